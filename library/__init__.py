@@ -1,0 +1,1 @@
+"""Mexican Train dominoes: write a bot as one function, and play games in process."""

@@ -1,0 +1,79 @@
+"""Installs the top-level folders as one package and compiles each module that has a .pxd."""
+
+import os
+import shutil
+from pathlib import Path
+
+from setuptools import Extension, find_packages, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import BaseError, CCompilerError
+
+PACKAGE = "mexican_train"
+LAYERS = ("engine", "protocol", "bots", "referee")
+# Cython finds a .pxd by its module's name, so it works on a copy laid out as installed.
+STAGE = Path("build/cython")
+DIRECTIVES = {
+    "language_level": 3,
+    "annotation_typing": False,
+    "infer_types": True,
+    "cdivision": True,
+    "auto_pickle": False,
+}
+
+
+class BuildAllOrNothing(build_ext):
+    """Compiled modules call each other in C, so either all are compiled or none is."""
+
+    def run(self) -> None:
+        if not self.editable_mode and not os.environ.get("MT_REFEREE_UNCOMPILED"):
+            try:
+                self.parallel = os.cpu_count()
+                super().run()
+                return
+            except (BaseError, CCompilerError, OSError) as error:
+                self.warn(f"cannot compile ({error}); the same source will run uncompiled")
+        for extension in self.extensions:
+            Path(self.get_ext_fullpath(extension.name)).unlink(missing_ok=True)
+        self.extensions = []
+
+    def build_extensions(self) -> None:
+        from Cython.Build import cythonize
+
+        STAGE.mkdir(parents=True, exist_ok=True)
+        probe = STAGE / "probe.c"
+        probe.write_text("#include <Python.h>\n")
+        self.compiler.compile([str(probe)], output_dir=self.build_temp)
+
+        for layer in LAYERS:
+            shutil.copytree(layer, STAGE / PACKAGE / layer, dirs_exist_ok=True)
+        (STAGE / PACKAGE / "__init__.py").touch()
+        staged = [
+            Extension(each.name, [str(STAGE.joinpath(*each.name.split(".")).with_suffix(".py"))])
+            for each in self.extensions
+        ]
+        translated = cythonize(staged, include_path=[str(STAGE)], compiler_directives=DIRECTIVES)
+        sources = {each.name: each.sources for each in translated}
+        for extension in self.extensions:
+            extension.sources = sources[extension.name]
+        super().build_extensions()
+
+
+packages = [PACKAGE, *(f"{PACKAGE}.{layer}" for layer in LAYERS)]
+packages += [f"{PACKAGE}.{layer}.{name}" for layer in LAYERS for name in find_packages(layer)]
+
+setup(
+    packages=packages,
+    package_dir={PACKAGE: "library"} | {f"{PACKAGE}.{layer}": layer for layer in LAYERS},
+    package_data={"": ["py.typed", "templates/**/*", "starters/**/*", "*.json"]},
+    include_package_data=False,
+    ext_modules=[
+        Extension(
+            ".".join((PACKAGE, *declarations.with_suffix("").parts)),
+            [str(declarations.with_suffix(".py"))],
+            extra_compile_args=["-O2", "-g0"] if os.name == "posix" else [],
+        )
+        for layer in LAYERS
+        for declarations in sorted(Path(layer).rglob("*.pxd"))
+    ],
+    cmdclass={"build_ext": BuildAllOrNothing},
+)

@@ -1,0 +1,34 @@
+"""What the tests share: running the command, and needing a program."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+COMMAND = [sys.executable, "-P", "-m", "mexican_train"]
+
+
+def run(*arguments, status=0, **options):
+    """Run `mt-referee` as a user does, and check its exit status."""
+    options.setdefault("text", True)
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, **options)
+    assert "Traceback (most recent call last)" not in str(done.stderr).splitlines(), done.stderr
+    assert done.returncode == status, (done.returncode, done.stdout[-2000:], done.stderr[-2000:])
+    return done
+
+
+def run_json(*arguments, **options):
+    return json.loads(run(*arguments, "--json", **options).stdout)
+
+
+def need(program):
+    """The path of a program. Without it the test is skipped, or in CI fails."""
+    path = shutil.which(program)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return path
