@@ -1,0 +1,1 @@
+"""The rules of Mexican Train. No input or output, no clock, no global randomness."""

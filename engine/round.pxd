@@ -1,0 +1,75 @@
+cimport cython
+
+from mexican_train.engine.board cimport Board
+from mexican_train.engine.events cimport Event, EventTable
+from mexican_train.engine.tiles cimport Move
+from mexican_train.engine.view cimport View
+
+cdef int CALLED, DREW, ENDED, LASTTILE, MARKED, PASSED, PLAYED, START, TURN, UNMARKED
+cdef int HUNT, NORMAL, OPENING, OVER, MUST_DRAW, MUST_PASS, MUST_PLAY, NOTHING
+cdef int END_CODE, MAX_LEGAL, MAX_SEATS, MAX_TILES, MEXICAN_SLOT, NO_SLOT, NUMBERS
+cdef bytes HIGHEST_BIT
+cdef bint _NEEDS_LISTS
+cdef list MOVES
+cdef EventTable EVENTS
+
+
+@cython.final
+cdef class Round(Board):
+    cdef readonly list events
+    cdef readonly int turn, must
+    cdef readonly str end
+    cdef list _public_events, _draws
+    cdef int[304] _held
+    cdef short[190] _yard_tiles
+    cdef short[324] _legal
+    cdef int _legal_count, _penalty, _top, _blank
+    cdef bint _has_drawn, _turn_is_over
+    cdef bint _chain, _opening_draw, _own_first, _must_cover, _newest_first
+    cdef bint _out_on_double, _yard_ends, _player_calls
+
+    @cython.locals(size=int, index=int)
+    cpdef void deal(self, object rules, int number, tuple totals, list order, bint record)
+    @cython.locals(used=int)
+    cpdef void assume(self, View view, object hidden)
+    cpdef void copy_from(self, Round other)
+    cpdef tuple hand(self, int seat)
+    @cython.locals(view=View)
+    cpdef View view(self, int seat)
+    cpdef list legal_moves(self)
+    cpdef bint is_choice(self) noexcept
+    cpdef Move find(self, Move move)
+    @cython.locals(total=int, mask=int, low=int, high=int)
+    cpdef int score(self, int seat) noexcept
+    cpdef tuple winners(self)
+    cpdef void play(self, Move move, bint call=*)
+    cpdef bint step(self) except -1
+    cpdef bint advance(self) except -1
+
+    # These raise nothing but MemoryError, and checking for it would slow every action.
+    cdef void _play(self, int code, bint call) noexcept
+    cdef void _draw(self) noexcept
+    cdef void _pass(self) noexcept
+    @cython.locals(in_chain=bint)
+    cdef void _settle(self) noexcept
+    cdef inline void _list_moves(self) noexcept
+    cdef inline void _list_train(self, int slot) noexcept
+    cdef void _drop_doubles(self, int covered) noexcept
+    cdef inline bint _is_exhausted(self, int value) noexcept
+    cdef inline void _end_turn(self) noexcept
+    cdef bint _is_stalled(self) noexcept
+    cdef void _look_for_engine(self) noexcept
+    cdef void _start(self) noexcept
+    cdef inline void _begin_turn(self, int seat) noexcept
+    cdef void _finish(self, str end) noexcept
+    cdef void _reset(self)
+    cdef void _empty_hand(self, int seat) noexcept
+    cdef void _fill_yard(self, list order, int dealt)
+    cdef inline void _give(self, int seat, int tile) noexcept
+    cdef inline void _take(self, int seat, int near, int far) noexcept
+    cdef inline void _emit(self, int kind, int code) noexcept
+    cdef void _record(self, Event event) noexcept
+    cdef void _check_seat(self, int seat)
+
+
+cdef int _highest(int mask) noexcept

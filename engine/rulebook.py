@@ -1,0 +1,130 @@
+"""The numbered rules, and the words for why a move is or is not legal.
+
+Whether it is legal is decided in round.py alone; this module only names the reason.
+"""
+
+from typing import Any, NamedTuple
+
+from mexican_train.engine.tiles import MEXICAN, Move
+from mexican_train.engine.view import View
+
+#: The headings of docs/rules.md. Verdicts cite the numbers, so they never change.
+TITLES = {
+    1: "Players, set and rounds",
+    2: "The deal",
+    3: "The engine",
+    4: "The hunt for the engine",
+    5: "Turns",
+    6: "Tiles come from the hand",
+    7: "Ends must match",
+    8: "Eligible trains",
+    9: "Own train first",
+    10: "Who can play must",
+    11: "Drawing",
+    12: "Passing and marking",
+    13: "Removing a marker",
+    14: "A double owes a tile",
+    15: "Open doubles",
+    16: "The order of open doubles",
+    17: "Doubles that cannot be covered",
+    18: "The opening lap",
+    19: "The last tile",
+    20: "Going out",
+    21: "An empty yard",
+    22: "A stalled round",
+    23: "Scoring",
+    24: "Winning the game",
+}
+
+
+class Ruling(NamedTuple):
+    legal: bool
+    rule: int
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.reason} (rule {self.rule}: {TITLES[self.rule]})"
+
+
+class IllegalMove(ValueError):
+    """A move that the rules refuse. `rule` is its number in docs/rules.md; `reason` says why."""
+
+    def __init__(self, move: Move, ruling: Ruling) -> None:
+        super().__init__(f"{move} is not legal: {ruling}")
+        self.move = move
+        self.rule = ruling.rule
+        self.reason = ruling.reason
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return IllegalMove, (self.move, Ruling(False, self.rule, self.reason))
+
+
+def train_name(train: int) -> str:
+    return "the Mexican train" if train == MEXICAN else f"train {train}"
+
+
+def explain(view: View, found: Move | None, move: Move) -> Ruling:
+    """Explain `move` by the seat on turn, given the legal move that it names, if any."""
+    if found is None:
+        return Ruling(False, *_objection(view, move))
+    return Ruling(True, *_permission(view, found))
+
+
+def _permission(view: View, move: Move) -> tuple[int, str]:
+    if move.is_end:
+        return 18, "an opening chain may stop after any tile"
+    fits = f"{move.tile} matches the {move.near} at the end of {train_name(move.train)}"
+    if view.phase == "opening":
+        return 18, f"{fits}, where seat {view.seat} lays its opening chain"
+    if view.owed is not None and view.rules.after_double == "cover":
+        return 14, f"{fits} and covers the double just laid"
+    if view.owed is None and view.doubles:
+        return 15, f"{fits} and covers the open double"
+    if move.train == MEXICAN:
+        return 8, f"{fits}, which is open to all"
+    if move.train == view.seat:
+        return 8, f"{fits}, which is seat {view.seat}'s own"
+    return 8, f"{fits}, which carries a marker"
+
+
+def _objection(view: View, move: Move) -> tuple[int, str]:
+    if move.is_end:
+        if view.phase == "opening":
+            return 18, "a chain can be ended only after its first tile"
+        return 10, "`end` is only for opening chains, and a player who can play must"
+    if move.tile not in view.hand:
+        return 6, f"seat {view.seat} does not hold {move.tile}"
+    if move.train >= view.players:
+        return 8, f"there is no train {move.train} at a table of {view.players}"
+    return _closed_train(view, move.train) or (
+        7,
+        f"{train_name(move.train)} ends in {view.ends[move.train]}, "
+        f"which {move.tile} does not match",
+    )
+
+
+def _closed_train(view: View, train: int) -> tuple[int, str] | None:
+    seat = view.seat
+    if view.phase == "opening":
+        return None if train == seat else (18, f"seat {seat} may open only on its own train")
+    if view.owed is not None and view.rules.after_double == "cover":
+        if train == view.owed:
+            return None
+        return 14, f"the tile owed must cover {_double_on(view, view.owed)}"
+    if view.owed is None and view.doubles:
+        due = view.doubles[0]
+        if train == due:
+            return None
+        if train in view.doubles:
+            order = view.rules.double_order
+            return 16, f"{_double_on(view, due)} is the {order} open double, so it comes first"
+        return 15, f"{_double_on(view, due)} is open and must be covered"
+    if train != seat and view.rules.own_first and not view.trains[seat]:
+        return 9, f"seat {seat} has not started its own train"
+    if train not in (seat, MEXICAN, *view.markers):
+        return 8, f"train {train} is another player's and carries no marker"
+    return None
+
+
+def _double_on(view: View, train: int) -> str:
+    return f"the {view.ends[train]}-{view.ends[train]} on {train_name(train)}"

@@ -1,0 +1,31 @@
+"""Round results and the ranks at the end of a game."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mexican_train.engine.rules import Rules
+
+
+class RoundResult(NamedTuple):
+    """How a round ended. `end` is `out`, `stalled` or `yard`; `totals` include this round."""
+
+    number: int
+    engine: int
+    end: str
+    winners: tuple[int, ...]
+    scores: tuple[int, ...]
+    totals: tuple[int, ...]
+
+
+def rank(
+    rules: Rules, results: Sequence[RoundResult], forfeits: Sequence[int] = ()
+) -> tuple[int, ...]:
+    """Each seat's rank from 1 (rule 24). `forfeits` lists the seats in the order they forfeited."""
+    keys = []
+    for seat in range(rules.players):
+        scores = [result.scores[seat] for result in results]
+        key = [len(forfeits) - forfeits.index(seat) if seat in forfeits else 0, sum(scores)]
+        if rules.tiebreak == "rounds":
+            key += [-scores.count(0), min(filter(None, scores), default=0)]
+        keys.append(key)
+    return tuple([1 + sum([other < key for other in keys]) for key in keys])

@@ -1,0 +1,9 @@
+cimport cython
+
+cdef int END_CODE, MEXICAN_SLOT, NUMBERS, SLOTS
+
+
+@cython.final
+cdef class Move:
+    cdef readonly int _code, near, far, pips, train
+    cdef readonly bint is_end, is_double

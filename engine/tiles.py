@@ -1,0 +1,144 @@
+"""Tiles and moves, and how they are spelled."""
+
+import re
+from typing import Any, NamedTuple
+
+from mexican_train.engine.codes import END_CODE, MEXICAN_SLOT, NUMBERS, SLOTS
+
+#: The Mexican train. It is last in every list by train, so `view.ends[MEXICAN]` is its end.
+MEXICAN = -1
+_NO_TRAIN = -2
+
+_TILE = r"([0-9]{1,2})[-|:/]([0-9]{1,2})"
+_TILE_PATTERN = re.compile(_TILE)
+_MOVE_PATTERN = re.compile(_TILE + r"@([0-9]{1,2}|[mM])")
+
+
+class Tile(NamedTuple):
+    """A domino, higher end first.
+
+    >>> Tile.parse("5|12")
+    Tile(high=12, low=5)
+    """
+
+    high: int
+    low: int
+
+    @property
+    def pips(self) -> int:
+        return self.high + self.low
+
+    @property
+    def is_double(self) -> bool:
+        return self.high == self.low
+
+    @staticmethod
+    def parse(text: str) -> "Tile":
+        """Read a tile in any accepted spelling, or raise ValueError."""
+        found = _TILE_PATTERN.fullmatch(text)
+        if found is None or max(int(found[1]), int(found[2])) >= NUMBERS:
+            raise ValueError(f"{text[:40]!r} is not a tile; write one like 12-5")
+        return TILES[int(found[1]) << 5 | int(found[2])]
+
+    def __str__(self) -> str:
+        return f"{self.high}-{self.low}"
+
+
+class Move:
+    """A tile laid on a train, or `END`, which ends an opening chain.
+
+    `near` is the end that touches the train and `far` becomes the train's new end. `train` is
+    its owner's seat or `MEXICAN`. Get moves from a legal list or from `parse`.
+
+    >>> move = Move.parse("12-5@m")
+    >>> move.near, move.far, move.train == MEXICAN, move.pips
+    (12, 5, True, 17)
+    """
+
+    def __init__(self, _code: int) -> None:
+        self._code = _code
+        slot = _code >> 10
+        self.near = _code >> 5 & 31
+        self.far = _code & 31
+        self.pips = self.near + self.far
+        self.is_end = _code == END_CODE
+        self.is_double = self.near == self.far and not self.is_end
+        self.train = _NO_TRAIN if self.is_end else train_in(slot)
+
+    @property
+    def tile(self) -> Tile:
+        """The tile that is laid. `END` has none and raises ValueError."""
+        if self.is_end:
+            raise ValueError("`end` lays no tile; test move.is_end first")
+        return TILES[self._code & 1023]
+
+    @staticmethod
+    def parse(text: str) -> "Move":
+        """Read a move in any accepted spelling, or raise ValueError."""
+        if text.lower() == "end":
+            return END
+        found = _MOVE_PATTERN.fullmatch(text)
+        if found is not None:
+            near, far, mexican = int(found[1]), int(found[2]), found[3] in "mM"
+            slot = MEXICAN_SLOT if mexican else int(found[3])
+            if max(near, far) < NUMBERS and (mexican or slot < MEXICAN_SLOT):
+                return MOVES[slot << 10 | near << 5 | far]
+        raise ValueError(f"{text[:40]!r} is not a move; write one like 12-5@1 or 12-5@m")
+
+    def __str__(self) -> str:
+        return "end" if self.is_end else f"{self.near}-{self.far}@{train_word(self.train)}"
+
+    def __repr__(self) -> str:
+        return f"Move.parse({str(self)!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # There is one object for each move, so equality is identity, in copies too.
+        return _move_with_code, (self._code,)
+
+
+def _move_with_code(code: int) -> Move:
+    return MOVES[code]
+
+
+def train_in(slot: int) -> int:
+    return MEXICAN if slot == MEXICAN_SLOT else slot
+
+
+def slot_of(train: int) -> int:
+    return MEXICAN_SLOT if train == MEXICAN else train
+
+
+def train_word(train: int) -> str:
+    return "m" if train == MEXICAN else str(train)
+
+
+def tile_code(tile: Tile) -> int:
+    return tile.high << 5 | tile.low
+
+
+def full_set(top: int) -> list[Tile]:
+    """Every tile of the double-`top` set, highest first."""
+    return [TILES[high << 5 | low] for high in range(top, -1, -1) for low in range(high, -1, -1)]
+
+
+def _tables() -> tuple[list[Any], list[Any]]:
+    tiles: list[Any] = [None] * 1024
+    moves: list[Any] = [None] * (END_CODE + 1)
+    for high in range(NUMBERS):
+        for low in range(high + 1):
+            tiles[high << 5 | low] = tiles[low << 5 | high] = Tile(high, low)
+    for slot in range(SLOTS):
+        for near in range(NUMBERS):
+            for far in range(NUMBERS):
+                code = slot << 10 | near << 5 | far
+                moves[code] = Move(code)
+    moves[END_CODE] = Move(END_CODE)
+    return tiles, moves
+
+
+TILES: list[Tile]  # by code, with either end first
+MOVES: list[Move]  # by code
+TILES, MOVES = _tables()
+
+#: The move that ends an opening chain.
+END: Move = MOVES[END_CODE]
