@@ -1,0 +1,1 @@
+"""Protocol messages and transcript records, to and from lines. No input or output."""
