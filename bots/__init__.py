@@ -1,0 +1,1 @@
+"""The built-in players and the small library that they are written on."""

@@ -1,0 +1,35 @@
+"""The built-in players by name. Each is imported only when it is wanted."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import NamedTuple
+
+from mexican_train.engine.tiles import Move
+
+
+class Builtin(NamedTuple):
+    """A function named like the bot, in a module that may also list its `OPTIONS`."""
+
+    module: str
+    summary: str
+
+
+BUILTINS = {
+    "random": Builtin("simple", "plays any legal move"),
+    "greedy": Builtin("simple", "plays its heaviest tile"),
+    "planner": Builtin("planner", "keeps its longest chain for its own train and sheds the rest"),
+}
+
+
+def load_builtin(name: str) -> Callable[..., Move]:
+    bot: Callable[..., Move] = getattr(
+        import_module(f"mexican_train.bots.{BUILTINS[name].module}"), name
+    )
+    return bot
+
+
+def serve_builtin(name: str) -> None:
+    from mexican_train.bots.serve import serve
+
+    module = import_module(f"mexican_train.bots.{BUILTINS[name].module}")
+    serve(load_builtin(name), name=name, options=getattr(module, "OPTIONS", ()))

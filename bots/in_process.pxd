@@ -1,0 +1,10 @@
+cimport cython
+
+from mexican_train.engine.game cimport Game
+from mexican_train.engine.round cimport Round
+from mexican_train.engine.tiles cimport Move
+from mexican_train.engine.view cimport View
+
+
+@cython.locals(seats=list, game=Game, round=Round, view=View)
+cpdef Game play_in_process(object bots, object rules, str seed)

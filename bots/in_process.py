@@ -1,0 +1,31 @@
+"""Games between bot functions, with no processes and no clock."""
+
+from collections.abc import Callable, Sequence
+
+from mexican_train.engine.game import Game
+from mexican_train.engine.rules import Rules
+from mexican_train.engine.tiles import Move
+from mexican_train.engine.view import View
+
+#: A bot: a function from a view and its legal moves to one of those moves.
+Bot = Callable[[View, list[Move]], Move]
+
+
+def play_in_process(bots: Sequence[Bot], rules: Rules, seed: str) -> Game:
+    """Play a whole game and return it. A bot's illegal move raises IllegalMove."""
+    seats = list(bots)
+    if len(seats) != rules.players:
+        raise ValueError(f"these rules are for {rules.players} players, not {len(seats)}")
+    game = Game(rules, seed)
+    for _ in range(rules.rounds):
+        game.deal()
+        round = game.round
+        while round.advance():
+            view = game.question()
+            choice = seats[view.seat](view, round.legal_moves())
+            if not isinstance(choice, Move):
+                raise TypeError(f"seat {view.seat} returned {choice!r}, not one of its legal moves")
+            game.count_answer()
+            round.play(choice)
+        game.score_round()
+    return game

@@ -1,0 +1,25 @@
+"""The built-in `planner`."""
+
+from mexican_train.bots.chains import ChainFinder
+from mexican_train.engine.tiles import END, Move, Tile
+from mexican_train.engine.view import View
+
+
+def planner(view: View, legal: list[Move]) -> Move:
+    """Keeps its longest chain for its own train and sheds the rest elsewhere."""
+    near = view.ends[view.seat]
+    chain: list[Tile] = []
+    for far in ChainFinder().longest(view.hand, near):
+        chain.append(Tile(max(near, far), min(near, far)))
+        near = far
+
+    plays = [move for move in legal if move is not END]
+    spare = [move for move in plays if move.train != view.seat and move.tile not in chain]
+    on_plan = [move for move in plays if move.train == view.seat and move.tile in chain[:1]]
+    # A marker lets the others spoil the chain, so taking it off comes before shedding.
+    if on_plan and (view.seat in view.markers or not spare):
+        return on_plan[0]
+    if spare:
+        return max(spare, key=lambda move: move.pips)
+    # A tile of the chain has to go: the last one costs the least.
+    return max(plays, key=lambda move: chain.index(move.tile) if move.tile in chain else len(chain))
