@@ -40,7 +40,7 @@ cdef class Round(Board):
     cpdef bint is_choice(self) noexcept
     cpdef Move find(self, Move move)
     @cython.locals(total=int, mask=int, low=int, high=int)
-    cpdef int score(self, int seat) noexcept
+    cpdef int score(self, int seat) except -1
     cpdef tuple winners(self)
     cpdef void play(self, Move move, bint call=*)
     cpdef bint step(self) except -1
@@ -69,7 +69,7 @@ cdef class Round(Board):
     cdef inline void _take(self, int seat, int near, int far) noexcept
     cdef inline void _emit(self, int kind, int code) noexcept
     cdef void _record(self, Event event) noexcept
-    cdef void _check_seat(self, int seat)
+    cdef inline void _check_seat(self, int seat)
 
 
 cdef int _highest(int mask) noexcept

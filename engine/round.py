@@ -38,6 +38,7 @@ from mexican_train.engine.tiles import MOVES, TILES, Move, Tile, tile_code
 from mexican_train.engine.view import View
 
 _NEEDS_LISTS = not COMPILED
+_ENDING_RULES = {"out": 20, "yard": 21, "stalled": 22}
 
 
 class Round(Board):
@@ -217,16 +218,17 @@ class Round(Board):
 
     def explain(self, move: Move) -> Ruling:
         """Why the seat on turn may or may not make a move."""
-        if self._phase == OVER:
-            return Ruling(False, 20, "the round is over")
+        if self.end is not None:
+            return Ruling(False, _ENDING_RULES[self.end], "the round is over")
         if self._phase == HUNT:
-            return Ruling(False, 4, "the engine has not been found, so everyone draws")
+            return Ruling(False, 4, "the hunt for the engine is not over, so everyone draws")
         if self._penalty:
             return Ruling(False, 19, f"seat {self._mover} did not call its last tile, so it draws")
         return explain(self.view(self._mover), self.find(move), move)
 
     def score(self, seat: int) -> int:
         """What a seat's hand counts now (23)."""
+        self._check_seat(seat)
         base = seat * NUMBERS
         total = self._blank if self._held[base] & 1 else 0
         for high in range(1, self._top + 1):
