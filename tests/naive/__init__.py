@@ -1,1 +1,1 @@
-"""A second reading of the rules, to hold the engine against. It imports nothing from the product."""
+"""A second reading of the rules, sharing no code with the engine, to hold it against."""

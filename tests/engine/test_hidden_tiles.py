@@ -1,0 +1,102 @@
+"""Two deals that differ only in tiles hidden from a seat give that seat the same lines."""
+
+import re
+from random import Random
+
+from hypothesis import given
+
+from mexican_train.engine.game import Game
+from mexican_train.engine.tiles import Move
+from mexican_train.protocol.formatter import format_message
+from mexican_train.protocol.messages import Go, Hand
+from tests.engine.tables import any_rules, any_seed, deal, deal_naively, seeded, some_deal
+
+
+def random_script(naive, random):
+    """The plays, as (seat, phase, move, call), of the first part of a round."""
+    script, choices, answer = [], naive.play(), None
+    for _ in range(random.randint(1, 40)):
+        try:
+            seat, moves = choices.send(answer)
+        except StopIteration:
+            break
+        answer = random.choice(moves), random.random() < 0.6
+        if answer[0] != "end":
+            script.append((seat, naive.phase, *answer))
+    return script
+
+
+def next_answer(script, seat, phase):
+    """The next play if it is this seat's, and otherwise its chain must have ended."""
+    return script.pop(0)[2:] if script[0][:2] == (seat, phase) else ("end", True)
+
+
+def witnessed(naive, script, seat):
+    """What a person in the seat sees while the script is played, or None if it cannot be.
+
+    The naive reading judges this, so that the engine has no say in what counts as hidden.
+    """
+    script, choices, answer = list(script), naive.play(), None
+    hand = sorted(naive.hands[seat])
+    while True:
+        try:
+            mover, moves = choices.send(answer)
+        except StopIteration:
+            mover = None
+            break
+        if not script:
+            break
+        answer = next_answer(script, mover, naive.phase)
+        if answer[0] not in moves:
+            return None
+    events = [re.sub(rf"^(drew (?!{seat} )\d+) .*", r"\1", event) for event in naive.events]
+    return hand, events, mover, naive.phase, len(script)
+
+
+def lines_sent(rules, number, order, script, seat):
+    script, game = list(script), Game(rules, "the seat's own seed")
+    round = game.round = deal(rules, number, order)
+    messages = [Hand(round.hand(seat))]
+    while not round.is_over:
+        if not round.legal_moves():
+            round.step()
+            continue
+        if round.to_move == seat and round.is_choice():
+            view = game.question()
+            messages += [view, Go(game.answered[seat] + 1, None, round.legal_moves()), *view.events]
+        if not script:
+            break
+        if round.is_choice():
+            game.count_answer()
+        move, call = next_answer(script, round.to_move, round.phase)
+        round.play(Move.parse(move), call)
+    messages += [round.view(seat), *filter(None, [event._seen_by(seat) for event in round.events])]
+    return [format_message(message) for message in messages], round.view(seat).unseen
+
+
+def test_hidden_tiles_never_show():
+    differing = []
+
+    @seeded(120)
+    @given(any_rules, any_seed)
+    def check(rules, seed):
+        random = Random(seed)
+        seat, (number, order) = random.randrange(rules.players), some_deal(rules, seed)
+        script = random_script(deal_naively(rules, number, order), random)
+        seen = witnessed(deal_naively(rules, number, order), script, seat)
+        other = order
+        for _ in range(30):
+            # One of the two is a dealt tile, since a swap deep in the yard would prove little.
+            i, j = random.randrange(rules.players * rules.hand), random.randrange(len(order))
+            swapped = list(other)
+            swapped[i], swapped[j] = other[j], other[i]
+            if witnessed(deal_naively(rules, number, swapped), script, seat) == seen:
+                other = swapped
+        first, second = deal(rules, number, order), deal(rules, number, other)
+        differing.append(any(first.hand(s) != second.hand(s) for s in range(rules.players)))
+        assert lines_sent(rules, number, other, script, seat) == lines_sent(
+            rules, number, order, script, seat
+        )
+
+    check()
+    assert sum(differing) > len(differing) / 2
