@@ -9,15 +9,24 @@ from pathlib import Path
 import pytest
 
 
-def docstrings(name):
-    """A module's docstrings that hold examples.
+def source_of(name):
+    """Examples are read from the source, because doctest can miss those of compiled code."""
+    path = Path(importlib.util.find_spec(name).origin)
+    return ast.parse(path.with_name(path.name.partition(".")[0] + ".py").read_bytes())
 
-    They are read from its source, because doctest's finder can miss those of compiled code.
-    """
-    spec = importlib.util.find_spec(name)
-    stem = Path(spec.origin).name.partition(".")[0]
-    tree = ast.parse(Path(spec.origin).with_name(stem + ".py").read_text(encoding="utf-8"))
-    for node in ast.walk(tree):
+
+def globals_of(name):
+    """A module's names, with the imported ones that Cython keeps out of its dictionary."""
+    names = {}
+    for node in source_of(name).body:
+        if isinstance(node, ast.ImportFrom):
+            origin = vars(importlib.import_module(node.module))
+            names |= {a.asname or a.name: origin[a.name] for a in node.names if a.name in origin}
+    return names | vars(importlib.import_module(name))
+
+
+def docstrings(name):
+    for node in ast.walk(source_of(name)):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             text = ast.get_docstring(node) or ""
             if ">>>" in text:
@@ -37,8 +46,7 @@ EXAMPLES = list(examples())
 
 @pytest.mark.parametrize(("name", "text"), EXAMPLES)
 def test_example(name, text):
-    names = vars(importlib.import_module(name)).copy()
-    test = doctest.DocTestParser().get_doctest(text, names, name, None, 0)
+    test = doctest.DocTestParser().get_doctest(text, globals_of(name), name, None, 0)
     result = doctest.DocTestRunner(verbose=False).run(test)
     assert result.attempted
     assert not result.failed
