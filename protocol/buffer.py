@@ -28,7 +28,7 @@ class Buffer:
 
     def close_list(self) -> None:
         """End a list whose items were each followed by a comma. An empty one becomes `-`."""
-        if self._data[self._size - 1] == _COMMA:
+        if self._size and self._data[self._size - 1] == _COMMA:
             self._size -= 1
         else:
             self.byte(_DASH)
