@@ -1,0 +1,82 @@
+"""Turns `--rules` and `--rule` into a rule set."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from mexican_train.engine.rules import PRESETS, Rules, RulesError, make_rules, read_rule, suggest
+from mexican_train.referee.errors import InputError
+from mexican_train.referee.files import read_text
+
+MAX_RULES_FILE = 64 << 10
+
+_TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ")
+_BARE_WORD = re.compile(r"^([^=#\n]*=[ \t]*)([a-z]+)(?=[ \t]*(#.*)?$)", re.MULTILINE)
+
+
+class RuleChoice(NamedTuple):
+    """A preset and changes to it, not yet settled for a number of players."""
+
+    preset: str = "classic"
+    changes: Mapping[str, object] = {}
+
+    def for_players(self, players: int) -> Rules:
+        try:
+            return make_rules(players, self.preset, self.changes)
+        except RulesError as error:
+            raise InputError(str(error)) from None
+
+
+def choose_rules(base: str | None, settings: Iterable[str] = ()) -> RuleChoice:
+    """`base` is a preset or a file, and each setting is `key=value`."""
+    choice = _read_base("classic" if base is None else base)
+    changes = dict(choice.changes)
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"--rule takes key=value, such as blank=50, not {setting!r}")
+        try:
+            changes.update([read_rule(key, value)])
+        except RulesError as error:
+            raise InputError(str(error)) from None
+    return RuleChoice(choice.preset, changes)
+
+
+def rules_from_table(table: Mapping[str, object], source: str) -> RuleChoice:
+    """The choice in a table of rule keys and an optional `preset`."""
+    values = {key.lower(): value for key, value in table.items()}
+    preset = str(values.pop("preset", "classic")).strip().lower()
+    if preset not in PRESETS:
+        raise InputError(f"{source}: unknown preset {preset[:40]!r}; {suggest(preset, PRESETS)}")
+    changes: dict[str, object] = {}
+    for key, value in values.items():
+        try:
+            name, settled = read_rule(key, value)
+        except RulesError as error:
+            raise InputError(f"{source}: {error}") from None
+        if changes.setdefault(name, settled) != settled:
+            raise InputError(f"{source}: rule {name} is given twice; keep one")
+    return RuleChoice(preset, changes)
+
+
+def _read_base(base: str) -> RuleChoice:
+    if base.strip().lower() in PRESETS:
+        return RuleChoice(base.strip().lower())
+    if not os.path.exists(base) and not base.lower().endswith(".toml") and os.sep not in base:
+        raise InputError(f"{base!r} is no preset or file; {suggest(base.lower(), PRESETS)}")
+    import tomllib
+
+    # Every key and value is a lower-case word or a number, so case and quotes carry no meaning.
+    text = read_text(base, MAX_RULES_FILE).translate(_TYPOGRAPHY).lower()
+    try:
+        table = tomllib.loads(_BARE_WORD.sub(r'\1"\2"', text))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{base} is not TOML: {error}; write lines like blank = 50") from None
+    section = table.get("rules")
+    if isinstance(section, dict):
+        del table["rules"]
+        if twice := sorted(table.keys() & section.keys()):
+            raise InputError(f"{base}: {twice[0]!r} is given twice; keep one")
+        table |= section
+    return rules_from_table(table, base)

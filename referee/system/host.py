@@ -1,0 +1,67 @@
+"""Cores, locks and signals of the machine that the referee runs on."""
+
+import os
+import signal
+import sys
+from types import FrameType
+
+from mexican_train.referee.errors import InputError
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM or SIGHUP arrived. It unwinds as Ctrl-C does."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+
+def require_posix() -> None:
+    if os.name != "posix":
+        raise InputError("running bots needs Linux or macOS; on Windows, use mt-referee in WSL")
+
+
+def unwind_on_termination() -> None:
+    def unwind(number: int, frame: FrameType | None) -> None:
+        raise Terminated(number)
+
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        # A signal that is ignored, as under nohup, stays ignored.
+        if number is not None and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, unwind)
+
+
+def usable_cores() -> list[int]:
+    if sys.platform == "linux":
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def pin_to_core(core: int) -> None:
+    """Keep this process, and the bots that it starts from now on, on one core."""
+    if sys.platform != "linux":
+        raise InputError("--pin needs Linux")
+    if core not in usable_cores():
+        cores = ", ".join(map(str, usable_cores()))
+        raise InputError(f"core {core} is not available; choose from {cores}")
+    os.sched_setaffinity(0, {core})
+
+
+def try_lock(descriptor: int) -> bool:
+    """Lock an open file until it is closed. False if another process holds the lock."""
+    import fcntl
+
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    except OSError:
+        pass  # Some network file systems have no locks; that should not stop a game.
+    return True
+
+
+def default_file_mode() -> int:
+    """The permissions that a new file gets under the user's umask."""
+    umask = os.umask(0o077)
+    os.umask(umask)
+    return 0o666 & ~umask

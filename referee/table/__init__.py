@@ -1,0 +1,1 @@
+"""Runs one game: seats, processes, clocks and faults."""

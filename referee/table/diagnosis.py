@@ -1,0 +1,63 @@
+"""Names the likely mistake behind a missing or unreadable answer."""
+
+import errno
+from collections.abc import Sequence
+
+UNFLUSHED = (
+    "The output was not flushed: the answer came only when the bot exited. Flush after every "
+    "line: print(..., flush=True) in Python, fflush(stdout) in C, std::endl in C++."
+)
+NOT_READING = "The bot does not read its input. Read every line, and ignore those you do not need."
+NO_ID = (
+    "An answer without an id was dropped, because the bot has sent ids before or owed an older "
+    "answer. End every answer with `id N`, from the `go` line."
+)
+OLD_ID = "The answer carried the id of an earlier question. Repeat the id of the last `go` line."
+DEBUG_PRINT = (
+    "A debug print seems to have landed in the middle of the answer. Write debugging to standard "
+    "error, or as `info string` lines of their own."
+)
+NO_NEWLINE = "The answer has no line end. End every line with a newline, then flush."
+WRONG_STREAM = "The answer went to standard error. Write it to standard output."
+NO_KEYWORD = "A move came without its keyword. Answer `bestmove MOVE id N`."
+UTF16 = "The output looks like UTF-16. Write UTF-8 or ASCII."
+CRLF = "The script seems to have CRLF (Windows) line endings. Save it with LF, or run dos2unix."
+NO_PROGRAM = "A program or interpreter that the bot needs was not found. Install it."
+
+
+def hint_for_silence(word: bytes, stray: bytes, partial: bytes, stderr: Sequence[str]) -> str:
+    """Why no line beginning with `word` came. `stray` is the most telling line that did."""
+    if word in partial.lower():
+        return NO_NEWLINE
+    if word in stray.lower():
+        return DEBUG_PRINT
+    if word in (stray + partial).replace(b"\0", b""):
+        return UTF16
+    if word == b"bestmove" and b"@" in stray and len(stray.split()) <= 3:
+        return NO_KEYWORD
+    if any(line.startswith(word.decode()) for line in stderr[-2:]):
+        return WRONG_STREAM
+    return ""
+
+
+def hint_for_unreadable(line: bytes) -> str:
+    """Why a `bestmove` line holds no move."""
+    words = line.split()
+    has_later_move = any(b"@" in word for word in words[2:])
+    glued = len(words) > 1 and (b"@" in words[1] and len(words[1]) > len(b"18-18@15"))
+    lacks_move = len(words) > 1 and words[1].lower() != b"id" and not words[1][:1].isdigit()
+    is_text = line.isascii()
+    return DEBUG_PRINT if is_text and (has_later_move or glued or lacks_move) else ""
+
+
+def hint_for_exit(ending: str, stderr: Sequence[str]) -> str:
+    text = "\n".join(stderr)
+    if "\\x0d" in text or "\\r'" in text:
+        return CRLF
+    return NO_PROGRAM if ending.endswith("status 127") else ""
+
+
+def hint_for_launch(error: OSError) -> str:
+    if error.errno == errno.ENOEXEC:
+        return "It is not a program for this machine. If it is a script, begin it with a #! line."
+    return NO_PROGRAM if error.errno == errno.ENOENT else ""

@@ -1,0 +1,87 @@
+"""The transcript file of a game in progress."""
+
+import os
+import stat
+import time
+from contextlib import suppress
+
+from mexican_train.referee.errors import InputError, describe_os_error
+from mexican_train.referee.system.host import default_file_mode, try_lock
+
+_PRIVATE = 0o600
+
+
+class LogFile:
+    """Each write reaches the system at once. Until `finish`, only the owner may read the file,
+    since it holds the seed and the hands."""
+
+    def __init__(self, path: str, flags: int) -> None:
+        self.path = path
+        self._descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | flags, _PRIVATE)
+        self._is_regular = stat.S_ISREG(os.fstat(self._descriptor).st_mode)
+        if self._is_regular and not try_lock(self._descriptor):
+            self.close()
+            raise InputError(f"{path} is being written by a game that is still running")
+
+    @classmethod
+    def create(cls, path: str | None, overwrite: bool = False) -> "LogFile":
+        """Open a new transcript, under a fresh name if none is given."""
+        stem = time.strftime("game-%Y%m%d-%H%M%S")
+        count = 1
+        while True:
+            name = path or (f"{stem}.mtlog" if count == 1 else f"{stem}-{count}.mtlog")
+            # A device or a pipe holds nothing that could be lost.
+            replaces = overwrite or (os.path.exists(name) and not os.path.isfile(name))
+            try:
+                log = cls(name, os.O_CREAT | (0 if path and replaces else os.O_EXCL))
+                log.cut_to(0)
+                return log
+            except FileExistsError:
+                if path:
+                    raise InputError(
+                        f"{path} exists; choose another name, or add --overwrite"
+                    ) from None
+                count += 1
+            except OSError as error:
+                remedy = "choose another place with --log, or use --no-log"
+                cause = describe_os_error(error)
+                raise InputError(f"cannot write the transcript {name}: {cause}; {remedy}") from None
+
+    @classmethod
+    def reopen(cls, path: str) -> "LogFile":
+        try:
+            return cls(path, 0)
+        except OSError as error:
+            raise InputError(f"cannot write to {path}: {describe_os_error(error)}") from None
+
+    def cut_to(self, size: int) -> None:
+        """Keep the first `size` bytes, and make the file private."""
+        if self._is_regular:
+            with suppress(PermissionError):  # Some file systems have no permissions.
+                os.fchmod(self._descriptor, _PRIVATE)
+            os.ftruncate(self._descriptor, size)
+
+    def write(self, text: bytes) -> None:
+        try:
+            while text:
+                text = text[os.write(self._descriptor, text) :]
+        except OSError as error:
+            raise InputError(
+                f"cannot write the transcript {self.path}: {describe_os_error(error)}.\n"
+                f"Make room, then finish the game with: {resume_command(self.path)}"
+            ) from None
+
+    def finish(self) -> None:
+        """The game is over, so the file holds no more secrets."""
+        if self._is_regular:
+            with suppress(PermissionError):
+                os.fchmod(self._descriptor, default_file_mode())
+
+    def close(self) -> None:
+        os.close(self._descriptor)
+
+
+def resume_command(path: str) -> str:
+    import shlex
+
+    return shlex.join(["mt-referee", "resume", f"./{path}" if path.startswith("-") else path])

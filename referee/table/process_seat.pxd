@@ -1,0 +1,29 @@
+cimport cython
+
+from mexican_train.referee.table.channel cimport Channel
+from mexican_train.referee.table.seat cimport Seat
+
+cdef long long _MILLISECOND, _SLICE, _MOST_FOR_A_SLICE
+cdef object monotonic_ns, parse_reply, BestMove
+
+
+cdef class ProcessSeat(Seat):
+    cdef readonly object program
+    cdef readonly dict offered
+    cdef object _launch, _patience, _trace, _chatter, _launch_fault
+    cdef Channel _channel
+    cdef bytes _answer_line, _stray
+    cdef str _hint
+    cdef long long _margin, _dismissed_at, _question, _spent
+    cdef bint _sends_ids, _owes_answer, _pauses
+
+    cpdef object ask(self, bytes lines, int question, long long limit)
+    cpdef void tell(self, bytes lines)
+    @cython.locals(before=cython.longlong, now=cython.longlong, quiet=bint, last_look=bint,
+                   wanted=bint)
+    cdef object _await(self, Channel channel, object signal, long long limit)
+    cdef object _hear(self, bytes line)
+    cdef bint _is_for_open_question(self, object id, bytes line) except -1
+    cdef void _drop_early_answers(self, Channel channel)
+    cdef void _rest(self)
+    cdef Channel _open_channel(self)

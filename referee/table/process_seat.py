@@ -1,0 +1,385 @@
+"""A seat with a bot's process behind it: the handshake, the clock and the faults."""
+
+from collections.abc import Callable
+from time import monotonic_ns
+
+from mexican_train.protocol.formatter import format_message
+from mexican_train.protocol.messages import (
+    BestMove,
+    Hello,
+    Id,
+    Info,
+    Option,
+    ProtocolError,
+    Signal,
+)
+from mexican_train.protocol.parser import parse_reply
+from mexican_train.referee.errors import describe_os_error
+from mexican_train.referee.system.child import Child, kill_all
+from mexican_train.referee.table import diagnosis
+from mexican_train.referee.table.channel import Channel, Trace
+from mexican_train.referee.table.chatter import Chatter, shorten
+from mexican_train.referee.table.limits import PATIENCE, Patience
+from mexican_train.referee.table.programs import Program
+from mexican_train.referee.table.seat import Seat, SeatFault
+
+#: Starts a bot's process, or raises OSError.
+Launcher = Callable[[Program], Child]
+
+_MILLISECOND = 1_000_000
+# The referee waits in slices and charges no slice much more than its length. So if the referee
+# itself is held up, the bot does not pay for it.
+_SLICE = 10
+_MOST_FOR_A_SLICE = 12 * _MILLISECOND
+_MAX_OPTIONS = 200
+
+
+def launch_unconfined(program: Program) -> Child:
+    return Child(program.argv, program.directory)
+
+
+class ProcessSeat(Seat):
+    """One bot, over any number of games. After a fault that leaves it dead or stuck, the seat
+    is no longer open, and `join` starts a new process."""
+
+    def __init__(
+        self,
+        program: Program,
+        launch: Launcher = launch_unconfined,
+        patience: Patience = PATIENCE,
+        trace: Trace | None = None,
+    ) -> None:
+        Seat.__init__(self)
+        self.program = program
+        #: The options that the bot offered in its handshake, by name in lower case.
+        self.offered: dict[str, Option] = {}
+        self._launch = launch
+        self._patience = patience
+        self._margin = patience.margin
+        self._trace = trace
+        self._chatter = Chatter(self.notes)
+        self._channel: Channel | None = None
+        self._launch_fault: SeatFault | None = None
+        self._dismissed_at = 0
+        self._answer_line = self._stray = b""
+        self._hint = ""
+        self._question = self._spent = 0
+        self._sends_ids = self._owes_answer = self._pauses = False
+
+    # What the table calls
+
+    def start(self) -> None:
+        if self._channel is not None or self._launch_fault is not None:
+            return
+        try:
+            child = self._launch(self.program)
+        except OSError as error:
+            hint = diagnosis.hint_for_launch(error)
+            reason = f"could not be run: {describe_os_error(error)}"
+            self._launch_fault = SeatFault("exit", reason, "", hint)
+            return
+        self._chatter.new_process()
+        self._channel = Channel(child, self._chatter.keep_error, self._trace)
+        self._sends_ids = self._owes_answer = False
+        self._dismissed_at = 0
+        self._pauses = child.pauses
+        self._say(format_message(Hello()))
+
+    def handshake(self) -> None:
+        """Have a process that has said `mtiok` and been sent its options, or raise SeatFault."""
+        if self.is_open:
+            return
+        self.start()
+        fault, self._launch_fault = self._launch_fault, None
+        if fault is not None:
+            raise fault
+        self._expect(Signal.MTIOK, "mti")
+        for option in self.program.options:
+            self._say(format_message(option))
+        self.is_open = True
+
+    def new_game(self) -> None:
+        self._chatter.new_game()
+        self._owes_answer = False
+
+    def join(self, greeting: bytes, story: bytes) -> None:
+        self.handshake()
+        for name, lines in (("newgame", greeting), ("story", story)):
+            if lines:
+                self.notes.append(("sent", name))
+                self._open_channel().send(lines + format_message(Signal.ISREADY))
+                self._expect(Signal.READYOK, "isready")
+
+    def ask(self, lines: bytes, question: int, limit: int) -> BestMove:
+        channel = self._open_channel()
+        if self._pauses:
+            channel.child.resume()
+        self._question = 0
+        if not self._sends_ids:
+            self._drop_early_answers(channel)
+        self._question = question
+        self._stray, self._hint = b"", ""
+        channel.send(lines)
+        self.asked_at = monotonic_ns()
+        try:
+            try:
+                answer = self._await(channel, None, limit + self._margin)
+            finally:
+                self.answered_at = monotonic_ns()
+                self.took = self._spent
+            if answer is None:
+                raise self._timeout(channel, limit)
+        except SeatFault as fault:
+            self._conclude(fault)
+            raise
+        finally:
+            self._rest()
+        assert isinstance(answer, BestMove)
+        return answer
+
+    def tell(self, lines: bytes) -> None:
+        self._open_channel().send(lines)
+
+    def evidence(self) -> tuple[str, tuple[str, ...]]:
+        return shorten(self._answer_line, 300), self._chatter.tail()
+
+    def dismiss(self) -> None:
+        if self._channel is not None and not self._dismissed_at:
+            self._channel.child.resume()
+            self._say(format_message(Signal.QUIT))
+            if not self._channel.unsent:
+                self._channel.close_input()
+            self._dismissed_at = monotonic_ns()
+
+    def close(self) -> None:
+        channel = self._channel
+        if channel is None:
+            return
+        try:
+            if self._dismissed_at:
+                waited = (monotonic_ns() - self._dismissed_at) // _MILLISECOND
+                if not self._await_exit(channel, self._patience.farewell - waited):
+                    channel.child.terminate()
+                    self._await_exit(channel, self._patience.farewell)
+        finally:
+            self._channel = None
+            self.is_open = False
+            channel.finish_errors()
+            kill_all([channel.child])
+
+    # Waiting
+
+    def _await(self, channel: Channel, signal: Signal | None, limit: int) -> object:
+        """Wait for a signal, or for None the open question's answer. None when time is up."""
+        self._spent = 0
+        allowed = limit * _MILLISECOND
+        before = monotonic_ns()
+        quiet = last_look = False
+        while True:
+            line = channel.next_line()
+            while line is not None:
+                reply = self._hear(line)
+                wanted = type(reply) is BestMove if signal is None else reply is signal
+                if wanted and not channel.unsent and channel.flood is None:
+                    return reply
+                line = channel.next_line()
+            if channel.flood is not None:
+                raise SeatFault("flood", channel.flood, shorten(self._stray, 100))
+            if channel.output_closed or channel.input_closed:
+                raise self._exit(channel)
+            # A child of the bot may hold the pipes open after the bot itself has gone.
+            if (quiet or last_look) and channel.child.ending() is not None:
+                if not last_look and channel.wait(0):
+                    quiet = False
+                    continue
+                raise self._exit(channel)
+            if last_look:
+                return None
+            # What is in the pipe when time is up is on time, so look once more.
+            last_look = self._spent >= allowed
+            left = (allowed - self._spent + _MILLISECOND - 1) // _MILLISECOND
+            quiet = not channel.wait(0 if last_look else min(left, _SLICE))
+            now = monotonic_ns()
+            self._spent += min(now - before, _MOST_FOR_A_SLICE)
+            before = now
+
+    def _hear(self, line: bytes) -> object:
+        """Deal with one line. Returns it if it is a signal or the open question's answer."""
+        try:
+            reply = parse_reply(line)
+        except ProtocolError as error:
+            if self._is_for_open_question(error.id, line):
+                hint = diagnosis.hint_for_unreadable(line)
+                reason = f"gave an answer that cannot be read: {error}"
+                raise SeatFault("unreadable", reason, shorten(line, 300), hint) from None
+            return None
+        if type(reply) is BestMove:
+            return reply if self._is_for_open_question(reply[1], line) else None
+        if isinstance(reply, Signal):
+            return reply
+        if b"bestmove" not in self._stray and line.strip():
+            self._stray = line
+        if isinstance(reply, Info):
+            self._chatter.keep("info", line.lstrip(b"\xef\xbb\xbf \t")[4:].lstrip())
+        elif isinstance(reply, Id):
+            self._chatter.keep("id", f"{reply.key} {reply.text}".encode())
+        elif isinstance(reply, Option) and len(self.offered) < _MAX_OPTIONS and len(line) < 9999:
+            self.offered[reply.name.lower()] = reply
+        else:
+            self._chatter.keep("stdout", line)
+        return None
+
+    def _is_for_open_question(self, id: int | None, line: bytes) -> bool:
+        self._answer_line = line
+        question = self._question
+        if id is None:
+            if question and not self._sends_ids and not self._owes_answer:
+                return True
+            self._owes_answer = False
+            self._hint = diagnosis.NO_ID
+        else:
+            self._sends_ids = True
+            if question and id == question:
+                return True
+            if question and id > question:
+                reason = f"answered with id {id}, but the open question is id {question}"
+                raise SeatFault("unreadable", reason, shorten(line, 300))
+            self._hint = diagnosis.OLD_ID
+        self._stray = line
+        self._chatter.keep("ignored", line)
+        return False
+
+    def _drop_early_answers(self, channel: Channel) -> None:
+        """Without ids, only its timing tells a doubled answer from the next one."""
+        for _ in range(2):
+            line = channel.next_line()
+            while line is not None:
+                self._hear(line)
+                line = channel.next_line()
+            if not channel.wait(0):
+                return
+
+    def _expect(self, signal: Signal, request: str) -> None:
+        """Wait off the clock for the reply to a request, or close and raise SeatFault."""
+        channel = self._open_channel()
+        channel.child.resume()
+        self._question, self._stray = 0, b""
+        try:
+            if self._await(channel, signal, self._patience.startup) is None:
+                seconds = self._patience.startup / 1000
+                reason = f"did not answer `{request}` with `{signal.value}` in {seconds:g} s"
+                fault = self._silence(channel, signal.value.encode(), reason)
+                self._check_flushing(channel, signal.value.encode(), fault)
+                raise fault
+        except SeatFault as fault:
+            if fault.kind == "exit":
+                fault.reason += f" before it answered `{request}` with `{signal.value}`"
+            fault.stderr = self._last_words(channel)
+            self._abandon()
+            raise
+        self._rest()
+
+    def _await_exit(self, channel: Channel, limit: int) -> bool:
+        self._question = 0
+        deadline = monotonic_ns() + limit * _MILLISECOND
+        while True:
+            ended = channel.child.ending() is not None
+            busy = channel.flood is None and channel.wait(0 if ended else 1)
+            line = channel.next_line()
+            while line is not None:
+                self._hear(line)
+                line = channel.next_line()
+            if (ended and not busy) or channel.flood is not None or monotonic_ns() > deadline:
+                return ended
+
+    # Faults
+
+    def _timeout(self, channel: Channel, limit: int) -> SeatFault:
+        """Stop the bot, give it time off the clock to get ready, and name what went wrong."""
+        reason = f"did not answer in {limit} ms and the margin of {self._margin} ms"
+        fault = self._silence(channel, b"bestmove", reason)
+        if self._hint and fault.hint != diagnosis.NOT_READING:
+            fault.hint = self._hint
+        # If an answer was dropped as an old one, no further one is owed.
+        self._owes_answer = self._hint != diagnosis.NO_ID and not fault.hint
+        self._question, self._answer_line = 0, b""
+        self._say(format_message(Signal.STOP))
+        self._say(format_message(Signal.ISREADY))
+        try:
+            ready = self._await(channel, Signal.READYOK, self._patience.grace)
+        except SeatFault as later:
+            if later.kind == "flood":
+                return later
+            fault.reason += f", and then {later.reason}"
+        else:
+            if self._answer_line and not fault.hint:
+                fault.got = shorten(self._answer_line, 300)
+                late = (monotonic_ns() - self.asked_at) // _MILLISECOND
+                fault.reason += f"; its answer had come by {late} ms"
+            if ready is not None:
+                return fault
+            fault.reason += f", and was still not ready {self._patience.grace} ms after `stop`"
+            self._check_flushing(channel, b"bestmove", fault)
+        fault.stderr = self._last_words(channel)
+        self._abandon()
+        return fault
+
+    def _silence(self, channel: Channel, word: bytes, reason: str) -> SeatFault:
+        partial = bytes(channel.partial)
+        hint = diagnosis.hint_for_silence(word, self._stray, partial, self._chatter.tail())
+        hint = diagnosis.NOT_READING if channel.unsent else hint
+        return SeatFault("timeout", reason, shorten(partial or self._stray, 300), hint)
+
+    def _check_flushing(self, channel: Channel, word: bytes, fault: SeatFault) -> None:
+        """End a stuck bot's input: if it exits and the answer appears, it was in a buffer."""
+        if fault.hint or fault.got.lower().startswith(word.decode()):
+            return
+        channel.close_input()
+        deadline = monotonic_ns() + self._patience.farewell * _MILLISECOND
+        while not channel.output_closed and channel.flood is None and monotonic_ns() < deadline:
+            channel.wait(_SLICE)
+            line = channel.next_line()
+            while line is not None:
+                if line.lower().startswith(word):
+                    fault.got, fault.hint = shorten(line, 300), diagnosis.UNFLUSHED
+                line = channel.next_line()
+
+    def _exit(self, channel: Channel) -> SeatFault:
+        pipe = "output" if channel.output_closed else "input"
+        self._await_exit(channel, self._patience.farewell)
+        ending = channel.child.ending() or f"closed its standard {pipe}"
+        hint = diagnosis.hint_for_exit(ending, self._last_words(channel))
+        return SeatFault("exit", ending, shorten(self._stray, 300), hint)
+
+    def _conclude(self, fault: SeatFault) -> None:
+        if self._channel is not None:
+            fault.stderr = self._last_words(self._channel)
+            if fault.kind in ("exit", "flood"):
+                self._abandon()
+
+    def _last_words(self, channel: Channel) -> tuple[str, ...]:
+        channel.finish_errors()
+        return self._chatter.tail()
+
+    def _abandon(self) -> None:
+        self.close()
+        self.notes.append(("closed", ""))
+
+    # Plumbing
+
+    def _rest(self) -> None:
+        """The wait for this bot is over."""
+        if self._channel is not None:
+            self._channel.reset_limits()
+            self._chatter.new_question()
+            if self._pauses:
+                self._channel.child.pause()
+
+    def _say(self, line: bytes) -> None:
+        self.notes.append(("sent", line.decode().rstrip()))
+        self._open_channel().send(line)
+
+    def _open_channel(self) -> Channel:
+        if self._channel is None:
+            raise RuntimeError("the seat has no process")
+        return self._channel

@@ -1,0 +1,7 @@
+cdef class Seat:
+    cdef public bint is_open
+    cdef public list notes
+    cdef public long long asked_at, answered_at, took
+
+    cpdef object ask(self, bytes lines, int question, long long limit)
+    cpdef void tell(self, bytes lines)

@@ -1,0 +1,77 @@
+"""What the table needs of a seat, whether a process or a person is behind it."""
+
+from collections.abc import Sequence
+
+from mexican_train.protocol.messages import BestMove
+
+
+class SeatFault(Exception):
+    """A seat broke the protocol. The reason reads on from the bot's name: "exited with..."."""
+
+    def __init__(self, kind: str, reason: str, got: str = "", hint: str = "") -> None:
+        super().__init__(reason)
+        self.kind = kind
+        self.reason = reason
+        self.got = got
+        self.hint = hint
+        #: The end of the bot's standard error.
+        self.stderr: tuple[str, ...] = ()
+
+
+class Seat:
+    """A seat gets protocol lines and nothing else, so it learns only what its view shows."""
+
+    def __init__(self) -> None:
+        #: Whether anyone is listening. A seat that is not open gets `join` before anything else.
+        self.is_open = False
+        #: Kinds and printable texts of notes for the transcript. The table empties the list.
+        self.notes: list[tuple[str, str]] = []
+        #: The last question's times: two of `time.monotonic_ns`, and the nanoseconds to charge.
+        self.asked_at = self.answered_at = self.took = 0
+
+    def start(self) -> None:
+        """Begin to get ready without waiting, so that all seats do so at once."""
+
+    def new_game(self) -> None:
+        """Forget the last game's counts."""
+
+    def join(self, greeting: bytes, story: bytes) -> None:
+        """Take a place in a game and catch up on its story, or raise SeatFault."""
+        raise NotImplementedError
+
+    def ask(self, lines: bytes, question: int, limit: int) -> BestMove:
+        """Put a question with a limit in milliseconds. Sets the times, even on a SeatFault."""
+        raise NotImplementedError
+
+    def tell(self, lines: bytes) -> None:
+        """Pass on lines that need no answer, without waiting."""
+        raise NotImplementedError
+
+    def evidence(self) -> tuple[str, tuple[str, ...]]:
+        """The last answer as it was written, and the end of standard error."""
+        return "", ()
+
+    def dismiss(self) -> None:
+        """Ask the seat to leave, without waiting."""
+
+    def close(self) -> None:
+        """Wait a little for a dismissed seat, and free all that the seat holds."""
+        self.is_open = False
+
+
+def close_seats(seats: Sequence[Seat], *, politely: bool) -> None:
+    try:
+        if politely:
+            for seat in seats:
+                seat.dismiss()
+    finally:
+        _close_each(list(seats))
+
+
+def _close_each(seats: list[Seat]) -> None:
+    # A second Ctrl-C must not leave the later seats running.
+    if seats:
+        try:
+            seats[0].close()
+        finally:
+            _close_each(seats[1:])

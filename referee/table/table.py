@@ -1,0 +1,211 @@
+"""Plays one game between seats, and applies the fault policy."""
+
+from collections.abc import Callable, Sequence
+from time import monotonic_ns
+
+from mexican_train.engine.rulebook import IllegalMove
+from mexican_train.engine.scores import RoundResult
+from mexican_train.protocol.formatter import format_message
+from mexican_train.protocol.match import Match
+from mexican_train.protocol.messages import FaultNotice
+from mexican_train.protocol.text import printable
+from mexican_train.protocol.transcript import Fault, note_line
+from mexican_train.referee.errors import InputError
+from mexican_train.referee.table.seat import Seat, SeatFault, close_seats
+
+
+class Observer:
+    """Follows a game, to show it."""
+
+    def progressed(self, match: Match) -> None:
+        """The round has new events."""
+
+    def round_ended(self, match: Match, result: RoundResult) -> None: ...
+
+    def faulted(self, match: Match, fault: Fault) -> None: ...
+
+    def forfeited(self, match: Match, seat: int, reason: str) -> None: ...
+
+
+class Table:
+    """Call `seat_players`, then `play`. The match may be one that a replay has taken part way.
+
+    `elapsed` is the microseconds on the transcript's clock so far.
+    """
+
+    def __init__(
+        self,
+        match: Match,
+        seats: Sequence[Seat],
+        observer: Observer | None = None,
+        elapsed: int = 0,
+    ) -> None:
+        self.match = match
+        self.seats = list(seats)
+        #: The microseconds charged to each seat at this table.
+        self.thinking = [0] * len(self.seats)
+        self._observer = observer
+        self._began = monotonic_ns() - elapsed * 1000
+        self._write: Callable[[bytes], object] | None = None
+
+    def seat_players(self, *, strict: bool) -> None:
+        """Bring every seat into the game.
+
+        A bot that does not start is an InputError if `strict`. Otherwise, which is only for a
+        game that has not begun, it forfeits.
+        """
+        match = self.match
+        if match.digest is not None or match.aborted:
+            return
+        playing = [number for number in range(len(self.seats)) if number not in match.forfeits]
+        for number in playing:
+            self.seats[number].new_game()
+            self.seats[number].start()
+        for number in playing:
+            # A process that is kept between games may have died since its last one.
+            is_reused = self.seats[number].is_open and not strict
+            failure = self._join(number)
+            if failure is not None and is_reused:
+                failure = self._join(number)
+            if failure is not None and strict:
+                raise start_error(match.header.players[number].name, failure)
+            if failure is not None and not match.aborted:
+                self._record_fault(number, failure, "")
+
+    def play(self, write: Callable[[bytes], object], *, live: bool, dismiss: bool) -> None:
+        """Play to the end, passing the transcript's text to `write`.
+
+        If `live`, all that has happened is written before each wait for a seat; otherwise once
+        a round. If `dismiss`, the seats are closed, and their last words are kept.
+        """
+        match = self.match
+        self._write = write if live else None
+        while not match.aborted and not match.game.is_over:
+            if not match.in_round:
+                match.deal()
+            self._play_round()
+            write(match.take_text())
+        if not match.aborted and match.digest is None:
+            match.finish()
+            self._tell_all()
+        if dismiss:
+            write(match.take_text())
+            close_seats(self.seats, politely=True)
+            for number in range(len(self.seats)):
+                self._keep_notes(number)
+        write(match.take_sealed_text())
+
+    def _play_round(self) -> None:
+        match = self.match
+        while match.advance():
+            if self._observer is not None:
+                self._observer.progressed(match)
+            if match.needs_fallback():
+                match.play_fallback()
+            else:
+                self._ask()
+                if match.aborted:
+                    return
+        if self._observer is not None:
+            self._observer.progressed(match)
+        result = match.score_round()
+        self._tell_all()
+        if self._observer is not None:
+            self._observer.round_ended(match, result)
+
+    def _ask(self) -> None:
+        match = self.match
+        number = match.game.round._mover
+        seat = self.seats[number]
+        if self._write is not None:
+            self._write(match.take_text())
+        lines = match.question()
+        try:
+            answer = seat.ask(lines, match.game.answered[number] + 1, match.clock_of(number)[0])
+        except SeatFault as failure:
+            self._note_question(number, seat)
+            self._punish(number, failure, lines)
+            return
+        self._note_question(number, seat)
+        try:
+            match.answer(answer[0], answer[2])
+        except IllegalMove as error:
+            got, stderr = seat.evidence()
+            illegal = SeatFault("illegal", f"answered with an illegal move: {error}", got)
+            illegal.stderr = stderr
+            self._punish(number, illegal, lines)
+
+    def _note_question(self, number: int, seat: Seat) -> None:
+        asked = (seat.asked_at - self._began) // 1000
+        answered = (seat.answered_at - self._began) // 1000
+        took = min(seat.took // 1000, answered - asked)
+        self.match.note_question(number, asked, answered, took)
+        self.thinking[number] += took
+        if seat.notes:
+            self._keep_notes(number)
+
+    def _punish(self, number: int, failure: SeatFault, lines: bytes) -> None:
+        match, seat = self.match, self.seats[number]
+        fault = self._record_fault(number, failure, lines.splitlines()[-1].decode())
+        if not seat.is_open and not match.aborted and number not in match.forfeits:
+            if self._write is not None:
+                self._write(match.take_text())
+            restart_failure = self._join(number)
+            if restart_failure is not None:
+                reason = printable(f"could not be restarted: it {restart_failure.reason}")
+                match.forfeit(number)
+                match.unwritten.append(note_line("restart", number, reason))
+                if self._observer is not None:
+                    self._observer.forfeited(match, number, reason)
+        if seat.is_open:
+            notice = format_message(FaultNotice(fault.kind, fault.id, fault.reason))
+            match.unwritten.append(note_line("sent", number, notice.decode().rstrip()))
+            seat.tell(notice)
+
+    def _record_fault(self, number: int, failure: SeatFault, sent: str) -> Fault:
+        match = self.match
+        fault = match.new_fault(number, failure.kind)._replace(
+            reason=printable(failure.reason),
+            sent=sent,
+            got=failure.got,
+            hint=failure.hint,
+            stderr=failure.stderr,
+        )
+        match.record_fault(fault)
+        if self._observer is not None:
+            self._observer.faulted(match, fault)
+            if number in match.forfeits:
+                self._observer.forfeited(match, number, "")
+        return fault
+
+    def _join(self, number: int) -> SeatFault | None:
+        try:
+            self.seats[number].join(self.match.greeting(number), self.match.story(number))
+        except SeatFault as failure:
+            return failure
+        finally:
+            self._keep_notes(number)
+        return None
+
+    def _tell_all(self) -> None:
+        for number in range(len(self.seats)):
+            seat = self.seats[number]
+            if seat.is_open:
+                seat.tell(self.match.news(number))
+
+    def _keep_notes(self, number: int) -> None:
+        notes = self.seats[number].notes
+        self.match.unwritten.extend([note_line(kind, number, text) for kind, text in notes])
+        notes.clear()
+
+
+def start_error(name: str, failure: SeatFault) -> InputError:
+    """The error for a bot that fails its first handshake."""
+    lines = [f"{name} did not start: it {failure.reason}."]
+    if failure.got:
+        lines.append(f"It wrote: {failure.got}")
+    if failure.hint:
+        lines.append(failure.hint)
+    if failure.stderr:
+        lines += ["The end of its standard error:", *[f"  | {line}" for line in failure.stderr]]
+    return InputError("\n".join(lines))
