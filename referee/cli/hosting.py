@@ -1,0 +1,127 @@
+"""What `play` and `resume` share: seating the bots, showing the game and reporting its end."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import click
+
+from mexican_train.protocol.match import Match
+from mexican_train.referee.cli.commentary import Commentary, wire_trace
+from mexican_train.referee.cli.options import json_option, startup_option, together
+from mexican_train.referee.cli.score_sheet import ScoreSheet
+from mexican_train.referee.cli.terminal import print_json, say
+from mexican_train.referee.errors import InputError
+from mexican_train.referee.summary import summarise
+from mexican_train.referee.system.host import pin_to_core, require_posix
+from mexican_train.referee.table.limits import Patience
+from mexican_train.referee.table.log_file import LogFile, resume_command
+from mexican_train.referee.table.process_seat import Launcher, ProcessSeat, launch_unconfined
+from mexican_train.referee.table.programs import Program
+from mexican_train.referee.table.seat import Seat, close_seats
+from mexican_train.referee.table.table import Table
+
+ABORTED = 3
+
+hosting_options = together(
+    click.option("--watch", is_flag=True, help="Show the play."),
+    click.option("--debug", is_flag=True, help="Show every protocol line, on standard error."),
+    json_option,
+    startup_option,
+    click.option("--pin", type=int, metavar="CORE", help="Run the whole table on one core."),
+)
+
+
+class Hosting(NamedTuple):
+    """The values of `hosting_options`."""
+
+    watch: bool
+    debug: bool
+    as_json: bool
+    startup_time: int
+    pin: int | None
+
+
+def host_game(
+    match: Match,
+    programs: Sequence[Program],
+    open_log: Callable[[], LogFile | None],
+    hosting: Hosting,
+    launch: Launcher = launch_unconfined,
+    elapsed: int = 0,
+) -> int:
+    """Play a match to its end, and return the exit status.
+
+    The log is opened once every bot has started, so that one that does not leaves no file.
+    """
+    require_posix()
+    if hosting.pin is not None:
+        pin_to_core(hosting.pin)
+    patience = Patience(startup=hosting.startup_time)
+    seats: list[Seat] = [
+        ProcessSeat(program, launch, patience, wire_trace(seat) if hosting.debug else None)
+        for seat, program in enumerate(programs)
+    ]
+    sheet = None if hosting.as_json else ScoreSheet(match.header)
+    table = Table(match, seats, Commentary(match, sheet, hosting.watch), elapsed)
+    log = None
+    try:
+        table.seat_players(strict=True)
+        for seat in seats:
+            if isinstance(seat, ProcessSeat) and seat.is_open:
+                check_options(seat)
+        log = open_log()
+        if sheet is not None and not hosting.watch:
+            _print_rounds(sheet, match)
+        table.play(log.write if log else len, live=log is not None, dismiss=True)
+        if log is not None:
+            log.finish()
+    except KeyboardInterrupt:
+        if log is not None:
+            say(f"Stopped. Finish the game with: {resume_command(log.path)}", err=True)
+        raise
+    finally:
+        close_seats(seats, politely=False)
+        if log is not None:
+            log.close()
+    path = log.path if log else None
+    if sheet is None:
+        print_json(summarise(match, path))
+    else:
+        if hosting.watch:
+            _print_rounds(sheet, match)
+        _print_close(sheet, match, path)
+    return ABORTED if match.aborted else 0
+
+
+def check_options(seat: ProcessSeat) -> None:
+    """Refuse an option that the bot's handshake rules out."""
+    name = seat.program.name
+    for option in seat.program.options:
+        offered = seat.offered.get(option.name.lower())
+        if offered is not None:
+            try:
+                offered.read(option.value)
+            except ValueError as error:
+                raise InputError(f"{name}: {error}") from None
+        elif seat.offered:
+            known = ", ".join(each.name for each in seat.offered.values())
+            raise InputError(f"{name} has no option {option.name}; it offers {known}")
+        else:
+            say(f"{name} lists no options, so it may ignore {option.name}.", err=True)
+
+
+def _print_rounds(sheet: ScoreSheet, match: Match) -> None:
+    sheet.print_heading()
+    for result in match.game.results:
+        sheet.print_round(result)
+
+
+def _print_close(sheet: ScoreSheet, match: Match, path: str | None) -> None:
+    sheet.print_close(match)
+    if match.aborted:
+        say()
+        say("The game was aborted at the first fault.", fg="red")
+    facts = {"Seed": match.header.seed, "Transcript": path, "Digest": match.digest}
+    for label, value in (facts | {"Seal": path and match.seal}).items():
+        if value:
+            say(f"{label + ':':<12}{value}")

@@ -1,0 +1,104 @@
+"""The `mt-referee` command: finds the subcommand, and turns errors into plain lines."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from mexican_train.protocol.text import printable
+from mexican_train.referee import VERSION
+from mexican_train.referee.errors import InputError, describe_os_error
+from mexican_train.referee.system.host import Terminated, unwind_on_termination
+
+#: Each is `command` in the module of that name, which is imported only when it is used.
+COMMANDS = (
+    "play",
+    "resume",
+    "replay",
+    "rules",
+    "bots",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"mexican_train.referee.cli.{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0] not in (*COMMANDS, "--help", "-h", "--version"):
+            args = ["play", *args]
+        return super().parse_args(ctx, args or ["--help"])
+
+
+def _print_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        from mexican_train.engine.board import COMPILED
+
+        click.echo(f"mt-referee {VERSION} ({'compiled' if COMPILED else 'uncompiled'} engine)")
+        context.exit()
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    subcommand_metavar="BOT BOT [BOT...] | COMMAND [ARGS]...",
+)
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_version,
+    help="Show the version, and whether the engine is compiled.",
+)
+def _group() -> None:
+    """A referee for Mexican Train dominoes.
+
+    \b
+    Play a game:   mt-referee planner greedy ./mybot.py
+    Its options:   mt-referee play --help
+    """
+
+
+def main() -> None:
+    sys.exit(_run())
+
+
+def _run() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    unwind_on_termination()
+    try:
+        status = _group.main(prog_name="mt-referee", standalone_mode=False)
+        sys.stdout.flush()
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "mt-referee"
+        return _fail(f"{error.format_message()}\nSee `{path} --help`.")
+    except (InputError, click.ClickException) as error:
+        return _fail(str(error))
+    except click.Abort as error:
+        signal = error.__cause__
+        return 128 + signal.number if isinstance(signal, Terminated) else 130
+    except OSError as error:
+        # Python would try to flush again at exit, and complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return 141
+        return _fail(f"{error.filename or 'system error'}: {describe_os_error(error)}")
+    return status if isinstance(status, int) else 0
+
+
+def _fail(message: str) -> int:
+    lines = [printable(line) for line in message.split("\n")]
+    click.echo("mt-referee: " + "\n".join(lines), err=True)
+    return 2

@@ -1,0 +1,114 @@
+"""The options that several commands share."""
+
+import math
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from mexican_train.engine.view import Clock
+from mexican_train.protocol.transcript import POLICIES
+from mexican_train.referee.errors import InputError
+from mexican_train.referee.files import read_text
+from mexican_train.referee.table.limits import PATIENCE
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+MAX_SEED = 4096
+_A_DAY = 86_400
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]:
+    def decorate(function: Function) -> Function:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+rules_options = together(
+    click.option(
+        "--rules",
+        "base",
+        metavar="PRESET|FILE",
+        help="classic (the default), hub, or a TOML file.",
+    ),
+    click.option(
+        "--rule",
+        "settings",
+        metavar="KEY=VALUE",
+        multiple=True,
+        help="Change one rule; see `mt-referee rules`.",
+    ),
+)
+
+seed_options = together(
+    click.option("--seed", metavar="TEXT", help="Fixes the deals. Default: 128 random bits."),
+    click.option("--seed-file", metavar="FILE", help="Read the seed from a file, out of sight."),
+)
+
+clock_options = together(
+    click.option(
+        "--movetime",
+        type=click.IntRange(1, _A_DAY * 1000),
+        metavar="MS",
+        help="The limit for each move. Default: 1000.",
+    ),
+    click.option("--time", "bank", metavar="BASE+INC", help="A bank in seconds, as in 60+0.1."),
+)
+
+bot_option = click.option(
+    "--option",
+    "options",
+    metavar="BOT:NAME=VALUE",
+    multiple=True,
+    help="Set an option of the bot with that name or seat.",
+)
+
+fault_option = click.option(
+    "--on-fault",
+    type=click.Choice(POLICIES, case_sensitive=False),
+    default="strikes",
+    help="Forfeit at the third fault (the default), at the first, or stop the game.",
+)
+
+startup_option = click.option(
+    "--startup-time",
+    type=click.IntRange(1, _A_DAY * 1000),
+    default=PATIENCE.startup,
+    metavar="MS",
+    help=f"How long a bot may take to start. Default: {PATIENCE.startup}.",
+)
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else."
+)
+
+
+def choose_seed(seed: str | None, seed_file: str | None) -> str:
+    if seed is not None and seed_file is not None:
+        raise InputError("give --seed or --seed-file, not both")
+    if seed_file is not None:
+        seed = read_text(seed_file, 64 << 10).strip()
+    if seed is None:
+        return os.urandom(16).hex()
+    if not 0 < len(seed) <= MAX_SEED:
+        raise InputError(f"a seed has 1 to {MAX_SEED} characters, not {len(seed)}")
+    return seed
+
+
+def choose_clock(movetime: int | None, bank: str | None) -> Clock:
+    if bank is None:
+        return Clock(movetime or 1000)
+    if movetime is not None:
+        raise InputError("give --movetime or --time, not both")
+    base, plus, increment = bank.partition("+")
+    try:
+        seconds = float(base), float(increment if plus else 0)
+    except ValueError:
+        seconds = math.nan, math.nan
+    if not (0.001 <= seconds[0] <= _A_DAY and 0 <= seconds[1] <= _A_DAY):
+        raise InputError(f"--time takes BASE+INC in seconds, such as 60+0.1, not {bank!r}")
+    return Clock(round(seconds[0] * 1000), round(seconds[1] * 1000))

@@ -1,0 +1,40 @@
+"""Printing: colour where it is wanted, and text from others only as text."""
+
+import os
+import sys
+import unicodedata
+from typing import Any
+
+import click
+
+from mexican_train.protocol.text import printable
+
+
+def wants_colour(err: bool = False) -> bool:
+    stream = sys.stderr if err else sys.stdout
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def styled(text: str, err: bool = False, **style: Any) -> str:
+    """Printable text, in a `click.style` if the stream takes colour."""
+    text = printable(text)
+    return click.style(text, **style) if style and wants_colour(err) else text
+
+
+def say(text: str = "", err: bool = False, **style: Any) -> None:
+    """Print one line."""
+    click.echo(styled(text, err, **style), err=err)
+
+
+def print_json(value: object) -> None:
+    import json
+
+    click.echo(json.dumps(value))
+
+
+def width_of(text: str) -> int:
+    """How many columns printable text takes."""
+    if text.isascii():
+        return len(text)
+    visible = [char for char in text if not unicodedata.combining(char)]
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)

@@ -1,0 +1,1 @@
+"""Reads transcripts: verdicts and explanations. It needs no bots and starts no process."""
