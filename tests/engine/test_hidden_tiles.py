@@ -56,13 +56,14 @@ def witnessed(naive, script, seat):
 def lines_sent(rules, number, order, script, seat):
     script, game = list(script), Game(rules, "the seat's own seed")
     round = game.round = deal(rules, number, order)
-    messages = [Hand(round.hand(seat))]
+    messages, seeds = [Hand(round.hand(seat))], []
     while not round.is_over:
         if not round.legal_moves():
             round.step()
             continue
         if round.to_move == seat and round.is_choice():
             view = game.question()
+            seeds.append(view.seed)
             messages += [view, Go(game.answered[seat] + 1, None, round.legal_moves()), *view.events]
         if not script:
             break
@@ -71,7 +72,7 @@ def lines_sent(rules, number, order, script, seat):
         move, call = next_answer(script, round.to_move, round.phase)
         round.play(Move.parse(move), call)
     messages += [round.view(seat), *filter(None, [event._seen_by(seat) for event in round.events])]
-    return [format_message(message) for message in messages], round.view(seat).unseen
+    return [format_message(message) for message in messages], seeds, round.view(seat).unseen
 
 
 def test_hidden_tiles_never_show():

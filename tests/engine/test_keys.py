@@ -109,6 +109,14 @@ def test_matches_that_own_first_bars_keep_no_round_alive(own_first, end):
     assert round.end == end
 
 
+def test_a_cover_in_a_hand_that_has_not_started_keeps_the_round_alive():
+    trains = {0: "5 4 6 3 2 6 1", "m": "0"}
+    round = position("classic", ["1-1 2-2", ""], trains, rest=1, set=6, own_first="yes")
+    play(round, "1-1@0")
+    round.step()
+    assert (round.end, round.to_move, legal(round)[0]) == (None, 1, "1-5@0")
+
+
 def test_under_anywhere_doubles_follow_doubles_and_stay_open():
     hands = ["5-5 3-3 12-1 2-2", "5-0 3-0"]
     for order, doubles in [("oldest", (0, MEXICAN)), ("newest", (MEXICAN, 0))]:
@@ -207,6 +215,7 @@ def test_the_penalty_is_not_the_draw_for_an_owed_tile():
     hands = ["5-5 2-2", "12-1"]
     round = position("classic", hands, {0: "5"}, yard="9-9 8-8 7-7", announce="player")
     play(round, "5-5@0", call=False)
+    round = round.copy()  # which must carry the penalty with it
     round.step()
     round.step()
     draw_and_pass(round)

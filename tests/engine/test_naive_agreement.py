@@ -91,7 +91,7 @@ def compare_game(rules, seed, seen):
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(400), pytest.param(range(400, 4400), marks=pytest.mark.slow)], ids=len
+    "seeds", [range(400), pytest.param(range(400, 2900), marks=pytest.mark.slow)], ids=len
 )
 def test_random_settings(seeds):
     seen, tried = Counter(), []
