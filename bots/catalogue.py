@@ -18,6 +18,7 @@ BUILTINS = {
     "random": Builtin("simple", "plays any legal move"),
     "greedy": Builtin("simple", "plays its heaviest tile"),
     "planner": Builtin("planner", "keeps its longest chain for its own train and sheds the rest"),
+    "champion": Builtin("champion", "samples the hidden tiles and searches: the one to beat"),
 }
 
 

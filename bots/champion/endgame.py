@@ -1,0 +1,45 @@
+"""Solves a deal whose yard is empty and whose hands are small."""
+
+from mexican_train.bots.champion.budget import Budget
+from mexican_train.bots.champion.playouts import Goal
+from mexican_train.engine.round import Round
+from mexican_train.engine.tiles import Move
+
+# A branch costs about as much time as this many actions of a playout.
+_NODES_A_BRANCH = 4
+
+
+class Endgame:
+    """Searches every line to the end, each seat taking what is best for its own goal."""
+
+    def __init__(self, goals: list[Goal], budget: Budget) -> None:
+        self._goals = goals
+        self._budget = budget
+        self._rounds: list[Round] = []
+        self._last_node = 0
+
+    def after(self, deal: Round, move: Move, most_nodes: int) -> float | None:
+        """The worth of a move to the seat on turn, or None if that takes too long to find."""
+        self._last_node = self._budget.nodes + most_nodes
+        worths = self._solve(deal, move._code, 0)
+        return None if worths is None else worths[deal._mover]
+
+    def _solve(self, before: Round, code: int, depth: int) -> list[float] | None:
+        self._budget.nodes += _NODES_A_BRANCH
+        if self._budget.nodes > self._last_node or self._budget.is_late():
+            return None
+        if depth == len(self._rounds):
+            self._rounds.append(Round())
+        round = self._rounds[depth]
+        round.copy_from(before)
+        round._play(code, True)
+        if not round.advance():
+            return [goal.worth(round) for goal in self._goals]
+        best = None
+        for index in range(round._legal_count):
+            worths = self._solve(round, round._legal[index], depth + 1)
+            if worths is None:
+                return None
+            if best is None or worths[round._mover] > best[round._mover]:
+                best = worths
+        return best

@@ -1,0 +1,106 @@
+"""Plays imagined rounds to their end, on the engine, and says how good each end is."""
+
+from math import exp
+
+from mexican_train.bots.champion.budget import Budget
+from mexican_train.bots.champion.policy import Policy
+from mexican_train.bots.champion.rivals import Rival
+from mexican_train.engine.board import COMPILED, zeros
+from mexican_train.engine.codes import MAX_SEATS, MAX_TILES, MUST_DRAW, MUST_PLAY, NOTHING
+from mexican_train.engine.round import Round
+from mexican_train.engine.tiles import Move
+
+_NEEDS_LISTS = not COMPILED
+# A table of exp(x) for x from -8 to 8, in steps of 1/32.
+_ODDS = [exp((step - 256) / 32) for step in range(513)]
+
+
+class Goal:
+    """What the end of a round is worth to one seat, in points.
+
+    It is the seat's lead: the others' mean score less its own. With `spread` above 0, most of the
+    weight goes to the chance of winning the game instead, and `spread` is the gap in the totals
+    that multiplies the odds against one rival by e.
+    """
+
+    def __init__(self, seat: int, spread: float = 0.0) -> None:
+        self.seat = seat
+        self.spread = spread
+
+    def worth(self, round: Round) -> float:
+        own = round.score(self.seat)
+        others = 0
+        against = 1.0
+        for seat in range(round.players):
+            if seat != self.seat:
+                score = round.score(seat)
+                others += score
+                if self.spread:
+                    behind = own - score + round.totals[self.seat] - round.totals[seat]
+                    step = int(min(max(behind * 32 / self.spread, -256.0), 256.0))
+                    odds = _ODDS[step + 256]
+                    against += odds
+        lead = float(others) / (round.players - 1) - own
+        if not self.spread:
+            return lead
+        # In a close game this keeps a point worth about a point.
+        return lead / 4 + (3 * max(self.spread, 25.0)) / against
+
+
+class Playouts:
+    """Plays one deal out several times, so that moves are compared on the same luck."""
+
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._round = Round()
+        self._rivals = [Rival(policy.plans) for _ in range(MAX_SEATS)]
+        if _NEEDS_LISTS:
+            self._cursors = zeros(MAX_SEATS)
+            self._is_drawn = zeros(MAX_TILES)
+
+    def after(self, deal: Round, move: Move, experts: int, goal: Goal, budget: Budget) -> float:
+        """The worth of a legal move in one deal. It means nothing once the budget is late.
+
+        The seats in the mask `experts` play by the network, and the rest as a `Rival` does.
+        """
+        round = self._round
+        round.copy_from(deal)
+        for index in range(deal.yard):
+            self._is_drawn[index] = 0
+        for seat in range(deal.players):
+            self._cursors[seat] = seat * deal.yard // deal.players
+            rival = self._rivals[seat]
+            rival._has_plan = False
+        round._play(move._code, True)
+        while round.must != NOTHING:
+            budget.nodes += 1
+            seat = round._mover
+            rival = self._rivals[seat]
+            if round.must == MUST_PLAY:
+                if round._legal_count == 1:
+                    code = round._legal[0]
+                elif budget.is_late():
+                    return 0.0
+                elif experts >> seat & 1:
+                    code = self._policy._best(round, budget)
+                else:
+                    code = rival._choose(round)
+                rival._follow(seat, code)
+                round._play(code, True)
+            elif round.must == MUST_DRAW:
+                rival._has_plan = False
+                self._draw(deal)
+            else:
+                round._pass()
+        return goal.worth(round)
+
+    def _draw(self, deal: Round) -> None:
+        """Each seat draws from its own part of the yard, so one more draw shifts nobody's luck."""
+        round = self._round
+        index = self._cursors[round._mover]
+        while self._is_drawn[index]:
+            index = index + 1 if index + 1 < deal.yard else 0
+        self._is_drawn[index] = 1
+        self._cursors[round._mover] = index
+        round._yard_tiles[round.yard - 1] = deal._yard_tiles[index]
+        round._draw()

@@ -1,0 +1,28 @@
+cimport cython
+
+from mexican_train.bots.champion.budget cimport Budget
+from mexican_train.bots.champion.endgame cimport Endgame
+from mexican_train.bots.champion.playouts cimport Goal, Playouts
+from mexican_train.bots.champion.sampler cimport Sampler
+
+cdef int _MAX_MOVES, _PARTS, _NODES_A_DEAL, _MOST_SOLVER_NODES
+cdef bint _NEEDS_LISTS
+
+
+@cython.final
+cdef class Trials:
+    cdef readonly list moves
+    cdef readonly long long deals
+    cdef public Endgame endgame
+    cdef Sampler _sampler
+    cdef Playouts _playouts
+    cdef Goal _goal
+    cdef Budget _budget
+    cdef int _experts
+    cdef long long[16] _worths, _sums
+    cdef long long[256] _squares
+
+    @cython.locals(index=int, other=int, worth=double, gap=cython.longlong)
+    cpdef void run(self, list live, int deals)
+    @cython.locals(index=int)
+    cdef bint _solve(self, list live) except -1
