@@ -1,0 +1,1 @@
+"""Many games: running them, keeping them, and saying what they show."""

@@ -1,0 +1,45 @@
+"""A game to be played and its result, in forms that can travel between processes."""
+
+from hashlib import sha256
+from typing import NamedTuple
+
+from mexican_train.engine.rules import Rules
+from mexican_train.engine.view import Clock
+from mexican_train.referee.table.programs import Program
+
+
+class Job(NamedTuple):
+    #: The game's number in its event, from 1.
+    id: int
+    #: By seat.
+    programs: tuple[Program, ...]
+    rules: Rules
+    seed: str
+    clock: Clock
+    on_fault: str
+
+
+class Result(NamedTuple):
+    """Each tuple but `forfeits` is by seat."""
+
+    id: int
+    names: tuple[str, ...]
+    totals: tuple[int, ...]
+    #: Empty for an aborted game.
+    ranks: tuple[int, ...]
+    faults: tuple[int, ...]
+    #: The seats that forfeited, earliest first.
+    forfeits: tuple[int, ...]
+    #: Microseconds in all, over the number of `questions`.
+    thinking: tuple[int, ...]
+    questions: tuple[int, ...]
+    #: None for an aborted game.
+    digest: str | None
+    #: Left empty where a results file lists its games.
+    transcript: bytes = b""
+
+
+def deal_seed(event_seed: str, deal: int) -> str:
+    """The seed of an event's deal. It reveals nothing of the event's seed or its other deals."""
+    text = f"mti deal {deal} of {event_seed}"
+    return sha256(text.encode("utf-8", "surrogateescape")).hexdigest()[:32]

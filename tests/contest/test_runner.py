@@ -1,0 +1,98 @@
+import itertools
+import os
+import signal
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from mexican_train.engine.rules import make_rules
+from mexican_train.engine.view import Clock
+from mexican_train.referee.contest.executor import OneTable
+from mexican_train.referee.contest.host import Host, Venue
+from mexican_train.referee.contest.settings import Terms
+from mexican_train.referee.contest.tables import ManyTables
+from mexican_train.referee.errors import InputError
+from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.table.programs import find_programs
+from tests.contest.bots import diary, is_alive, wait_until, write_bot
+
+TERMS = Terms(make_rules(2, changes={"rounds": 1}), Clock(60_000), "strikes")
+
+
+def jobs(programs, deals):
+    return (TERMS.job(id, tuple(programs), "s", deal) for id, deal in enumerate(deals, 1))
+
+
+def test_a_result_agrees_with_its_transcript():
+    with closing(Host(Venue())) as host:
+        result = host.play(next(jobs(find_programs([write_bot("a"), write_bot("b")]), [1])))
+    replay = Replay(result.transcript.decode()).run()
+    assert replay.status == "verified"
+    assert (result.totals, result.digest) == (replay.match.game.totals, replay.match.digest)
+    assert sum(result.thinking) == sum(asked.took for asked in replay.asked)
+    assert sum(result.questions) == len(replay.asked)
+
+
+def test_processes_are_reused_but_never_see_a_deal_twice():
+    (program,) = find_programs([write_bot("a")])
+    with closing(Host(Venue())) as host:
+        for job in jobs([program, program], [1, 1, 2, 2, 3, 1]):
+            assert host.play(job).faults == (0, 0)
+    seen = diary()
+    assert len(seen) == len(set(seen)) == 12
+    assert len({pid for pid, _ in seen}) == 6
+
+
+def test_no_more_processes_are_alive_than_the_bound():
+    programs = find_programs([write_bot(name) for name in "abcdef"])
+    alive = []
+    with closing(Host(Venue(max_bots=3))) as host:
+        for id, pair in enumerate(itertools.pairwise(programs), 1):
+            host.play(TERMS.job(id, pair, "s", id))
+            alive.append(sum(map(is_alive, {pid for pid, _ in diary()})))
+    assert alive == [2, 3, 3, 3, 3]
+    assert not any(is_alive(pid) for pid, _ in diary())
+
+
+def test_a_bot_that_does_not_start_fails_the_check_but_only_forfeits_a_game():
+    Path("dead.sh").write_text("echo no brain >&2; exit 1\n")
+    programs = find_programs([write_bot("a"), "dead.sh"])
+    with closing(OneTable(Venue())) as executor:
+        with pytest.raises(InputError, match=r"(?s)dead did not start.*no brain"):
+            executor.check(programs)
+        assert [each.forfeits for each in executor.play(jobs(programs, [1, 2]))] == [(1,), (1,)]
+
+
+def test_results_do_not_depend_on_the_number_of_tables():
+    programs = find_programs([write_bot("a"), write_bot("b")])
+    digests = []
+    for executor in (OneTable(Venue()), ManyTables(Venue(), [None] * 3)):
+        with closing(executor):
+            results = executor.play(jobs(programs, range(20)))
+            digests.append(sorted((each.id, each.digest) for each in results))
+    assert digests[0] == digests[1]
+    assert len({digest for _, digest in digests[0]}) == 20
+
+
+def test_an_endless_stream_can_be_stopped():
+    programs = find_programs([write_bot("a"), write_bot("b")])
+    with closing(ManyTables(Venue(), [None] * 2)) as executor:
+        results = list(itertools.islice(executor.play(jobs(programs, itertools.count())), 5))
+    assert len(results) == 5
+    wait_until(lambda: not any(is_alive(pid) for pid, _ in diary()))
+
+
+def test_the_games_of_a_killed_worker_are_played_again():
+    programs = find_programs([write_bot("a"), write_bot("b")])
+    with closing(ManyTables(Venue(), [None] * 2)) as executor:
+        results = executor.play(jobs(programs, range(30)))
+        first = next(results)
+        query = ["ps", "-o", "ppid=", "-p", str(diary()[0][0])]
+        worker = int(subprocess.check_output(query))
+        assert worker not in (1, os.getpid())
+        os.kill(worker, signal.SIGKILL)
+        played = [first, *results]
+    assert sorted(each.id for each in played) == list(range(1, 31))
+    assert all(each.faults == (0, 0) for each in played)
