@@ -1,0 +1,1 @@
+"""What a bot's author needs: `check`, `new-bot` and the starters."""

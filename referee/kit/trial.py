@@ -1,0 +1,215 @@
+"""Puts one process of a bot through staged games at a real table."""
+
+import shlex
+from collections.abc import Callable, Mapping
+from time import monotonic, monotonic_ns
+from typing import NamedTuple
+
+from mexican_train.bots.simple import greedy
+from mexican_train.engine.rules import make_rules
+from mexican_train.engine.view import Clock
+from mexican_train.protocol.formatter import format_message
+from mexican_train.protocol.match import Match
+from mexican_train.protocol.messages import BestMove, Signal
+from mexican_train.protocol.transcript import Fault, Header, Player
+from mexican_train.referee.kit.exchange import Exchange
+from mexican_train.referee.system.child import Child
+from mexican_train.referee.table.channel import Channel
+from mexican_train.referee.table.limits import Patience
+from mexican_train.referee.table.process_seat import Launcher, ProcessSeat
+from mexican_train.referee.table.programs import Program
+from mexican_train.referee.table.seat import Seat, SeatFault
+from mexican_train.referee.table.table import Observer, Table
+
+NO_IDS = "It answers without `id N`. That is allowed, but a late answer can then cost two faults."
+NO_CALL = "It does not add `last` to its second-to-last tile, so under this rule it draws two."
+IGNORES_QUIT = "It passes over `quit`. That is allowed if it exits at the end of its input."
+DROPPED = "It wrote a `bestmove` that answered no open question. Answer each `go` once."
+
+
+class Stage(NamedTuple):
+    """A short game between the bot and `greedy` in every other seat."""
+
+    seed: str
+    players: int = 3
+    seat: int = 1
+    preset: str = "classic"
+    changes: Mapping[str, object] = {}
+    rounds: int = 1
+    #: Changes the lines that the bot is sent.
+    rewrite: Callable[[bytes], bytes] | None = None
+    #: `exit` or `timeout`: the table acts as if the bot's second answer of the last round were
+    #: that fault.
+    mishap: str = ""
+
+    def header(self, clock: Clock) -> Header:
+        rules = make_rules(self.players, self.preset, {"rounds": self.rounds, **self.changes})
+        return Header(rules, self.seed, (Player("greedy", "greedy"),) * self.players, clock)
+
+    def command(self, program: Program, clock: Clock) -> str:
+        """The command that plays this game, if it is one that `play` can play."""
+        if self.rewrite or self.mishap:
+            return ""
+        words = ["mt-referee", *["greedy"] * self.players]
+        words[1 + self.seat] = program.text
+        words += ["--seed", self.seed, "--rules", self.preset]
+        for key, value in {"rounds": self.rounds, **self.changes}.items():
+            words += ["--rule", f"{key}={value}"]
+        for name, value in program.options:
+            words += ["--option", f"{self.seat}:{name}={value}"]
+        if clock.increment is None:
+            words += ["--movetime", str(clock.limit)]
+        else:
+            words += ["--time", f"{clock.limit / 1000:g}+{clock.increment / 1000:g}"]
+        return shlex.join(words)
+
+
+class Defect(Exception):
+    """The bot did something wrong. It is no SeatFault, so that the table does not carry on."""
+
+    def __init__(self, fault: SeatFault | Fault) -> None:
+        super().__init__(fault.reason)
+        self.fault = fault
+
+
+class Trial(ProcessSeat):
+    """The seat of the bot on trial. Its first real fault raises Defect."""
+
+    def __init__(self, program: Program, launch: Launcher, patience: Patience) -> None:
+        self.exchange = Exchange()
+        #: What is allowed but unwise, in the order noticed.
+        self.advice: dict[str, None] = {}
+        self._children: list[Child] = []
+        self._waits = patience
+        self._stage = Stage("")
+        self._match: Match | None = None
+        self._asked_in_last_round = 0
+        self._staged_fault = False
+
+        def launch_and_keep(program: Program) -> Child:
+            self._children.append(launch(program))
+            return self._children[-1]
+
+        super().__init__(program, launch_and_keep, patience, self.exchange)
+
+    def greet(self, stage: Stage) -> None:
+        """Shake hands and begin a game, without a deal."""
+        self.join(Match(stage.header(Clock(1000))).greeting(stage.seat), b"")
+
+    def play(self, stage: Stage, clock: Clock) -> None:
+        match = Match(stage.header(clock))
+        self._stage, self._match, self._asked_in_last_round = stage, match, 0
+        seats: list[Seat] = [_Sparring(match) for _ in range(stage.players)]
+        seats[stage.seat] = self
+        table = Table(match, seats, _StopAtFault(self))
+        table.seat_players(strict=True)
+        table.play(self._read_transcript, live=False, dismiss=False)
+
+    def expect_ready(self, lines: bytes) -> None:
+        """Send lines, and see that the bot still answers `isready`."""
+        self.join(lines, b"")
+
+    def expect_exit(self, *, by_quit: bool) -> None:
+        """A table sends `quit` and then ends the input. Here each comes alone at first."""
+        child = self._children[-1]
+        child.resume()
+        channel = Channel(child, lambda line: None, self.exchange)
+        if by_quit:
+            # A bot that answers has passed over `quit`, so there is no need to wait for it.
+            channel.send(format_message(Signal.QUIT) + format_message(Signal.ISREADY))
+            if _await_exit(channel, self._waits.farewell, or_ready=True):
+                self.advice[IGNORES_QUIT] = None
+        channel.close_input()
+        _await_exit(channel, self._waits.grace, or_ready=False)
+        ending = child.ending()
+        if ending is None:
+            cue = "`quit`" if by_quit else "the end of its input"
+            seconds = self._waits.grace / 1000
+            deed = "went on writing" if channel.flood else f"was still running {seconds:g} s"
+            raise Defect(SeatFault("timeout", f"{deed} after {cue}"))
+        if ending != "exited with status 0":
+            self.advice[f"It {ending}. That does no harm here, but may hide a real crash."] = None
+
+    def take_staged_fault(self) -> bool:
+        """Whether the fault that the table has just recorded was the stage's own."""
+        staged, self._staged_fault = self._staged_fault, False
+        return staged
+
+    # What the table calls
+
+    def join(self, greeting: bytes, story: bytes) -> None:
+        try:
+            super().join(self._rewritten(greeting), story)
+        except SeatFault as fault:
+            raise Defect(fault) from None
+
+    def ask(self, lines: bytes, question: int, limit: int) -> BestMove:
+        try:
+            answer = super().ask(self._rewritten(lines), question, limit)
+        except SeatFault as fault:
+            raise Defect(fault) from None
+        assert self._match is not None
+        round = self._match.game.round
+        if answer.id is None:
+            self.advice[NO_IDS] = None
+        call_is_due = round.rules.announce == "player" and round.counts[round.to_move] == 2
+        if call_is_due and not answer.last and not answer.move.is_end:
+            self.advice[NO_CALL] = None
+        self._asked_in_last_round += round.round == round.rules.rounds
+        if self._stage.mishap and self._asked_in_last_round == 2:
+            raise self._stage_mishap()
+        return answer
+
+    def tell(self, lines: bytes) -> None:
+        super().tell(self._rewritten(lines))
+
+    def _stage_mishap(self) -> SeatFault:
+        if self._stage.mishap == "exit":
+            self.close()
+        else:
+            self.expect_ready(format_message(Signal.STOP))
+        self._staged_fault = True
+        return SeatFault(self._stage.mishap, "staged by the check")
+
+    def _rewritten(self, lines: bytes) -> bytes:
+        return self._stage.rewrite(lines) if self._stage.rewrite and lines else lines
+
+    def _read_transcript(self, text: bytes) -> None:
+        if b"\n~ ignored " in text and not self._stage.mishap:
+            self.advice[DROPPED] = None
+
+
+def _await_exit(channel: Channel, limit: int, *, or_ready: bool) -> bool:
+    """Wait up to `limit` milliseconds for the process to end. True if it said `readyok`."""
+    deadline = monotonic() + limit / 1000
+    while channel.child.ending() is None and channel.flood is None and monotonic() < deadline:
+        channel.wait(2)
+        while (line := channel.next_line()) is not None:
+            if or_ready and line.strip().lower() == b"readyok":
+                return True
+    return False
+
+
+class _Sparring(Seat):
+    """`greedy`, with no process."""
+
+    def __init__(self, match: Match) -> None:
+        super().__init__()
+        self._game = match.game
+
+    def join(self, greeting: bytes, story: bytes) -> None:
+        pass
+
+    def ask(self, lines: bytes, question: int, limit: int) -> BestMove:
+        self.asked_at = self.answered_at = monotonic_ns()
+        move = greedy(self._game.question(), self._game.round.legal_moves())
+        return BestMove(move, question, last=True)
+
+
+class _StopAtFault(Observer):
+    def __init__(self, trial: Trial) -> None:
+        self._trial = trial
+
+    def faulted(self, match: Match, fault: Fault) -> None:
+        if not self._trial.take_staged_fault():
+            raise Defect(fault)
