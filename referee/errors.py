@@ -8,4 +8,4 @@ class InputError(Exception):
 
 
 def describe_os_error(error: OSError) -> str:
-    return printable(error.strerror or str(error)).lower()
+    return printable(error.strerror.lower() if error.strerror else str(error))

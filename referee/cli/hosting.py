@@ -7,10 +7,11 @@ import click
 
 from mexican_train.protocol.match import Match
 from mexican_train.referee.cli.commentary import Commentary, wire_trace
-from mexican_train.referee.cli.options import json_option, startup_option, together
+from mexican_train.referee.cli.options import json_option, sandbox_options, startup_option, together
 from mexican_train.referee.cli.score_sheet import ScoreSheet
 from mexican_train.referee.cli.terminal import print_json, say
 from mexican_train.referee.errors import InputError
+from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.summary import summarise
 from mexican_train.referee.system.host import pin_to_core, require_posix
 from mexican_train.referee.table.limits import Patience
@@ -27,6 +28,7 @@ hosting_options = together(
     click.option("--debug", is_flag=True, help="Show every protocol line, on standard error."),
     json_option,
     startup_option,
+    sandbox_options,
     click.option("--pin", type=int, metavar="CORE", help="Run the whole table on one core."),
 )
 
@@ -39,6 +41,7 @@ class Hosting(NamedTuple):
     as_json: bool
     startup_time: int
     pin: int | None
+    sandbox: SandboxSettings | None
 
 
 def host_game(
@@ -46,16 +49,18 @@ def host_game(
     programs: Sequence[Program],
     open_log: Callable[[], LogFile | None],
     hosting: Hosting,
-    launch: Launcher = launch_unconfined,
+    secrets: Sequence[str] = (),
     elapsed: int = 0,
 ) -> int:
     """Play a match to its end, and return the exit status.
 
     The log is opened once every bot has started, so that one that does not leaves no file.
+    `secrets` are the files that a sandbox hides: the log if it has a name yet, and the seed's.
     """
     require_posix()
     if hosting.pin is not None:
         pin_to_core(hosting.pin)
+    launch = launcher(hosting.sandbox, programs, secrets)
     patience = Patience(startup=hosting.startup_time)
     seats: list[Seat] = [
         ProcessSeat(program, launch, patience, wire_trace(seat) if hosting.debug else None)
@@ -91,6 +96,21 @@ def host_game(
             _print_rounds(sheet, match)
         _print_close(sheet, match, path)
     return ABORTED if match.aborted else 0
+
+
+def launcher(
+    settings: SandboxSettings | None, programs: Sequence[Program], secrets: Sequence[str] = ()
+) -> Launcher:
+    """How to start these bots: in the sandbox, or without `settings` as they are."""
+    if settings is None:
+        return launch_unconfined
+    from mexican_train.referee.sandbox.sandbox import Sandbox
+
+    sandbox = Sandbox(settings, programs, secrets)
+    if sharing := [program.name for program in programs if sandbox.shares_folder(program)]:
+        names = ", ".join(sharing)
+        say(f"{names} share a folder, so each sees only the files named after it.", err=True)
+    return sandbox.launch
 
 
 def check_options(seat: ProcessSeat) -> None:

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import functools
 import math
 import os
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from mexican_train.engine.view import Clock
 from mexican_train.protocol.transcript import POLICIES
 from mexican_train.referee.errors import InputError
 from mexican_train.referee.files import read_text
+from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.table.limits import PATIENCE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -85,6 +87,50 @@ startup_option = click.option(
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else."
 )
+
+
+def sandbox_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`--sandbox` and its limits, passed as one argument: `sandbox: SandboxSettings | None`."""
+    defaults = SandboxSettings()
+
+    @click.option("--sandbox", is_flag=True, help="Do not trust the bots: confine them.")
+    @click.option(
+        "--sandbox-memory",
+        type=click.IntRange(16, 1 << 24),
+        metavar="MIB",
+        help=f"Memory for each confined bot. Default: {defaults.memory}.",
+    )
+    @click.option(
+        "--sandbox-processes",
+        type=click.IntRange(4, 4096),
+        metavar="N",
+        help=f"Processes and threads for each confined bot. Default: {defaults.processes}.",
+    )
+    @click.option(
+        "--sandbox-read",
+        type=click.Path(exists=True),
+        multiple=True,
+        metavar="DIR",
+        help="Let confined bots read a runtime that is outside /usr.",
+    )
+    @functools.wraps(function)
+    def with_settings(
+        sandbox: bool,
+        sandbox_memory: int | None,
+        sandbox_processes: int | None,
+        sandbox_read: tuple[str, ...],
+        **others: Any,
+    ) -> Any:
+        if not sandbox and (sandbox_memory or sandbox_processes or sandbox_read):
+            raise InputError("the --sandbox-... options need --sandbox too")
+        settings = SandboxSettings(
+            sandbox_memory or defaults.memory,
+            sandbox_processes or defaults.processes,
+            tuple(map(os.path.abspath, sandbox_read)),
+        )
+        return function(sandbox=settings if sandbox else None, **others)
+
+    return with_settings
 
 
 def choose_seed(seed: str | None, seed_file: str | None) -> str:

@@ -13,6 +13,7 @@ from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.hosting import Hosting, host_game, hosting_options
 from mexican_train.referee.errors import InputError
 from mexican_train.referee.rules_file import choose_rules
+from mexican_train.referee.sandbox.settings import sandbox_tags
 from mexican_train.referee.table.log_file import LogFile
 from mexican_train.referee.table.programs import Program, find_programs
 from mexican_train.referee.table.signature import signed
@@ -62,11 +63,16 @@ def command(
         shared.choose_clock(movetime, bank),
         on_fault,
     )
+    hosted = Hosting(**hosting)
+    secrets = [path for path in (seed_file, log) if path is not None]
+    if hosted.sandbox is not None:
+        header = header._replace(tags=sandbox_tags(hosted.sandbox, secrets))
     return host_game(
         Match(header if no_log else with_origin(header, programs)),
         programs,
         lambda: None if no_log else LogFile.create(log, overwrite),
-        Hosting(**hosting),
+        hosted,
+        secrets,
     )
 
 

@@ -13,6 +13,7 @@ from mexican_train.referee.cli.hosting import Hosting, host_game, hosting_option
 from mexican_train.referee.errors import InputError
 from mexican_train.referee.files import read_text
 from mexican_train.referee.replay.replay import MAX_TRANSCRIPT, Replay
+from mexican_train.referee.sandbox.settings import read_sandbox_tags
 from mexican_train.referee.table.log_file import LogFile, resume_command
 from mexican_train.referee.table.programs import Program, builtin, find_program, locate
 from mexican_train.referee.table.signature import is_signed_here
@@ -46,7 +47,14 @@ def command(path: str, bots: tuple[str, ...], **hosting: Any) -> int:
         return log
 
     elapsed = replay.asked[-1].until if replay.asked else 0
-    return host_game(match, programs, open_log, Hosting(**hosting), elapsed=elapsed)
+    hosted, secrets = Hosting(**hosting), [path]
+    if "sandbox" in replay.header.tags:
+        # A game that began confined stays so, but only this user's own file may set the terms.
+        tags = replay.header.tags if is_signed_here(replay.header) else {}
+        settings, hidden = read_sandbox_tags(tags)
+        hosted = hosted._replace(sandbox=hosted.sandbox or settings)
+        secrets += hidden
+    return host_game(match, programs, open_log, hosted, secrets, elapsed)
 
 
 def _unfinished_replay(path: str, text: str) -> Replay:
