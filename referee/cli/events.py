@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import click
 
 from mexican_train.referee.cli import options as shared
+from mexican_train.referee.cli.hosting import ABORTED, launcher
+from mexican_train.referee.cli.score_sheet import fault_report
 from mexican_train.referee.cli.terminal import say
 from mexican_train.referee.contest.event import (
     Event,
@@ -21,13 +23,14 @@ from mexican_train.referee.contest.results_file import ResultsFile
 from mexican_train.referee.contest.settings import Terms
 from mexican_train.referee.errors import InputError
 from mexican_train.referee.rules_file import choose_rules
+from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system.host import require_posix, usable_cores
 from mexican_train.referee.system.workers import available_cores
+from mexican_train.referee.table.log_file import LogFile
 from mexican_train.referee.table.programs import Program
 
 MAX_GAMES = 100_000_000
 _MAX_JOBS = 512
-_ABORTED = 3
 
 event_options = shared.together(
     click.option(
@@ -54,6 +57,7 @@ event_options = shared.together(
     shared.clock_options,
     shared.fault_option,
     shared.startup_option,
+    shared.sandbox_options,
     shared.json_option,
 )
 
@@ -74,7 +78,10 @@ class EventOptions(NamedTuple):
     bank: str | None
     on_fault: str
     startup_time: int
+    sandbox: SandboxSettings | None
     as_json: bool
+    #: Paths that a sandbox hides, besides the results file and the seed's.
+    secrets: tuple[str, ...] = ()
 
     def terms(self, players: int) -> Terms:
         rules = choose_rules(self.base, self.settings).for_players(players)
@@ -85,11 +92,23 @@ class EventOptions(NamedTuple):
             return None
         return shared.choose_seed(self.seed, self.seed_file)
 
+    def limits(self) -> dict[str, Any]:
+        """The limits on a bot beyond its clock, as settings."""
+        box = self.sandbox
+        confined = box and {"memory": box.memory, "processes": box.processes}
+        return {"startup_time": self.startup_time, "sandbox": confined}
 
-def choose_executor(options: EventOptions, results_path: str) -> Executor:
+    def hidden(self, results_path: str) -> list[str]:
+        return [path for path in (results_path, self.seed_file, *self.secrets) if path]
+
+
+def choose_executor(
+    options: EventOptions, programs: Sequence[Program], results_path: str
+) -> Executor:
     """The one place that decides where games are played."""
     require_posix()
-    venue = Venue(options.startup_time, options.max_bots)
+    launch = launcher(options.sandbox, programs, options.hidden(results_path))
+    venue = Venue(options.startup_time, options.max_bots, launch)
     jobs = options.jobs or available_cores()
     cores: Sequence[int | None] = usable_cores()[:jobs] if options.pin else [None] * jobs
     if len(cores) < jobs:
@@ -111,7 +130,7 @@ def open_event(
     and `bot_settings`. A file with others is refused. A bot that does not start leaves no file.
     """
     seed = options.given_seed()
-    settings = {**settings, "startup_time": options.startup_time}
+    settings = {**settings, **options.limits()}
     path = options.db or default_path(kind, seed, settings)
     with ResultsFile(path, create=True) as results:
         if results.kind:
@@ -127,14 +146,14 @@ def run_event(
     results: ResultsFile, programs: Sequence[Program], options: EventOptions
 ) -> Iterator[Event]:
     """Get the tables ready for a file that is open to write, and clear them afterwards."""
-    executor = choose_executor(options, results.path)
+    executor = choose_executor(options, programs, results.path)
     try:
         _check_bots(executor, programs, results)
         yield Event(results, executor)
         executor.close()
     except GameAborted as stop:
         _report_abort(stop.result)
-        raise click.exceptions.Exit(_ABORTED) from None
+        raise click.exceptions.Exit(ABORTED) from None
     except KeyboardInterrupt:
         if results.kind:
             say(f"Stopped with {results.count()} games in {results.path}.", err=True)
@@ -162,9 +181,7 @@ def _check_bots(executor: Executor, programs: Sequence[Program], results: Result
 
 
 def _report_abort(result: Result) -> None:
-    from mexican_train.referee.cli.score_sheet import fault_report
     from mexican_train.referee.replay.replay import Replay
-    from mexican_train.referee.table.log_file import LogFile
 
     replay = Replay(result.transcript.decode()).run()
     for fault in replay.match.faults:
