@@ -17,6 +17,7 @@ COMMANDS = (
     "play",
     "resume",
     "replay",
+    "view",
     "check",
     "rules",
     "bots",

@@ -1,0 +1,194 @@
+"""Writes the page: one HTML file with its data, style and script inside."""
+
+from base64 import b64encode
+from collections.abc import Iterable
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, StrictUndefined, Template
+
+from mexican_train.engine.rulebook import TITLES
+from mexican_train.engine.tiles import Move
+from mexican_train.protocol.text import printable
+from mexican_train.referee import VERSION
+from mexican_train.referee.page.page_file import SIGNATURE
+from mexican_train.referee.page.story import Chapter, Step, tell
+from mexican_train.referee.replay.replay import Replay
+
+_STYLES = ("page.css", "board.css")
+_SCRIPTS = (
+    "dom.js",
+    "game.js",
+    "tiles.js",
+    "track.js",
+    "board.js",
+    "words.js",
+    "panel.js",
+    "timeline.js",
+    "chart.js",
+    "main.js",
+)
+
+
+class Mark(NamedTuple):
+    """A move that could have been better, by `cost` points give or take `error`."""
+
+    round: int
+    turn: int
+    seat: int
+    #: The id of the question that the move answered.
+    id: int
+    played: Move
+    better: Move
+    cost: float
+    error: float
+
+
+class Verdict(NamedTuple):
+    """What the page says of its transcript. `evidence` may name tiles that a seat never saw."""
+
+    status: str
+    title: str
+    text: str
+    evidence: tuple[str, ...] = ()
+
+
+class Page(NamedTuple):
+    html: str
+    verdict: Verdict
+
+
+def render_page(replay: Replay, marks: Iterable[Mark] = ()) -> str:
+    """The page of a replay, which may have been run or not and is left as it is.
+
+    Raises ValueError for a mark on a move that the game does not have.
+    """
+    return build_page(replay, marks).html
+
+
+def build_page(replay: Replay, marks: Iterable[Mark] = ()) -> Page:
+    replay = _from_the_start(replay)
+    chapters = tell(replay)
+    for mark in marks:
+        _place(mark, chapters)
+    header, match = replay.header, replay.match
+    verdict = _verdict(replay)
+    names = [player.name for player in header.players]
+    results = [chapter.result for chapter in chapters if chapter.result is not None]
+    is_whole = len(results) == header.rules.rounds and verdict.status != "failed"
+    ranks = match.ranks() if is_whole else ()
+    game = {
+        "names": names,
+        "roundsDue": header.rules.rounds,
+        "engineIsDealt": header.rules.engine == "dealt",
+        "ending": f"{verdict.title}. Nothing more can be shown.",
+        "winners": [seat for seat, rank in enumerate(ranks) if rank == 1],
+        "rounds": [_round_data(chapter) for chapter in chapters],
+    }
+    html = _template().render(
+        game=game,
+        names=names,
+        verdict=verdict,
+        rules=header.rules.as_dict(),
+        results=results,
+        ranks=ranks,
+        forfeits=match.forfeits if is_whole else (),
+        details=_details(replay),
+    )
+    return Page(SIGNATURE + html, verdict)
+
+
+def _from_the_start(replay: Replay) -> Replay:
+    """A replay runs only once, so make another of the same lines."""
+    lines = dict([*replay.lines, replay._unended])
+    return Replay("\n".join([lines.get(number, "") for number in range(1, max(lines) + 1)]))
+
+
+def _place(mark: Mark, chapters: list[Chapter]) -> None:
+    steps = [step for chapter in chapters if chapter.number == mark.round for step in chapter.steps]
+    for step in steps:
+        move = "end" if step.kind == "ended" else step.what
+        if (step.turn, step.seat, move) == (mark.turn, mark.seat, str(mark.played)):
+            advice = {
+                "better": str(mark.better),
+                "cost": f"{mark.cost:.1f}",
+                "error": f"{mark.error:.1f}",
+            }
+            step.facts.setdefault("marks", []).append(advice)
+            return
+    raise ValueError(f"seat {mark.seat} did not play {mark.played} at {mark.round}:{mark.turn}")
+
+
+def _round_data(chapter: Chapter) -> dict[str, Any]:
+    return {
+        "number": chapter.number,
+        "engine": chapter.engine,
+        "hands": [" ".join(map(str, hand)) for hand in chapter.hands],
+        "yard": " ".join(map(str, chapter.yard)),
+        "steps": [_step_data(step) for step in chapter.steps],
+        "result": None if chapter.result is None else chapter.result._asdict(),
+    }
+
+
+def _step_data(step: Step) -> tuple[Any, ...]:
+    return tuple(step) if step.facts else step[:-1]
+
+
+def _verdict(replay: Replay) -> Verdict:
+    status, discrepancy = replay.status, replay.discrepancy
+    if discrepancy is not None:
+        rule = f" (rule {discrepancy.rule}, {TITLES[discrepancy.rule]})" if discrepancy.rule else ""
+        text = f"Line {discrepancy.line} is wrong. The game is shown only up to there."
+        evidence = (f"The line: {discrepancy.found}", f"Why: {discrepancy.reason}{rule}")
+        return Verdict(status, "This transcript does not verify", text, evidence)
+    if status == "unfinished":
+        text = "It stops before its seal, so it does not verify. Its moves are legal so far."
+        return Verdict(status, "This transcript is unfinished", text)
+    if status == "aborted":
+        text = "A fault stopped it, so it has no result. The transcript is intact."
+        return Verdict(status, "This game was aborted", text)
+    return Verdict(status, "Verified", "The deals, moves, scores, digest and seal all check.")
+
+
+def _details(replay: Replay) -> list[tuple[str, str, bool]]:
+    """Facts about the game: a label, a value, and whether the seats are kept from knowing it."""
+    header, match = replay.header, replay.match
+    limit, increment = header.clock
+    clock = f"{limit} ms a move" if increment is None else f"{limit} ms + {increment} ms a move"
+    is_intact = replay.status != "failed"
+    details = [
+        *[(key, value, False) for key, value in header.tags.items()],
+        ("clock", clock, False),
+        ("on fault", header.on_fault, False),
+        ("seed", header.seed, True),
+        ("commit", match.game.commit, False),
+        ("digest", match.digest if is_intact else None, False),
+        ("seal", match.seal if is_intact else None, False),
+    ]
+    return [(printable(key), printable(value), secret) for key, value, secret in details if value]
+
+
+@cache
+def _template() -> Template:
+    style = "".join(map(_read, _STYLES))
+    script = "".join(map(_read, _SCRIPTS))
+    policy = (
+        f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    fixed = {"style": style, "script": script, "policy": policy, "version": VERSION}
+    return environment.from_string(_read("page.html"), fixed)
+
+
+def _read(name: str) -> str:
+    return (files(__package__) / "templates" / name).read_text("utf-8")
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"

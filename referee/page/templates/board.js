@@ -1,0 +1,213 @@
+// The table: a hub, and a rail from it to each train's lane. A wide table has lanes on both sides
+// of the hub, clockwise from the top right; a narrow one has them below each other.
+
+const YARD = "yard";
+const TWO_SIDES_FROM = 760; // pixels, as are the rest
+const UNITS = { largest: 34, smallest: 20, narrow: 22 };
+const PADDING = 12;
+const LANE_FRAME = { across: 16, down: 17 }; // a lane's padding, and the gap to the next
+const HEADING = { width: 136, height: 24 };
+const NARROWEST = 240;
+const HUB_GAP = 116;
+const YARD_SCALE = 0.8;
+
+const trainClass = (train) => (train === MEXICAN ? "seat-m" : `seat-${train}`);
+const badge = (train) =>
+  html("span", classes("badge", trainClass(train)), train === MEXICAN ? "M" : `${train}`);
+
+/** The most that each lane has to hold in a round, so that nothing shifts while it is played. */
+function needsOf(round) {
+  const counts = round.hands.map((hand) => words(hand).length);
+  const hands = [...counts];
+  for (const { seat, kind } of round.steps) {
+    if (kind === "played") counts[seat] -= 1;
+    if (kind === "drew") hands[seat] = Math.max(hands[seat], ++counts[seat]);
+  }
+  return { hands, trains: tableAfter(round.steps.at(-1)).trains, yard: words(round.yard).length };
+}
+
+/**
+ * The sizes of the lanes, and the most even way to share them between the sides.
+ * In a compact plan each name stands beside its rack instead of above it.
+ */
+function planLanes(needs, { pixels, unit, hasTwoSides, isCompact }) {
+  const width = pixels / unit;
+  const planRack = (count, scale) => {
+    const width = (pixels - (isCompact ? HEADING.width : 0)) / (unit * scale);
+    return { width, height: rackHeight(count, width), unit: unit * scale };
+  };
+  const lanes = trainsAtTable.map((train) => {
+    const places = layTrain(needs.trains.get(train), width);
+    const track = { width, height: trainHeight(places), unit };
+    return { train, places, track, rack: train === MEXICAN ? null : planRack(needs.hands[train], 1) };
+  });
+  lanes.push({ train: YARD, track: null, rack: planRack(needs.yard, YARD_SCALE) });
+  const tall = (drawing) => (drawing ? drawing.height * drawing.unit : 0);
+  const heightOf = (some) => some.reduce((sum, { track, rack }) =>
+    sum + tall(track) + tall(rack) + (isCompact && rack ? 0 : HEADING.height) + LANE_FRAME.down, 0);
+  const splits = hasTwoSides ? seats.map((seat) => seat + 1) : [lanes.length];
+  return lowest(splits.map((split) => {
+    const [right, left] = [lanes.slice(0, split), lanes.slice(split).reverse()];
+    return { isCompact, right, left, height: Math.max(heightOf(right), heightOf(left)) };
+  }));
+}
+
+const lowest = (plans) => plans.reduce((best, plan) => (plan.height < best.height ? plan : best));
+
+/** The plan with the largest tiles that fits the window. Legible tiles come before fitting. */
+function bestPlan(needs, pixels, room, hasTwoSides) {
+  for (let unit = hasTwoSides ? UNITS.largest : UNITS.narrow; ; unit -= 1) {
+    const plans = [false, true].map((isCompact) => planLanes(needs, { pixels, unit, hasTwoSides, isCompact }));
+    if (!hasTwoSides) return pixels > 2.5 * HEADING.width ? lowest(plans) : plans[0];
+    const fitting = plans.find((plan) => plan.height <= room);
+    if (fitting || unit === UNITS.smallest) return fitting ?? lowest(plans);
+  }
+}
+
+class Board {
+  constructor(element) {
+    this.element = element;
+    this.round = null;
+  }
+
+  /** Makes the next `show` lay the table out afresh. */
+  forgetLayout() {
+    this.round = null;
+  }
+
+  show(step, viewer) {
+    if (step.round !== this.round) this.layOut(step.round);
+    const table = tableAfter(step);
+    for (const lane of this.lanes) {
+      lane.element.classList.toggle("acting", lane.train === step.seat);
+      if (lane.train === YARD) {
+        this.showYard(lane, table, viewer);
+        continue;
+      }
+      this.showHeading(lane, table, step);
+      this.showTrain(lane, table, step);
+      if (lane.train !== MEXICAN) this.showHand(lane, table, step, viewer);
+    }
+    const { engine } = step.round;
+    const place = { x: 1.5, y: 1.5, angle: this.hasTwoSides ? 90 : 0 };
+    const laid = step.kind === "start" && game.engineIsDealt && "latest";
+    put(this.hub, table.hasEngine && drawTile([engine, engine], place, laid));
+  }
+
+  /** Scrolls to what a step changed, unless the reader has left the table for the reports. */
+  follow() {
+    if (this.element.getBoundingClientRect().bottom < innerHeight / 2) return;
+    const changed = this.element.querySelector(".latest") ?? this.element.querySelector(".acting");
+    changed?.closest(".lane, .hub").scrollIntoView({ block: "nearest" });
+  }
+
+  layOut(round) {
+    this.round = round;
+    const inside = Math.max(this.element.clientWidth - 2 * PADDING, NARROWEST);
+    this.hasTwoSides = inside >= TWO_SIDES_FROM;
+    this.railPitch = this.hasTwoSides ? 5 : Math.min(4, 34 / trainsAtTable.length);
+    const gap = this.hasTwoSides ? HUB_GAP : Math.ceil(this.railPitch * trainsAtTable.length) + 6;
+    const pixels = Math.floor((inside - gap) / (this.hasTwoSides ? 2 : 1)) - LANE_FRAME.across;
+    const top = this.element.getBoundingClientRect().top + scrollY;
+    const room = innerHeight - top - byId("controls").offsetHeight - 2 * PADDING;
+    const plan = bestPlan(needsOf(round), pixels, room, this.hasTwoSides);
+    this.lanes = [...plan.right, ...plan.left];
+    this.hub = svg("svg", { viewBox: "0 0 3 3", role: "img", "aria-label": "The hub" });
+    const rails = svg("svg", { class: "rails", "aria-hidden": true });
+    const side = (name, lanes) =>
+      html("div", classes("side", name), lanes.map((lane) => this.buildLane(lane, name)));
+    this.element.className = this.hasTwoSides ? "two-sides" : "one-side";
+    this.element.classList.toggle("compact", plan.isCompact);
+    this.element.style.setProperty("--gap", `${gap}px`);
+    this.element.style.setProperty("--room", `${room + PADDING + 4}px`);
+    const title = round.number ? `Round ${round.number} of ${game.roundsDue}` : "No round was dealt";
+    const hub = html("div", { class: "centre" }, html("div", { class: "hub" }, this.hub), html("p", {}, title));
+    put(this.element, rails, hub, side("right", plan.right), this.hasTwoSides && side("left", plan.left));
+    this.drawRails(rails);
+  }
+
+  buildLane(lane, side) {
+    const drawing = (name, size) => size && sizeDrawing(svg("svg", { class: name, role: "img" }), size);
+    lane.isLeft = side === "left";
+    lane.heading = html("h3");
+    lane.trackDrawing = drawing("train", lane.track);
+    lane.rackDrawing = drawing("rack", lane.rack);
+    if (lane.isLeft) lane.places = lane.places?.map((place) => mirrored(place, lane.track.width));
+    const attributes = { ...classes("lane", trainClass(lane.train)), "data-train": lane.train };
+    const head = html("div", classes(lane.rack && "with-rack"), lane.heading, lane.rackDrawing);
+    lane.element = html("div", attributes, head, lane.trackDrawing);
+    return lane.element;
+  }
+
+  /** Rails run up or down from the hub side by side, the longest innermost, so that none cross. */
+  drawRails(rails) {
+    const board = this.element.getBoundingClientRect();
+    const hub = this.hub.getBoundingClientRect();
+    const hubY = hub.top + hub.height / 2 - board.top;
+    const spine = this.hasTwoSides ? hub.left + hub.width / 2 - board.left : PADDING;
+    const ends = this.lanes.filter((lane) => lane.track).map((lane) => {
+      const box = lane.trackDrawing.getBoundingClientRect();
+      const y = box.top - board.top + FIRST_ROW * lane.track.unit;
+      const x = (lane.isLeft ? box.right : box.left) - board.left;
+      return { lane, x, y, across: lane.isLeft ? -1 : 1, down: Math.sign(y - hubY) };
+    });
+    put(rails, ends.map(({ lane, x, y, across, down }) => {
+      const longer = ends.filter((end) => end.across === across && (end.y - y) * down > 0).length;
+      const railX = spine + across * (longer + 0.5) * this.railPitch;
+      const curve = Math.min(Math.abs(y - hubY), Math.abs(x - railX), 28);
+      const d = `M${railX} ${hubY}V${y - down * curve}Q${railX} ${y} ${railX + across * curve} ${y}H${x}`;
+      return svg("path", { d, class: trainClass(lane.train), "stroke-width": this.railPitch * 0.6 });
+    }));
+  }
+
+  showHeading({ train, heading }, table, step) {
+    const name = train === MEXICAN ? "Mexican train" : game.names[train];
+    const count = table.hands[train]?.length;
+    const score = step.kind === "scored" && step.round.result.scores[train];
+    put(
+      heading,
+      html("span", { class: "owner" }, badge(train), html("bdi", { class: "name", title: name }, name)),
+      table.markers.includes(train) && html("span", { class: "tag marker", title: "Anyone may play here" }, "marker"),
+      train !== MEXICAN && html("span", classes("count", count === 1 && "last"),
+        score === false ? plural(count, "tile") : `scores ${score}`),
+    );
+  }
+
+  showTrain({ train, places, trackDrawing }, table, step) {
+    const tiles = table.trains.get(train);
+    const { slot } = places[tiles.length];
+    const end = tiles.at(-1)?.[1] ?? step.round.engine;
+    const last = tiles.length - 1;
+    const drawn = tiles.map((tile, index) => drawTile(tile, places[index],
+      index === last && step.kind === "played" && step.train === train && "latest",
+      index === last && table.doubles.includes(train) && "open"));
+    const states = [table.markers.includes(train) && "marked", table.doubles.includes(train) && "open"];
+    const sign = svg("g", { ...classes("end", ...states), transform: `translate(${slot.x} ${slot.y})` },
+      svg("circle", { r: 0.44 }), svg("text", { transform: "scale(.05)" }, `${end}`));
+    put(trackDrawing, drawn, sign);
+    trackDrawing.setAttribute("aria-label", `Train ending in ${end}: ${tiles.map((tile) => tile.join("-")).join(", ")}`);
+  }
+
+  showHand(lane, table, step, viewer) {
+    const seat = lane.train;
+    // The hands that are left are shown to everyone when a round is scored.
+    const isOpen = viewer.knows(seat) || step.kind === "scored";
+    const drawn = step.kind === "drew" && step.seat === seat ? step.tile : null;
+    this.showRack(lane, "Hand", table.hands[seat], isOpen, drawn);
+  }
+
+  showYard(lane, { yard }, viewer) {
+    const isOpen = viewer.seat === null;
+    put(lane.heading, html("span", { class: "owner" }, "Yard"),
+      html("span", { class: "count" }, plural(yard.length, "tile"), isOpen && yard.length > 1 && ", top first"));
+    this.showRack(lane, "Yard", yard, isOpen, null);
+  }
+
+  showRack({ rack, rackDrawing: drawing }, label, tiles, isOpen, drawn) {
+    // Among tiles that lie face down the new one is the last: its place in order would be a clue.
+    const latest = drawn && (isOpen ? tiles.indexOf(drawn) : tiles.length - 1);
+    put(drawing, tiles.map((tile, index) =>
+      drawTile(isOpen ? tile : null, rackPlace(index, rack.width), index === latest && "latest")));
+    drawing.setAttribute("aria-label", `${label}: ${isOpen ? tiles.map(tileName).join(", ") : "face down"}`);
+  }
+}

@@ -1,0 +1,55 @@
+// The chart of totals: a line for each seat, named at its end.
+
+const LABEL_PITCH = 16;
+
+/** A round number of points between grid lines, so that there are five at most. */
+function gridStep(highest) {
+  const power = 10 ** Math.floor(Math.log10(highest / 5));
+  return [1, 2, 5, 10].map((factor) => factor * power).find((step) => highest / step <= 5);
+}
+
+/** Moves labels apart, as little as keeps them readable and above `floor`. */
+function spreadLabels(heights, floor) {
+  const order = [...seats].sort((a, b) => heights[a] - heights[b]);
+  const spread = [];
+  let limit = -Infinity;
+  for (const seat of order) limit = spread[seat] = Math.max(heights[seat], limit + LABEL_PITCH);
+  limit = floor + LABEL_PITCH;
+  for (const seat of order.reverse()) limit = spread[seat] = Math.min(spread[seat], limit - LABEL_PITCH);
+  return spread;
+}
+
+function shortName(seat, length) {
+  const letters = [...game.names[seat]];
+  return letters.length > length ? `${letters.slice(0, length - 1).join("")}…` : letters.join("");
+}
+
+function drawChart(element) {
+  const results = game.rounds.map((round) => round.result).filter((result) => result);
+  if (results.length === 0) return put(element, html("p", { class: "aside" }, "No round was finished."));
+  const totals = [seats.map(() => 0), ...results.map((result) => result.totals)];
+  const width = element.clientWidth;
+  const isNarrow = width < 480;
+  const height = Math.max(isNarrow ? 260 : 400, seats.length * LABEL_PITCH + 50);
+  const frame = { left: 38, right: width - (isNarrow ? 104 : 150), top: 12, bottom: height - 24 };
+  const highest = Math.max(5, ...totals.at(-1));
+  const step = gridStep(highest);
+  const lines = Math.ceil(highest / step);
+  const x = (index) => frame.left + ((frame.right - frame.left) * index) / results.length;
+  const y = (total) => frame.bottom - ((frame.bottom - frame.top) * total) / (lines * step);
+  const grid = Array.from({ length: lines + 1 }, (_, line) => [
+    svg("path", { class: "grid", d: `M${frame.left} ${y(line * step)}H${frame.right}` }),
+    svg("text", { x: frame.left - 6, y: y(line * step) + 4, "text-anchor": "end" }, `${line * step}`),
+  ]);
+  const every = Math.ceil(20 / (x(1) - x(0)));
+  const numbers = results.map((result, index) => index % every === 0 &&
+    svg("text", { x: x(index + 1), y: height - 6, "text-anchor": "middle" }, `${result.number}`));
+  const labels = spreadLabels(totals.at(-1).map(y), frame.bottom);
+  const series = seats.map((seat) => svg("g", classes("series", trainClass(seat)),
+    svg("polyline", { points: totals.map((row, index) => `${x(index)},${y(row[seat])}`).join(" ") }),
+    results.map((result, index) => svg("circle", { cx: x(index + 1), cy: y(result.totals[seat]), r: 3 },
+      svg("title", {}, `${game.names[seat]}: ${result.totals[seat]} after round ${result.number}`))),
+    svg("text", { x: frame.right + 10, y: labels[seat] + 4 },
+      `${totals.at(-1)[seat]} ${shortName(seat, isNarrow ? 9 : 15)}`)));
+  return put(element, svg("svg", { width, height, role: "img", "aria-label": "Totals by round" }, grid, numbers, series));
+}

@@ -1,0 +1,94 @@
+// The game's data. Tiles are only moved from place to place here: what was legal, marked or open
+// was settled by the referee, and is read from the steps (see story.py).
+
+const game = JSON.parse(byId("game").textContent);
+const seats = game.names.map((_, seat) => seat);
+const MEXICAN = -1;
+const trainsAtTable = [...seats, MEXICAN];
+
+const words = (text) => (text ? text.split(" ") : []);
+const readTile = (text) => text.split("-").map(Number);
+const highFirst = ([a, b]) => (a < b ? [b, a] : [a, b]);
+const tileName = (tile) => highFirst(tile).join("-");
+
+function readMove(text) {
+  const [tile, train] = text.split("@");
+  return { tile: readTile(tile), train: train === "m" ? MEXICAN : Number(train) };
+}
+
+/** Every step of the game in order. `place` is its name in a link, such as `3:17` or `3:17.2`. */
+const allSteps = game.rounds.flatMap((round) => {
+  let inTurn = 0;
+  round.steps = round.steps.map(([turn, seat, kind, what, facts], index, rows) => {
+    inTurn = index && rows[index - 1][0] === turn ? inTurn + 1 : 1;
+    const ending = { scored: "end", stopped: "stop" }[kind];
+    const place = `${round.number}:${ending ?? (inTurn > 1 ? `${turn}.${inTurn}` : turn)}`;
+    const step = { round, index, place, turn, seat, kind, what, ...facts };
+    if (kind === "played") Object.assign(step, readMove(what));
+    if (kind === "drew") step.tile = readTile(what);
+    return step;
+  });
+  return round.steps;
+});
+
+/** The table just after a step. */
+function tableAfter(last) {
+  const { round } = last;
+  const table = {
+    hands: round.hands.map((hand) => words(hand).map(readTile)),
+    yard: words(round.yard).map(readTile),
+    trains: new Map(trainsAtTable.map((train) => [train, []])),
+    markers: [],
+    doubles: [],
+    hasEngine: round.number > 0 && !game.engineIsDealt,
+  };
+  const without = (tiles, tile) => tiles.filter((each) => tileName(each) !== tileName(tile));
+  for (const step of round.steps.slice(0, last.index + 1)) {
+    const hand = table.hands[step.seat];
+    if (step.kind === "start") {
+      table.hasEngine = true;
+      table.hands[step.seat] = without(hand, [round.engine, round.engine]);
+    } else if (step.kind === "played") {
+      table.hands[step.seat] = without(hand, step.tile);
+      table.trains.get(step.train).push(step.tile);
+    } else if (step.kind === "drew") {
+      table.yard = without(table.yard, step.tile);
+      hand.push(step.tile);
+    }
+    table.markers = step.markers ?? table.markers;
+    table.doubles = step.doubles ?? table.doubles;
+  }
+  for (const hand of table.hands) hand.sort((a, b) => b[0] - a[0] || b[1] - a[1]);
+  return table;
+}
+
+/** Who is looking: one seat, or with `seat` null someone who sees everything. */
+class Viewer {
+  constructor(seat) {
+    this.seat = seat;
+    // That a chain was ended by choice would tell the others that the hand holds another match.
+    this.steps = allSteps.filter((step) => step.kind !== "ended" || this.knows(step.seat));
+  }
+
+  /** Whether a seat's hand, choices, output and faults may be shown. */
+  knows(seat) {
+    return this.seat === null || this.seat === seat;
+  }
+
+  faultsAt(step) {
+    return (step.faults ?? []).filter((fault) => this.knows(fault.seat));
+  }
+
+  marksAt(step) {
+    return this.knows(step.seat) ? (step.marks ?? []) : [];
+  }
+
+  /** The step itself if this viewer sees it, or else the one before. */
+  nearest(step) {
+    return this.steps.includes(step) ? step : step.round.steps[step.index - 1];
+  }
+
+  linkTo(step) {
+    return `#${step.place}${this.seat === null ? "" : `&seat=${this.seat}`}`;
+  }
+}

@@ -1,0 +1,71 @@
+"""Transcripts to make pages of."""
+
+import json
+import re
+from functools import cache
+
+from mexican_train.engine.rules import make_rules
+from mexican_train.protocol.match import Match
+from mexican_train.protocol.transcript import Header, Player, note_line
+
+#: Markup, the end of a script, a template, quotes, and a character that reverses the text.
+HOSTILE = (
+    "</script><script>window.hacked=1</script><img src=x onerror='window.hacked=1'>"
+    '<!--{{7*7}}"&amp;\\u202e'
+)
+
+
+@cache
+def transcript(players=4, preset="hub", seed="page", names=(), info="", faulty=None, **rules):
+    """A game in which every seat varies its choices, and ends some chains early.
+
+    Every answer comes with `info` and the question's id. The seat `faulty` errs at every fifth.
+    """
+    on_fault = rules.pop("on_fault", "strikes")
+    names = names or [f"bot{seat}" for seat in range(players)]
+    header = Header(
+        make_rules(players, preset, {"rounds": 2} | rules),
+        seed,
+        tuple(Player(name, "bot") for name in names),
+        on_fault=on_fault,
+    )
+    match = Match(header)
+    while not match.game.is_over and not match.aborted:
+        match.deal()
+        while not match.aborted and match.advance():
+            if match.needs_fallback():
+                match.play_fallback()
+            else:
+                _ask(match, info, faulty)
+        if not match.aborted:
+            match.score_round()
+    if not match.aborted:
+        match.finish()
+    return match.take_sealed_text().decode()
+
+
+def _ask(match, info, faulty):
+    seat = match.game.round.to_move
+    question = match.game.answered[seat] + 1
+    match.note_question(seat, 0, 1500, 1500)
+    if info:
+        match.unwritten.append(note_line("info", seat, f"{info} {seat}/{question}"))
+    if seat == faulty and question % 5 == 0:
+        fault = match.new_fault(seat, "illegal")
+        match.record_fault(fault._replace(reason=f"erred {info}", got=info, stderr=(info,)))
+    else:
+        legal = match.game.round.legal_moves()
+        match.answer(legal[question % len(legal)], question % 2 == 0)
+
+
+def data_of(html):
+    return json.loads(re.search('<script id="game"[^>]*>(.*?)</script>', html, re.S)[1])
+
+
+def steps_of(html):
+    """The page's steps as (round, turn, seat, kind, what, facts)."""
+    return [
+        (round["number"], *[*step, {}][:5])
+        for round in data_of(html)["rounds"]
+        for step in round["steps"]
+    ]

@@ -1,0 +1,80 @@
+import gzip
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.page.games import transcript
+from tests.support import run
+
+
+@pytest.fixture(autouse=True)
+def log(scratch_directory):
+    path = Path("final.mtlog")
+    path.write_text(transcript())
+    return path
+
+
+def test_a_game_that_was_just_played():
+    run("greedy", "random", "--rule", "rounds=1", "--log", "new.mtlog")
+    done = run("view", "new.mtlog")
+    assert (done.stdout, done.stderr) == ("Wrote new.html; open it in a browser.\n", "")
+    assert "✓ Verified" in Path("new.html").read_text()
+
+
+def test_files_as_people_keep_them_give_the_same_page(log):
+    saved = log.read_text().replace("\n", " \r\n").rstrip().encode("utf-16")
+    Path("saved.mtlog.gz").write_bytes(gzip.compress(saved))
+    run("view", "saved.mtlog.gz")
+    piped = run("view", "-", "-o", "-", input=log.read_bytes(), text=False)
+    assert Path("saved.html").read_bytes() == piped.stdout
+
+
+def test_only_a_page_is_replaced_unasked(log):
+    page = Path("final.html")
+    page.write_text("<!DOCTYPE html>\nmy own")
+    assert "add --overwrite" in run("view", log, status=2).stderr
+    assert page.read_text().endswith("my own")
+    run("view", log, "--overwrite")
+    page.chmod(0o600)
+    log.write_text(transcript(seed="another"))
+    run("view", log)
+    assert "<dd>another</dd>" in page.read_text()
+    assert page.stat().st_mode & 0o777 == 0o600
+    assert sorted(os.listdir()) == ["final.html", "final.mtlog"]
+
+
+def test_the_transcript_is_never_replaced(log):
+    Path("link").symlink_to(log)
+    assert "transcript itself" in run("view", log, "-o", "link", "--overwrite", status=2).stderr
+    assert log.read_text() == transcript()
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "words"),
+    [
+        (lambda: transcript()[:3000], 1, "This transcript is unfinished"),
+        (lambda: transcript().replace("bot1", "bot9"), 1, "This transcript does not verify"),
+        (lambda: transcript(faulty=1, on_fault="abort"), 3, "This game was aborted"),
+    ],
+)
+def test_a_game_that_is_not_whole_gets_a_page_that_says_so(log, text, status, words):
+    log.write_text(text())
+    assert words in run("view", log, status=status).stderr
+    html = Path("final.html").read_text()
+    assert f"<strong>{words}.</strong>" in html
+    assert "Verified" not in html
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["missing.mtlog"], "cannot read missing.mtlog"),
+        (["-"], "line 1"),
+        (["final.mtlog", "-o", "nowhere/game.html"], "cannot write nowhere/game.html"),
+        (["final.mtlog", "-o", "."], "is a directory"),
+    ],
+)
+def test_bad_input_writes_nothing(arguments, words):
+    assert words in run("view", *arguments, status=2, input="Dear Sam,\n").stderr
+    assert os.listdir() == ["final.mtlog"]
