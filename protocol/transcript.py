@@ -1,6 +1,6 @@
 """The parts of a transcript, to and from lines, as specified in spec/TRANSCRIPT.md."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from mexican_train.engine.rules import KEYS, Rules, make_rules
@@ -13,6 +13,13 @@ from mexican_train.protocol.text import escape, printable, unescape
 FORMAT_VERSION = 1
 POLICIES = ("strikes", "forfeit", "abort")
 FAULT_KINDS = ("illegal", "unreadable", "timeout", "exit", "flood")
+#: The tag of a game that took over the beginning of another.
+FROM_TAG = "from"
+
+_MAX_HEADER_LINES = 10_000
+_MAX_NAME = 1000
+_MAX_CLOCK = 10**12
+_BLOCK = 1 << 16
 
 
 class TranscriptError(ValueError):
@@ -21,6 +28,16 @@ class TranscriptError(ValueError):
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message if line is None else f"line {line}: {message}")
         self.line = line
+
+
+class DamagedHeader(TranscriptError):
+    """A transcript of a known version whose header cannot be read."""
+
+    def __init__(self, reason: str, line: int, found: str = "", cut_short: bool = False) -> None:
+        super().__init__(reason, line)
+        self.reason = reason
+        self.found = found
+        self.cut_short = cut_short
 
 
 class Player(NamedTuple):
@@ -92,33 +109,48 @@ def evidence_notes(fault: Fault) -> list[bytes]:
     return [note_line(kind, fault.seat, text) for kind, text in parts if text]
 
 
-def read_header(lines: Sequence[tuple[int, str]]) -> tuple[Header, int]:
-    """Read the header from numbered, trimmed lines, or raise TranscriptError.
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, trimmed, without holding them all at once."""
+    start, number = 0, 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK)
+        end = len(text) if end < 0 else end
+        for line in text[start:end].split("\n"):
+            number += 1
+            if line := line.strip():
+                yield number, line
+        start = end + 1
 
-    Also returns the index of the first record, which is `players`.
+
+def read_header(lines: Iterator[tuple[int, str]]) -> tuple[Header, list[tuple[int, str]]]:
+    """Take `numbered_lines` through the `seed` record, or raise TranscriptError.
+
+    Also returns the lines that were taken.
     """
-    _check_version(*lines[0])
+    taken = [next(lines, (1, ""))]
+    _check_version(*taken[0])
     reader = _HeaderReader()
-    for index in range(1, len(lines)):
-        number, line = lines[index]
+    for number, line in lines:
+        taken.append((number, line))
         try:
+            if len(taken) > _MAX_HEADER_LINES:
+                raise ValueError(f"a header has at most {_MAX_HEADER_LINES} lines")
             if line.startswith("~"):
                 reader.note(line)
-            else:
-                reader.first_record = reader.first_record or index
-                header = reader.record(line)
-                if header is not None:
-                    return header, reader.first_record
+            elif (header := reader.record(line)) is not None:
+                return header, taken
         except (ValueError, KeyError) as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-            shown = printable(line[:60])
-            raise TranscriptError(f"cannot read `{shown}`: {cause}", number) from None
-    raise TranscriptError("the file was cut short in its header, before the seed", lines[-1][0])
+            if next(lines, None) is None:
+                break
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+            reason = printable(f"cannot read `{line[:60]}`: {cause}")
+            raise DamagedHeader(reason, number, line) from None
+    raise DamagedHeader("the file was cut short in its header", *taken[-1], cut_short=True)
 
 
 def _check_version(number: int, line: str) -> None:
-    words = line.split()
-    if len(words) != 2 or words[0] != "mtlog" or not words[1].isdigit():
+    words = line.split(None, 2)
+    if len(words) < 2 or words[0] != "mtlog" or not words[1].isdigit():
         raise TranscriptError("this is not a transcript, which begins with `mtlog 1`", number)
     if words[1] != str(FORMAT_VERSION):
         raise TranscriptError(
@@ -126,11 +158,12 @@ def _check_version(number: int, line: str) -> None:
             f"version {FORMAT_VERSION}; upgrade mt-referee",
             number,
         )
+    if len(words) > 2:
+        raise TranscriptError("`mtlog 1` must be a line of its own; were line ends lost?", number)
 
 
 class _HeaderReader:
     def __init__(self) -> None:
-        self.first_record = 0
         self._tags: dict[str, str] = {}
         self._players: list[Player] = []
         self._clock: Clock | None = None
@@ -140,24 +173,39 @@ class _HeaderReader:
 
     def note(self, line: str) -> None:
         kind, word, rest = [*line[1:].split(None, 2), "", "", ""][:3]
-        if kind == "tag":
+        if self._count is not None:
+            raise ValueError("no note belongs between `players` and `commit`")
+        if kind == "tag" and word:
+            if word in self._tags:
+                raise ValueError("this tag is given twice")
             self._tags[word] = unescape(rest)
-        elif kind == "player" and read_number(word) == len(self._players) and rest:
-            self._players.append(Player(printable(unescape(rest)), ""))
-        elif kind == "bot" and read_number(word) == len(self._players) - 1:
-            self._players[-1] = self._players[-1]._replace(bot=unescape(rest))
-        elif kind == "option" and read_number(word) == len(self._players) - 1:
-            if len(rest.split()) != 2:
-                raise ValueError("an option has a name and a value")
-            player = self._players[-1]
-            self._players[-1] = player._replace(options=(*player.options, SetOption(*rest.split())))
-        elif kind == "clock":
-            words = [word, *rest.split()]
-            self._clock = read_clock(dict(zip(words[::2], words[1::2], strict=False)))
-        elif kind == "on-fault" and word in POLICIES:
+        elif kind in ("player", "bot", "option"):
+            self._player_note(kind, read_number(word), rest)
+        elif kind == "clock" and self._clock is None:
+            self._clock = _read_clock([word, *rest.split(None, 4)])
+        elif kind == "on-fault" and self._on_fault is None:
+            if word not in POLICIES or rest:
+                raise ValueError(f"the policy is one of {', '.join(POLICIES)}")
             self._on_fault = word
         else:
             raise ValueError("no such note belongs here")
+
+    def _player_note(self, kind: str, seat: int, rest: str) -> None:
+        due = len(self._players) - (kind != "player")
+        if seat != due:
+            raise ValueError(f"the next `player` note is for seat {len(self._players)}")
+        if kind == "player":
+            if not 0 < len(name := unescape(rest)) <= _MAX_NAME:
+                raise ValueError(f"a name has 1 to {_MAX_NAME} characters")
+            self._players.append(Player(printable(name), ""))
+            return
+        player = self._players[-1]
+        if kind == "bot":
+            self._players[-1] = player._replace(bot=unescape(rest))
+        elif len(words := rest.split(None, 2)) == 2 and rest.isascii() and rest.isprintable():
+            self._players[-1] = player._replace(options=(*player.options, SetOption(*words)))
+        else:
+            raise ValueError("an option has a name and a value, each one ASCII word")
 
     def record(self, line: str) -> Header | None:
         kind, rest = [*line.split(None, 1), ""][:2]
@@ -166,17 +214,28 @@ class _HeaderReader:
             raise ValueError(f"the `{due}` record belongs here")
         if self._count is None:
             self._count = read_number(rest)
+            if len(self._players) != self._count:
+                raise ValueError(f"the `player` notes name {len(self._players)} players")
+            if self._clock is None or self._on_fault is None:
+                raise ValueError("the `clock` and `on-fault` notes must come first")
         elif self._rules is None:
-            words = rest.split()
+            words = rest.split(None, 2 * len(KEYS))
             values = dict(zip(words[::2], words[1::2], strict=False))
             self._rules = make_rules(self._count, changes={key: values[key] for key in KEYS})
-        elif len(self._players) != self._count:
-            raise ValueError(f"{len(self._players)} players are named, not {self._count}")
-        elif self._clock is None or self._on_fault is None:
-            raise ValueError("the `clock` and `on-fault` notes must come first")
         else:
+            assert self._clock is not None
+            assert self._on_fault is not None
             players = tuple(self._players)
             seed = unescape(rest)
             seed.encode("utf-8", "surrogateescape")
             return Header(self._rules, seed, players, self._clock, self._on_fault, self._tags)
         return None
+
+
+def _read_clock(words: list[str]) -> Clock:
+    clock = None
+    if words[::2] in (["movetime"], ["time", "inc"]):
+        clock = read_clock(dict(zip(words[::2], words[1::2], strict=False)))
+    if clock is None or max(clock.limit, clock.increment or 0) > _MAX_CLOCK:
+        raise ValueError("a clock is `movetime MS` or `time MS inc MS`, of at most 10^12 ms")
+    return clock

@@ -1,39 +1,223 @@
 """`mt-referee replay`"""
 
+import re
 import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import click
 
-from mexican_train.protocol.transcript import TranscriptError
-from mexican_train.referee.cli.options import json_option
-from mexican_train.referee.cli.score_sheet import ScoreSheet
+from mexican_train.referee.cli import options as shared
+from mexican_train.referee.cli import position_report, verdict_report
 from mexican_train.referee.cli.terminal import print_json, say
 from mexican_train.referee.errors import InputError
+from mexican_train.referee.replay.moments import find_moment
 from mexican_train.referee.replay.replay import Replay
-from mexican_train.referee.summary import summarise
+from mexican_train.referee.replay.verdict import EXIT_STATUS, Verdict
 
-_EXIT_STATUS = {"verified": 0, "failed": 1, "unfinished": 1, "aborted": 3}
+_UNREADABLE = 2
+#: With several files, the exit status is the first of these that any file has.
+_WORST_FIRST = (_UNREADABLE, 1, 3, 0)
+
+
+class _Look(NamedTuple):
+    """The options that look into one game."""
+
+    at: str | None
+    why: str | None
+    seat: int | None
+    step: bool
+    faults: bool
+    times: bool
+    wire: bool
+    bot: str | None
+    movetime: int | None
+
+    def given(self) -> list[str]:
+        values = self._asdict().items()
+        return [name for name, value in values if value is not None and value is not False]
+
+
+#: Each way of looking, and the other options that go with it.
+_GOES_WITH = {
+    "wire": ("seat",),
+    "bot": ("seat", "movetime"),
+    "step": ("seat", "at"),
+    "why": ("seat", "at"),
+    "at": ("seat",),
+    "faults": ("seat",),
+    "times": ("seat",),
+}
 
 
 @click.command("replay")
-@click.argument("path", metavar="LOG")
-@click.option("--seat", type=int, metavar="S", help="The seat for --wire.")
-@click.option("--wire", is_flag=True, help="Print exactly the lines that the seat was sent.")
-@json_option
-def command(path: str, seat: int | None, wire: bool, as_json: bool) -> int:
-    """Verify a transcript, and look into it."""
-    try:
-        replay = Replay.of_file(path).run()
-    except TranscriptError as error:
-        raise InputError(f"{path}: {error}") from None
-    if wire:
-        if seat is None or not 0 <= seat < len(replay.wire):
-            raise InputError(f"--wire needs a --seat from 0 to {len(replay.wire) - 1}")
-        sys.stdout.buffer.write(b"".join(replay.wire[seat]))
-    elif as_json:
-        verdict = {"verified": replay.status == "verified", "status": replay.status}
-        print_json(summarise(replay.match, path) | verdict)
+@click.argument("paths", metavar="LOG...", nargs=-1, required=True)
+@click.option("--receipt", metavar="DIGEST", help="Check the digest that a bot got at `gameover`.")
+@click.option("--seal", metavar="HASH", help="Check the seal that `play` printed.")
+@click.option("--commit", metavar="HASH", help="Check the commitment that a bot got at `newgame`.")
+@click.option("--at", metavar="R:T", help="Show round R as turn T begins. Also R:T.N and R:end.")
+@click.option("--why", metavar="MOVE", help="Say why a move is or is not legal there.")
+@click.option("--seat", type=int, metavar="S", help="Show only what this seat saw or did.")
+@click.option("--step", is_flag=True, help="Step through the game with the keys.")
+@click.option("--faults", is_flag=True, help="List each fault with its evidence.")
+@click.option("--times", is_flag=True, help="List when each question went out and was answered.")
+@click.option("--wire", is_flag=True, help="Print exactly the lines that --seat was sent.")
+@click.option("--bot", metavar="BOT", help="Feed BOT what --seat was sent; compare its choices.")
+@click.option(
+    "--movetime",
+    type=click.IntRange(1, 86_400_000),
+    metavar="MS",
+    help="How long to wait for --bot. Default: as in the game.",
+)
+@shared.rules_options
+@shared.json_option
+def command(
+    paths: tuple[str, ...],
+    receipt: str | None,
+    seal: str | None,
+    commit: str | None,
+    base: str | None,
+    settings: tuple[str, ...],
+    as_json: bool,
+    **options: Any,
+) -> int:
+    """Verify a transcript, and look into it.
+
+    LOG is a transcript, or a game typed by hand, which --rules and --rule are for. It may be
+    gzipped, or - for standard input.
+
+    Exit status: 0 verified, 1 failed or unfinished, 2 not a game, 3 aborted.
+    """
+    look = _Look(**options)
+    mode = _mode(look, len(paths), as_json)
+    given = {"receipt": receipt, "seal": seal, "commit": commit}
+    hashes = {name: _read_hash(name, text) for name, text in given.items() if text is not None}
+
+    def judge(path: str) -> Verdict:
+        verdict = Verdict(path, base, settings)
+        verdict.check_hashes(hashes)
+        return verdict
+
+    if len(paths) > 1:
+        return _judge_all(paths, judge, as_json)
+    verdict = judge(paths[0])
+    if mode is not None and verdict.match is not None:
+        return _look_into(verdict, mode, look, as_json)
+    if as_json:
+        print_json(verdict.as_json())
+    elif mode is None:
+        verdict_report.print_verdict(verdict)
     else:
-        ScoreSheet(replay.header).print_all(replay.match)
-        say(f"{path}: {replay.status}" + (f", {replay.discrepancy}" if replay.discrepancy else ""))
-    return _EXIT_STATUS[replay.status]
+        say(verdict_report.one_line(verdict), err=True)
+    return EXIT_STATUS[verdict.status]
+
+
+def _mode(look: _Look, files: int, as_json: bool) -> str | None:
+    given = look.given()
+    if given and files > 1:
+        raise InputError(f"--{given[0]} looks into one game; give one LOG")
+    mode = next((name for name in _GOES_WITH if name in given), None)
+    if look.movetime is not None and mode != "bot":
+        raise InputError("--movetime is for --bot")
+    if mode is None:
+        if given:
+            raise InputError("--seat goes with --at, --step, --wire, --bot, --faults or --times")
+        return None
+    if clashing := [name for name in given if name not in (mode, *_GOES_WITH[mode])]:
+        raise InputError(f"give --{mode} or --{clashing[0]}, not both")
+    if as_json and mode in ("wire", "step"):
+        raise InputError(f"give --{mode} or --json, not both")
+    if look.seat is None and mode in ("wire", "bot"):
+        raise InputError(f"--{mode} needs a seat, as in --seat 0")
+    return mode
+
+
+def _read_hash(name: str, text: str) -> str:
+    """The hash itself, or the whole line that it came in."""
+    found = re.findall(r"\b[0-9a-f]{64}\b", text.lower())
+    if len(found) != 1:
+        raise InputError(f"--{name} takes a hash of 64 hexadecimal digits, not {text[:70]!r}")
+    return str(found[0])
+
+
+def _judge_all(paths: tuple[str, ...], judge: Callable[[str], Verdict], as_json: bool) -> int:
+    statuses, logs = set(), []
+    for path in paths:
+        try:
+            verdict = judge(path)
+        except InputError as error:
+            statuses.add(_UNREADABLE)
+            say(f"mt-referee: {error}", err=True)
+            logs.append(
+                {"transcript": path, "verified": False, "status": "error", "error": str(error)}
+            )
+            continue
+        statuses.add(EXIT_STATUS[verdict.status])
+        if as_json:
+            logs.append(verdict.as_json())
+        else:
+            say(verdict_report.one_line(verdict))
+    if as_json:
+        print_json({"verified": statuses == {0}, "logs": logs})
+    return min(statuses, key=_WORST_FIRST.index)
+
+
+def _look_into(verdict: Verdict, mode: str, look: _Look, as_json: bool) -> int:
+    assert verdict.match is not None
+    header, seat = verdict.match.header, look.seat
+    if seat is not None and not 0 <= seat < len(header.players):
+        raise InputError(f"there is no seat {seat}; seats run from 0 to {len(header.players) - 1}")
+    status = EXIT_STATUS[verdict.status]
+    lines: list[str] = []
+    extra: dict[str, Any] = {}
+    if mode == "wire":
+        sys.stdout.buffer.write(b"".join(_transcript(verdict, mode).wire[seat or 0]))
+    elif mode == "bot":
+        from mexican_train.referee.cli.rerun_report import rerun_bot
+
+        replay = _transcript(verdict, mode)
+        lines, result = rerun_bot(replay, verdict.moments, seat or 0, look.bot or "", look.movetime)
+        extra = {"bot": result}
+        # A game that was aborted or cut short is just what a bot is debugged on.
+        status = int(result["outcome"] != "same" or verdict.status == "failed")
+    elif mode == "step":
+        from mexican_train.referee.cli.stepper import step_through
+
+        start = find_moment(verdict.moments, look.at or str(_first_round(verdict)))
+        step_through(header, verdict.moments, start, seat)
+    elif mode == "faults":
+        lines = verdict_report.fault_lines(_transcript(verdict, mode), seat)
+    elif mode == "times":
+        lines, extra["times"] = verdict_report.times(_transcript(verdict, mode), seat)
+    else:
+        lines, extra = position_report.report(
+            header, verdict.moments, _index(verdict, look), seat, look.why
+        )
+    if as_json:
+        print_json(verdict.as_json() | extra)
+        return status
+    for line in lines:
+        say(line)
+    if verdict.status != "verified" or verdict.hashes:
+        say(verdict_report.one_line(verdict), err=True)
+    return status
+
+
+def _first_round(verdict: Verdict) -> int:
+    return verdict.moments[0].round.round if verdict.moments else 1
+
+
+def _index(verdict: Verdict, look: _Look) -> int:
+    """Without --at, --why is about the position where the game stops."""
+    moments = verdict.moments
+    if look.at is not None:
+        return find_moment(moments, look.at)
+    if not moments or moments[-1].round.is_over:
+        raise InputError("--why needs a position, as in --at 3:17")
+    return len(moments) - 1
+
+
+def _transcript(verdict: Verdict, mode: str) -> Replay:
+    if verdict.replay is None:
+        raise InputError(f"--{mode} needs a transcript; {verdict.path} is a typed game")
+    return verdict.replay

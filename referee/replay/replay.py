@@ -2,85 +2,75 @@
 
 from collections.abc import Iterator
 from hashlib import sha256
-from typing import NamedTuple
+from itertools import chain
 
+from mexican_train.engine.round import Round
 from mexican_train.engine.rulebook import IllegalMove
 from mexican_train.engine.tiles import END, Move
-from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.match import Match
-from mexican_train.protocol.messages import Signal
-from mexican_train.protocol.parser import read_number
-from mexican_train.protocol.text import printable
-from mexican_train.protocol.transcript import FAULT_KINDS, TranscriptError, read_header
+from mexican_train.protocol.transcript import (
+    FAULT_KINDS,
+    DamagedHeader,
+    numbered_lines,
+    read_header,
+)
 from mexican_train.referee.files import read_text
+from mexican_train.referee.replay.discrepancy import Discrepancy, mismatch, objection_to_record
+from mexican_train.referee.replay.notes import OUTPUT_NOTES, Asked, BadNote, Note, NoteReader
+
+__all__ = ["MAX_TRANSCRIPT", "OUTPUT_NOTES", "Asked", "Discrepancy", "Note", "Replay"]
 
 MAX_TRANSCRIPT = 128 << 20
 
-#: The notes that hold a bot's own output, or say what became of it.
-OUTPUT_NOTES = ("id", "info", "stdout", "stderr", "ignored", "dropped", "restart")
-_EVIDENCE_NOTES = ("reason", "got", "hint", "tail")
-
-
-class Asked(NamedTuple):
-    """A question, with its times in microseconds."""
-
-    seat: int
-    id: int
-    round: int
-    turn: int
-    at: int
-    until: int
-    took: int
-
-
-class Note(NamedTuple):
-    """A bot's output, and the id of that seat's last question before it."""
-
-    line: int
-    kind: str
-    seat: int
-    id: int
-    text: str
-
-
-class Discrepancy(Exception):
-    """The first line that is not what the rules and the seed require."""
-
-    def __init__(self, line: int, found: str, reason: str, rule: int | None = None) -> None:
-        super().__init__(f"line {line}: {reason}")
-        self.line = line
-        self.found = printable(found[:200])
-        self.reason = printable(reason)
-        self.rule = rule
+_HEADER_RECORDS = ("players", "rules", "seed", "commit")
+#: The faults that can leave a bot without a process.
+_FATAL_FAULTS = ("timeout", "exit", "flood")
 
 
 class Replay:
     """Raises TranscriptError for text that is not a transcript. `run` or `steps` replays it."""
 
     def __init__(self, text: str) -> None:
-        lines = [(n, line.strip()) for n, line in enumerate(text.split("\n"), 1)]
-        #: The last line, if it has no line end. It may have been cut short.
-        self._unended = lines.pop()
-        self.lines = [(number, line) for number, line in lines if line]
-        if not self.lines:
-            self.lines = [self._unended]
-        self.header, self._body = read_header(self.lines)
+        self.text = text
+        lines = numbered_lines(text)
+        self.header, taken = read_header(lines)
+        # A crash can leave zeros at the end of a file, and some editors a Ctrl-Z.
+        unended = text[text.rfind("\n") + 1 :].strip().strip("\0\x1a")
+        #: The number that a last line without a line end has. It may have been cut short.
+        self._unended = text.count("\n") + 1, unended
+        if taken[-1][0] == self._unended[0]:
+            raise DamagedHeader("the file was cut short in its header", *taken[-1], cut_short=True)
+        body = len(taken) - _HEADER_RECORDS.index("commit")
+        self._lines = chain(taken[body:], lines)
         self.match = Match(self.header)
-        del self.match.unwritten[: -len(("players", "rules", "seed", "commit"))]
+        del self.match.unwritten[: -len(_HEADER_RECORDS)]
+        self._sealed = sha256(_encoded("".join([line + "\n" for _, line in taken[:body]])))
+        self.match.seal_hash = self._sealed
         #: `verified`, `aborted`, `unfinished` or `failed`, once the replay has run.
         self.status = "unfinished"
+        #: Why it failed; or, if it is unfinished, a last line that has an end but is not whole.
         self.discrepancy: Discrepancy | None = None
-        self.asked: list[Asked] = []
-        self.notes: list[Note] = []
+        #: The number of the last line that was found to be right.
+        self.last_line = 0
+        self._reader = NoteReader(self.match)
+        self.asked: list[Asked] = self._reader.asked
+        #: The milliseconds that each of `asked` allowed.
+        self.limits: list[int] = self._reader.limits
+        self.notes: list[Note] = self._reader.notes
         #: What each seat was sent, in pieces.
-        self.wire: list[list[bytes]] = [[] for _ in self.header.players]
-        self._is_open = [False] * len(self.header.players)
-        self._last_id = [0] * len(self.header.players)
-        self._last_go = ""
+        self.wire: list[list[bytes]] = self._reader.wire
+        #: The round before the action whose records are being checked, if `_has_before`.
+        self._before = Round()
+        self._has_before = False
 
     @classmethod
     def of_file(cls, path: str) -> "Replay":
         return cls(read_text(path, MAX_TRANSCRIPT))
+
+    @property
+    def lines(self) -> list[tuple[int, str]]:
+        """The lines that are not blank, trimmed and with their numbers."""
+        return list(numbered_lines(self.text))
 
     def run(self) -> "Replay":
         for _ in self.steps():
@@ -90,29 +80,66 @@ class Replay:
     def steps(self) -> Iterator[int]:
         """Replay, yielding the line number of each action just before `match` takes it."""
         match = self.match
-        sealed = [line.encode() + b"\n" for _, line in self.lines[: self._body]]
-        lines = self.lines[self._body :]
+        unwritten, seal = match.unwritten, self._sealed.update
+        unended = self._unended[0]
+        line = ""
         try:
-            for number, line in lines:
-                if match.seal is not None:
+            for number, line in self._lines:
+                if number == unended:
+                    self._read_unended_line()
+                elif match.seal is not None:
                     raise Discrepancy(number, line, "nothing may follow the seal")
-                if line[0] == "~":
-                    self._read_note(number, line)
-                    sealed.append(line.encode() + b"\n")
-                    continue
-                if not match.unwritten:
-                    if match.aborted or match.digest is not None:
-                        self._check_seal(number, line, sealed)
-                        continue
-                    yield number
-                    self._act(number, line)
-                sealed.append(self._check_record(number, line))
-            self._read_unended_line(sealed)
+                elif line[0] == "~":
+                    try:
+                        self._reader.read(number, line)
+                    except BadNote as error:
+                        raise Discrepancy(number, line, str(error)) from None
+                    seal(_encoded(line + "\n"))
+                    self.last_line = number
+                elif not unwritten and (match.aborted or match.digest is not None):
+                    self._check_seal(number, line)
+                else:
+                    if not unwritten:
+                        yield number
+                        self._act(number, line)
+                    if unwritten[0] != _encoded(line + "\n"):
+                        self._check_words(number, line)
+                    seal(unwritten.pop(0))
+                    self.last_line = number
         except Discrepancy as discrepancy:
-            self.status, self.discrepancy = "failed", discrepancy
-        match.seal_hash = sha256(b"".join(sealed))
+            self._conclude(discrepancy, line)
 
-    def _read_unended_line(self, sealed: list[bytes]) -> None:
+    def _conclude(self, discrepancy: Discrepancy, line: str) -> None:
+        match = self.match
+        self.status = "failed"
+        if match.seal is None and next(self._lines, None) is None and self._is_part(line):
+            self.status = "unfinished"
+            discrepancy = Discrepancy(discrepancy.line, line, "this last line is not whole")
+        if match.unwritten and self._has_before:
+            discrepancy.position = self._before
+        elif match.in_round:
+            discrepancy.position = match.game.round
+        self.discrepancy = discrepancy
+
+    def _is_part(self, line: str) -> bool:
+        """Whether the file's last line could be the beginning of a right one."""
+        match = self.match
+        if line[0] == "~":
+            return True
+        whole = [due.decode() for due in match.unwritten[:1]]
+        whole.append(f"seal {self._sealed.hexdigest()}")
+        whole += [f"0:0 fault {seat} {kind} id 0" for seat in range(16) for kind in FAULT_KINDS]
+        round = match.game.round
+        if match.in_round:
+            before = self._before if match.unwritten and self._has_before else round
+            seat, stamp = before.to_move, f"{before.round}:{before.turn}"
+            question = match.game.answered[seat] + 1
+            whole += [f"{stamp} played {seat} {move} last" for move in before.legal_moves()]
+            whole += [f"{stamp} fault {seat} {kind} id {question}" for kind in FAULT_KINDS]
+            whole += [f"{stamp} ended {seat}", f"{stamp} forfeit {seat}"]
+        return any(each.startswith(line) and each != line for each in whole)
+
+    def _read_unended_line(self) -> None:
         """Only the seal shows whether it is whole; any other line without an end is left out."""
         number, line = self._unended
         match = self.match
@@ -120,46 +147,52 @@ class Replay:
             raise Discrepancy(number, line, "nothing may follow the seal")
         is_due = not match.unwritten and (match.aborted or match.digest is not None)
         if is_due and line.startswith("seal") and len(line) >= len("seal ") + 64:
-            self._check_seal(number, line, sealed)
+            self._check_seal(number, line)
 
-    def _check_seal(self, number: int, line: str, sealed: list[bytes]) -> None:
-        seal = sha256(b"".join(sealed)).hexdigest()
-        if line.split() != ["seal", seal]:
+    def _check_seal(self, number: int, line: str) -> None:
+        seal = self._sealed.hexdigest()
+        if line.split(None, 2) != ["seal", seal]:
             reason = "the seal does not match: a name, a time or a bot's output was changed"
             raise Discrepancy(
                 number, line, reason if line.startswith("seal") else "the seal is due"
             )
         self.match.seal = seal
+        self.last_line = number
         self.status = "aborted" if self.match.aborted else "verified"
 
-    def _check_record(self, number: int, line: str) -> bytes:
-        due = self.match.unwritten.pop(0)
-        if due[:-1] != line.encode() and due.decode().split() != line.split():
-            raise Discrepancy(number, line, f"this line should be `{due.decode().strip()}`")
-        return due
+    def _check_words(self, number: int, line: str) -> None:
+        """A record may differ from the one that is due in its white space alone."""
+        due = self.match.unwritten[0].decode().strip()
+        wanted = due.split()
+        if line.split(None, len(wanted)) != wanted:
+            before = self._before if self._has_before else None
+            raise Discrepancy(number, line, *mismatch(line, due, before))
 
     def _act(self, number: int, line: str) -> None:
         """Take the match one action on. Only a choice, fault or forfeit is read from the line."""
         match = self.match
-        words = line.split()
+        round = match.game.round
+        self._has_before = match.in_round
+        if match.in_round:
+            self._before.copy_from(round)
+            if match.step():
+                return
+        words = line.split(None, 6)
         kind = words[1] if len(words) > 1 else ""
-        if match.game.is_over:
-            match.finish()
-            self._tell_all()
-        elif not match.in_round:
-            if kind == "fault" and not match.game.results:
+        if not match.in_round:
+            if match.game.is_over:
+                match.finish()
+                self._reader.tell_all()
+            elif kind == "fault" and not match.game.results:
                 self._fault(number, line, words)
             else:
                 match.deal()
-        elif match.game.round.is_over:
+        elif round.is_over:
             match.score_round()
-            self._tell_all()
-        elif match.step():
-            return
+            self._reader.tell_all()
         elif match.needs_fallback():
-            seat = match.game.round.to_move
-            if kind == "forfeit" and seat not in match.forfeits:
-                match.forfeit(seat)
+            if kind == "forfeit" and round.to_move not in match.forfeits:
+                self._forfeit(number, line)
             else:
                 match.play_fallback()
         elif kind == "fault":
@@ -168,9 +201,13 @@ class Replay:
             self._choose(number, line, words)
 
     def _choose(self, number: int, line: str, words: list[str]) -> None:
-        seat = self.match.game.round.to_move
+        round = self.match.game.round
+        seat = round.to_move
         if words[1:3] not in (["played", str(seat)], ["ended", str(seat)]):
-            raise Discrepancy(number, line, f"seat {seat} is on turn and can play", 10)
+            ruling = objection_to_record(round, words[1:])
+            if ruling is None:
+                raise Discrepancy(number, line, f"a move by seat {seat} is due here", 10)
+            raise Discrepancy(number, line, ruling.reason, ruling.rule)
         try:
             move = END if words[1] == "ended" else Move.parse("".join(words[3:4]))
             self.match.answer(move, words[4:] == ["last"])
@@ -178,75 +215,42 @@ class Replay:
             raise Discrepancy(number, line, error.reason, error.rule) from None
         except ValueError as error:
             raise Discrepancy(number, line, str(error)) from None
+        if self._reader.question is None and not self._reader.is_taken_over:
+            raise Discrepancy(number, line, "this choice has no `asked` note, with its times")
+        self._reader.question = None
 
     def _fault(self, number: int, line: str, words: list[str]) -> None:
-        match = self.match
-        if len(words) != 6 or words[3] not in FAULT_KINDS:
+        match, reader = self.match, self._reader
+        seats = [str(seat) for seat in range(len(self.wire))]
+        if len(words) != 6 or words[2] not in seats or words[3] not in FAULT_KINDS:
             raise Discrepancy(number, line, "a fault is written `R:T fault SEAT KIND id N`")
-        seat = match.game.round.to_move if match.in_round else self._seat(number, words[2])
+        seat = match.game.round.to_move if match.in_round else int(words[2])
+        kind, sent = words[3], ""
         if seat in match.forfeits:
             raise Discrepancy(number, line, f"seat {seat} has already forfeited")
-        sent = self._last_go if match.in_round else ""
-        match.record_fault(match.new_fault(seat, words[3])._replace(sent=sent))
-
-    def _read_note(self, number: int, line: str) -> None:
-        kind, word, text = [*line[1:].split(" ", 3)[1:], "", "", ""][:3]
-        if kind == "resumed":
-            self._is_open = [False] * len(self._is_open)
-            return
-        seat = self._seat(number, word)
-        if kind == "asked":
-            self._question(number, line, seat, text.split())
-        elif kind == "sent":
-            self._sent(seat, text)
-        elif kind == "closed":
-            self._is_open[seat] = False
-        elif kind in OUTPUT_NOTES:
-            self.notes.append(Note(number, kind, seat, self._last_id[seat], printable(text)))
-        elif kind in _EVIDENCE_NOTES and self.match.faults:
-            fault, text = self.match.faults[-1], printable(text)
-            evidence = {"stderr": (*fault.stderr, text)[-100:]} if kind == "tail" else {kind: text}
-            self.match.faults[-1] = fault._replace(**evidence)
+        if not match.in_round:
+            if kind not in _FATAL_FAULTS:
+                raise Discrepancy(number, line, "no move was asked for before the first deal")
+        elif reader.question is None:
+            raise Discrepancy(number, line, "this fault has no `asked` note, with its times")
         else:
-            raise TranscriptError(f"`{printable(line[:60])}` is not a known note", number)
+            took, limit = self.asked[-1].took, self.limits[-1]
+            if kind == "timeout" and took < limit * 1000:
+                on_time = f"seat {seat} was on time: it took {took / 1000:.1f} of {limit} ms"
+                raise Discrepancy(number, line, on_time)
+            sent = reader.question.splitlines()[-1].decode()
+        reader.question = None
+        match.record_fault(match.new_fault(seat, kind)._replace(sent=sent))
 
-    def _question(self, number: int, line: str, seat: int, words: list[str]) -> None:
+    def _forfeit(self, number: int, line: str) -> None:
+        """One that the policy does not call for is right only if a restart failed."""
         match = self.match
-        try:
-            if words[::2] != ["id", "at", "until", "took"]:
-                raise ValueError("it is written `~ asked SEAT id N at T until T took T`")
-            id, at, until, took = [read_number(word) for word in words[1::2]]
-        except ValueError as error:
-            raise TranscriptError(f"cannot read the `asked` note: {error}", number) from None
-        round = match.game.round
-        if match.unwritten or not match.in_round or not round.is_choice() or match.needs_fallback():
-            raise Discrepancy(number, line, "no question was due here")
-        if (seat, id) != (round.to_move, match.game.answered[round.to_move] + 1):
-            due = f"seat {round.to_move}'s id {match.game.answered[round.to_move] + 1}"
-            raise Discrepancy(number, line, f"the question due here is {due}")
-        lines = match.question()
-        self.wire[seat].append(lines)
-        self._last_go = lines[lines.rindex(b"go id") : -1].decode()
-        self._last_id[seat] = id
-        self.asked.append(Asked(seat, id, round.round, round.turn, at, until, took))
-        match.charge(seat, took)
+        seat = match.game.round.to_move
+        if match.faults[-1].kind not in _FATAL_FAULTS or self._reader.is_open[seat]:
+            reason = f"seat {seat} has strikes left and no restart failed, so it does not forfeit"
+            raise Discrepancy(number, line, reason)
+        match.forfeit(seat)
 
-    def _sent(self, seat: int, text: str) -> None:
-        if text == "newgame":
-            self._is_open[seat] = True
-            lines = self.match.greeting(seat) + format_message(Signal.ISREADY)
-        elif text == "story":
-            lines = self.match.story(seat) + format_message(Signal.ISREADY)
-        else:
-            lines = printable(text).encode() + b"\n"
-        self.wire[seat].append(lines)
 
-    def _tell_all(self) -> None:
-        for seat, is_open in enumerate(self._is_open):
-            if is_open:
-                self.wire[seat].append(self.match.news(seat))
-
-    def _seat(self, number: int, word: str) -> int:
-        if word not in map(str, range(len(self.wire))):
-            raise TranscriptError(f"`{printable(word[:20])}` is not a seat at this table", number)
-        return int(word)
+def _encoded(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")

@@ -1,0 +1,66 @@
+"""Begins a new game with the play of a transcript, up to a position."""
+
+import os
+import time
+
+from mexican_train.engine.rulebook import IllegalMove
+from mexican_train.engine.tiles import END, Move
+from mexican_train.protocol.match import Match
+from mexican_train.protocol.transcript import FROM_TAG, Header
+from mexican_train.referee.errors import InputError
+from mexican_train.referee.replay.moments import find_moment
+from mexican_train.referee.replay.verdict import Verdict
+
+
+class Branch:
+    """The position `place` of the transcript at `path`, and a `move` to make there, if any."""
+
+    def __init__(self, path: str, place: str, move: str | None) -> None:
+        verdict = Verdict(path)
+        if verdict.typed is not None:
+            raise InputError(
+                f"{path} is a typed game, with no seed to deal from; give a transcript"
+            )
+        if verdict.match is None or verdict.status == "failed":
+            raise InputError(f"{path} does not verify, so it cannot go on: {verdict.discrepancy}")
+        #: The header of the old game.
+        self.header: Header = verdict.match.header
+        index = find_moment(verdict.moments, place)
+        self._before = verdict.moments[:index]
+        self._moment = verdict.moments[index]
+        self._move = None if move is None else self._legal_move(move)
+        origin = f"{os.path.basename(path)} at {self._moment.place}"
+        origin += f" move {self._move}" if self._move else ""
+        origin += f" digest {verdict.match.digest}" if verdict.match.digest else ""
+        #: The tags that say where the new game came from.
+        self.tags = {FROM_TAG: origin}
+
+    def match(self, header: Header) -> Match:
+        """A match at the position. Faults stay behind: the fallback's moves become choices."""
+        match = Match(header)
+        for moment in self._before:
+            if not match.in_round:
+                match.deal()
+            if moment.round.is_over:
+                match.score_round()
+            elif not match.step():
+                event = moment.events[0]
+                match.answer(event.move or END, str(event).endswith(" last"))
+        if not match.in_round:
+            match.deal()
+        if self._move is not None and not match.step():
+            match.answer(self._move, True)
+        note = time.strftime("~ resumed %Y-%m-%dT%H:%M:%SZ\n", time.gmtime())
+        match.unwritten.append(note.encode())
+        return match
+
+    def _legal_move(self, text: str) -> Move:
+        try:
+            move = Move.parse(text.strip())
+            self._moment.round.copy().play(move)
+        except IllegalMove as error:
+            look = f"`replay --at {self._moment.place}` lists the moves and the turn's actions"
+            raise InputError(f"at {self._moment.place}, {error}.\n{look}.") from None
+        except ValueError as error:
+            raise InputError(f"--move: {error}") from None
+        return self._moment.round.find(move) or move

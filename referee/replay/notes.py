@@ -1,0 +1,174 @@
+"""Reads a transcript's notes: the times, the bots' output and what each seat was sent."""
+
+import re
+from typing import NamedTuple
+
+from mexican_train.protocol.formatter import format_message
+from mexican_train.protocol.match import Match
+from mexican_train.protocol.messages import BestMove, ProtocolError, Signal
+from mexican_train.protocol.parser import parse_reply
+from mexican_train.protocol.text import printable
+from mexican_train.protocol.transcript import FROM_TAG, TranscriptError
+
+#: The notes that hold a bot's own output, or say what became of it.
+OUTPUT_NOTES = ("id", "info", "stdout", "stderr", "ignored", "dropped", "restart")
+_EVIDENCE_NOTES = ("reason", "got", "hint", "tail")
+_MAX_TAIL = 100
+# A short note can stand for a long story, so the limit on the file does not bound this.
+_MAX_WIRE = 64 << 20
+
+_NUMBER = "([0-9]{1,18})"
+_TIMES = re.compile(f"id {_NUMBER} at {_NUMBER} until {_NUMBER} took {_NUMBER}")
+_SENT = re.compile(r"stop|isready|quit|(mti|setoption|fault) [ -~]+")
+
+
+class Asked(NamedTuple):
+    """A question, with its times in microseconds."""
+
+    seat: int
+    id: int
+    round: int
+    turn: int
+    at: int
+    until: int
+    took: int
+
+
+class Note(NamedTuple):
+    """A bot's output, and the id of that seat's last question before it."""
+
+    line: int
+    kind: str
+    seat: int
+    id: int
+    text: str
+
+
+class BadNote(ValueError):
+    """A note that cannot be read, or that does not fit the game."""
+
+
+class NoteReader:
+    def __init__(self, match: Match) -> None:
+        players = match.header.rules.players
+        self.asked: list[Asked] = []
+        #: The milliseconds that each of `asked` allowed.
+        self.limits: list[int] = []
+        self.notes: list[Note] = []
+        self.wire: list[list[bytes]] = [[] for _ in range(players)]
+        self.is_open = [False] * players
+        #: The lines of the question that awaits its choice or fault.
+        self.question: bytes | None = None
+        #: Whether the choices are still those that `play --from` took over, which had no question.
+        self.is_taken_over = FROM_TAG in match.header.tags
+        self._match = match
+        self._seats = {str(seat): seat for seat in range(players)}
+        self._last_id = [0] * players
+        self._wire_size = 0
+
+    def read(self, number: int, line: str) -> None:
+        """Take in one note, or raise BadNote."""
+        mark, kind, word, text = [*line.split(" ", 3), "", "", ""][:4]
+        seat = self._seats.get(word)
+        if mark != "~":
+            raise BadNote("a note begins with `~` and one space")
+        if kind == "resumed":
+            self.is_open = [False] * len(self.is_open)
+            self.question, self.is_taken_over = None, False
+        elif kind not in _KINDS:
+            raise BadNote(f"`{kind[:20]}` is not a kind of note that belongs here")
+        elif seat is None:
+            raise BadNote(f"`{word[:20]}` is not a seat at this table")
+        elif kind == "asked":
+            self._question(seat, text)
+        elif kind == "sent":
+            self._sent(seat, text)
+        elif kind == "closed":
+            self.is_open[seat] = False
+        elif kind in OUTPUT_NOTES:
+            self.notes.append(Note(number, kind, seat, self._last_id[seat], printable(text)))
+        else:
+            self._evidence(kind, seat, printable(text))
+
+    def tell_all(self) -> None:
+        for seat, is_open in enumerate(self.is_open):
+            if is_open:
+                self.wire[seat].append(self._match.news(seat))
+
+    def _question(self, seat: int, text: str) -> None:
+        match = self._match
+        round = match.game.round
+        times = _TIMES.fullmatch(text)
+        if times is None:
+            raise BadNote("this note is written `~ asked SEAT id N at T until T took T`")
+        id, at, until, took = map(int, times.groups())
+        is_due = match.in_round and round.is_choice() and not match.needs_fallback()
+        if not is_due or match.unwritten or self.question is not None:
+            raise BadNote("no question was due here")
+        if self.is_taken_over:
+            raise BadNote("a game with a `from` tag asks nothing before its `resumed` note")
+        if seat != round.to_move or id != match.game.answered[seat] + 1:
+            due = f"seat {round.to_move}'s id {match.game.answered[round.to_move] + 1}"
+            raise BadNote(f"the question due here is {due}")
+        if until < at or (self.asked and at < self.asked[-1].until):
+            raise BadNote("the times run backwards")
+        if took > until - at:
+            raise BadNote("more time is charged than passed between question and answer")
+        self.question = match.question()
+        self.wire[seat].append(self.question)
+        self._wire_size += len(self.question)
+        self._last_id[seat] = id
+        self.asked.append(Asked(seat, id, round.round, round.turn, at, until, took))
+        self.limits.append(match.clock_of(seat).limit)
+        match.charge(seat, took)
+        self._check_size()
+
+    def _sent(self, seat: int, text: str) -> None:
+        if text == "newgame":
+            self.is_open[seat] = True
+            lines = self._match.greeting(seat) + format_message(Signal.ISREADY)
+        elif text == "story":
+            lines = self._match.story(seat) + format_message(Signal.ISREADY)
+        elif _SENT.fullmatch(text):
+            lines = text.encode() + b"\n"
+        else:
+            raise BadNote("the referee sends no such line")
+        self.wire[seat].append(lines)
+        self._wire_size += len(lines)
+        self._check_size()
+
+    def _check_size(self) -> None:
+        if self._wire_size > _MAX_WIRE:
+            raise TranscriptError(
+                f"the seats were sent more than the limit of {_MAX_WIRE >> 20} MiB"
+            )
+
+    def _evidence(self, kind: str, seat: int, text: str) -> None:
+        faults = self._match.faults
+        if not faults or faults[-1].seat != seat:
+            raise BadNote(f"this is evidence for a fault, and seat {seat} has not just made one")
+        fault = faults[-1]
+        if kind == "tail":
+            faults[-1] = fault._replace(stderr=(*fault.stderr, text)[-_MAX_TAIL:])
+            return
+        if getattr(fault, kind):
+            raise BadNote(f"the fault already has its `{kind}` note")
+        if kind == "got" and fault.kind == "illegal" and self._is_legal_answer(text):
+            raise BadNote("the fault is for an illegal move, but this answer is legal")
+        faults[-1] = fault._replace(
+            reason=text if kind == "reason" else fault.reason,
+            got=text if kind == "got" else fault.got,
+            hint=text if kind == "hint" else fault.hint,
+        )
+
+    def _is_legal_answer(self, text: str) -> bool:
+        try:
+            reply = parse_reply(text.encode())
+        except ProtocolError:
+            return False
+        if not self._match.fallback_due or not isinstance(reply, BestMove):
+            return False
+        return self._match.game.round.find(reply.move) is not None
+
+
+_KINDS = frozenset(("asked", "sent", "closed", *OUTPUT_NOTES, *_EVIDENCE_NOTES))

@@ -1,0 +1,113 @@
+"""Feeds a bot what a seat was sent, and compares its answers with those on record."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mexican_train.engine.tiles import END
+from mexican_train.protocol.formatter import format_message
+from mexican_train.protocol.messages import BestMove, Hello, Signal
+from mexican_train.protocol.text import printable
+from mexican_train.protocol.transcript import Fault
+from mexican_train.referee.replay.moments import Moment
+from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.table.process_seat import ProcessSeat
+from mexican_train.referee.table.seat import SeatFault, close_seats
+
+_ISREADY = format_message(Signal.ISREADY)
+
+
+class Answer(NamedTuple):
+    """What the bot did this time."""
+
+    #: `same`, `different`, `fault`, or `recovered` for a legal answer where there was a fault.
+    outcome: str
+    moment: Moment
+    go: str
+    recorded: str
+    now: str = ""
+    fault: Fault | None = None
+    #: The bot's other output during the question, as kinds and texts.
+    output: Sequence[tuple[str, str]] = ()
+
+
+def rerun(
+    replay: Replay, moments: Sequence[Moment], number: int, seat: ProcessSeat, limit: int | None
+) -> Iterator[Answer]:
+    """An Answer for each question to seat `number`, through the first that is different or a
+    fault. `limit` replaces the milliseconds that the bot is given, but not what it is told.
+
+    Raises SeatFault if the bot does not start.
+    """
+    asked = {
+        each.asked[0].id: each for each in moments if each.asked and each.asked[0].seat == number
+    }
+    try:
+        for piece in replay.wire[number] or [format_message(Hello())]:
+            go = piece[piece.rfind(b"\n", 0, -1) + 1 : -1].decode()
+            if not go.startswith("go "):
+                _pass_on(seat, piece)
+                continue
+            if not seat.is_open:  # A person's seat has no handshake on record.
+                seat.join(replay.match.greeting(number), b"")
+            moment = asked.get(int(go.split()[2]))
+            if moment is None or not (moment.events or moment.fault):
+                return
+            answer = _ask(seat, piece, go, moment, limit)
+            yield answer
+            if answer.outcome in ("different", "fault"):
+                return
+    finally:
+        close_seats([seat], politely=True)
+
+
+def _pass_on(seat: ProcessSeat, piece: bytes) -> None:
+    """The seat itself sends the options, the `isready` that it waits on, and `quit`."""
+    if piece.startswith(b"mti "):
+        seat.close()
+        seat.handshake()
+    elif piece.endswith(b"\n" + _ISREADY):
+        seat.join(piece.removesuffix(_ISREADY), b"")
+    elif seat.is_open and not piece.startswith((b"setoption ", b"quit\n")):
+        seat.tell(piece)
+
+
+def _ask(seat: ProcessSeat, lines: bytes, go: str, moment: Moment, limit: int | None) -> Answer:
+    assert moment.asked is not None
+    question, allowed = moment.asked
+    recorded = f"a fault ({moment.fault.kind})" if moment.fault else _recorded(moment)
+    seat.notes.clear()
+    try:
+        now = _legal_answer(seat, moment, seat.ask(lines, question.id, limit or allowed))
+    except SeatFault as failure:
+        fault = Fault(question.seat, question.round, question.turn, "", question.id, sent=go)
+        return Answer("fault", moment, go, recorded, fault=_with_evidence(fault, failure))
+    outcome = "recovered" if moment.fault else "same" if now == recorded else "different"
+    return Answer(outcome, moment, go, recorded, now, output=tuple(seat.notes))
+
+
+def _legal_answer(seat: ProcessSeat, moment: Moment, answer: BestMove) -> str:
+    """The answer as a transcript would have it."""
+    round = moment.round.copy()
+    done = len(round.events or [])
+    if round.find(answer.move) is None:
+        reason = f"answered with an illegal move: {answer.move} is not legal: "
+        failure = SeatFault("illegal", reason + str(round.explain(answer.move)))
+        failure.got, failure.stderr = seat.evidence()
+        raise failure
+    round.play(answer.move, answer.last)
+    return _recorded(moment._replace(events=tuple((round.events or [])[done:])))
+
+
+def _recorded(moment: Moment) -> str:
+    event = moment.events[0]
+    return str(END) if event.kind == "ended" else str(event).split(" ", 2)[2]
+
+
+def _with_evidence(fault: Fault, failure: SeatFault) -> Fault:
+    return fault._replace(
+        kind=failure.kind,
+        reason=printable(failure.reason),
+        got=failure.got,
+        hint=failure.hint,
+        stderr=failure.stderr,
+    )

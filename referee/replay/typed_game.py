@@ -1,0 +1,225 @@
+"""Judges and scores a game that a person typed, with its hands and draws and no seed."""
+
+from collections.abc import Iterator, Mapping
+
+from mexican_train.engine.codes import MUST_PASS
+from mexican_train.engine.round import Round
+from mexican_train.engine.rulebook import Ruling, train_name
+from mexican_train.engine.rules import Rules, RulesError, make_rules
+from mexican_train.engine.tiles import END, Move, Tile, full_set, tile_code, train_word
+from mexican_train.protocol.match import Match
+from mexican_train.protocol.transcript import Header, Player, TranscriptError
+from mexican_train.referee.replay.discrepancy import Discrepancy, objection
+from mexican_train.referee.replay.moments import Timeline
+from mexican_train.referee.replay.typed_text import Action, TypedRound, TypedText
+
+
+class TypedGame:
+    """Raises TranscriptError for text that cannot be read or that makes no game.
+
+    `preset` replaces the one that the text names, and `changes` go on top of the text's own.
+    """
+
+    def __init__(
+        self, text: str, preset: str | None = None, changes: Mapping[str, object] | None = None
+    ) -> None:
+        typed = TypedText(text)
+        self._names = typed.names
+        self._rules = _settle_rules(typed, preset, changes or {})
+        players = tuple(Player(name, "") for name in typed.names)
+        #: Holds the score. Its game is as long as the text, whichever rounds those are.
+        self.match = Match(Header(self._rules._replace(rounds=len(typed.rounds)), "", players))
+        #: `verified`, `unfinished` or `failed`.
+        self.status = "unfinished"
+        self.discrepancy: Discrepancy | None = None
+        self._timeline = Timeline()
+        self.moments = self._timeline.moments
+        try:
+            for each in typed.rounds:
+                self._play_round(each, each is typed.rounds[-1])
+        except Discrepancy as discrepancy:
+            self.status, self.discrepancy = "failed", discrepancy
+        else:
+            self.status = "verified" if self.match.game.is_over else "unfinished"
+
+    def _play_round(self, typed: TypedRound, is_last: bool) -> None:
+        game = self.match.game
+        round = game.round = self._deal(typed)
+        self._timeline.mark(round)
+        try:
+            for action in typed.actions:
+                self._take(round, action)
+            # Passes need not be typed, so those that end the round are taken as made.
+            *_, (skipped, final) = _implied(round)
+            if final.is_over:
+                self._skip(round, skipped)
+            elif typed.scores or not is_last:
+                last = typed.actions[-1] if typed.actions else typed.hands[0]
+                line, text = (typed.scores or last)[:2]
+                reason = f"round {round.round} is not over: it is seat {round.to_move}'s turn"
+                raise Discrepancy(line, text, reason, 20)
+            else:
+                return
+            scores = game.score_round().scores
+            if typed.scores and typed.scores[2] != scores:
+                right = " ".join(map(str, scores))
+                raise Discrepancy(*typed.scores[:2], f"the hands that are left score {right}", 23)
+        except Discrepancy as discrepancy:
+            discrepancy.position = round
+            raise
+
+    def _deal(self, typed: TypedRound) -> Round:
+        rules = self._rules
+        number = self._number(typed)
+        engine = Tile(rules.set + 1 - number, rules.set + 1 - number)
+        yard = dict.fromkeys(full_set(rules.set))
+        dealt: list[Tile] = []
+        for seat, name in enumerate(self._names):
+            if seat not in typed.hands:
+                raise TranscriptError(f"round {number} lacks a `hand` line for {name}", typed.line)
+            line, text, tiles = typed.hands[seat]
+            if len(tiles) != rules.hand:
+                raise Discrepancy(line, text, f"{name} has {len(tiles)} tiles, not {rules.hand}", 2)
+            for tile in tiles:
+                if tile.high > rules.set:
+                    raise TranscriptError(_not_in_set(tile, rules), line)
+                if tile not in yard:
+                    raise Discrepancy(line, text, f"{tile} is dealt twice", 2)
+                if tile == engine and rules.engine == "aside":
+                    raise Discrepancy(line, text, f"{tile} is the engine, which is set aside", 3)
+                del yard[tile]
+            dealt += tiles
+        if rules.engine == "aside":
+            del yard[engine]
+        round = Round()
+        order = [tile_code(tile) for tile in (*dealt, *yard)]
+        round.deal(rules, number, self.match.game.totals, order, True)
+        return round
+
+    def _number(self, typed: TypedRound) -> int:
+        results, top = self.match.game.results, self._rules.set
+        previous = results[-1].number if results else 0
+        number = previous + 1 if typed.number is None else typed.number
+        if typed.engine is not None:
+            number = top + 1 - typed.engine
+            if typed.number not in (None, number):
+                reason = f"round {typed.number} of the double-{top} set has another engine"
+                raise TranscriptError(f"{reason}; name the set, as in `rules set=9`", typed.line)
+        if not 1 <= number <= self._rules.rounds:
+            reason = f"these rules have rounds 1 to {self._rules.rounds}, from engine {top}-{top}"
+            raise TranscriptError(reason, typed.line)
+        if number <= previous:
+            raise TranscriptError(f"round {number} cannot follow round {previous}", typed.line)
+        return number
+
+    def _take(self, round: Round, action: Action) -> None:
+        if action.tile is not None and action.tile.high > round.rules.set:
+            raise TranscriptError(_not_in_set(action.tile, round.rules), action.line)
+        if _lays_engine(round, action):
+            return
+        positions = [(0, round)] if action.follows else _implied(round)
+        refusals = []
+        for skipped, position in positions:
+            move, ruling = _judge(position, action)
+            if ruling is None:
+                self._skip(round, skipped)
+                _apply(round, action, move)
+                self._timeline.mark(round)
+                return
+            refusals.append((skipped, ruling, _is_actor(position, action)))
+        skipped, ruling, _ = next((each for each in refusals if each[2]), refusals[-1])
+        self._skip(round, skipped)
+        raise Discrepancy(action.line, action.text, ruling.reason, ruling.rule)
+
+    def _skip(self, round: Round, count: int) -> None:
+        for _ in range(count):
+            _take_implied(round)
+            self._timeline.mark(round)
+
+
+def _settle_rules(typed: TypedText, preset: str | None, given: Mapping[str, object]) -> Rules:
+    # Unless the rules say otherwise, the first hand shows how many tiles this table deals.
+    first = next(iter(typed.rounds[0].hands.values()), None)
+    changes: dict[str, object] = {"hand": len(first.tiles)} if first else {}
+    changes |= typed.changes | dict(given)
+    try:
+        return make_rules(len(typed.names), preset or typed.preset, changes)
+    except RulesError as error:
+        raise TranscriptError(str(error), typed.rounds[0].line) from None
+
+
+def _not_in_set(tile: Tile, rules: Rules) -> str:
+    return f"{tile} is not in the double-{rules.set} set; name the set, as in `rules set=15`"
+
+
+def _implied(round: Round) -> Iterator[tuple[int, Round]]:
+    """The round, and what it becomes by each action that need not be typed, with their count."""
+    yield 0, round
+    # With an empty yard two laps of passes can come before a play.
+    for count in range(1, 3 * round.players):
+        if round.must != MUST_PASS and round.find(END) is None:
+            return
+        round = round.copy()
+        _take_implied(round)
+        yield count, round
+
+
+def _take_implied(round: Round) -> None:
+    if round.must == MUST_PASS:
+        round.step()
+    else:
+        round.play(END)
+
+
+def _lays_engine(round: Round, action: Action) -> bool:
+    """The rules lay the engine, but a person may well type that too."""
+    if action.kind != "played" or action.tile != (round.engine, round.engine):
+        return False
+    is_starter = action.seat in (None, round.starter) or round.rules.engine == "aside"
+    return is_starter and round.turn == 1 and not any(round.trains)
+
+
+def _is_actor(round: Round, action: Action) -> bool:
+    if round.is_over:
+        return False
+    if action.seat is None and action.kind == "played":
+        return action.tile in round.hand(round.to_move)
+    return action.seat == round.to_move
+
+
+def _judge(round: Round, action: Action) -> tuple[Move | None, Ruling | None]:
+    """The move that an action names, if any, and the objection to the action, if any."""
+    seat = round.to_move if action.seat is None else action.seat
+    move = END if action.kind == "ended" else None
+    if action.kind == "played":
+        assert action.tile is not None
+        train = _likely_train(round, action, seat) if action.train is None else action.train
+        move = Move.parse(f"{action.tile}@{train_word(train)}")
+    ruling = objection(round, seat, action.kind, move)
+    if ruling is None and action.kind == "drew" and action.tile not in round.yard_tiles:
+        ruling = Ruling(False, 11, f"{action.tile} is not in the yard: it was dealt or drawn")
+    return move, ruling
+
+
+def _likely_train(round: Round, action: Action, seat: int) -> int:
+    """A tile with no train goes on the only one that takes it, or else on the player's own."""
+    if seat != round.to_move:
+        return seat
+    moves = [move for move in round.legal_moves() if not move.is_end]
+    trains = [move.train for move in moves if move.tile == action.tile]
+    if seat in trains:
+        return seat
+    if len(trains) > 1:
+        places = " and ".join(map(train_name, trains))
+        example = f"{action.tile}@{train_word(trains[0])}"
+        raise TranscriptError(f"{action.tile} fits {places}; say which: {example}", action.line)
+    return trains[0] if trains else seat
+
+
+def _apply(round: Round, action: Action, move: Move | None) -> None:
+    if move is not None:
+        round.play(move, action.call)
+        return
+    if action.tile is not None:
+        round.put_on_top(action.tile)
+    round.step()

@@ -1,0 +1,236 @@
+"""Reads the short form in which a person types a game. docs/disputes.md describes it."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from mexican_train.engine.rules import PRESETS, RulesError, read_rule
+from mexican_train.engine.tiles import MEXICAN, Tile
+from mexican_train.protocol.text import printable
+from mexican_train.protocol.transcript import TranscriptError, numbered_lines
+
+MAX_TYPED = 1 << 20
+_MAX_LINE = 2000
+
+_HEADINGS = ("players", "rules", "round", "engine", "hand", "scores")
+_VERBS = {
+    word: kind
+    for kind, words in {
+        "played": ("play", "plays", "played"),
+        "drew": ("draw", "draws", "drew"),
+        "passed": ("pass", "passes", "passed", "mark", "marks", "marked"),
+        "ended": ("end", "ends", "ended"),
+    }.items()
+    for word in words
+}
+_MEXICAN = ("m", "mex", "mexican")
+_FILLERS = ("and", "then", "the", "train")
+_RESERVED = (*_HEADINGS, *_VERBS, *_FILLERS, "@", "on", "last", "own", "mex", "mexican")
+
+_DASHES = dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-")
+_TYPOGRAPHY: dict[int, str] = _DASHES | {0x2019: "'", 0x200B: "", 0xFEFF: ""}
+_BRACKETED = re.compile(r"[(\[] ?([0-9]+) ?[-|:/, ] ?([0-9]+) ?[)\]]")
+_SPACED_TILE = re.compile(r"(?<![^ ,;])([0-9]+) ([-|/]) ([0-9]+)")
+_SEAT_LABEL = re.compile(r"^((?:hand )?[0-9]+):(?=[0-9]+[-|/])", re.IGNORECASE)
+_WORD = re.compile(r"@|[0-9]+[-|:/][0-9][^\s,;@]*|[^\s,;:=@]+")
+_TILE_LIKE = re.compile(r"[0-9]+[-|:/][0-9]")
+
+
+class Action(NamedTuple):
+    """`kind` is `played`, `drew`, `passed` or `ended`. What was not typed is None."""
+
+    line: int
+    text: str
+    seat: int | None
+    kind: str
+    tile: Tile | None = None
+    train: int | None = None
+    call: bool = False
+    #: Whether it goes on from an action of the same named player on the same line.
+    follows: bool = False
+
+
+class TypedHand(NamedTuple):
+    line: int
+    text: str
+    tiles: list[Tile]
+
+
+class TypedRound:
+    def __init__(self, line: int) -> None:
+        self.line = line
+        self.number: int | None = None
+        self.engine: int | None = None
+        self.hands: dict[int, TypedHand] = {}
+        self.actions: list[Action] = []
+        #: The line, its text and the scores that it claims.
+        self.scores: tuple[int, str, tuple[int, ...]] | None = None
+
+
+def is_typed(text: str) -> bool:
+    """Whether a text begins as a typed game does."""
+    for _, line in numbered_lines(text[:MAX_TYPED]):
+        if words := _words(line[:_MAX_LINE]):
+            return words[0].casefold() in _HEADINGS
+    return False
+
+
+class TypedText:
+    """Raises TranscriptError, with the line, for what cannot be read."""
+
+    def __init__(self, text: str) -> None:
+        if len(text) > MAX_TYPED:
+            raise TranscriptError(f"a typed game has at most {MAX_TYPED >> 20} MiB")
+        self.names: list[str] = []
+        self.preset = "classic"
+        self.changes: dict[str, object] = {}
+        self.rounds: list[TypedRound] = []
+        self._seats: dict[str, int] = {}
+        self._all_named = False
+        for number, line in numbered_lines(text):
+            try:
+                if len(line) > _MAX_LINE:
+                    raise ValueError(f"a line has at most {_MAX_LINE} characters")
+                if words := _words(line):
+                    self._read(number, line, words)
+            except ValueError as error:
+                raise TranscriptError(printable(str(error)), number) from None
+        if not self.rounds:
+            raise TranscriptError(
+                "there is no round; begin one with a line like `hand Ann 6-2 5-1`"
+            )
+
+    def _read(self, number: int, line: str, words: list[str]) -> None:
+        heading, rest = words[0].casefold(), words[1:]
+        if heading in ("players", "rules") and self.rounds:
+            raise ValueError(f"the `{heading}` line belongs before the first round")
+        if heading == "players":
+            for name in rest:
+                self._add_player(name)
+            self._all_named = True
+        elif heading == "rules":
+            self._read_rules([word.casefold() for word in rest])
+        elif heading in ("round", "engine"):
+            self._read_round(number, [word.casefold() for word in words])
+        elif heading == "hand":
+            self._read_hand(number, line, rest)
+        elif not self.rounds or not self.rounds[-1].hands:
+            raise ValueError("the hands come first, on lines like `hand Ann 6-2 5-1`")
+        elif heading == "scores":
+            if len(rest) != len(self.names) or not all(map(_is_number, rest)):
+                raise ValueError(f"give {len(self.names)} scores, in the order of the players")
+            self.rounds[-1].scores = number, line, tuple(map(int, rest))
+        else:
+            self._all_named = True
+            self.rounds[-1].actions += self._actions(number, line, words)
+
+    def _add_player(self, name: str) -> None:
+        key = name.casefold()
+        if key in self._seats:
+            raise ValueError(f"two players are called {name[:40]}")
+        if key in _RESERVED or key == "m" or _TILE_LIKE.match(key) or len(name) > 64:
+            raise ValueError(f"`{name[:40]}` cannot be a player's name; a name comes first here")
+        if _is_number(key) and int(key) != len(self.names):
+            raise ValueError(f"seats count from 0, so this is seat {len(self.names)}; or use names")
+        self._seats[key] = self._seats[str(len(self.names))] = len(self.names)
+        self.names.append(printable(name))
+
+    def _read_rules(self, words: list[str]) -> None:
+        if words and words[0] in PRESETS:
+            self.preset = words.pop(0)
+        if len(words) % 2:
+            raise ValueError("the rules are classic or hub, then any changes, such as blank=50")
+        try:
+            self.changes.update(map(read_rule, words[::2], words[1::2]))
+        except RulesError as error:
+            raise ValueError(str(error)) from None
+
+    def _read_round(self, number: int, words: list[str]) -> None:
+        if not self.rounds or self.rounds[-1].hands:
+            self.rounds.append(TypedRound(number))
+        for key, value in zip(words[::2], [*words[1::2], ""], strict=False):
+            if key == "round" and _is_number(value):
+                self.rounds[-1].number = int(value)
+            elif key == "engine" and _is_number(value):
+                self.rounds[-1].engine = int(value)
+            elif key == "engine" and _TILE_LIKE.match(value) and Tile.parse(value).is_double:
+                self.rounds[-1].engine = Tile.parse(value).high
+            else:
+                raise ValueError("a round begins with a line like `round 3` or `engine 10-10`")
+
+    def _read_hand(self, number: int, line: str, words: list[str]) -> None:
+        if len(words) < 2:
+            raise ValueError("a hand is a name and its tiles, as in `hand Ann 6-2 5-1`")
+        if not self.rounds or self.rounds[-1].actions:
+            self.rounds.append(TypedRound(number))
+        if words[0].casefold() not in self._seats and not self._all_named:
+            self._add_player(words[0])
+        seat = self._seat(words[0])
+        if seat in self.rounds[-1].hands:
+            raise ValueError(f"{self.names[seat]} already has a hand in this round")
+        self.rounds[-1].hands[seat] = TypedHand(number, line, list(map(Tile.parse, words[1:])))
+
+    def _actions(self, number: int, line: str, words: list[str]) -> list[Action]:
+        words = [word for word in words if word.casefold() not in _FILLERS]
+        # A transcript puts the verb first: `played 0 12-5@0`.
+        if len(words) > 1 and words[0].casefold() in _VERBS and words[1].casefold() in self._seats:
+            words[:2] = words[1], words[0]
+        seat = None
+        if words and words[0].casefold() not in _VERBS and not _TILE_LIKE.match(words[0]):
+            seat = self._seat(words.pop(0))
+        actions: list[Action] = []
+        remaining = iter(words)
+        for word in remaining:
+            key = word.casefold()
+            action = Action(number, line, seat, _VERBS.get(key, "played"))
+            action = action._replace(follows=seat is not None and bool(actions))
+            last = actions[-1] if actions else None
+            if key in ("@", "on", "last"):
+                if last is None or last.tile is None:
+                    raise ValueError(f"`{word}` belongs after a tile")
+                if last.kind == "drew":  # `draws 9-3@m` draws the tile and plays it.
+                    actions.append(last := action._replace(tile=last.tile))
+                if key == "last":
+                    actions[-1] = last._replace(call=True)
+                else:
+                    actions[-1] = last._replace(train=self._train(next(remaining, ""), seat))
+            elif key not in _VERBS:
+                actions.append(action._replace(tile=Tile.parse(word)))
+            elif action.kind in ("played", "drew"):
+                if not (tile := next(remaining, "")):
+                    raise ValueError(f"name the tile, as in `{word} 9-3`")
+                actions.append(action._replace(tile=Tile.parse(tile)))
+            elif last is None or last.kind != action.kind or seat is None:
+                actions.append(action)
+        if not actions:
+            raise ValueError("say what was done: a tile, `draws` and a tile, or `passes`")
+        return actions
+
+    def _seat(self, word: str) -> int:
+        seat = self._seats.get(word.casefold())
+        if seat is None:
+            raise ValueError(f"`{word[:40]}` is not a player; they are {', '.join(self.names)}")
+        return seat
+
+    def _train(self, word: str, seat: int | None) -> int:
+        key = word.casefold()
+        if key in _MEXICAN:
+            return MEXICAN
+        if key == "own" and seat is not None:
+            return seat
+        train = self._seats.get(key, self._seats.get(key.removesuffix("'s")))
+        if train is None:
+            raise ValueError(f"`{word[:40]}` is not a train; give m or {', '.join(self.names)}")
+        return train
+
+
+def _words(line: str) -> list[str]:
+    """A line's words without its comment and punctuation, and with each tile as one word."""
+    line = unicodedata.normalize("NFKC", line).translate(_TYPOGRAPHY).partition("#")[0]
+    line = _SEAT_LABEL.sub(r"\1 ", " ".join(line.split()))
+    line = _SPACED_TILE.sub(r"\1-\3", _BRACKETED.sub(r" \1-\2 ", line))
+    return [word for found in _WORD.findall(line) if (word := found.rstrip(".!"))]
+
+
+def _is_number(word: str) -> bool:
+    return word.isascii() and word.isdigit() and len(word) < 9

@@ -1,0 +1,116 @@
+"""One answer for any file: a transcript, a damaged one or a typed game."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from mexican_train.protocol.match import Match
+from mexican_train.protocol.transcript import (
+    FROM_TAG,
+    DamagedHeader,
+    TranscriptError,
+    numbered_lines,
+)
+from mexican_train.referee.errors import InputError
+from mexican_train.referee.files import read_text
+from mexican_train.referee.replay.moments import Moment, moments_of, turn_of
+from mexican_train.referee.replay.replay import MAX_TRANSCRIPT, Discrepancy, Replay
+from mexican_train.referee.replay.typed_game import TypedGame
+from mexican_train.referee.replay.typed_text import is_typed
+from mexican_train.referee.rules_file import choose_rules
+from mexican_train.referee.summary import summarise
+
+EXIT_STATUS = {"verified": 0, "failed": 1, "unfinished": 1, "aborted": 3}
+
+
+class Verdict:
+    """Raises InputError for a file that is no game. `base` and `settings` are a typed game's
+    `--rules` and `--rule`."""
+
+    def __init__(self, path: str, base: str | None = None, settings: tuple[str, ...] = ()) -> None:
+        self.path = path
+        self.replay: Replay | None = None
+        self.typed: TypedGame | None = None
+        #: None if the header cannot be read.
+        self.match: Match | None = None
+        #: For each hash that was given: whether it matches, or None if the file stops before it.
+        self.hashes: dict[str, bool | None] = {}
+        text = read_text(path, MAX_TRANSCRIPT)
+        game: Replay | TypedGame
+        try:
+            if is_typed(text) and "\nseal " not in text and "\ncommit " not in text:
+                choice = choose_rules(base, settings)
+                game = self.typed = TypedGame(text, base and choice.preset, choice.changes)
+            else:
+                _check_is_transcript(text, base is not None or bool(settings))
+                game = self.replay = Replay(text).run()
+        except DamagedHeader as error:
+            self.status = "unfinished" if error.cut_short else "failed"
+            self.discrepancy: Discrepancy | None = Discrepancy(
+                error.line or 1, error.found, error.reason
+            )
+        except TranscriptError as error:
+            raise InputError(f"{path}: {error}") from None
+        else:
+            self.match, self.status, self.discrepancy = game.match, game.status, game.discrepancy
+
+    @cached_property
+    def moments(self) -> list[Moment]:
+        if self.typed is not None:
+            return self.typed.moments
+        return [] if self.replay is None else moments_of(self.replay.text)
+
+    @property
+    def origin(self) -> str | None:
+        """Where the game's beginning was taken from, if it was."""
+        return self.match.header.tags.get(FROM_TAG) if self.match else None
+
+    def check_hashes(self, given: Mapping[str, str]) -> None:
+        """Compare with a `commit`, `receipt` or `seal` that was kept apart from the file."""
+        match = self.match if self.replay else None
+        own: dict[str, str | None] = {}
+        if match is not None:
+            own = {"commit": match.game.commit, "receipt": match.digest, "seal": match.seal}
+        is_whole = self.typed is not None or self.status in ("verified", "aborted")
+        for name, value in given.items():
+            self.hashes[name] = own.get(name) == value if own.get(name) or is_whole else None
+        if False in self.hashes.values():
+            self.status = "failed"
+
+    def as_json(self) -> dict[str, Any]:
+        summary = summarise(self.match, self.path) if self.match else {"transcript": self.path}
+        if self.typed is not None:
+            summary |= {"seed": None, "commit": None}
+        problem = None
+        if (found := self.discrepancy) is not None:
+            problem = {
+                "line": found.line,
+                "text": found.found,
+                "at": found.position and turn_of(found.position),
+                "reason": found.reason,
+                "rule": found.rule,
+            }
+        return summary | {
+            "verified": self.status == "verified",
+            "status": self.status,
+            "typed": self.typed is not None,
+            "from": self.origin,
+            "problem": problem,
+            "matches": self.hashes,
+        }
+
+
+def _check_is_transcript(text: str, has_rules: bool) -> None:
+    number, line = next(numbered_lines(text), (0, ""))
+    if not line:
+        raise TranscriptError("the file is empty")
+    if not line.startswith("mtlog"):
+        raise TranscriptError(
+            "this is not a transcript, which begins with `mtlog 1`, nor a typed game, which "
+            "begins with `hand`, `players`, `rules` or `round`",
+            number,
+        )
+    if has_rules:
+        raise TranscriptError(
+            "a transcript holds its own rules; --rules and --rule are for typed games"
+        )
