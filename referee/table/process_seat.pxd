@@ -25,5 +25,6 @@ cdef class ProcessSeat(Seat):
     cdef object _hear(self, bytes line)
     cdef bint _is_for_open_question(self, object id, bytes line) except -1
     cdef void _drop_early_answers(self, Channel channel)
+    cdef void _hear_all(self, Channel channel)
     cdef void _rest(self)
     cdef Channel _open_channel(self)

@@ -115,8 +115,7 @@ class ProcessSeat(Seat):
         if self._pauses:
             channel.child.resume()
         self._question = 0
-        if not self._sends_ids:
-            self._drop_early_answers(channel)
+        self._drop_early_answers(channel)
         self._question = question
         self._stray, self._hint = b"", ""
         channel.send(lines)
@@ -208,7 +207,9 @@ class ProcessSeat(Seat):
         try:
             reply = parse_reply(line)
         except ProtocolError as error:
-            if self._is_for_open_question(error.id, line):
+            # A mangled answer has often lost its id too, and waiting would hide the real fault.
+            guess = self._question if error.id is None and self._sends_ids else error.id
+            if self._is_for_open_question(guess, line):
                 hint = diagnosis.hint_for_unreadable(line)
                 reason = f"gave an answer that cannot be read: {error}"
                 raise SeatFault("unreadable", reason, shorten(line, 300), hint) from None
@@ -251,13 +252,15 @@ class ProcessSeat(Seat):
 
     def _drop_early_answers(self, channel: Channel) -> None:
         """Without ids, only its timing tells a doubled answer from the next one."""
-        for _ in range(2):
+        self._hear_all(channel)
+        if not self._sends_ids and channel.wait(0):
+            self._hear_all(channel)
+
+    def _hear_all(self, channel: Channel) -> None:
+        line = channel.next_line()
+        while line is not None:
+            self._hear(line)
             line = channel.next_line()
-            while line is not None:
-                self._hear(line)
-                line = channel.next_line()
-            if not channel.wait(0):
-                return
 
     def _expect(self, signal: Signal, request: str) -> None:
         """Wait off the clock for the reply to a request, or close and raise SeatFault."""
@@ -285,10 +288,7 @@ class ProcessSeat(Seat):
         while True:
             ended = channel.child.ending() is not None
             busy = channel.flood is None and channel.wait(0 if ended else 1)
-            line = channel.next_line()
-            while line is not None:
-                self._hear(line)
-                line = channel.next_line()
+            self._hear_all(channel)
             if (ended and not busy) or channel.flood is not None or monotonic_ns() > deadline:
                 return ended
 
