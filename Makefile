@@ -6,7 +6,7 @@ UNCOMPILED := PYTHONPATH=$(CURDIR)/build/source
 BOTS ?= planner greedy random
 PYTEST := $(BIN)/pytest -n auto
 
-.PHONY: play install test test-uncompiled test-slow lint source clean
+.PHONY: play install test test-uncompiled test-slow soak lint source clean
 
 play: install
 	$(BIN)/mt-referee $(BOTS)
@@ -27,6 +27,9 @@ lint: .venv/with-test .venv/with-lint source
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict -p mexican_train
 	$(UNCOMPILED) $(BIN)/lint-imports
+
+soak: install .venv/with-test
+	$(BIN)/python -m tests.soak
 
 # The folders as one package of links: for mypy, and to run edits without compiling them.
 source:

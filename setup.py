@@ -19,6 +19,8 @@ DIRECTIVES = {
     "cdivision": True,
     "auto_pickle": False,
 }
+# Python's own -O3 -g takes much longer to build.
+FLAGS = ["-O2", "-g0"] if os.name == "posix" and "CFLAGS" not in os.environ else []
 
 
 class BuildAllOrNothing(build_ext):
@@ -70,7 +72,7 @@ setup(
         Extension(
             ".".join((PACKAGE, *declarations.with_suffix("").parts)),
             [str(declarations.with_suffix(".py"))],
-            extra_compile_args=["-O2", "-g0"] if os.name == "posix" else [],
+            extra_compile_args=FLAGS,
         )
         for layer in LAYERS
         for declarations in sorted(Path(layer).rglob("*.pxd"))

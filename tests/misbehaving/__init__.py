@@ -1,0 +1,76 @@
+"""Bots that misbehave, as real processes, and a table to seat them at."""
+
+import os
+import shlex
+import sys
+import time
+from pathlib import Path
+
+from mexican_train.engine.rules import make_rules
+from mexican_train.engine.view import Clock
+from mexican_train.protocol.match import Match
+from mexican_train.protocol.transcript import Header
+from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.table.limits import Patience
+from mexican_train.referee.table.process_seat import ProcessSeat
+from mexican_train.referee.table.programs import find_programs
+from mexican_train.referee.table.seat import close_seats
+from mexican_train.referee.table.table import Table
+
+BOT = Path(__file__).with_name("bot.py")
+SECOND = Clock(1000)
+QUICK = Patience(grace=1500)
+
+
+def bot(*words):
+    """The BOT argument for bot.py with these arguments."""
+    return shlex.join([sys.executable, "-I", "-S", str(BOT), *map(str, words)])
+
+
+HONEST = bot("none")
+
+
+def play(bots, rules=None, seed="s", clock=SECOND, policy="strikes", patience=QUICK, strict=True):
+    """Play a game, by default of one round, and return the replay of its transcript."""
+    programs = find_programs(bots)
+    rules = rules or make_rules(len(bots), changes={"rounds": 1})
+    match = Match(Header(rules, seed, tuple(p.as_player() for p in programs), clock, policy))
+    seats = [ProcessSeat(program, patience=patience) for program in programs]
+    pieces = []
+    try:
+        table = Table(match, seats)
+        table.seat_players(strict=strict)
+        table.play(pieces.append, live=True, dismiss=True)
+    finally:
+        close_seats(seats, politely=False)
+    text = b"".join(pieces).decode()
+    replay = Replay(text).run()
+    assert replay.status == ("aborted" if match.aborted else "verified"), replay.discrepancy
+    assert replay.match.faults == match.faults
+    replay.text = text
+    return replay
+
+
+def is_running(pid):
+    try:
+        state = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
+    except OSError:
+        return False
+    return state != "Z"
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+
+
+def read_pids(path):
+    return [int(pid) for pid in Path(path).read_text().split()] if os.path.exists(path) else []
+
+
+def assert_all_gone(path, count):
+    pids = read_pids(path)
+    assert len(pids) >= count
+    wait_until(lambda: not any(map(is_running, pids)))
