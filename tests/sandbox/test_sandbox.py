@@ -202,6 +202,7 @@ result = attempt(read, 'g.mtlog')
 """
     command = [*COMMAND, prober(code), "greedy", *GAME, "--sandbox", "--log", "g.mtlog"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as referee:
+        wait_until(lambda: os.path.exists("g.mtlog") and "asked 0" in Path("g.mtlog").read_text())
         # The referee, bubblewrap twice, the bot and its child all carry the mark.
         wait_until(lambda: len(strays(mark)) >= 5)
         referee.kill()
