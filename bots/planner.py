@@ -1,8 +1,7 @@
 """The built-in `planner`."""
 
+from mexican_train import END, Move, Tile, View
 from mexican_train.bots.chains import ChainFinder
-from mexican_train.engine.tiles import END, Move, Tile
-from mexican_train.engine.view import View
 
 
 def planner(view: View, legal: list[Move]) -> Move:

@@ -55,7 +55,7 @@ def serve(
 
     listener = Listener()
     offered = {option.name.lower(): option for option in options}
-    settings = {key: option.read(option.default) for key, option in offered.items()}
+    settings = {key: option.read(str(option.default)) for key, option in offered.items()}
     with redirect_stdout(sys.stderr), reporting_to(lambda text: send(Info(f"string {text}"))):
         for line in sys.stdin.buffer:
             try:

@@ -3,12 +3,12 @@
 import click
 
 from mexican_train.referee.cli import options as shared
-from mexican_train.referee.cli.hosting import check_options
+from mexican_train.referee.cli.hosting import check_options, launcher
 from mexican_train.referee.cli.terminal import print_json, say, styled
 from mexican_train.referee.kit.check import CheckReport, CheckResult, Failure, run_checks
+from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.table.limits import Patience
-from mexican_train.referee.table.process_seat import launch_unconfined
 from mexican_train.referee.table.programs import find_programs
 
 _MARKS = {"passed": ("ok", "green"), "failed": ("FAIL", "red"), "skipped": ("skip", "yellow")}
@@ -19,6 +19,7 @@ _MARKS = {"passed": ("ok", "green"), "failed": ("FAIL", "red"), "skipped": ("ski
 @shared.bot_option
 @shared.clock_options
 @shared.startup_option
+@shared.sandbox_options
 @shared.json_option
 def command(
     bot: str,
@@ -26,6 +27,7 @@ def command(
     movetime: int | None,
     bank: str | None,
     startup_time: int,
+    sandbox: SandboxSettings | None,
     as_json: bool,
 ) -> int:
     """Say whether a bot is fit for a contest.
@@ -37,8 +39,9 @@ def command(
     [program] = find_programs([bot], options)
     clock = shared.choose_clock(movetime, bank)
     patience = Patience(startup=startup_time)
+    launch = launcher(sandbox, [program])
     results = []
-    for result in run_checks(program, launch_unconfined, clock, patience, check_options):
+    for result in run_checks(program, launch, clock, patience, check_options):
         results.append(result)
         if not as_json:
             _print_result(program.name, result)

@@ -19,6 +19,8 @@ COMMANDS = (
     "replay",
     "view",
     "check",
+    "new-bot",
+    "export",
     "rules",
     "bots",
 )

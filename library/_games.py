@@ -1,0 +1,75 @@
+"""Whole games between functions."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from mexican_train.bots.catalogue import BUILTINS, load_builtin
+from mexican_train.bots.in_process import Bot, play_in_process
+from mexican_train.engine.rules import Rules, make_rules, suggest
+from mexican_train.engine.scores import RoundResult, rank
+from mexican_train.engine.tiles import Move
+
+_preset_rules = cache(make_rules)
+
+
+@dataclass(frozen=True)
+class GameResult:
+    """How a game ended. `totals` and `ranks` go by seat."""
+
+    seed: str
+    rules: Rules
+    rounds: tuple[RoundResult, ...]
+    totals: tuple[int, ...]
+
+    @property
+    def ranks(self) -> tuple[int, ...]:
+        """Rank 1 wins, and seats that tie share a rank."""
+        return rank(self.rules, self.rounds)
+
+
+def play(
+    bots: Sequence[Bot | str], rules: Rules | str = "classic", *, seed: str | int | None = None
+) -> GameResult:
+    """Play a game in this process, with no clock.
+
+    Each bot is a function or a built-in's name, and `rules` is a preset's name or comes from
+    `make_rules`. The game is the one that `mt-referee --seed` gives for the same seed. A bot's
+    exception is not caught, and an illegal move raises IllegalMove.
+
+    >>> play(["planner", "greedy", "random"], "hub", seed=7).ranks
+    (1, 2, 3)
+    """
+    if isinstance(rules, str):
+        rules = _preset_rules(len(bots), rules)
+    seats = [builtin(bot) if isinstance(bot, str) else bot for bot in bots]
+    game = play_in_process(seats, checked_rules(rules), seed_text(seed))
+    return GameResult(game.seed, rules, tuple(game.results), game.totals)
+
+
+@cache
+def builtin(name: str) -> Callable[..., Move]:
+    """The function of a built-in bot, such as `greedy`. Its options are keyword arguments."""
+    if name.lower() not in BUILTINS:
+        raise ValueError(f"there is no built-in {name[:40]!r}; {suggest(name.lower(), BUILTINS)}")
+    return load_builtin(name.lower())
+
+
+def seed_text(seed: str | int | None) -> str:
+    return os.urandom(16).hex() if seed is None else str(seed)
+
+
+def checked_rules(rules: Rules) -> Rules:
+    """Refuse rules that were put together by hand and make no game.
+
+    The compiled engine trusts their numbers as the bounds of its arrays.
+    """
+    if not isinstance(rules, Rules):
+        raise TypeError(f"rules come from make_rules(players, preset, changes), not {rules!r}")
+    return _settled(rules)
+
+
+@cache
+def _settled(rules: Rules) -> Rules:
+    return make_rules(rules.players, changes=rules.as_dict())

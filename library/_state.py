@@ -1,0 +1,139 @@
+"""The whole state of a round, for search."""
+
+from random import Random
+
+from mexican_train._games import checked_rules, seed_text
+from mexican_train.engine.deal import seed_key, shuffled
+from mexican_train.engine.game import Game
+from mexican_train.engine.round import Round
+from mexican_train.engine.rules import Rules
+from mexican_train.engine.tiles import Move, Tile
+from mexican_train.engine.view import View
+
+
+class State:
+    """A round with its hidden tiles. It is always at a choice or at the round's end.
+
+    Draws, passes and lone moves happen by themselves, and a last tile is always called.
+
+    >>> from mexican_train import make_rules
+    >>> state = State(make_rules(2), seed="demo")
+    >>> guess = State.sample(state.view())
+    >>> guess.legal_moves() == state.legal_moves()
+    True
+    >>> while not guess.is_over:
+    ...     guess.play(guess.legal_moves()[0])
+    >>> guess.is_over, state.is_over
+    (True, False)
+    """
+
+    __slots__ = ("_answered", "_bot_seeds", "_round", "_seed")
+
+    def __init__(self, rules: Rules, *, seed: str | int | None = None) -> None:
+        """The first round of the game that `play` deals from this seed."""
+        game = Game(checked_rules(rules), seed_text(seed))
+        game.deal()
+        self._round: Round = game.round
+        self._seed: str = game.seed
+        self._bot_seeds: list[int] = game.bot_seeds
+        self._answered: list[int] = game.answered
+        self._round.advance()
+
+    @classmethod
+    def sample(cls, view: View, random: Random | None = None) -> "State":
+        """A state behind the view of the seat on turn: its unseen tiles, dealt at random.
+
+        Every such deal is as likely as any other, whatever the events hint at. `random` is
+        `view.random` unless given, so each call gives another state and a game still repeats.
+        """
+        random = random or view.random
+        hidden = list(view.unseen)
+        random.shuffle(hidden)
+        state = cls.__new__(cls)
+        state._round = Round()
+        state._round.assume(view, hidden)
+        state._seed = str(random.getrandbits(64))
+        state._bot_seeds = [random.getrandbits(31) for _ in range(view.players)]
+        state._answered = [0] * view.players
+        state._round.advance()
+        return state
+
+    def copy(self) -> "State":
+        """An independent state that is the same in every way, the yard's order included."""
+        twin = type(self).__new__(type(self))
+        twin._round = self._round.copy()
+        twin._seed = self._seed
+        twin._bot_seeds = self._bot_seeds
+        twin._answered = self._answered.copy()
+        return twin
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> "State":
+        return self.copy()
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the round has ended."""
+        return self._round.is_over
+
+    @property
+    def to_move(self) -> int:
+        """The seat that has to choose, or at the round's end the one that acted last."""
+        return self._round.to_move
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        """What each seat's hand counts now. At the round's end these are its scores."""
+        return tuple([self._round.score(seat) for seat in range(self._round.players)])
+
+    @property
+    def totals(self) -> tuple[int, ...]:
+        """Each seat's total over the finished rounds, with this one once it has ended."""
+        before = self._round.totals
+        if not self.is_over:
+            return before
+        return tuple([total + score for total, score in zip(before, self.scores, strict=True)])
+
+    @property
+    def yard_tiles(self) -> tuple[Tile, ...]:
+        """The yard, in the order of drawing."""
+        return self._round.yard_tiles
+
+    def view(self, seat: int | None = None) -> View:
+        """What a seat sees, by default the one on turn."""
+        seat = self._round.to_move if seat is None else seat
+        view = self._round.view(seat)
+        view._ask(self._bot_seeds[seat], self._answered[seat] + 1, None)
+        return view
+
+    def legal_moves(self) -> list[Move]:
+        """The moves in the protocol's order. There are none at the round's end."""
+        return self._round.legal_moves()
+
+    def play(self, move: Move) -> None:
+        """Make a move and go on to the next choice. IllegalMove leaves the state as it was."""
+        if not isinstance(move, Move):
+            raise TypeError(f"{move!r} is not a Move; take one from legal_moves() or Move.parse")
+        seat = self._round.to_move
+        self._round.play(move)
+        self._answered[seat] += 1
+        self._round.advance()
+
+    def next_round(self) -> bool:
+        """Deal the next round once this one has ended. Returns False if it was the game's last."""
+        if not self.is_over:
+            raise ValueError("the round is not over; play until is_over")
+        rules, number, totals = self._round.rules, self._round.round + 1, self.totals
+        if number > rules.rounds:
+            return False
+        self._round = Round()
+        self._round.deal(
+            rules, number, totals, shuffled(seed_key(self._seed), rules, number), False
+        )
+        self._round.advance()
+        return True
+
+    def __repr__(self) -> str:
+        stage = "over" if self.is_over else f"seat {self.to_move} to move"
+        return f"<State round {self._round.round}, {stage}, counts {self._round.counts}>"

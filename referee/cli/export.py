@@ -1,0 +1,31 @@
+"""`mt-referee export`"""
+
+import sys
+
+import click
+
+from mexican_train.protocol.transcript import TranscriptError
+from mexican_train.referee.cli.terminal import say
+from mexican_train.referee.errors import InputError
+from mexican_train.referee.kit.choices import NotVerified, choices_in
+from mexican_train.referee.replay.replay import Replay
+
+
+@click.command("export")
+@click.argument("paths", nargs=-1, required=True, metavar="LOG...")
+def command(paths: tuple[str, ...]) -> int:
+    """Print the choices in transcripts as JSON lines.
+
+    Each line has a seat's view, its legal moves, its choice and the outcome. A file that is not
+    a verified game is left out and named, and the exit status is then 1, or 2 if it is unreadable.
+    """
+    status = 0
+    for path in paths:
+        try:
+            choices = choices_in(Replay.of_file(path))
+        except (NotVerified, TranscriptError, InputError) as error:
+            say(f"mt-referee: left out {path}: {error}", err=True)
+            status = max(status, 1 if isinstance(error, NotVerified) else 2)
+        else:
+            sys.stdout.writelines(f"{choice.to_json()}\n" for choice in choices)
+    return status

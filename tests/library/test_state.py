@@ -1,0 +1,111 @@
+"""`State`: stepping, copying and sampling."""
+
+import copy
+from collections import Counter
+from random import Random
+
+import pytest
+
+from mexican_train import END, IllegalMove, State, builtin, make_rules, play
+from mexican_train.protocol.formatter import format_message
+
+RULES = [
+    make_rules(4, "classic", {"rounds": 3}),
+    make_rules(3, "hub", {"rounds": 3}),
+    make_rules(3, "hub", {"set": 6, "announce": "player", "double_order": "newest"}),
+    make_rules(2, "classic", {"set": 6, "hand": 1, "own_first": "yes"}),
+]
+random_bot = builtin("random")
+
+
+def choices(state):
+    """Yields the state at each choice of a game between random bots."""
+    while True:
+        while not state.is_over:
+            yield state
+            state.play(random_bot(state.view(), state.legal_moves()))
+        if not state.next_round():
+            return
+
+
+def everything(state):
+    views = [state.view(seat) for seat in range(len(state.scores))]
+    return [(format_message(view), view.events, view.seed) for view in views], state.yard_tiles
+
+
+def finish(state, bot=random_bot):
+    while not state.is_over:
+        state.play(bot(state.view(), state.legal_moves()))
+    return state.scores
+
+
+@pytest.mark.parametrize("rules", RULES)
+def test_stepping_gives_the_game_that_play_gives(rules):
+    state = State(rules, seed=8)
+    list(choices(state))
+    result = play(["random"] * rules.players, rules, seed=8)
+    assert (state.totals, state.scores) == (result.totals, result.rounds[-1].scores)
+    assert state.legal_moves() == []
+
+
+@pytest.mark.parametrize("duplicate", [State.copy, copy.copy, copy.deepcopy])
+def test_a_copy_is_the_same_and_independent(duplicate):
+    for state in choices(State(RULES[2], seed=1)):
+        before, twin = everything(state), duplicate(state)
+        assert everything(twin) == before
+        assert finish(twin) == finish(duplicate(state))
+        assert everything(state) == before
+
+
+@pytest.mark.parametrize("rules", RULES)
+def test_a_sample_fits_the_view(rules):
+    for state in choices(State(rules, seed=2)):
+        view = state.view()
+        guess = State.sample(view)
+        assert format_message(guess.view()) == format_message(view)
+        assert guess.legal_moves() == state.legal_moves()
+        hands = [guess.view(seat).hand for seat in range(rules.players) if seat != view.seat]
+        assert sorted([*sum(hands, ()), *guess.yard_tiles]) == sorted(view.unseen)
+
+
+def test_a_sample_depends_on_the_view_alone():
+    state = State(RULES[0], seed=3)
+    other = State.sample(state.view())
+    assert other.yard_tiles != state.yard_tiles
+    first, second = [State.sample(each.view(), Random(1)) for each in (state, other)]
+    assert everything(first) == everything(second)
+
+
+def test_samples_are_even():
+    view = State(make_rules(2, "classic", {"set": 6}), seed=4).view()
+    rival, samples = 1 - view.seat, 2000
+    held = Counter(tile for _ in range(samples) for tile in State.sample(view).view(rival).hand)
+    share = view.counts[rival] / len(view.unseen)
+    deviation = (samples * share * (1 - share)) ** 0.5
+    assert all(abs(held[tile] - samples * share) < 4 * deviation for tile in view.unseen)
+
+
+@pytest.mark.parametrize("name", ["random", "greedy", "planner", "champion"])
+def test_a_built_in_can_play_a_sample_out(name):
+    options = {"nodes": 20} if name == "champion" else {}
+    for count, state in enumerate(choices(State(make_rules(3, "hub", {"set": 6}), seed=5))):
+        if count % 7 == 0:
+            guess = State.sample(state.view())
+            scores = finish(guess, lambda view, legal: builtin(name)(view, legal, **options))
+            assert guess.totals == tuple(map(sum, zip(state.totals, scores, strict=True)))
+
+
+def test_mistakes_are_named_and_change_nothing():
+    state = State(RULES[0], seed=6)
+    before = everything(state)
+    with pytest.raises(IllegalMove):
+        state.play(END)
+    with pytest.raises(TypeError, match="not a Move"):
+        state.play("12-5@m")
+    with pytest.raises(ValueError, match="not over"):
+        state.next_round()
+    with pytest.raises(ValueError, match="no seat 4"):
+        state.view(4)
+    with pytest.raises(ValueError, match="seat on turn"):
+        State.sample(state.view((state.to_move + 1) % 4))
+    assert everything(state) == before

@@ -1,0 +1,119 @@
+"""`new-bot`: each starter is built by the printed commands, checked and played."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from mexican_train import make_rules, play, read_choices
+from mexican_train.referee.kit.languages import LANGUAGES
+from tests.support import ROOT, need, run, run_json
+
+ROOMY = ("--movetime", 20_000)
+QUICK = ("python", "c", "shell")
+
+
+def starter(view, legal):
+    """What every starter says that it does."""
+    marked = view.seat in view.markers
+    return max(legal, key=lambda move: move.pips + 100 * (marked and move.train == view.seat))
+
+
+def printed_commands(output):
+    return [shlex.split(line) for line in output.splitlines() if line.startswith("  ")]
+
+
+def test_there_are_eight_languages():
+    names = ["python", "javascript", "c", "cpp", "rust", "go", "java", "shell"]
+    assert [language.name for language in LANGUAGES] == names
+
+
+@pytest.mark.parametrize(
+    "language",
+    [
+        pytest.param(each, id=each.name, marks=[] if each.name in QUICK else pytest.mark.slow)
+        for each in LANGUAGES
+    ],
+)
+def test_a_starter_builds_passes_the_check_and_plays_as_it_says(language):
+    for tool in language.tools:
+        need(tool)
+    *build, game, check = printed_commands(run("new-bot", language.name, "my bot").stdout)
+    for words in build:
+        done = subprocess.run(words, capture_output=True, text=True)
+        assert (done.returncode, done.stderr) == (0, "")
+
+    report = run_json(*check[1:], *ROOMY)
+    assert report["passed"]
+    assert not any(each["advice"] for each in report["checks"])
+
+    for preset in ("classic", "hub"):
+        log = Path(f"{preset}.mtlog")
+        result = run_json(*game[1:], *ROOMY, "--rules", preset, "--seed", 1, "--log", log)
+        expected = play([starter, "greedy", "random"], make_rules(3, preset), seed=1)
+        assert [player["total"] for player in result["players"]] == list(expected.totals)
+        assert result["faults"] == []
+        views = [choice.view for choice in read_choices(log) if choice.view.seat == 0]
+        said = re.findall(r"~ info 0 string (\d+) tiles, my end is (\d+)\n", log.read_text())
+        assert said == [(str(len(view.hand)), str(view.ends[0])) for view in views]
+
+
+@pytest.mark.parametrize(
+    ("word", "source"), [("C++", "bot.cpp"), ("JavaScript", "bot.js"), ("sh", "bot.sh")]
+)
+def test_a_language_goes_by_its_usual_names(word, source):
+    run("new-bot", word, "deep/er")
+    assert os.listdir("deep/er") == [source]
+
+
+@pytest.mark.parametrize("folder", [".", "-x", "a=b", "it's $HOME", "~"])
+def test_the_printed_command_plays_from_an_awkward_folder(folder):
+    game, _ = printed_commands(run("new-bot", "--", "shell", folder).stdout)
+    assert run_json(*game[1:], *ROOMY, "--rule", "rounds=1", "--no-log")["faults"] == []
+
+
+@pytest.mark.parametrize(("language", "name"), [("python", "bot.py"), ("c", "bot")])
+def test_nothing_is_overwritten_by_the_command_or_by_the_build(language, name):
+    Path(name).write_text("a week's work")
+    assert f"{name} exists" in run("new-bot", language, ".", status=2).stderr
+    assert Path(name).read_text() == "a week's work"
+
+
+@pytest.mark.parametrize(
+    ("language", "folder", "message"),
+    [
+        ("pyhton", "bot", "did you mean python?"),
+        ("cobol", "bot", "choose from python, javascript"),
+        ("go", "file", "file is not a folder"),
+        ("go", "file/below", "cannot write file/below/bot.go"),
+        ("go", "", "DIR cannot be empty"),
+    ],
+)
+def test_bad_input_is_refused(language, folder, message):
+    Path("file").touch()
+    assert message in run("new-bot", language, folder, status=2).stderr
+    assert os.listdir() == ["file"]
+
+
+def test_a_missing_toolchain_is_named():
+    output = run("new-bot", "rust", "bot", env=os.environ | {"PATH": ""}).stdout
+    assert "First install rustc" in output
+
+
+@pytest.mark.slow
+def test_the_starters_reach_a_wheel_built_from_the_source_archive():
+    shutil.copytree(ROOT, "source", ignore=shutil.ignore_patterns(".*", "build", "dist", "*.egg-*"))
+    environment = os.environ | {"MT_REFEREE_UNCOMPILED": "1", "PYTHONPATH": ""}
+    subprocess.run([sys.executable, "-m", "build", "source"], env=environment, check=True)
+    [wheel] = Path("source/dist").glob("*.whl")
+    zipfile.ZipFile(wheel).extractall("site")
+    for language in LANGUAGES:
+        run("new-bot", language.name, language.name, env=os.environ | {"PYTHONPATH": "site"})
+        original = ROOT / "referee/kit/starters" / language.name / language.source
+        assert Path(language.name, language.source).read_bytes() == original.read_bytes()
