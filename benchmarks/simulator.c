@@ -1,0 +1,107 @@
+/* A plain simulator of `classic` for four players who choose at random: the speed to aim for.
+ * A hand is one bit mask for each number. It keeps no views, events or cryptographic shuffle.
+ *
+ * Usage: simulator GAMES. Prints the seconds for a game, the mean total and the choices a game. */
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { SEATS = 4, MEXICAN = 4, TRAINS = 5, NUMBERS = 13, HAND = 15, NONE = -1 };
+
+static uint64_t state = 88172645463325252u;
+static unsigned held[SEATS][NUMBERS], marked;
+static int counts[SEATS], ends[TRAINS], on_table[NUMBERS], yard[90], yard_size, open_double;
+static long choices, points;
+
+static unsigned below(unsigned limit) {
+    state ^= state << 13, state ^= state >> 7, state ^= state << 17;
+    return (state >> 32) * limit >> 32;
+}
+
+static void draw(int seat) {
+    int tile = yard[--yard_size], high = tile >> 4, low = tile & 15;
+    held[seat][high] |= 1u << low;
+    held[seat][low] |= 1u << high;
+    counts[seat]++;
+}
+
+static int list_moves(int seat, int *moves) {
+    unsigned trains = open_double == NONE ? marked | 1u << seat | 1u << MEXICAN : 1u << open_double;
+    int count = 0;
+    for (; trains; trains &= trains - 1) {
+        int train = __builtin_ctz(trains);
+        for (unsigned mask = held[seat][ends[train]]; mask; mask &= mask - 1)
+            moves[count++] = train << 4 | __builtin_ctz(mask);
+    }
+    return count;
+}
+
+static void take_turn(int seat) {
+    int moves[TRAINS * NUMBERS];
+    do {
+        int count = list_moves(seat, moves);
+        if (!count && yard_size) {
+            draw(seat);
+            count = list_moves(seat, moves);
+        }
+        if (!count) {
+            marked |= 1u << seat;
+            return;
+        }
+        choices += count > 1;
+        int move = moves[count > 1 ? below(count) : 0];
+        int train = move >> 4, near = ends[train], far = move & 15;
+        held[seat][near] &= ~(1u << far);
+        held[seat][far] &= ~(1u << near);
+        counts[seat]--;
+        ends[train] = far;
+        on_table[near]++;
+        on_table[far] += near != far;
+        if (train == seat) marked &= ~(1u << seat);
+        open_double = near == far && on_table[far] < NUMBERS ? train : NONE;
+    } while (open_double != NONE && counts[seat]);
+}
+
+static int is_stalled(void) {
+    for (int seat = 0; seat < SEATS; seat++)
+        for (int train = 0; train < TRAINS; train++)
+            if (held[seat][ends[train]]) return 0;
+    return 1;
+}
+
+static void play_round(int number) {
+    int engine = NUMBERS - number;
+    memset(held, 0, sizeof held), memset(counts, 0, sizeof counts);
+    memset(on_table, 0, sizeof on_table);
+    on_table[engine] = 1, marked = 0, open_double = NONE, yard_size = 0;
+    for (int train = 0; train < TRAINS; train++) ends[train] = engine;
+    for (int high = 0; high < NUMBERS; high++)
+        for (int low = 0; low <= high; low++)
+            if (low != engine || high != engine) yard[yard_size++] = high << 4 | low;
+    for (int last = yard_size - 1; last > 0; last--) {
+        int other = below(last + 1), tile = yard[last];
+        yard[last] = yard[other], yard[other] = tile;
+    }
+    for (int dealt = 0; dealt < SEATS * HAND; dealt++) draw(dealt / HAND);
+    for (int seat = (number - 1) % SEATS;; seat = (seat + 1) % SEATS) {
+        take_turn(seat);
+        if (!counts[seat] || (!yard_size && is_stalled())) break;
+    }
+    for (int seat = 0; seat < SEATS; seat++)
+        for (int high = 0; high < NUMBERS; high++)
+            for (unsigned mask = held[seat][high] & ((2u << high) - 1); mask; mask &= mask - 1)
+                points += high + __builtin_ctz(mask);
+}
+
+int main(int count, char **arguments) {
+    int games = count == 2 ? atoi(arguments[1]) : 0;
+    if (games < 1) return 2;
+    clock_t start = clock();
+    for (int game = 0; game < games; game++)
+        for (int number = 1; number <= NUMBERS; number++) play_round(number);
+    double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
+    printf("%.9f %.1f %.1f\n", seconds / games, (double)points / games / SEATS, (double)choices / games);
+    return 0;
+}
