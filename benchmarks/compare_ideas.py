@@ -31,6 +31,10 @@ def hand_qualities(pair):
     return [each[pair % RULES.players] - fmean(each) for each in (pips, chains)]
 
 
+def lead(totals, seat):
+    return (sum(totals) - totals[seat]) / (len(totals) - 1) - totals[seat]
+
+
 def control_gain(differences, controls):
     """The slopes are fitted to the very data that they are judged on, which favours them."""
     left = differences
@@ -56,21 +60,25 @@ def main():
     pairs = parser.parse_args().pairs
     old = round_scores(planner, RULES, pairs)
     controls = list(zip(*map(hand_qualities, range(pairs)), strict=True))
-    print("| change | rounds as units | hand quality | one OLD game for all seats |")
-    print("|---" * 4 + "|")
+    print("| change | no pairs | rounds as units | hand quality | shared OLD game |")
+    print("|---" * 5 + "|")
     for name, bot in CHANGES.items():
+        games = [play(bot, RULES, pair) for pair in range(pairs)]
+        new = [[result.scores[seat] for result in game.results] for game, seat in games]
+        leads = [lead(game.totals, seat) for game, seat in games]
         by_round = [
-            [before - after for before, after in zip(*games, strict=True)]
-            for games in zip(old, round_scores(bot, RULES, pairs), strict=True)
+            [before - after for before, after in zip(*both, strict=True)]
+            for both in zip(old, new, strict=True)
         ]
         differences = [sum(game) for game in by_round]
         variance = pvariance(differences)
         gains = (
+            2 * variance / pvariance(leads),
             variance / sum(map(pvariance, zip(*by_round, strict=True))),
             control_gain(differences, controls),
             shared_game_gain(bot, pairs // RULES.players, variance),
         )
-        print(f"| `{name}` |", *[f"{gain:.2f} |" for gain in gains], flush=True)
+        print(f"| `{name}` |", *[f"{gain:.3g} |" for gain in gains], flush=True)
 
 
 if __name__ == "__main__":

@@ -57,10 +57,9 @@ def row(name, new, old, rules, runs):
 
     missed = fmean(ever_misses(pool, truth, rules, chance) for _ in range(runs))
     games = median(2 * stopped_run(pool, rules, margin, chance).pairs for _ in range(runs // 5))
-    gain = (pstdev(new) ** 2 + pstdev(old) ** 2) / pstdev(pool) ** 2
     return (
         f"| `{name}` | {truth:.1f} | {pstdev(pool):.0f} | {pool.count(0) / len(pool):.0%} "
-        f"| {gain:.1f} | {games:.0f} | {missed:.1%} | {share(equal, ('better', 'worse'))} "
+        f"| {games:.0f} | {missed:.1%} | {share(equal, ('better', 'worse'))} "
         f"| {share(edge, ('same',)) if edge else '-'} |"
     )
 
@@ -78,10 +77,10 @@ def main():
 
     old = totals(planner)
     print(
-        "| change | difference | deviation | zeros | pairing gain | median games "
+        "| change | difference | deviation | zeros | median games "
         "| interval ever misses | equal bots called different | wrong `same` |"
     )
-    print("|---" * 9 + "|")
+    print("|---" * 8 + "|")
     for name, bot in CHANGES.items():
         new = totals(bot)
         if new != old:

@@ -21,6 +21,7 @@ COMMANDS = (
     "check",
     "new-bot",
     "export",
+    "compare",
     "rules",
     "bots",
 )

@@ -14,6 +14,8 @@ class Outcome(NamedTuple):
     #: 1 for a win, or a share of it for a tie.
     win: float = 0.0
     faults: int = 0
+    #: The opponents' mean total, less this bot's.
+    lead: float = 0.0
 
 
 class Record:
@@ -21,10 +23,12 @@ class Record:
 
     def __init__(self) -> None:
         self.totals = Moments()
+        self.leads = Moments()
         self.wins = 0.0
 
     def add(self, outcome: Outcome) -> None:
         self.totals.add(outcome.total)
+        self.leads.add(outcome.lead)
         self.wins += outcome.win
 
 
@@ -91,8 +95,11 @@ class Comparison:
         high = self._high.values.mean + self._high.radius(2 * self._most)
         return max(low, -self._most), min(high, self._most)
 
+    def is_bounded(self) -> bool:
+        return max(map(abs, self.interval())) < self._most
+
     def pairing_gain(self) -> float | None:
-        """How many times as many games the same precision would take on unrelated deals."""
+        """How many times as many games it would take to measure NEW's lead at its own table."""
         if not self.differences.spread:
             return None
-        return (self.new.totals.spread + self.old.totals.spread) / self.differences.spread
+        return self.new.leads.spread / (2 * self.differences.spread)

@@ -1,0 +1,184 @@
+"""`mt-referee compare`, with real bots."""
+
+import signal
+import subprocess
+from collections import Counter
+from pathlib import Path
+from statistics import fmean
+
+import pexpect
+import pytest
+
+from mexican_train.referee.contest.results_file import ResultsFile
+from mexican_train.referee.replay.replay import Replay
+from tests.contest.bots import diary, is_alive, wait_until, write_bot
+from tests.support import COMMAND, run, run_json
+
+SHORT = ["--rule", "rounds=1", "--seed", "s", "--movetime", "60000", "--startup-time", "60000"]
+QUICK = [*SHORT, "--players", "2"]
+HASTY = [*QUICK, "--confidence", "0.5"]
+LAST_MOVE = 'rest="x legal ${rest##* }"'
+ILLEGAL_FIRST_ANSWER = 'case $rest in "id 1 "*) rest="x legal 0-0@9";; esac'
+
+
+def stored(path):
+    with ResultsFile(path) as results:
+        return list(results.games())
+
+
+def compare(*arguments):
+    """The JSON, without the name of the results file."""
+    return {key: value for key, value in run_json("compare", *arguments).items() if key != "db"}
+
+
+def test_a_stronger_bot_is_better_and_the_figures_are_those_of_its_games():
+    weak = write_bot("weak")
+    answer = compare("planner", weak, *HASTY, "--db", "a.db", "--jobs", "1")
+    games = stored("a.db")
+    assert (answer["verdict"], answer["reason"]) == ("better", None)
+    assert answer["games"] == len(games) == 10_000 - answer["games_saved"]
+    means = {}
+    for role, name in ("new", "planner"), ("old", "weak"):
+        seats = [(game, game.names.index(name)) for game in games if name in game.names]
+        means[role] = fmean(game.totals[seat] for game, seat in seats)
+        wins = fmean((game.ranks[seat] == 1) / game.ranks.count(1) for game, seat in seats)
+        assert answer[role] == {
+            "name": name,
+            "faults": 0,
+            "forfeits": 0,
+            "mean_total": pytest.approx(means[role]),
+            "win_rate": pytest.approx(wins),
+        }
+    assert answer["difference"] == pytest.approx(means["old"] - means["new"])
+    assert 0 < answer["interval"][0] < answer["difference"] < answer["interval"][1]
+
+    mirror = compare(weak, "planner", "--opponent", weak, *HASTY, "--jobs", "1")
+    assert (mirror["verdict"], mirror["games"]) == ("worse", answer["games"])
+    assert mirror["interval"] == pytest.approx([-end for end in reversed(answer["interval"])])
+
+
+def test_a_bot_that_uses_its_seed_is_the_same_as_itself():
+    answer = compare("random", "random", *QUICK, "--jobs", "1")
+    assert (answer["verdict"], answer["games"], answer["difference"]) == ("same", 96, 0)
+    assert -answer["margin"] < answer["interval"][0] < 0 < answer["interval"][1] < answer["margin"]
+
+
+def test_each_deal_is_played_twice_and_never_twice_by_one_process():
+    new, old, left, right = map(write_bot, ("new", "old", "left", "right"))
+    opponents = ["--opponent", left, "--opponent", right, "--players", "3"]
+    compare(new, old, *opponents, *SHORT, "--games", "25", "--db", "a.db", "--jobs", "1")
+    games = stored("a.db")
+    tables = Counter(game.names for game in games[::2])
+    assert (len(games), len(tables), set(tables.values())) == (24, 6, {2})
+    for first, second in zip(games[::2], games[1::2], strict=True):
+        assert tuple(name.replace("new", "old") for name in first.names) == second.names
+    seen = diary()
+    assert len(seen) == len(set(seen)) == 72
+    assert set(Counter(deal for _, deal in seen).values()) == {6}
+    assert len({pid for pid, _ in seen}) == 6
+
+
+def test_the_default_opponents_are_old_with_its_options():
+    bot = write_bot("a")
+    compare(f"opponent-1={bot}", f"old={bot}", "--option", "old:Depth=3", *SHORT, "--games", "2",
+            "--db", "a.db")  # fmt: skip
+    with ResultsFile("a.db") as results:
+        players = Replay(results.transcript(1).decode()).run().header.players
+    assert len({player.name for player in players}) == 4
+    assert [dict(player.options) for player in players] == [{}, *[{"Depth": "3"}] * 3]
+
+
+def test_the_answer_depends_neither_on_jobs_nor_on_being_killed():
+    # The twelfth game of a process waits at a gate, so the kill always comes in mid-run.
+    gate = "[ $games = 12 ] && while [ -e gate ]; do touch waiting; sleep 0.05; done"
+    bots = [write_bot("new", on_go=LAST_MOVE), write_bot("old", on_game=gate)]
+    arguments = [*bots, *QUICK, "--margin", "25", "--confidence", "0.8"]
+    unbroken = compare(*arguments, "--jobs", "1")
+    assert unbroken["verdict"] != "undecided"
+    assert compare(*arguments, "--jobs", "3") == unbroken
+
+    Path("gate").touch()
+    arguments += ["--jobs", "2", "--db", "a.db"]
+    with subprocess.Popen([*COMMAND, "compare", *arguments]) as process:
+        try:
+            wait_until(Path("waiting").exists)
+        finally:
+            process.send_signal(signal.SIGKILL)
+    wait_until(lambda: not any(is_alive(pid) for pid, _ in diary()))
+    Path("gate").unlink()
+    assert 0 < len(stored("a.db")) < unbroken["games"]
+    assert compare(*arguments) == unbroken
+    played = len(diary())
+    assert compare(*arguments) == unbroken
+    assert len(diary()) == played
+
+
+def test_an_undecided_run_goes_on_with_more_games_but_not_with_other_settings():
+    arguments = [write_bot("a"), write_bot("b"), *QUICK, "--db", "a.db", "--jobs", "1"]
+    text = run("compare", *arguments, "--games", "10").stdout
+    assert "undecided (the limit of 10 games was reached)" in text
+    assert "--db a.db and more --games" in text
+    assert "Verdict: same (a is within 1.4 points a game of b)" in run("compare", *arguments).stdout
+    assert len(diary()) == 2 * 96
+    assert "confidence was 0.95" in run("compare", *arguments, "--confidence=0.9", status=2).stderr
+    write_bot("a", on_go=LAST_MOVE)
+    assert "the files of NEW have changed" in run("compare", *arguments, status=2).stderr
+
+
+@pytest.mark.parametrize("role", ["new", "old", "opponent"])
+def test_a_forfeit_withholds_the_verdict(role):
+    crash = "[ $games = 3 ] && exit 1"
+    bots = {each: write_bot(each) for each in ("new", "old", "opponent")}
+    write_bot(role, on_go=crash)
+    arguments = [bots["new"], bots["old"], "--opponent", bots["opponent"], *QUICK, "--jobs", "1"]
+    answer = compare(*arguments, "--on-fault", "forfeit")
+    game = 6 if role == "old" else 5
+    assert (answer["verdict"], answer["reason"]) == ("undecided", f"{role} forfeited game {game}")
+    assert (answer["games"], answer["games_saved"], answer["difference"]) == (6, 0, 0)
+    culprit = answer["opponents"][0] if role == "opponent" else answer[role]
+    assert culprit["faults"] == culprit["forfeits"] > 0
+
+
+def test_a_bot_that_always_crashes_gets_no_figures():
+    arguments = [write_bot("crash", on_go="exit 1"), write_bot("old"), *QUICK, "--rule", "rounds=3"]
+    answer = compare(*arguments)
+    assert (answer["verdict"], answer["difference"]) == ("undecided", None)
+    assert (answer["new"]["mean_total"], answer["new"]["faults"]) == (None, 3)
+    text = run("compare", *arguments, "--db", "a.db").stdout
+    assert "undecided (crash forfeited game 1)" in text
+    assert "mt-referee replay a.db --game 1" in text
+
+
+def test_a_bot_that_leans_on_the_fallback_is_not_called_the_same():
+    bots = [write_bot("new", on_go=ILLEGAL_FIRST_ANSWER), write_bot("old")]
+    answer = compare(*bots, *QUICK, "--margin", "15", "--games", "100", "--jobs", "1")
+    assert -15 < answer["difference"] < answer["interval"][1] < 15
+    assert (answer["verdict"], answer["new"]["faults"]) == ("undecided", 50)
+    assert "with faults in 50 of 50 pairs" in answer["reason"]
+
+
+def test_a_terminal_shows_progress():
+    bots = [write_bot("a", on_game="sleep 0.1"), write_bot("b")]
+    child = pexpect.spawn(COMMAND[0], [*COMMAND[1:], "compare", *bots, *QUICK, "--margin", "0"])
+    try:
+        child.expect(r"\d+/10000 games, about [^,]* left, -\d+ to \+\d", timeout=120)
+        child.sendintr()
+        child.expect("The same command resumes", timeout=120)
+    finally:
+        child.close(force=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--margin", "nan"], "--margin takes points"),
+        (["--margin", "-1"], "--margin takes points"),
+        (["--confidence", "95"], "such as 0.99, not 95"),
+        (["--games", "1"], "--games"),
+        (["--players", "2", "--opponent", "greedy", "--opponent", "random"], "give --players 3"),
+        (["--opponent", "gredy"], "Did you mean greedy?"),
+    ],
+)
+def test_bad_input_is_refused_and_leaves_no_file(arguments, message):
+    assert message in run("compare", "greedy", "random", *arguments, status=2).stderr
+    assert not list(Path().glob("*.db*"))
