@@ -14,19 +14,25 @@ from mexican_train.referee.cli.table_picture import table_picture, wrapped
 from mexican_train.referee.errors import InputError
 from mexican_train.referee.replay.discrepancy import objection
 from mexican_train.referee.replay.moments import Moment, turn_around, turn_of
+from mexican_train.referee.replay.verdict import Verdict
 
 _MUST = {MUST_PLAY: "play", MUST_DRAW: "draw", MUST_PASS: "pass"}
 _SHOWN_OUTPUT = 20
 
 
 def report(
-    header: Header, moments: Sequence[Moment], index: int, seat: int | None, why: str | None
+    verdict: Verdict, index: int, seat: int | None, why: str | None
 ) -> tuple[list[str], dict[str, Any]]:
     """A position as lines and as JSON. With `seat`, they hold only what that seat saw."""
-    moment, turn = moments[index], turn_around(moments, index)
-    lines = position_lines(header, moment, seat)
+    assert verdict.match is not None
+    moment, turn = verdict.moments[index], turn_around(verdict.moments, index)
+    lines = position_lines(verdict.match.header, moment, seat)
     if seat is None and moment.round.yard:
-        lines += wrapped("The yard, from its top: ", list(map(str, moment.round.yard_tiles)))
+        yard = moment.round.yard_tiles
+        if verdict.typed is None:
+            lines += wrapped("The yard, from its top: ", list(map(str, yard)))
+        else:
+            lines += wrapped("The yard, in any order: ", list(map(str, sorted(yard)[::-1])))
     if any(each.events or each.fault for each in turn):
         lines += ["", "What happened in this turn:"]
         for each in turn:

@@ -14,6 +14,7 @@ from mexican_train.referee.errors import InputError
 from mexican_train.referee.replay.moments import find_moment
 from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.replay.verdict import EXIT_STATUS, Verdict
+from mexican_train.referee.sandbox.settings import SandboxSettings
 
 _UNREADABLE = 2
 #: With several files, the exit status is the first of these that any file has.
@@ -32,6 +33,7 @@ class _Look(NamedTuple):
     wire: bool
     bot: str | None
     movetime: int | None
+    sandbox: SandboxSettings | None
 
     def given(self) -> list[str]:
         values = self._asdict().items()
@@ -41,7 +43,7 @@ class _Look(NamedTuple):
 #: Each way of looking, and the other options that go with it.
 _GOES_WITH = {
     "wire": ("seat",),
-    "bot": ("seat", "movetime"),
+    "bot": ("seat", "movetime", "sandbox"),
     "step": ("seat", "at"),
     "why": ("seat", "at"),
     "at": ("seat",),
@@ -69,6 +71,7 @@ _GOES_WITH = {
     metavar="MS",
     help="How long to wait for --bot. Default: as in the game.",
 )
+@shared.sandbox_options
 @shared.rules_options
 @shared.json_option
 def command(
@@ -117,8 +120,8 @@ def _mode(look: _Look, files: int, as_json: bool) -> str | None:
     if given and files > 1:
         raise InputError(f"--{given[0]} looks into one game; give one LOG")
     mode = next((name for name in _GOES_WITH if name in given), None)
-    if look.movetime is not None and mode != "bot":
-        raise InputError("--movetime is for --bot")
+    if mode != "bot" and (look.movetime is not None or look.sandbox is not None):
+        raise InputError(f"--{given[-1]} is for --bot")
     if mode is None:
         if given:
             raise InputError("--seat goes with --at, --step, --wire, --bot, --faults or --times")
@@ -175,8 +178,8 @@ def _look_into(verdict: Verdict, mode: str, look: _Look, as_json: bool) -> int:
     elif mode == "bot":
         from mexican_train.referee.cli.rerun_report import rerun_bot
 
-        replay = _transcript(verdict, mode)
-        lines, result = rerun_bot(replay, verdict.moments, seat or 0, look.bot or "", look.movetime)
+        _transcript(verdict, mode)
+        lines, result = rerun_bot(verdict, seat or 0, look.bot or "", look.movetime, look.sandbox)
         extra = {"bot": result}
         # A game that was aborted or cut short is just what a bot is debugged on.
         status = int(result["outcome"] != "same" or verdict.status == "failed")
@@ -190,9 +193,7 @@ def _look_into(verdict: Verdict, mode: str, look: _Look, as_json: bool) -> int:
     elif mode == "times":
         lines, extra["times"] = verdict_report.times(_transcript(verdict, mode), seat)
     else:
-        lines, extra = position_report.report(
-            header, verdict.moments, _index(verdict, look), seat, look.why
-        )
+        lines, extra = position_report.report(verdict, _index(verdict, look), seat, look.why)
     if as_json:
         print_json(verdict.as_json() | extra)
         return status

@@ -1,14 +1,14 @@
 """`replay --bot`: runs the bot, and says how its answers compare."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from mexican_train.protocol.transcript import Header
+from mexican_train.referee.cli.hosting import launcher
 from mexican_train.referee.cli.position_report import position_lines
 from mexican_train.referee.cli.score_sheet import fault_report
-from mexican_train.referee.replay.moments import Moment
-from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.replay.rerun import Answer, rerun
+from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.programs import find_program
@@ -19,16 +19,19 @@ _SHOWN_OUTPUT = 20
 
 
 def rerun_bot(
-    replay: Replay, moments: Sequence[Moment], seat: int, bot: str, limit: int | None
+    verdict: Verdict, seat: int, bot: str, limit: int | None, sandbox: SandboxSettings | None
 ) -> tuple[list[str], dict[str, Any]]:
     """The report as lines and as JSON."""
     require_posix()
+    replay = verdict.replay
+    assert replay is not None
     players = list(replay.header.players)
     program = find_program(bot)._replace(options=players[seat].options)
     players[seat] = players[seat]._replace(name=program.name)
     header = replay.header._replace(players=tuple(players))
+    process = ProcessSeat(program, launcher(sandbox, [program], [verdict.path]))
     try:
-        answers = list(rerun(replay, moments, seat, ProcessSeat(program), limit))
+        answers = list(rerun(replay, verdict.moments, seat, process, limit))
     except SeatFault as failure:
         raise start_error(program.name, failure) from None
     same = sum(answer.outcome == "same" for answer in answers)

@@ -13,9 +13,12 @@ from mexican_train.referee.replay.verdict import Verdict
 
 
 class Branch:
-    """The position `place` of the transcript at `path`, and a `move` to make there, if any."""
+    """The position `place` of the transcript at `path`, and a `move` to make there, if any.
 
-    def __init__(self, path: str, place: str, move: str | None) -> None:
+    With no `place`, it is the position at which the transcript stops.
+    """
+
+    def __init__(self, path: str, place: str | None, move: str | None) -> None:
         verdict = Verdict(path)
         if verdict.typed is not None:
             raise InputError(
@@ -25,9 +28,12 @@ class Branch:
             raise InputError(f"{path} does not verify, so it cannot go on: {verdict.discrepancy}")
         #: The header of the old game.
         self.header: Header = verdict.match.header
-        index = find_moment(verdict.moments, place)
-        self._before = verdict.moments[:index]
-        self._moment = verdict.moments[index]
+        moments = verdict.moments
+        index = (
+            len(moments) - 1 if moments and place is None else find_moment(moments, place or "1")
+        )
+        self._before = moments[:index]
+        self._moment = moments[index]
         self._move = None if move is None else self._legal_move(move)
         origin = f"{os.path.basename(path)} at {self._moment.place}"
         origin += f" move {self._move}" if self._move else ""

@@ -107,6 +107,11 @@ def _wrong_action(
         return should, _CONSEQUENCES[words[1]]
     if words[:3] == wanted[:3] and wanted[1] == "drew":
         return f"by the seed, the tile on top of the yard is {wanted[3]}", 11
+    # Any other choice is read from the line, so only the fallback's can be legal and yet not due.
+    if wanted[1] == "played" and words[1:2] in (["played"], ["ended"]):
+        others = {str(move) for move in before.legal_moves()} - {wanted[3]}
+        if ("end" if words[1] == "ended" else "".join(words[3:4])) in others:
+            return f"the fallback makes the first legal move, so {should}", None
     return should, None
 
 

@@ -103,8 +103,8 @@ class NoteReader:
             raise BadNote("this note is written `~ asked SEAT id N at T until T took T`")
         id, at, until, took = map(int, times.groups())
         is_due = match.in_round and round.is_choice() and not match.needs_fallback()
-        if not is_due or match.unwritten or self.question is not None:
-            raise BadNote("no question was due here")
+        if not is_due or self.question is not None:
+            raise BadNote("no question was due here: a line above was changed, added or lost")
         if self.is_taken_over:
             raise BadNote("a game with a `from` tag asks nothing before its `resumed` note")
         if seat != round.to_move or id != match.game.answered[seat] + 1:

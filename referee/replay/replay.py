@@ -89,7 +89,8 @@ class Replay:
                     self._read_unended_line()
                 elif match.seal is not None:
                     raise Discrepancy(number, line, "nothing may follow the seal")
-                elif line[0] == "~":
+                # A question cannot come between an action's records, so one of those is missing.
+                elif line[0] == "~" and not (unwritten and line.startswith("~ asked ")):
                     try:
                         self._reader.read(number, line)
                     except BadNote as error:
