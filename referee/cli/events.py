@@ -99,7 +99,8 @@ class EventOptions(NamedTuple):
         return {"startup_time": self.startup_time, "sandbox": confined}
 
     def hidden(self, results_path: str) -> list[str]:
-        return [path for path in (results_path, self.seed_file, *self.secrets) if path]
+        paths = (results_path, results_path + "-lock", self.seed_file, *self.secrets)
+        return [path for path in paths if path]
 
 
 def choose_executor(

@@ -22,6 +22,9 @@ COMMANDS = (
     "new-bot",
     "export",
     "compare",
+    "tournament",
+    "results",
+    "contest",
     "rules",
     "bots",
 )

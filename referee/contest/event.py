@@ -43,13 +43,20 @@ class Event:
 
 
 def refuse_other_settings(
-    results: ResultsFile, kind: str, seed: str | None, settings: Mapping[str, Any]
+    results: ResultsFile,
+    kind: str,
+    seed: str | None,
+    settings: Mapping[str, Any],
+    amended: Mapping[str, Any] | None = None,
 ) -> None:
-    """Raise InputError unless the file is of this event. With no seed, the file's is taken."""
+    """Raise InputError unless the file is of this event. With no seed, the file's is taken.
+
+    `amended` stands for the file's settings, where rulings have changed them.
+    """
     if results.kind != kind:
         found = [f"it is of `{results.kind}`, not `{kind}`"]
     else:
-        found = list(differences(results.settings, json.loads(json.dumps(settings))))
+        found = list(differences(amended or results.settings, json.loads(json.dumps(settings))))
         found += ["the seed differs"] if seed not in (None, results.seed) else []
     if found:
         more = len(found) - _DIFFERENCES_SHOWN

@@ -22,6 +22,7 @@ else:
 SCHEMA_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"MTRF")
 _MAX_TRANSCRIPT = 128 << 20
+_PRIVATE = 0o600
 _LISTS = ("names", "totals", "ranks", "faults", "forfeits", "thinking", "questions")
 
 _SCHEMA = (
@@ -40,11 +41,6 @@ _SCHEMA = (
 )
 _COLUMNS = f"id, {', '.join(_LISTS)}, digest"
 _INSERT = f"INSERT INTO games ({_COLUMNS}) VALUES (?, {'?, ' * len(_LISTS)}?)"
-
-
-def companions(path: str) -> list[str]:
-    """The file and those that stand beside it while it is in use."""
-    return [os.path.realpath(path) + suffix for suffix in ("", "-wal", "-shm", "-journal", "-lock")]
 
 
 class ResultsFile:
@@ -77,8 +73,7 @@ class ResultsFile:
     def begin(self, kind: str, seed: str, settings: Mapping[str, Any]) -> None:
         """Make a new file that of an event. Until `publish`, only its owner may read the seed."""
         with self._guarded():
-            with suppress(PermissionError):  # Some file systems have no permissions.
-                os.chmod(self.path, 0o600)
+            self._set_mode(_PRIVATE)
             self._db.execute("PRAGMA page_size = 8192")
             with self._transaction():
                 for statement in _SCHEMA:
@@ -90,8 +85,7 @@ class ResultsFile:
 
     def publish(self) -> None:
         """The event is over, so the file holds no more secrets."""
-        with suppress(PermissionError):
-            os.chmod(self.path, default_file_mode())
+        self._set_mode(default_file_mode())
 
     def fact(self, key: str) -> Any:
         """A value that `set_fact` stored, or None."""
@@ -118,6 +112,11 @@ class ResultsFile:
             query = "SELECT count(*) FROM games WHERE replaced_by = 0"
             return int(self._db.execute(query).fetchone()[0])
 
+    def count_set_aside(self) -> int:
+        with self._guarded():
+            query = "SELECT count(*) FROM games WHERE replaced_by != 0"
+            return int(self._db.execute(query).fetchone()[0])
+
     def has(self, id: int) -> bool:
         with self._guarded():
             query = "SELECT 1 FROM games WHERE replaced_by = 0 AND id = ?"
@@ -129,6 +128,8 @@ class ResultsFile:
         with self._guarded():
             for id, *lists, digest in self._db.execute(query, (replaced_by,)):
                 names, *numbers = map(tuple, json.loads(f"[{','.join(lists)}]"))
+                if type(id) is not int:
+                    raise ValueError("a game has no number")
                 totals, ranks, faults, forfeits, thinking, questions = numbers
                 yield Result(
                     id, names, totals, ranks, faults, forfeits, thinking, questions, digest
@@ -156,6 +157,10 @@ class ResultsFile:
             update = "UPDATE games SET replaced_by = ? WHERE replaced_by = 0 AND id = ?"
             self._db.execute(update, (number, replay))
             self._db.execute("DELETE FROM facts WHERE key = 'outcome'")
+            self._set_mode(_PRIVATE)
+
+    def damaged(self, cause: str) -> InputError:
+        return InputError(f"{self.path} is damaged ({cause}); use another copy")
 
     # Plumbing
 
@@ -173,7 +178,7 @@ class ResultsFile:
                     f"{self.path} is in use by another run; wait for it, or choose another --db"
                 ) from None
             if not os.path.exists(real):
-                os.close(os.open(real, os.O_WRONLY | os.O_CREAT, 0o600))
+                os.close(os.open(real, os.O_WRONLY | os.O_CREAT, _PRIVATE))
                 stack.callback(self._remove_if_unused)
         # Even a reader opens it for writing where it may, to clear up after a run that was killed.
         address = f"file:{quote(os.fsencode(real))}?mode=rw"
@@ -225,6 +230,10 @@ class ResultsFile:
             with suppress(OSError):
                 os.unlink(os.path.realpath(self.path))
 
+    def _set_mode(self, mode: int) -> None:
+        with suppress(PermissionError):  # Some file systems have no permissions.
+            os.chmod(self.path, mode)
+
     def _foreign(self) -> InputError:
         return InputError(f"{self.path} is not a results file of mt-referee; give another name")
 
@@ -245,7 +254,7 @@ class ResultsFile:
             if code == sqlite3.SQLITE_NOTADB:
                 raise self._foreign() from None
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR):
-                raise InputError(f"{self.path} is damaged ({error}); use another copy") from None
+                raise self.damaged(str(error)) from None
             raise InputError(
                 f"cannot use {self.path}: {error}.\n"
                 "The games in it are safe; put that right, and give the same command again."

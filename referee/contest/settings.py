@@ -85,7 +85,7 @@ def differences(stored: Any, given: Any, where: str = "") -> Iterator[str]:
             else:
                 yield f"{place} is {'missing now' if key in stored else 'new'}"
     elif stored != given and where.endswith(".sha256"):
-        yield f"the files of {where.removesuffix('.sha256').partition('.')[2]} have changed"
+        yield f"the files of {where.removesuffix('.sha256').partition('bots.')[2]} have changed"
     elif stored != given:
         yield f"{where} was {_shown(stored)} and is now {_shown(given)}"
 

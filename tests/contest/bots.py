@@ -44,3 +44,11 @@ def wait_until(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+
+
+def write_entry(folder, name, build="cp source.sh bot.sh", **commands):
+    """Write an entry whose bot exists only once it has been built."""
+    Path(folder).mkdir(parents=True)
+    write_bot(f"{folder}/source", **commands)
+    Path(folder, "entry.toml").write_text(f'name = "{name}"\nbuild = "{build}"\nrun = "bot.sh"\n')
+    return folder

@@ -1,0 +1,110 @@
+"""`mt-referee results`"""
+
+import sys
+from typing import Any
+
+import click
+
+from mexican_train.referee.cli.options import json_option
+from mexican_train.referee.cli.standings_output import Exports, export_options, show_standings
+from mexican_train.referee.cli.terminal import print_json, say
+from mexican_train.referee.contest.exports import write_export
+from mexican_train.referee.contest.jobs import Result
+from mexican_train.referee.contest.plan import KIND
+from mexican_train.referee.contest.results_file import ResultsFile
+from mexican_train.referee.contest.standings import Standings
+from mexican_train.referee.errors import InputError
+
+_A_NUMBER = click.IntRange(1, 1 << 60)
+
+
+@click.command("results")
+@click.argument("path", metavar="DB")
+@click.option("--list", "as_list", is_flag=True, help="List the games.")
+@click.option("--game", type=_A_NUMBER, metavar="N", help="Print that game's transcript.")
+@click.option("-o", "--output", metavar="FILE", help="Write the transcript of --game to a file.")
+@click.option(
+    "--before-ruling", type=_A_NUMBER, metavar="N", help="The --game that this rerun set aside."
+)
+@export_options
+@json_option
+def command(
+    path: str,
+    as_list: bool,
+    game: int | None,
+    output: str | None,
+    before_ruling: int | None,
+    as_json: bool,
+    **values: Any,
+) -> None:
+    """Show a results file, or take a game from it.
+
+    The file may be of a run that is still going.
+
+    \b
+    mt-referee results league.db --html league.html
+    mt-referee results league.db --game 7 | mt-referee view -
+    """
+    exports = Exports(**values)
+    wants_export = bool(exports.csv or exports.html)
+    if game is None and (output or before_ruling):
+        raise InputError("-o and --before-ruling go with --game N")
+    if (game is not None) + as_list + wants_export > 1 or (game and as_json):
+        raise InputError("ask for one thing: the standings, --list, or the transcript of --game")
+    exports.check(path)
+    with ResultsFile(path) as results:
+        if game is not None:
+            _pull_out(results, game, before_ruling, output)
+        elif as_list or (results.kind != KIND and not wants_export):
+            _list_games(results, as_json)
+        else:
+            standings = Standings.of_file(results)
+            show_standings(results, standings, as_json)
+            exports.write(results, standings)
+
+
+def _pull_out(results: ResultsFile, game: int, ruling: int | None, output: str | None) -> None:
+    text = results.transcript(game, ruling or 0)
+    if text is None:
+        which = f"game {game}" + (f" that ruling {ruling} set aside" if ruling else "")
+        raise InputError(f"{results.path} has no {which}; --list shows its {results.count()} games")
+    if output not in (None, "-"):
+        write_export(str(output), text, text, "this game")
+        say(f"Wrote {output}.")
+    elif sys.stdout.isatty():
+        for line in text.decode("utf-8", "replace").splitlines():
+            say(line)
+    else:
+        sys.stdout.buffer.write(text)
+
+
+def _list_games(results: ResultsFile, as_json: bool) -> None:
+    games = map(_as_dict, results.games())
+    try:
+        if as_json:
+            print_json({"games": results.count(), "list": list(games)})
+            return
+        for game in games:
+            say(f"{game['game']:>5}  {', '.join(map(_in_words, game['players']))}")
+    except IndexError:
+        raise results.damaged("a game lacks a seat") from None
+
+
+def _as_dict(game: Result) -> dict[str, Any]:
+    players = [
+        {
+            "seat": seat,
+            "name": name,
+            "total": game.totals[seat],
+            "rank": game.ranks[seat],
+            "faults": game.faults[seat],
+            "forfeited": seat in game.forfeits,
+        }
+        for seat, name in enumerate(game.names)
+    ]
+    return {"game": game.id, "players": players, "digest": game.digest}
+
+
+def _in_words(player: dict[str, Any]) -> str:
+    remark = " (forfeit)" if player["forfeited"] else " (fault)" if player["faults"] else ""
+    return f"{player['name']} {player['total']}{remark}"

@@ -1,0 +1,158 @@
+"""Holds a results file against its commitment, its schedule and its own transcripts."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from mexican_train.protocol.transcript import Header, TranscriptError
+from mexican_train.referee.contest import commitment
+from mexican_train.referee.contest.entries import read_entry
+from mexican_train.referee.contest.host import result_of
+from mexican_train.referee.contest.jobs import Result, deal_seed
+from mexican_train.referee.contest.plan import Plan
+from mexican_train.referee.contest.results_file import ResultsFile
+from mexican_train.referee.contest.schedule import Lineup
+from mexican_train.referee.contest.settings import differences
+from mexican_train.referee.contest.standings import Standings
+from mexican_train.referee.errors import InputError
+from mexican_train.referee.files import read_text
+from mexican_train.referee.replay.replay import Replay
+
+_MAX_COMMITMENT = 4 << 20
+# Another machine's arithmetic may round a rating's last digit the other way.
+_RATING_SLACK = 0.11
+
+
+def read_commitment(given: str) -> str | dict[str, Any]:
+    """A commitment's hash, or the document in the file of that name."""
+    if re.fullmatch(r"[0-9a-fA-F]{64}", given.strip()):
+        return given.strip().lower()
+    if not os.path.exists(given):
+        raise InputError(f"{given} is neither a commitment's file nor its hash of 64 hex digits")
+    try:
+        content = json.loads(read_text(given, _MAX_COMMITMENT))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{given} is not a commitment ({error}); get a fresh copy") from None
+    if not isinstance(content, dict) or "mt_referee_commitment" not in content:
+        raise InputError(f"{given} is not a commitment; give the file from `contest commit`")
+    if content["mt_referee_commitment"] != commitment.FORMAT_VERSION:
+        raise InputError(f"{given} is of a later format; upgrade mt-referee")
+    return content
+
+
+def commitment_problems(results: ResultsFile, published: str | dict[str, Any]) -> Iterator[str]:
+    if not commitment.is_committed(results):
+        yield "no commitment was made for this tournament"
+        return
+    actual = commitment.document(results)
+    if isinstance(published, str):
+        if commitment.fingerprint(actual) != published:
+            yield "the seed, the settings or an entry is not what the commitment's hash binds"
+        return
+    for difference in differences(published, json.loads(actual)):
+        is_seed = difference.startswith("seed_sha256")
+        yield f"against the commitment, {'the seed differs' if is_seed else difference}"
+
+
+def entry_problems(plan: Plan, folder: str) -> Iterator[str]:
+    entry = read_entry(folder)
+    if not any(bot["sha256"] == [entry.sha256] for bot in plan.bots.values()):
+        yield f"no bot in the tournament has the files of {folder}"
+
+
+def game_problems(results: ResultsFile, plan: Plan, tick: Callable[[], None]) -> Iterator[str]:
+    """Replay every game. `tick` is called after each one that has not been set aside."""
+    set_aside: dict[int, list[tuple[int, Result]]] = {}
+    for number, ruling in enumerate(plan.rulings, 1):
+        if ruling["ruling"] == "rerun" and ruling.get("was_played"):
+            earlier = list(results.games(replaced_by=number))
+            if [game.id for game in earlier] != [ruling["game"]]:
+                yield f"the game that ruling {number} set aside is missing"
+            for game in earlier:
+                set_aside.setdefault(game.id, []).append((number, game))
+    if results.count_set_aside() > sum(map(len, set_aside.values())):
+        yield "a game has been set aside with no ruling"
+    stored = results.games()
+    found = next(stored, None)
+    for id, lineup in plan.lineups():
+        while found is not None and found.id < id:
+            yield f"game {found.id} is not in the schedule"
+            found = next(stored, None)
+        versions = set_aside.get(id, [])
+        if found is not None and found.id == id:
+            versions.append((0, found))
+            found = next(stored, None)
+            tick()
+        elif plan.counts(id, lineup):
+            yield f"game {id} is missing"
+        for replaced_by, game in versions:
+            problem = _game_problem(results, plan, lineup, game, replaced_by)
+            if problem is not None:
+                yield f"game {id}: {problem}"
+    if found is not None:
+        yield f"game {found.id} is not in the schedule"
+
+
+def standings_problems(results: ResultsFile, standings: Standings) -> Iterator[str]:
+    announced = results.fact("outcome")
+    if announced is None:
+        yield "the tournament has not been concluded; run it again to finish it"
+        return
+    actual = json.loads(json.dumps(standings.as_dict()))
+    if not (_agree(announced, actual) and announced.get("standings") is not None):
+        yield "the standings stored in the file are not those that its games and rulings give"
+
+
+def _agree(announced: Any, actual: Any, slack: float = 0) -> bool:
+    """Keys that a later release adds are not held against an older file."""
+    if isinstance(announced, dict) and isinstance(actual, dict):
+        return all(
+            _agree(value, actual.get(key), _RATING_SLACK if key in ("rating", "interval") else 0)
+            for key, value in announced.items()
+        )
+    if isinstance(announced, list) and isinstance(actual, list):
+        pairs = zip(announced, actual, strict=False)
+        return len(announced) == len(actual) and all(_agree(*pair, slack) for pair in pairs)
+    if isinstance(announced, float) and isinstance(actual, float):
+        return abs(announced - actual) <= slack
+    return bool(announced == actual)
+
+
+def _game_problem(
+    results: ResultsFile, plan: Plan, lineup: Lineup, game: Result, replaced_by: int
+) -> str | None:
+    try:
+        text = results.transcript(game.id, replaced_by)
+        if text is None:
+            return "it has no transcript"
+        replay = Replay(text.decode("utf-8", "replace")).run()
+    except (InputError, TranscriptError) as error:
+        return f"its transcript cannot be read: {error}"
+    if replay.status != "verified":
+        return f"its transcript does not verify: {replay.discrepancy or replay.status}"
+    if problem := _header_problem(replay.header, plan, lineup, deal_seed(results.seed, game.id)):
+        return problem
+    thinking = [0] * len(lineup)
+    for asked in replay.asked:
+        thinking[asked.seat] += asked.took
+    actual = result_of(game.id, replay.match, thinking)
+    wrong = [key for key in Result._fields if getattr(actual, key) != getattr(game, key)]
+    return f"its transcript gives other {' and '.join(wrong)}" if wrong else None
+
+
+def _header_problem(header: Header, plan: Plan, lineup: Lineup, seed: str) -> str | None:
+    if header.seed != seed:
+        return "its deals are not those of the tournament's seed"
+    if tuple(player.name for player in header.players) != lineup:
+        return f"the schedule seats {', '.join(lineup)}"
+    if (header.rules, header.clock, header.on_fault) != plan.terms:
+        return "it was played under other rules, another clock or another fault policy"
+    for player in header.players:
+        if (
+            player.name in plan.active()
+            and dict(player.options) != plan.bots[player.name]["options"]
+        ):
+            return f"{player.name} was given other options"
+    return None

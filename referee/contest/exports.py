@@ -1,0 +1,63 @@
+"""The standings as CSV, and writing an export without losing a file of another kind."""
+
+import csv
+import io
+import os
+import re
+
+from mexican_train.protocol.text import printable
+from mexican_train.referee.contest.standings import Standings
+from mexican_train.referee.errors import InputError, describe_os_error
+
+_COLUMNS = (
+    *("name", "place", "games", "rating", "rating_low", "rating_high"),
+    *("mean_total", "mean_total_low", "mean_total_high"),
+    *("win_rate", "faults", "forfeits", "thinking_ms"),
+)
+
+#: How each kind of export begins, so that we know what we may replace.
+CSV_START = '"name","place","games",'
+REPORT_START = "<!DOCTYPE html>\n<!-- A tournament report written by mt-referee. -->\n"
+
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+# What a spreadsheet would take for a formula, a number, a truth value or a date.
+_NOT_TEXT = re.compile(rf"[\W\d].*|true|false|({_MONTHS})[a-z]*[-./]?\d[-./\d]*", re.IGNORECASE)
+
+
+def as_csv(standings: Standings) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(_COLUMNS)
+    for row in standings.rows:
+        name = printable(row.name)
+        writer.writerow(
+            [
+                "'" + name if _NOT_TEXT.fullmatch(name) else name,
+                *(row.place, row.games, row.rating, *(row.interval or (None, None))),
+                *(row.mean_total, *(row.mean_total_interval or (None, None))),
+                *(row.win_rate, row.faults, row.forfeits, row.thinking_ms),
+            ]
+        )
+    # Excel reads UTF-8 only after a byte-order mark.
+    return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")
+
+
+def check_export(path: str, start: str | bytes, what: str) -> None:
+    """Raise InputError unless `path` is free, or holds `what`, which begins with `start`."""
+    if os.path.isdir(path) or not os.path.isdir(os.path.dirname(os.path.abspath(path))):
+        raise InputError(f"cannot write {path}: give a file's name in a folder that exists")
+    if os.path.isfile(path):
+        start = start.encode() if isinstance(start, str) else start
+        with open(path, "rb") as file:
+            found = file.read(len(start) + 3).removeprefix(b"\xef\xbb\xbf")
+        if found and not found.startswith(start):
+            raise InputError(f"{path} exists and is not {what}; remove it, or give another name")
+
+
+def write_export(path: str, data: bytes, start: str | bytes, what: str) -> None:
+    check_export(path, start, what)
+    try:
+        with open(path, "wb") as file:
+            file.write(data)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {describe_os_error(error)}") from None

@@ -1,0 +1,41 @@
+"""Runs commands in the test's own process, which then imports the rating library only once."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+from click.testing import CliRunner
+
+from mexican_train.referee.cli.main import _group
+from mexican_train.referee.errors import InputError
+
+QUICK = ("--rule", "rounds=1", "--movetime", "60000", "--seed", "s", "--db", "t.db")
+
+
+def call(*arguments, status=0):
+    words = list(map(str, arguments))
+    done = CliRunner().invoke(_group, words, standalone_mode=False, catch_exceptions=False)
+    assert (done.return_value or 0) == status, done.output
+    return done
+
+
+def call_json(*arguments, status=0):
+    return json.loads(call(*arguments, "--json", status=status).stdout)
+
+
+def refusal(*arguments):
+    try:
+        output = call(*arguments).output
+    except InputError as error:
+        return str(error)
+    raise AssertionError(f"it was accepted: {output}")
+
+
+def sql(path, statement, *values):
+    with closing(sqlite3.connect(path)) as db, db:
+        return db.execute(statement, values).fetchall()
+
+
+def figures(summary):
+    """The standings without the thinking times, which differ from run to run."""
+    return [row | {"thinking_ms": None} for row in summary["standings"]]

@@ -1,0 +1,8 @@
+while read -r word rest; do
+  case $word in
+    mti) echo mtiok;;
+    isready) echo readyok;;
+    go) echo "bestmove ${rest##* }";;
+    quit) exit;;
+  esac
+done
