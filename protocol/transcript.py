@@ -17,6 +17,7 @@ FAULT_KINDS = ("illegal", "unreadable", "timeout", "exit", "flood")
 FROM_TAG = "from"
 
 _MAX_HEADER_LINES = 10_000
+_MAX_LINE = 1 << 20
 _MAX_NAME = 1000
 _MAX_CLOCK = 10**12
 _BLOCK = 1 << 16
@@ -110,13 +111,18 @@ def evidence_notes(fault: Fault) -> list[bytes]:
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, trimmed, without holding them all at once."""
+    """The lines that are not blank, trimmed, without holding them all at once.
+
+    Raises TranscriptError at a line that is too long.
+    """
     start, number = 0, 0
     while start < len(text):
         end = text.find("\n", start + _BLOCK)
         end = len(text) if end < 0 else end
         for line in text[start:end].split("\n"):
             number += 1
+            if len(line) > _MAX_LINE:
+                raise TranscriptError(f"a line has at most {_MAX_LINE:,} characters", number)
             if line := line.strip():
                 yield number, line
         start = end + 1

@@ -186,7 +186,7 @@ def _look_into(verdict: Verdict, mode: str, look: _Look, as_json: bool) -> int:
     elif mode == "step":
         from mexican_train.referee.cli.stepper import step_through
 
-        start = find_moment(verdict.moments, look.at or str(_first_round(verdict)))
+        start = 0 if verdict.moments and look.at is None else _find(verdict, look.at or "1")
         step_through(header, verdict.moments, start, seat)
     elif mode == "faults":
         lines = verdict_report.fault_lines(_transcript(verdict, mode), seat)
@@ -204,15 +204,20 @@ def _look_into(verdict: Verdict, mode: str, look: _Look, as_json: bool) -> int:
     return status
 
 
-def _first_round(verdict: Verdict) -> int:
-    return verdict.moments[0].round.round if verdict.moments else 1
+def _find(verdict: Verdict, place: str) -> int:
+    try:
+        return find_moment(verdict.moments, place)
+    except InputError as error:
+        if verdict.status == "verified":
+            raise
+        raise InputError(f"{error}\n{verdict_report.one_line(verdict)}") from None
 
 
 def _index(verdict: Verdict, look: _Look) -> int:
     """Without --at, --why is about the position where the game stops."""
     moments = verdict.moments
     if look.at is not None:
-        return find_moment(moments, look.at)
+        return _find(verdict, look.at)
     if not moments or moments[-1].round.is_over:
         raise InputError("--why needs a position, as in --at 3:17")
     return len(moments) - 1

@@ -115,8 +115,10 @@ class TypedGame:
     def _take(self, round: Round, action: Action) -> None:
         if action.tile is not None and action.tile.high > round.rules.set:
             raise TranscriptError(_not_in_set(action.tile, round.rules), action.line)
-        if _lays_engine(round, action):
+        if _lays_engine(round, action) or self._is_done(round, action):
             return
+        if action.kind == "marked":
+            action = action._replace(kind="passed")
         positions = [(0, round)] if action.follows else _implied(round)
         refusals = []
         for skipped, position in positions:
@@ -130,6 +132,18 @@ class TypedGame:
         skipped, ruling, _ = next((each for each in refusals if each[2]), refusals[-1])
         self._skip(round, skipped)
         raise Discrepancy(action.line, action.text, ruling.reason, ruling.rule)
+
+    def _is_done(self, round: Round, action: Action) -> bool:
+        """Whether the last action brought this with it: a pass its marker, or a chain its end."""
+        if len(self.moments) < 2 or (last := self.moments[-2]).round.round != round.round:
+            return False
+        deed = last.events[0]
+        if action.seat not in (None, deed.seat):
+            return False
+        if action.kind == "marked":
+            return deed.kind == "passed"
+        is_in_chain = deed.kind == "played" and last.round.phase == "opening"
+        return action.kind == "ended" and is_in_chain and round.find(END) is None
 
     def _skip(self, round: Round, count: int) -> None:
         for _ in range(count):
@@ -176,7 +190,7 @@ def _lays_engine(round: Round, action: Action) -> bool:
     if action.kind != "played" or action.tile != (round.engine, round.engine):
         return False
     is_starter = action.seat in (None, round.starter) or round.rules.engine == "aside"
-    return is_starter and round.turn == 1 and not any(round.trains)
+    return is_starter and (round.turn == 1 or round.is_over) and not any(round.trains)
 
 
 def _is_actor(round: Round, action: Action) -> bool:

@@ -18,14 +18,15 @@ _VERBS = {
     for kind, words in {
         "played": ("play", "plays", "played"),
         "drew": ("draw", "draws", "drew"),
-        "passed": ("pass", "passes", "passed", "mark", "marks", "marked"),
+        "passed": ("pass", "passes", "passed"),
+        "marked": ("mark", "marks", "marked"),
         "ended": ("end", "ends", "ended"),
     }.items()
     for word in words
 }
 _MEXICAN = ("m", "mex", "mexican")
 _FILLERS = ("and", "then", "the", "train")
-_RESERVED = (*_HEADINGS, *_VERBS, *_FILLERS, "@", "on", "last", "own", "mex", "mexican")
+_RESERVED = (*_HEADINGS, *_FILLERS, *_MEXICAN, "@", "on", "last", "own")
 
 _DASHES = dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-")
 _TYPOGRAPHY: dict[int, str] = _DASHES | {0x2019: "'", 0x200B: "", 0xFEFF: ""}
@@ -37,7 +38,7 @@ _TILE_LIKE = re.compile(r"[0-9]+[-|:/][0-9]")
 
 
 class Action(NamedTuple):
-    """`kind` is `played`, `drew`, `passed` or `ended`. What was not typed is None."""
+    """`kind` is `played`, `drew`, `passed`, `marked` or `ended`. What was not typed is None."""
 
     line: int
     text: str
@@ -128,7 +129,7 @@ class TypedText:
         key = name.casefold()
         if key in self._seats:
             raise ValueError(f"two players are called {name[:40]}")
-        if key in _RESERVED or key == "m" or _TILE_LIKE.match(key) or len(name) > 64:
+        if key in _RESERVED or _TILE_LIKE.match(key) or len(name) > 64:
             raise ValueError(f"`{name[:40]}` cannot be a player's name; a name comes first here")
         if _is_number(key) and int(key) != len(self.names):
             raise ValueError(f"seats count from 0, so this is seat {len(self.names)}; or use names")
@@ -172,12 +173,13 @@ class TypedText:
 
     def _actions(self, number: int, line: str, words: list[str]) -> list[Action]:
         words = [word for word in words if word.casefold() not in _FILLERS]
-        # A transcript puts the verb first: `played 0 12-5@0`.
-        if len(words) > 1 and words[0].casefold() in _VERBS and words[1].casefold() in self._seats:
-            words[:2] = words[1], words[0]
+        first, second = [word.casefold() for word in [*words, "", ""][:2]]
         seat = None
-        if words and words[0].casefold() not in _VERBS and not _TILE_LIKE.match(words[0]):
+        # Mark and Drew are names before they are verbs.
+        if first in self._seats or (first and first not in _VERBS and not _TILE_LIKE.match(first)):
             seat = self._seat(words.pop(0))
+        elif first in _VERBS and second in self._seats:  # As in a transcript: `played 0 12-5@0`.
+            seat = self._seat(words.pop(1))
         actions: list[Action] = []
         remaining = iter(words)
         for word in remaining:
@@ -200,7 +202,7 @@ class TypedText:
                 if not (tile := next(remaining, "")):
                     raise ValueError(f"name the tile, as in `{word} 9-3`")
                 actions.append(action._replace(tile=Tile.parse(tile)))
-            elif last is None or last.kind != action.kind or seat is None:
+            else:
                 actions.append(action)
         if not actions:
             raise ValueError("say what was done: a tile, `draws` and a tile, or `passes`")

@@ -107,7 +107,7 @@ def _check_is_transcript(text: str, has_rules: bool) -> None:
     if not line.startswith("mtlog"):
         raise TranscriptError(
             "this is not a transcript, which begins with `mtlog 1`, nor a typed game, which "
-            "begins with `hand`, `players`, `rules` or `round`",
+            "begins with `hand`, `players`, `rules`, `round` or a # comment",
             number,
         )
     if has_rules:

@@ -64,9 +64,10 @@ def test_several_files_give_one_object_and_the_worst_status():
         (b"\x89PNG\r\n\x1a\n\0\0", "line 1: this is not a transcript"),
         (b"\nmtlog 2\nanything", "line 2: this is format version 2"),
         (stored("hub").split("on-fault strikes\n")[1].encode(), "not a transcript"),
+        (b"mtlog 1\n" + b"~" * 2**21, "line 2: a line has at most"),
         (None, "larger than the limit of 128 MiB"),
     ],
-    ids=["empty", "binary", "newer", "headless", "large"],
+    ids=["empty", "binary", "newer", "headless", "long", "large"],
 )
 def test_what_is_no_game_is_refused(content, message):
     Path("game").write_bytes(gzip.compress(b"\n" * (1 << 20)) * 129 if content is None else content)

@@ -67,6 +67,7 @@ def test_random_games_under_all_rules_are_scored_as_the_engine_scored_them(terse
         FRIDAY.replace("6-5", "[5|6]").replace("5-5", "(5, 5)").replace("@m", " @ M"),
         FRIDAY.replace("Ann ", "Ann: ").replace("5-5 ", "5-5, ").replace("\nBob", ". # so\nbob"),
         "Players: Ann, Bob\n" + FRIDAY.replace("set=6\n", "classic, set = 6\nengine 6-6\n"),
+        FRIDAY.replace("Ann", "Mark").replace("Bob", "Drew"),
         HANDS + "6-5 6-4@m 5-5 5-2 4-1 1-3\nscores 0 8",
         HANDS + "Ann 6-6\nAnn plays 6-5 on own\nBob 4-6 on the Mexican train\n"
         "Ann 5-5 and 5-2 on Ann's train\n1 4-1@m\nplayed 0 1-3@m",
@@ -139,6 +140,16 @@ def test_an_illegal_action_gets_its_line_and_rule(text, line, rule, reason):
 def test_a_line_that_cannot_be_read_gets_its_number_and_the_cause(text, message):
     with pytest.raises(TranscriptError, match=message):
         TypedGame(text)
+
+
+@pytest.mark.parametrize(
+    "passing", ["", "B passes", "B marks", "B passes and marks", "B passes\nB marks", "pass mark"]
+)
+@pytest.mark.parametrize("ending", ["", "ends"])
+def test_what_the_rules_imply_may_be_typed_or_not(passing, ending):
+    hands = "rules hub set=6\nhand A 6-6 6-1 1-2 6-0\nhand B 5-5 5-4 4-4 3-3\n"
+    game = TypedGame(f"{hands}A 6-6 6-1 1-2 {ending}\n{passing}\nA 6-0 on B")
+    assert (game.status, game.match.game.totals) == ("verified", (0, 33))
 
 
 def test_one_later_round_has_its_own_engine_and_starter():
