@@ -97,7 +97,7 @@ def run_checks(
             continue
         trial = Trial(program, launch, patience)
         try:
-            failure = _attempt(check, trial, check.clock(clock))
+            failure = _attempt(check, trial, check.clock(clock), launch is not launch_unconfined)
             if check is HANDSHAKE and failure is None:
                 after_handshake(trial)
         finally:
@@ -111,13 +111,13 @@ def run_checks(
         )
 
 
-def _attempt(check: Check, trial: Trial, clock: Clock) -> Failure | None:
+def _attempt(check: Check, trial: Trial, clock: Clock, confined: bool) -> Failure | None:
     command = ""
     try:
         for stage in check.stages:
             if not check.one_process:
                 trial.close()
-                command = stage.command(trial.program, clock)
+                command = stage.command(trial.program, clock, confined)
             trial.play(stage, clock)
         if not check.stages:
             trial.greet(Stage("greeting"))

@@ -46,7 +46,7 @@ class Stage(NamedTuple):
         rules = make_rules(self.players, self.preset, {"rounds": self.rounds, **self.changes})
         return Header(rules, self.seed, (Player("greedy", "greedy"),) * self.players, clock)
 
-    def command(self, program: Program, clock: Clock) -> str:
+    def command(self, program: Program, clock: Clock, confined: bool) -> str:
         """The command that plays this game, if it is one that `play` can play."""
         if self.rewrite or self.mishap:
             return ""
@@ -61,7 +61,7 @@ class Stage(NamedTuple):
             words += ["--movetime", str(clock.limit)]
         else:
             words += ["--time", f"{clock.limit / 1000:g}+{clock.increment / 1000:g}"]
-        return shlex.join(words)
+        return shlex.join([*words, "--sandbox"] if confined else words)
 
 
 class Defect(Exception):

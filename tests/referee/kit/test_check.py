@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from mexican_train.referee.kit.check import FLOOD_SECTION, check_bot
 from mexican_train.referee.kit.checklist import CHECKS
 from mexican_train.referee.table.process_seat import launch_unconfined
 from mexican_train.referee.table.programs import find_program
-from tests.support import ROOT, run, run_json
+from tests.support import ROOT, need, run, run_json
 
 SPEC = (ROOT / "spec/PROTOCOL.md").read_text()
 HEADINGS = set(re.findall(r"^#+ (.*)", SPEC, re.MULTILINE))
@@ -154,6 +155,21 @@ def test_options_reach_the_bot_and_wrong_ones_are_refused():
     refusal = run("check", defective("none"), "--option", "0:Width=2", status=2)
     assert "has no option Width" in refusal.stderr
     assert "no bot 'nobody'" in run("check", "nobody", status=2).stderr
+
+
+@pytest.mark.slow
+def test_a_confined_bot_is_checked_and_is_confined_in_the_command_that_repeats_a_game():
+    if subprocess.run([need("bwrap"), "--unshare-all", "--ro-bind", "/", "/", "true"]).returncode:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("namespaces are not allowed here")
+    Path("entry").mkdir()
+    Path("seen").touch()
+    script = Path("entry/bot.sh")
+    script.write_text(MINIMAL.replace("go)", f"go) [ -e '{Path('seen').resolve()}' ] || exit;"))
+    assert run_json("check", script, "--movetime", 20_000)["passed"]
+    report = run_json("check", script, "--movetime", 20_000, "--sandbox", status=1)
+    assert report["checks"][1]["failure"]["command"].endswith(" --sandbox")
+    script.write_text(MINIMAL)
+    assert run_json("check", script, "--movetime", 20_000, "--sandbox")["passed"]
 
 
 def questions(stage, pick):
