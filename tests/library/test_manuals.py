@@ -67,7 +67,7 @@ def test_the_guides_bot_beats_greedy_and_the_starter():
     outputs = follow_the_guide(measuring=True)
     verdicts = [output for line, output in outputs.items() if " compare " in line]
     assert len(verdicts) == 2
-    assert all(" is better than " in verdict for verdict in verdicts)
+    assert all("Verdict: better" in verdict for verdict in verdicts)
 
 
 def test_the_guide_lists_every_check_and_language():
