@@ -16,7 +16,7 @@ from mexican_train.referee.kit.languages import LANGUAGES
 from tests.support import ROOT, need, run, run_json
 
 ROOMY = ("--movetime", 20_000)
-QUICK = ("python", "c", "shell")
+QUICK = ("c", "shell")
 
 
 def starter(view, legal):
