@@ -1,0 +1,254 @@
+"""The page in a real Chromium."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from mexican_train.engine.tiles import Move, Tile
+from mexican_train.referee.page.render import Mark, render_page
+from mexican_train.referee.replay.replay import Replay
+from tests.page.games import HOSTILE, steps_of, transcript
+
+PROBES = Path(__file__).with_name("probes.js").read_text()
+PHONE, LAPTOP = (360, 740), (1366, 768)
+
+
+def probe(page, call):
+    page.evaluate(PROBES)
+    return page.evaluate(f"probes.{call}")
+
+
+def place(page):
+    return page.inner_text("#move h2 a")
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+    return place(page)
+
+
+def engine_states(text):
+    """The round before each action, as the replay has it."""
+    replay = Replay(text)
+    return [replay.match.game.round.copy() for _ in replay.steps() if replay.match.in_round]
+
+
+def picture_of(round, seat=None):
+    """What the lanes should hold, for one seat or for someone who sees everything."""
+
+    def rack(tiles, is_open):
+        return [str(tile) if is_open else "?" for tile in tiles]
+
+    lanes = {"yard": {"train": [], "rack": rack(round.yard_tiles, seat is None)}}
+    lanes["yard"] |= {"end": None, "marker": False, "open": False}
+    for train in (*range(round.players), -1):
+        lanes[str(train)] = {
+            "train": [f"{move.near}-{move.far}" for move in round.trains[train]],
+            "rack": rack(round.hand(train), seat in (None, train)) if train >= 0 else [],
+            "end": str(round.ends[train]),
+            "marker": train in round.markers,
+            "open": train in round.doubles,
+        }
+    return lanes
+
+
+@pytest.mark.parametrize("seat", [None, 1])
+def test_the_table_follows_the_engine_and_a_seat_sees_only_its_own(open_page, seat):
+    text = transcript(players=3, set=9, rounds=1, seed="hunt", info="musing", faulty=2)
+    assert re.search(r"^1:0 drew .* ended [02]$.* fault 2 ", text, re.M | re.S)
+    page = open_page(text, "" if seat is None else f"#1&seat={seat}")
+    *tables, scored = probe(page, "everyTable()")
+    remaining = iter(tables)
+    table = next(remaining)
+    for round in engine_states(text):
+        while table["lanes"] != picture_of(round, seat):
+            table = next(remaining)
+        if seat is not None:
+            named = {Tile.parse(name) for name in table["named"]}
+            assert not named & set(round.view(seat).unseen) - {(9, 9)}, table["place"]
+    left = picture_of(round)
+    assert [scored["lanes"][lane] for lane in "012"] == [left[lane] for lane in "012"]
+
+    moves = [table["move"] for table in tables]
+    others = [move for move in moves if re.search(r"^bot[02]", move, re.M)]
+    for secret in ("musing", "legal move", "ends the chain", "Fault", "question"):
+        assert any(secret in move for move in others) == (seat is None), secret
+    assert any("musing 1/1" in move for move in moves)
+    assert ("hunt" in page.inner_text(".reports")) == (seat is None)
+    assert page.is_visible("#faults") == page.locator("#flags a").first.is_visible() == (not seat)
+
+
+def check_layout(open_page, size, players, **rules):
+    text = transcript(
+        players=players, names=tuple("W" * 30 + str(n) for n in range(players)), **rules
+    )
+    report = probe(open_page(text, size=size), f"everyFlaw({rules['rounds']})")
+    assert report["found"] == []
+    assert report["places"] == [f"#{round + 1}:end" for round in range(rules["rounds"])]
+
+
+@pytest.mark.parametrize("size", [PHONE, LAPTOP])
+@pytest.mark.parametrize(("players", "top"), [(2, 18), (8, 12), (16, 18)])
+def test_tiles_join_up_and_never_overlap_or_leave_the_board(open_page, size, players, top):
+    check_layout(open_page, size, players, set=top, rounds=2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [(320, 568), (430, 932), (820, 1180), (1130, 700), (2560, 1440)])
+@pytest.mark.parametrize(("players", "top"), [(2, 6), (4, 12), (7, 9), (12, 15)])
+def test_the_layout_at_more_sizes(open_page, size, players, top):
+    check_layout(open_page, size, players, set=top, rounds=6, preset="classic")
+
+
+def test_the_table_is_laid_out_again_when_the_window_changes(open_page):
+    page = open_page(transcript(), "#1:end")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_selector("#board.one-side")
+    assert probe(page, "flaws()") == []
+
+
+def test_keys_buttons_and_the_slider(open_page):
+    page = open_page(transcript(preset="classic"))
+    assert place(page) == press(page, "ArrowLeft") == "#1:0"
+    assert press(page, "ArrowRight", "ArrowRight") == "#1:1"
+    assert press(page, "]") == "#2:0"
+    assert press(page, "ArrowLeft") == "#1:end"
+    assert press(page, "End", "ArrowRight") == "#2:end"
+    assert "wins the game" in page.inner_text("#move")
+    assert press(page, "Shift+ArrowLeft") == "#2:0"
+    assert press(page, "Home") == "#1:0"
+    for button, due in [
+        ("round-on", "2:0"),
+        ("back", "1:end"),
+        ("round-back", "1:0"),
+        ("on", "1:0.2"),
+    ]:
+        page.click(f"#{button}")
+        assert place(page) == f"#{due}"
+    page.fill("#slider", "2")
+    assert place(page) == "#1:1"
+    assert press(page, "ArrowRight") == "#1:2"
+    press(page, "n")
+    assert page.locator(".hub text").all_text_contents() == ["12", "12"]
+    press(page, "v", "v")
+    assert page.input_value("#viewer") == "1"
+    page.wait_for_url("**#1:2&seat=1")
+    page.select_option("#viewer", "")
+    assert page.locator(".face-down").count() == 0
+
+
+def test_autoplay_runs_pauses_and_stops_at_the_end(open_page):
+    page = open_page(transcript(preset="classic", rounds=1))
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
+    page.click("#play")
+    page.clock.run_for(3 * 800 + 100)
+    assert press(page, " ") == "#1:2"
+    page.clock.run_for(5000)
+    assert place(page) == "#1:2"
+    press(page, "End", "ArrowLeft", "ArrowLeft", " ")
+    page.clock.run_for(60_000)
+    assert place(page) == "#1:end"
+    assert page.get_attribute("#play", "aria-pressed") == "false"
+
+
+def test_links(open_page):
+    text = transcript(preset="classic")
+    turn, seat, move = re.search(r"^2:(\d+) drew .*\n2:\1 played (\d) (\S+)@", text, re.M).groups()
+    page = open_page(text, f"#2:{turn}.2")
+    assert f"bot{seat} plays {move} on" in " ".join(page.inner_text(".sentence").split())
+    assert page.get_attribute("#board .latest", "data-tile") == move
+    page.click("#scores a >> nth=0")
+    assert place(page) == "#1:end"
+    page.go_back()
+    page.wait_for_selector(f"#move a:text-is('#2:{turn}.2')")
+    links = {"2": "2:0", "1:7": "1:7", "1:9999": "1:end", "2%3A3": "2:3", "99:1": "2:end"}
+    for link, due in (links | {"nonsense&seat=99": "1:0"}).items():
+        page.evaluate("(link) => { location.hash = link; }", link)
+        page.wait_for_selector(f"#move a:text-is('#{due}')")
+    assert page.input_value("#viewer") == ""
+
+
+def test_scores_and_chart(open_page):
+    text = transcript()
+    totals, ranks = re.search(r"gameover totals (\S+) ranks (\S+)", text).groups()
+    page = open_page(text)
+    scores = ",".join(re.findall(r"^roundover .* scores (\S+)", text, re.M))
+    for cells, due in [("#scores tbody", scores), ("#totals", totals), ("#ranks", ranks)]:
+        assert ",".join(page.locator(f"{cells} td").all_inner_texts()) == due
+    totals = [int(total) for total in totals.split(",")]
+    labels = page.locator(".series > text").all_text_contents()
+    assert labels == [f"{total} bot{seat}" for seat, total in enumerate(totals)]
+    lines = page.eval_on_selector_all(
+        "polyline", "(all) => all.map((l) => l.points[0].y - l.points[2].y)"
+    )
+    assert [rise / lines[0] * totals[0] for rise in lines] == pytest.approx(totals, abs=0.1)
+
+
+def test_marks_are_at_their_moves_on_the_timeline_and_in_a_list(open_page):
+    text = transcript(preset="classic")
+    steps = steps_of(render_page(Replay(text)))
+    round, turn, seat, _, played, facts = [step for step in steps if "legal" in step[5]][-3]
+    better = next(move for move in facts["legal"].split() if move != played)
+    moves = Move.parse(played), Move.parse(better)
+    page = open_page(text, marks=[Mark(round, turn, seat, facts["asked"][0], *moves, 7.26, 1.5)])
+    for jump in (
+        lambda: page.click("#marks a"),
+        lambda: page.click("#flags a"),
+        lambda: press(page, "m"),
+    ):
+        press(page, "Home")
+        jump()
+        assert place(page).startswith(f"#{round}:{turn}")
+        assert f"{better} was better, by 7.3 ± 1.5 points" in page.inner_text("#move")
+    assert page.get_attribute(".chosen", "data-move") == played
+    assert page.get_attribute(".better", "data-move") == better
+    page.select_option("#viewer", str((seat + 1) % 4))
+    assert page.locator(".mark, #marks a").count() == 0
+
+
+@pytest.mark.parametrize("size", [PHONE, LAPTOP])
+def test_names_and_output_stay_text(open_page, size):
+    text = transcript(players=2, names=(HOSTILE, "שלום"), seed=HOSTILE, info=HOSTILE, faulty=0)
+    page = open_page(text + HOSTILE + "\n", size=size)
+    page.click("#faults a >> nth=0")
+    assert page.text_content("[data-train='0'] .name") == HOSTILE
+    assert page.locator("#move .fault dd").all_text_contents()[-2:] == [HOSTILE, HOSTILE]
+    assert page.text_content("#move .output dd") == f"{HOSTILE} 0/5"
+    assert HOSTILE in page.text_content("#verdict")
+    assert page.evaluate("[window.hacked, document.images.length, document.scripts.length]") == [
+        None,
+        0,
+        2,
+    ]
+    assert probe(page, "flaws()") == []
+
+
+def test_the_policy_blocks_any_other_script_and_any_fetch(open_page):
+    page = open_page(transcript())
+    page.evaluate("""() => document.body.append(
+        Object.assign(document.createElement("script"), { text: "window.hacked = 1" }))""")
+    assert page.evaluate("window.hacked") is None
+    # A data address needs no network, so only the policy can refuse it.
+    assert page.evaluate("fetch('data:,x').then(() => 'fetched', () => 'refused')") == "refused"
+    page.trouble.clear()
+
+
+def test_games_that_are_not_whole(open_page):
+    text = transcript()
+    forged = re.sub(r"^hand 2 .*", "hand 2 0-0", text, count=1, flags=re.M)
+    for log, last, words in [
+        (text[: text.index("round 1")], "#0:stop", "unfinished"),
+        (text[: text.index("\n2:9 ")], "#2:stop", "unfinished"),
+        (transcript(faulty=1, on_fault="abort"), "#1:stop", "Fault (illegal)"),
+        (forged, "#1:stop", "does not verify"),
+    ]:
+        page = open_page(log)
+        assert press(page, "End") == last
+        assert words in page.inner_text("#move")
+        assert page.is_visible(".warning[role=alert]")
+    assert "should be `hand 2 " in page.inner_text("#verdict")
+    press(page, "v")
+    assert "hand 2" not in page.inner_text("#verdict")
