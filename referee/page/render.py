@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, StrictUndefined, Template
 
-from mexican_train.engine.rulebook import TITLES
 from mexican_train.engine.tiles import Move
 from mexican_train.protocol.text import printable
+from mexican_train.protocol.transcript import FROM_TAG
 from mexican_train.referee import VERSION
 from mexican_train.referee.page.page_file import SIGNATURE
 from mexican_train.referee.page.story import Chapter, Step, tell
+from mexican_train.referee.replay.moments import moments_of
 from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.replay.typed_game import TypedGame
 
 _STYLES = ("page.css", "board.css")
 _SCRIPTS = (
@@ -46,18 +48,12 @@ class Mark(NamedTuple):
     error: float
 
 
-class Verdict(NamedTuple):
-    """What the page says of its transcript. `evidence` may name tiles that a seat never saw."""
+class _Banner(NamedTuple):
+    """What the page says of its file. `evidence` may name tiles that a seat never saw."""
 
-    status: str
     title: str
     text: str
     evidence: tuple[str, ...] = ()
-
-
-class Page(NamedTuple):
-    html: str
-    verdict: Verdict
 
 
 def render_page(replay: Replay, marks: Iterable[Mark] = ()) -> str:
@@ -65,45 +61,61 @@ def render_page(replay: Replay, marks: Iterable[Mark] = ()) -> str:
 
     Raises ValueError for a mark on a move that the game does not have.
     """
-    return build_page(replay, marks).html
+    return page_of(Replay(replay.text).run(), marks)
 
 
-def build_page(replay: Replay, marks: Iterable[Mark] = ()) -> Page:
-    replay = _from_the_start(replay)
-    chapters = tell(replay)
+def page_of(judged: Replay | TypedGame, marks: Iterable[Mark] = ()) -> str:
+    """The page of a typed game, or of a replay that has been run."""
+    match, header = judged.match, judged.match.header
+    is_whole, is_typed = judged.status == "verified", isinstance(judged, TypedGame)
+    if isinstance(judged, TypedGame):
+        chapters = tell(match, judged.moments, (), is_whole)
+    else:
+        chapters = tell(match, moments_of(judged.text), judged.notes, is_whole)
     for mark in marks:
         _place(mark, chapters)
-    header, match = replay.header, replay.match
-    verdict = _verdict(replay)
+    banner = _banner(judged)
     names = [player.name for player in header.players]
-    results = [chapter.result for chapter in chapters if chapter.result is not None]
-    is_whole = len(results) == header.rules.rounds and verdict.status != "failed"
-    ranks = match.ranks() if is_whole else ()
+    ranks = match.ranks() if match.game.is_over and judged.status != "failed" else ()
     game = {
         "names": names,
+        "isTyped": is_typed,
         "roundsDue": header.rules.rounds,
         "engineIsDealt": header.rules.engine == "dealt",
-        "ending": f"{verdict.title}. Nothing more can be shown.",
+        "ending": f"{banner.title}. Nothing more can be shown.",
         "winners": [seat for seat, rank in enumerate(ranks) if rank == 1],
         "rounds": [_round_data(chapter) for chapter in chapters],
     }
-    html = _template().render(
+    return SIGNATURE + _template().render(
         game=game,
         names=names,
-        verdict=verdict,
+        status=judged.status,
+        banner=banner,
         rules=header.rules.as_dict(),
-        results=results,
+        results=match.game.results,
         ranks=ranks,
-        forfeits=match.forfeits if is_whole else (),
-        details=_details(replay),
+        forfeits=match.forfeits,
+        details=_details(judged) if isinstance(judged, Replay) else (),
     )
-    return Page(SIGNATURE + html, verdict)
 
 
-def _from_the_start(replay: Replay) -> Replay:
-    """A replay runs only once, so make another of the same lines."""
-    lines = dict([*replay.lines, replay._unended])
-    return Replay("\n".join([lines.get(number, "") for number in range(1, max(lines) + 1)]))
+def _banner(judged: Replay | TypedGame) -> _Banner:
+    is_typed = isinstance(judged, TypedGame)
+    subject = "This typed game" if is_typed else "This transcript"
+    if judged.status == "failed" and (found := judged.discrepancy) is not None:
+        text = f"Line {found.line} is wrong. The game is shown as the rules have it up to there."
+        evidence = (f"The line: {found.found}", f"Why: {found.cause}")
+        return _Banner(f"{subject} does not verify", text, evidence)
+    if judged.status == "unfinished":
+        end = "in the middle of a round" if is_typed else "before its seal, so it does not verify"
+        return _Banner(f"{subject} is unfinished", f"It stops {end}. Its moves are legal so far.")
+    if judged.status == "aborted":
+        text = "A fault stopped it, so it has no result. The transcript is intact."
+        return _Banner("This game was aborted", text)
+    if is_typed:
+        return _Banner("Legal as typed", "Every move follows the rules. No seed proves the deals.")
+    origin = ", continued from another game" if FROM_TAG in judged.match.header.tags else ""
+    return _Banner(f"Verified{origin}", "The deals, moves, scores, digest and seal all check.")
 
 
 def _place(mark: Mark, chapters: list[Chapter]) -> None:
@@ -134,22 +146,6 @@ def _round_data(chapter: Chapter) -> dict[str, Any]:
 
 def _step_data(step: Step) -> tuple[Any, ...]:
     return tuple(step) if step.facts else step[:-1]
-
-
-def _verdict(replay: Replay) -> Verdict:
-    status, discrepancy = replay.status, replay.discrepancy
-    if discrepancy is not None:
-        rule = f" (rule {discrepancy.rule}, {TITLES[discrepancy.rule]})" if discrepancy.rule else ""
-        text = f"Line {discrepancy.line} is wrong. The game is shown only up to there."
-        evidence = (f"The line: {discrepancy.found}", f"Why: {discrepancy.reason}{rule}")
-        return Verdict(status, "This transcript does not verify", text, evidence)
-    if status == "unfinished":
-        text = "It stops before its seal, so it does not verify. Its moves are legal so far."
-        return Verdict(status, "This transcript is unfinished", text)
-    if status == "aborted":
-        text = "A fault stopped it, so it has no result. The transcript is intact."
-        return Verdict(status, "This game was aborted", text)
-    return Verdict(status, "Verified", "The deals, moves, scores, digest and seal all check.")
 
 
 def _details(replay: Replay) -> list[tuple[str, str, bool]]:

@@ -1,12 +1,18 @@
-"""A replay as the steps that the page shows. All that needs the rules is settled here."""
+"""A game as the steps that the page shows. All that needs the rules is settled here."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from mexican_train.engine.events import Event
+from mexican_train.engine.round import Round
 from mexican_train.engine.scores import RoundResult
 from mexican_train.engine.tiles import Tile
-from mexican_train.referee.replay.replay import Asked, Replay
+from mexican_train.protocol.match import Match
+from mexican_train.protocol.transcript import Fault
+from mexican_train.referee.replay.moments import Moment
+from mexican_train.referee.replay.replay import Note
 
 #: How many characters of one seat's output a page holds.
 MAX_OUTPUT = 256 << 10
@@ -48,127 +54,113 @@ class Chapter:
     result: RoundResult | None = None
 
 
-class _Choice(NamedTuple):
-    legal: str = ""
-    by_fallback: bool = False
-    asked: Asked | None = None
+def tell(
+    match: Match, moments: Sequence[Moment], notes: Sequence[Note], is_whole: bool
+) -> list[Chapter]:
+    """The rounds of a game that has been judged. Unless `is_whole`, the last step is `stopped`."""
+    remarks = _Remarks(match)
+    results = {result.number: result for result in match.game.results}
+    chapters = []
+    # What came before the first deal belongs to no moment.
+    early = remarks.facts(
+        [fault for fault in match.faults if not fault.id],
+        notes[: len(notes) - sum([len(moment.notes) for moment in moments])],
+    )
+    unplaced: dict[str, Any] = {}
+    for number, group in groupby(moments, lambda moment: moment.round.round):
+        positions = list(group)
+        chapter = _open_chapter(positions[0].round)
+        chapters.append(chapter)
+        for moment, after in pairwise(positions):
+            chapter.steps += _steps_of(moment, after.round, remarks)
+        last = positions[-1]
+        unplaced = remarks.facts_at(last)
+        chapter.result = results.get(number)
+        if chapter.result is not None:
+            chapter.steps.append(Step(last.round.turn, None, "scored", "", unplaced))
+            unplaced = {}
+    if not chapters:
+        rules = match.header.rules
+        chapters.append(Chapter(0, rules.set, [[] for _ in range(rules.players)], []))
+    if not is_whole:
+        turn = moments[-1].round.turn if moments else 0
+        chapters[-1].steps.append(Step(turn, None, "stopped", "", unplaced))
+    chapters[0].steps[0].facts.update(early)
+    return chapters
 
 
-def tell(replay: Replay) -> list[Chapter]:
-    """Run a replay that has not begun. The story ends before the first line that is wrong."""
-    return _Narrator(replay).tell()
+def _open_chapter(round: Round) -> Chapter:
+    hands = [list(round.hand(seat)) for seat in range(round.players)]
+    events = round.events or []
+    if events and round.rules.engine == "dealt":
+        # Its holder has laid it already, which the page shows as a step of its own.
+        hands[round.starter].append(Tile(round.engine, round.engine))
+    steps = [Step(0, None, "dealt", "", {}), *_steps_from(events, 0)]
+    return Chapter(round.round, round.engine, hands, list(round.yard_tiles), steps)
 
 
-class _Narrator:
-    def __init__(self, replay: Replay) -> None:
-        self._replay = replay
-        self._match = replay.match
-        self._chapters: list[Chapter] = []
-        self._turn = 0
-        self._table: dict[str, tuple[int, ...]] = {}
-        self._events = self._notes = self._faults = self._forfeits = 0
-        self._room = [MAX_OUTPUT] * len(replay.header.players)
-
-    def tell(self) -> list[Chapter]:
-        replay = self._replay
-        line, choice = 0, _Choice()
-        for next_line in replay.steps():
-            self._catch_up(choice, line)
-            line, choice = next_line, self._choice()
-        if replay.discrepancy is None or replay.discrepancy.line != line:
-            self._catch_up(choice, line)
-        if not self._chapters:
-            self._chapters.append(Chapter(0, replay.header.rules.set, [[] for _ in self._room], []))
-        steps = self._chapters[-1].steps
-        if replay.status != "verified" or not steps or steps[-1].kind != "scored":
-            steps.append(Step(self._turn, None, "stopped", "", {}))
-        self._attach_remarks(steps[-1], None)
-        return self._chapters
-
-    def _choice(self) -> _Choice:
-        match = self._match
-        if not match.in_round or not match.game.round.is_choice():
-            return _Choice()
-        round = match.game.round
-        asked = self._replay.asked[-1] if self._replay.asked else None
-        # A fault has used up its question, and the fallback's move stands for the answer.
-        due = match.game.answered[round.to_move] + (not match.fallback_due)
-        if asked is not None and (asked.seat, asked.id) != (round.to_move, due):
-            asked = None
-        return _Choice(" ".join(map(str, round.legal_moves())), match.needs_fallback(), asked)
-
-    def _catch_up(self, choice: _Choice, line: int) -> None:
-        """Add the steps of the action on `line`, which the match has just taken."""
-        match = self._match
-        round = match.game.round
-        is_new = match.in_round and (not self._chapters or self._chapters[-1].number != round.round)
-        if is_new:
-            self._open_chapter()
-        if not self._chapters:
-            return
-        chapter = self._chapters[-1]
-        first = 0 if is_new else len(chapter.steps)
-        events = round.events or []
-        for event in events[self._events :]:
-            self._add_event(chapter.steps, event)
-        self._events = len(events)
-        if not match.in_round and chapter.result is None:
-            chapter.result = match.game.results[-1]
-            chapter.steps.append(Step(self._turn, None, "scored", "", {}))
-        if first == len(chapter.steps):
-            return  # A fault or a forfeit waits for the move that is made in its place.
-        step = chapter.steps[first]
-        if choice.legal:
-            step.facts["legal"] = choice.legal
-        if choice.by_fallback:
-            step.facts["fallback"] = True
-        if choice.asked is not None:
-            step.facts["asked"] = (choice.asked.id, choice.asked.took)
-        self._attach_remarks(step, line)
-        for name, trains in (("markers", round.markers), ("doubles", round.doubles)):
-            if trains != self._table.get(name, ()):
-                chapter.steps[-1].facts[name] = self._table[name] = trains
-
-    def _open_chapter(self) -> None:
-        round = self._match.game.round
-        hands = [list(round.hand(seat)) for seat in range(round.players)]
-        if round.events and round.rules.engine == "dealt":
-            # Its holder has laid it already, which the page shows as a step of its own.
-            hands[round.starter].append(Tile(round.engine, round.engine))
-        dealt = Step(0, None, "dealt", "", {})
-        yard = list(round.yard_tiles)
-        self._chapters.append(Chapter(round.round, round.engine, hands, yard, [dealt]))
-        self._turn = self._events = 0
-        self._table = {}
-
-    def _add_event(self, steps: list[Step], event: Event) -> None:
-        if event.kind == "turn":
-            self._turn += 1
-        elif event.kind in _CONSEQUENCES:
+def _steps_from(events: Iterable[Event], turn: int) -> list[Step]:
+    steps: list[Step] = []
+    for event in events:
+        if event.kind in _CONSEQUENCES:
             steps[-1].facts.setdefault("then", []).append(event.kind)
-        else:
-            what = str(event.move or event.tile or "")
-            steps.append(Step(self._turn, event.seat, event.kind, what, {}))
+        elif event.kind != "turn":
+            steps.append(
+                Step(turn, event.seat, event.kind, str(event.move or event.tile or ""), {})
+            )
+    return steps
 
-    def _attach_remarks(self, step: Step, line: int | None) -> None:
-        """Give a step the notes and faults that came before its line, or all that are left."""
-        replay, match = self._replay, self._match
-        for note in replay.notes[self._notes :]:
-            if line is not None and note.line > line:
-                break  # The replay has read ahead, up to the next action.
-            self._notes += 1
-            if note.kind != "id":
-                self._add_note(step, note.seat, note.kind, note.text)
-        for fault in match.faults[self._faults :]:
-            step.facts.setdefault("faults", []).append(fault._asdict())
-        for seat in match.forfeits[self._forfeits :]:
-            step.facts.setdefault("forfeits", []).append(seat)
-        self._faults, self._forfeits = len(match.faults), len(match.forfeits)
 
-    def _add_note(self, step: Step, seat: int, kind: str, text: str) -> None:
-        if self._room[seat] < 0:
-            return
-        self._room[seat] -= len(text) + _NOTE_OVERHEAD
-        if self._room[seat] < 0:
-            kind, text = "dropped", "the rest of this bot's output, which is in the transcript"
-        step.facts.setdefault("notes", []).append((seat, kind, text))
+def _steps_of(moment: Moment, after: Round, remarks: "_Remarks") -> list[Step]:
+    """One action's step. The draw that ends a hunt for the engine has `start` after it."""
+    before = moment.round
+    steps = _steps_from(moment.events, before.turn)
+    facts = steps[0].facts
+    facts |= remarks.facts_at(moment)
+    if before.is_choice():
+        facts["legal"] = " ".join(map(str, before.legal_moves()))
+        if moment.fault is not None or before.to_move in remarks.forfeited:
+            facts["fallback"] = True
+    if after.markers != before.markers:
+        facts["markers"] = after.markers
+    if after.doubles != before.doubles:
+        facts["doubles"] = after.doubles
+    return steps
+
+
+class _Remarks:
+    """Turns the questions, faults and output of a game into facts, in the order of play."""
+
+    def __init__(self, match: Match) -> None:
+        #: The seats that have forfeited so far.
+        self.forfeited: set[int] = set()
+        self._fatal = {
+            fault.seat: fault.id for fault in match.faults if fault.seat in match.forfeits
+        }
+        self._room = [MAX_OUTPUT] * len(match.header.players)
+
+    def facts_at(self, moment: Moment) -> dict[str, Any]:
+        facts = self.facts([moment.fault] if moment.fault else [], moment.notes)
+        if moment.asked is not None:
+            facts["asked"] = (moment.asked[0].id, moment.asked[0].took)
+        return facts
+
+    def facts(self, faults: Sequence[Fault], notes: Sequence[Note]) -> dict[str, Any]:
+        forfeits = [fault.seat for fault in faults if self._fatal.get(fault.seat) == fault.id]
+        self.forfeited.update(forfeits)
+        facts = {
+            "notes": list(self._fit(notes)),
+            "faults": [fault._asdict() for fault in faults],
+            "forfeits": forfeits,
+        }
+        return {name: items for name, items in facts.items() if items}
+
+    def _fit(self, notes: Sequence[Note]) -> Iterator[tuple[int, str, str]]:
+        for note in notes:
+            if note.kind == "id" or self._room[note.seat] < 0:
+                continue
+            self._room[note.seat] -= len(note.text) + _NOTE_OVERHEAD
+            if self._room[note.seat] < 0:
+                yield note.seat, "dropped", "the rest of its output, which is in the transcript"
+            else:
+                yield note.seat, note.kind, note.text

@@ -19,7 +19,7 @@ def browser():
 def open_page(browser, tmp_path):
     """Opens a transcript's page. A script error, a breach of policy or a request fails the test."""
     context = browser.new_context(offline=True)
-    context.set_default_timeout(120_000)
+    context.set_default_timeout(60_000)
     trouble = []
 
     def open_page(text, link="", size=(1366, 768), marks=()):

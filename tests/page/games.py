@@ -19,9 +19,11 @@ HOSTILE = (
 def transcript(players=4, preset="hub", seed="page", names=(), info="", faulty=None, **rules):
     """A game in which every seat varies its choices, and ends some chains early.
 
-    Every answer comes with `info` and the question's id. The seat `faulty` errs at every fifth.
+    Every answer comes with `info` and the question's id. The seat `faulty` errs at every fifth,
+    and the seat `absent` never starts.
     """
     on_fault = rules.pop("on_fault", "strikes")
+    absent = rules.pop("absent", None)
     names = names or [f"bot{seat}" for seat in range(players)]
     header = Header(
         make_rules(players, preset, {"rounds": 2} | rules),
@@ -30,6 +32,9 @@ def transcript(players=4, preset="hub", seed="page", names=(), info="", faulty=N
         on_fault=on_fault,
     )
     match = Match(header)
+    if absent is not None:
+        match.unwritten.append(note_line("stderr", absent, "no such module"))
+        match.record_fault(match.new_fault(absent, "exit")._replace(reason="did not start"))
     while not match.game.is_over and not match.aborted:
         match.deal()
         while not match.aborted and match.advance():
@@ -47,7 +52,8 @@ def transcript(players=4, preset="hub", seed="page", names=(), info="", faulty=N
 def _ask(match, info, faulty):
     seat = match.game.round.to_move
     question = match.game.answered[seat] + 1
-    match.note_question(seat, 0, 1500, 1500)
+    now = 2000 * sum(match.game.answered)
+    match.note_question(seat, now, now + 1500, 1500)
     if info:
         match.unwritten.append(note_line("info", seat, f"{info} {seat}/{question}"))
     if seat == faulty and question % 5 == 0:
@@ -56,6 +62,19 @@ def _ask(match, info, faulty):
     else:
         legal = match.game.round.legal_moves()
         match.answer(legal[question % len(legal)], question % 2 == 0)
+
+
+#: The third round of a game at a real table.
+TYPED = """\
+players Ann Bo
+rules set=6
+round 3
+hand Ann 4-1 1-1 1-2
+hand Bo 6-6 5-3 6-0
+Ann plays 4-1
+Bo draws 2-0
+Ann plays 1-1, 1-2
+"""
 
 
 def data_of(html):

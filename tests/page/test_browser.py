@@ -7,6 +7,7 @@ import pytest
 
 from mexican_train.engine.tiles import Move, Tile
 from mexican_train.referee.page.render import Mark, render_page
+from mexican_train.referee.replay.moments import moments_of
 from mexican_train.referee.replay.replay import Replay
 from tests.page.games import HOSTILE, steps_of, transcript
 
@@ -68,6 +69,9 @@ def test_the_table_follows_the_engine_and_a_seat_sees_only_its_own(open_page, se
         if seat is not None:
             named = {Tile.parse(name) for name in table["named"]}
             assert not named & set(round.view(seat).unseen) - {(9, 9)}, table["place"]
+    if seat is None:
+        places = [table["place"][1:] for table in tables if table["place"][-1].isdigit()]
+        assert places == [moment.place for moment in moments_of(text) if moment.events]
     left = picture_of(round)
     assert [scored["lanes"][lane] for lane in "012"] == [left[lane] for lane in "012"]
 
@@ -111,19 +115,19 @@ def test_the_table_is_laid_out_again_when_the_window_changes(open_page):
 
 def test_keys_buttons_and_the_slider(open_page):
     page = open_page(transcript(preset="classic"))
-    assert place(page) == press(page, "ArrowLeft") == "#1:0"
+    assert place(page) == press(page, "ArrowLeft") == "#1:deal"
     assert press(page, "ArrowRight", "ArrowRight") == "#1:1"
-    assert press(page, "]") == "#2:0"
+    assert press(page, "]") == "#2:deal"
     assert press(page, "ArrowLeft") == "#1:end"
     assert press(page, "End", "ArrowRight") == "#2:end"
     assert "wins the game" in page.inner_text("#move")
-    assert press(page, "Shift+ArrowLeft") == "#2:0"
-    assert press(page, "Home") == "#1:0"
+    assert press(page, "Shift+ArrowLeft") == "#2:deal"
+    assert press(page, "Home") == "#1:deal"
     for button, due in [
-        ("round-on", "2:0"),
+        ("round-on", "2:deal"),
         ("back", "1:end"),
-        ("round-back", "1:0"),
-        ("on", "1:0.2"),
+        ("round-back", "1:deal"),
+        ("on", "1:start"),
     ]:
         page.click(f"#{button}")
         assert place(page) == f"#{due}"
@@ -164,8 +168,8 @@ def test_links(open_page):
     assert place(page) == "#1:end"
     page.go_back()
     page.wait_for_selector(f"#move a:text-is('#2:{turn}.2')")
-    links = {"2": "2:0", "1:7": "1:7", "1:9999": "1:end", "2%3A3": "2:3", "99:1": "2:end"}
-    for link, due in (links | {"nonsense&seat=99": "1:0"}).items():
+    links = {"2": "2:deal", "1:7": "1:7", "1:9999": "1:end", "2%3A3": "2:3", "99:1": "2:end"}
+    for link, due in (links | {"nonsense&seat=99": "1:deal"}).items():
         page.evaluate("(link) => { location.hash = link; }", link)
         page.wait_for_selector(f"#move a:text-is('#{due}')")
     assert page.input_value("#viewer") == ""
@@ -243,12 +247,12 @@ def test_games_that_are_not_whole(open_page):
         (text[: text.index("round 1")], "#0:stop", "unfinished"),
         (text[: text.index("\n2:9 ")], "#2:stop", "unfinished"),
         (transcript(faulty=1, on_fault="abort"), "#1:stop", "Fault (illegal)"),
-        (forged, "#1:stop", "does not verify"),
+        (forged, "#0:stop", "does not verify"),
     ]:
         page = open_page(log)
         assert press(page, "End") == last
         assert words in page.inner_text("#move")
         assert page.is_visible(".warning[role=alert]")
-    assert "should be `hand 2 " in page.inner_text("#verdict")
+    assert "12-12" in page.inner_text("#verdict")
     press(page, "v")
-    assert "hand 2" not in page.inner_text("#verdict")
+    assert "12-12" not in page.inner_text("#verdict")

@@ -84,7 +84,7 @@ def test_a_replay_gives_one_page_whether_it_has_run_or_not():
 def test_a_transcript_cut_anywhere_is_shown_as_far_as_it_goes():
     lines = transcript(players=2, set=6, faulty=0).splitlines(keepends=True)
     header = next(index for index, line in enumerate(lines) if line.startswith("seed"))
-    for end in range(header + 1, len(lines)):
+    for end in range(header + 2, len(lines)):
         text = "".join(lines[:end])
         html = page_of(text)
         assert "This transcript is unfinished" in html
@@ -97,7 +97,6 @@ def test_a_transcript_cut_anywhere_is_shown_as_far_as_it_goes():
     [
         (r"^(2:\d+ drew \d) .*", r"\1 12-12"),
         (r"^(2:\d+ played \d) .*", r"\1 0-0@m"),
-        (r"^(roundover 2 .* scores) \d+", r"\1 999"),
     ],
 )
 def test_a_forged_transcript_is_shown_only_up_to_the_wrong_line(line, forged):
@@ -125,3 +124,20 @@ def test_a_talkative_bot_cannot_make_a_huge_page():
     assert len(html) < 2 * MAX_OUTPUT + 100_000
     notes = [note for *_, facts in steps_of(html) for note in facts.get("notes", [])]
     assert sorted(seat for seat, kind, _ in notes if kind == "dropped") == [0, 1]
+
+
+def test_a_forged_score_is_shown_as_the_rules_have_it():
+    text = transcript()
+    html = page_of(re.sub(r"(roundover 2 .* scores) \d+", r"\1 999", text))
+    assert "does not verify" in html
+    assert data_of(html)["rounds"][1]["result"] == data_of(page_of(text))["rounds"][1]["result"]
+    assert 'id="ranks"' not in html
+
+
+def test_a_bot_that_never_started_has_its_fault_at_the_first_deal():
+    steps = steps_of(page_of(transcript(absent=1)))
+    assert steps[0][5]["faults"][0]["reason"] == "did not start"
+    assert steps[0][5]["forfeits"] == [1]
+    assert steps[0][5]["notes"] == [[1, "stderr", "no such module"]]
+    choices = {(seat, "fallback" in facts) for _, _, seat, *_, facts in steps if "legal" in facts}
+    assert choices == {(0, False), (1, True), (2, False), (3, False)}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.page.games import transcript
+from tests.page.games import TYPED, data_of, steps_of, transcript
 from tests.support import run
 
 
@@ -60,7 +60,10 @@ def test_the_transcript_is_never_replaced(log):
 )
 def test_a_game_that_is_not_whole_gets_a_page_that_says_so(log, text, status, words):
     log.write_text(text())
-    assert words in run("view", log, status=status).stderr
+    assert (
+        run("view", log, status=status).stderr
+        == run("replay", log, log, status=status).stdout.splitlines(True)[0]
+    )
     html = Path("final.html").read_text()
     assert f"<strong>{words}.</strong>" in html
     assert "Verified" not in html
@@ -78,3 +81,31 @@ def test_a_game_that_is_not_whole_gets_a_page_that_says_so(log, text, status, wo
 def test_bad_input_writes_nothing(arguments, words):
     assert words in run("view", *arguments, status=2, input="Dear Sam,\n").stderr
     assert os.listdir() == ["final.mtlog"]
+
+
+def test_a_damaged_header_gives_no_page(log):
+    log.write_text(transcript()[:60])
+    assert "no page was written" in run("view", log, status=1).stderr
+    assert os.listdir() == ["final.mtlog"]
+
+
+def test_a_typed_game():
+    html = run("view", "-", "-o", "-", input=TYPED).stdout
+    assert "Legal as typed" in html
+    assert "<dt>seed" not in html
+    assert [step[3:5] for step in steps_of(html)] == [
+        ("dealt", ""),
+        ("start", ""),
+        ("played", "4-1@0"),
+        ("drew", "2-0"),
+        ("passed", ""),
+        ("played", "1-1@0"),
+        ("played", "1-2@0"),
+        ("scored", ""),
+    ]
+    assert data_of(html)["rounds"][0]["result"]["scores"] == [0, 28]
+
+
+def test_a_typed_game_is_judged_under_the_rules_given():
+    done = run("view", "-", "-o", "-", "--rule", "engine=dealt", input=TYPED, status=1)
+    assert "This typed game does not verify" in done.stdout

@@ -120,8 +120,7 @@ class Board {
     this.element.classList.toggle("compact", plan.isCompact);
     this.element.style.setProperty("--gap", `${gap}px`);
     this.element.style.setProperty("--room", `${room + PADDING + 4}px`);
-    const title = round.number ? `Round ${round.number} of ${game.roundsDue}` : "No round was dealt";
-    const hub = html("div", { class: "centre" }, html("div", { class: "hub" }, this.hub), html("p", {}, title));
+    const hub = html("div", { class: "centre" }, html("div", { class: "hub" }, this.hub), html("p", {}, roundTitle(round)));
     put(this.element, rails, hub, side("right", plan.right), this.hasTwoSides && side("left", plan.left));
     this.drawRails(rails);
   }
@@ -198,8 +197,9 @@ class Board {
 
   showYard(lane, { yard }, viewer) {
     const isOpen = viewer.seat === null;
+    const isOrdered = isOpen && yard.length > 1 && !game.isTyped;
     put(lane.heading, html("span", { class: "owner" }, "Yard"),
-      html("span", { class: "count" }, plural(yard.length, "tile"), isOpen && yard.length > 1 && ", top first"));
+      html("span", { class: "count" }, plural(yard.length, "tile"), isOrdered && ", top first"));
     this.showRack(lane, "Yard", yard, isOpen, null);
   }
 

@@ -16,13 +16,15 @@ function readMove(text) {
   return { tile: readTile(tile), train: train === "m" ? MEXICAN : Number(train) };
 }
 
-/** Every step of the game in order. `place` is its name in a link, such as `3:17` or `3:17.2`. */
+const NAMED_PLACES = { dealt: "deal", start: "start", scored: "end", stopped: "stop" };
+
+/** Every step of the game in order. `place` is its name in a link, as in `replay --at 3:17.2`. */
 const allSteps = game.rounds.flatMap((round) => {
   let inTurn = 0;
   round.steps = round.steps.map(([turn, seat, kind, what, facts], index, rows) => {
-    inTurn = index && rows[index - 1][0] === turn ? inTurn + 1 : 1;
-    const ending = { scored: "end", stopped: "stop" }[kind];
-    const place = `${round.number}:${ending ?? (inTurn > 1 ? `${turn}.${inTurn}` : turn)}`;
+    inTurn = index > 1 && rows[index - 1][0] === turn ? inTurn + 1 : 1;
+    const action = inTurn > 1 ? `${turn}.${inTurn}` : turn;
+    const place = `${round.number}:${NAMED_PLACES[kind] ?? action}`;
     const step = { round, index, place, turn, seat, kind, what, ...facts };
     if (kind === "played") Object.assign(step, readMove(what));
     if (kind === "drew") step.tile = readTile(what);

@@ -131,6 +131,7 @@ byId("back").onclick = () => goTo(stepAfter(-1));
 byId("on").onclick = () => goTo(stepAfter(1));
 byId("round-back").onclick = roundBack;
 byId("round-on").onclick = roundOn;
+byId("caption").onclick = () => byId("move").scrollIntoView();
 byId("play").onclick = toggleAutoplay;
 byId("slider").oninput = (event) => goTo(viewer.steps[event.target.value]);
 byId("viewer").onchange = (event) => setViewer(parseInt(event.target.value, 10));

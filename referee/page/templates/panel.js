@@ -4,11 +4,12 @@ function showMove(step, viewer) {
   const link = html("a", { href: viewer.linkTo(step), title: "A link to this move" }, `#${step.place}`);
   const turn = step.seat !== null && step.turn > 0 && `, turn ${step.turn}`;
   const forfeits = (step.forfeits ?? []).filter((seat) => viewer.knows(seat));
+  const isResult = step === allSteps.at(-1) && step.kind === "scored" && game.rounds.length > 1;
   put(
     byId("move"),
-    html("h2", {}, step.round.number ? `Round ${step.round.number} of ${game.roundsDue}` : "Before the deal", turn, link),
+    html("h2", {}, roundTitle(step.round), turn, link),
     html("p", { class: "sentence" }, sentence(step, viewer)),
-    step === allSteps.at(-1) && step.kind === "scored" && html("p", { class: "sentence" }, gameResult()),
+    isResult && html("p", { class: "sentence" }, gameResult()),
     step.kind === "scored" && standings(step.round.result),
     step.seat !== null && openDoubles(tableAfter(step).doubles),
     viewer.marksAt(step).map(markReport),
@@ -81,9 +82,7 @@ function stepLink(step, viewer, ...content) {
 /** The latest step comes first. Later ones are left out, since they would give tiles away. */
 function showHistory(current, viewer) {
   const steps = viewer.steps.filter((step) => step.round === current.round && step.index <= current.index);
-  put(byId("history"), steps.reverse().map((step) => stepLink(step, viewer, sentence(step, viewer),
-    viewer.faultsAt(step).length > 0 && html("span", { class: "tag fault" }, "fault"),
-    viewer.marksAt(step).map((mark) => html("span", { class: "tag mark" }, `costs ${mark.cost}`)))));
+  put(byId("history"), steps.reverse().map((step) => stepLink(step, viewer, summary(step, viewer))));
 }
 
 function showLists(viewer) {

@@ -27,5 +27,5 @@ function showOnTimeline(step, viewer) {
   for (const [index, stretch] of [...byId("stretches").children].entries()) {
     stretch.classList.toggle("current", game.rounds[index] === step.round);
   }
-  put(byId("caption"), html("span", { class: "place" }, step.place), html("span", {}, sentence(step, viewer)));
+  put(byId("caption"), html("span", { class: "place" }, step.place), html("span", {}, summary(step, viewer)));
 }

@@ -10,6 +10,11 @@ const nameOf = (seat) => html("bdi", classes("name", "who", trainClass(seat)), g
 const code = (text) => html("b", { class: "unbroken" }, text);
 const joined = (parts, joint) => parts.flatMap((part, index) => (index ? [joint, part] : [part]));
 
+function roundTitle({ number }) {
+  if (number === 0) return "Before the deal";
+  return game.isTyped ? `Round ${number}` : `Round ${number} of ${game.roundsDue}`;
+}
+
 function trainPhrase(train, seat) {
   if (train === MEXICAN) return "the Mexican train";
   return train === seat ? "own train" : [html("span", { class: "unbroken" }, nameOf(train), "’s"), " train"];
@@ -45,6 +50,15 @@ function sentence(step, viewer) {
   if (step.kind === "stopped") return game.ending;
   const deeds = [deed(step, viewer), ...(step.then ?? []).map((kind) => CONSEQUENCES[kind])];
   return [nameOf(step.seat), " ", joined(deeds, " and ")];
+}
+
+/** The sentence, with a tag for a fault or a mark. */
+function summary(step, viewer) {
+  return [
+    sentence(step, viewer),
+    viewer.faultsAt(step).length > 0 && html("span", { class: "tag fault" }, "fault"),
+    viewer.marksAt(step).map((mark) => html("span", { class: "tag mark" }, `costs ${mark.cost}`)),
+  ];
 }
 
 function gameResult() {
