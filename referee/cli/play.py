@@ -2,9 +2,11 @@
 
 import os
 import time
+from collections.abc import Callable
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import Header
@@ -29,6 +31,9 @@ from mexican_train.referee.table.signature import signed
 @click.option("--log", metavar="FILE", help="Where the transcript goes. Default: a fresh name.")
 @click.option("--no-log", is_flag=True, help="Keep no transcript.")
 @click.option("--overwrite", is_flag=True, help="Let --log replace a file.")
+@click.option("--from", "origin", metavar="LOG", help="Go on from a position of this transcript.")
+@click.option("--at", metavar="R:T", help="That position, as for `replay`.")
+@click.option("--move", metavar="MOVE", help="Make this move there first.")
 @hosting_options
 def command(
     bots: tuple[str, ...],
@@ -43,6 +48,9 @@ def command(
     log: str | None,
     no_log: bool,
     overwrite: bool,
+    origin: str | None,
+    at: str | None,
+    move: str | None,
     **hosting: Any,
 ) -> int:
     """Play a game. The word `play` may be left out.
@@ -52,23 +60,37 @@ def command(
     """
     if no_log and log is not None:
         raise InputError("give --log or --no-log, not both")
+    if origin is None and (at is not None or move is not None):
+        raise InputError("--at and --move are for --from LOG")
+    if origin is not None and (settings or {base, seed, seed_file} != {None}):
+        raise InputError("--from keeps the rules and the seed of its game; give no others")
     _catch_mistyped_command(bots)
     programs = find_programs(bots, options)
     if len(programs) < 2:
         raise InputError("a game needs at least 2 bots, as in: mt-referee planner greedy random")
-    header = Header(
-        choose_rules(base, settings).for_players(len(programs)),
-        shared.choose_seed(seed, seed_file),
-        tuple(program.as_player() for program in programs),
-        shared.choose_clock(movetime, bank),
-        on_fault,
-    )
+    players = tuple(program.as_player() for program in programs)
+    clock = shared.choose_clock(movetime, bank)
+    make_match: Callable[[Header], Match] = Match
+    if origin is None:
+        rules = choose_rules(base, settings).for_players(len(programs))
+        header = Header(rules, shared.choose_seed(seed, seed_file), players, clock, on_fault)
+    else:
+        from mexican_train.referee.replay.branch import Branch
+
+        branch = Branch(origin, at, move)
+        source = click.get_current_context().get_parameter_source("on_fault")
+        header = branch.header_for(
+            players,
+            None if movetime is None and bank is None else clock,
+            None if source is ParameterSource.DEFAULT else on_fault,
+        )
+        make_match = branch.match
     hosted = Hosting(**hosting)
-    secrets = [path for path in (seed_file, log) if path is not None]
+    secrets = [path for path in (seed_file, log, origin) if path is not None]
     if hosted.sandbox is not None:
-        header = header._replace(tags=sandbox_tags(hosted.sandbox, secrets))
+        header = header._replace(tags={**header.tags, **sandbox_tags(hosted.sandbox, secrets)})
     return host_game(
-        Match(header if no_log else with_origin(header, programs)),
+        make_match(header if no_log else with_origin(header, programs)),
         programs,
         lambda: None if no_log else LogFile.create(log, overwrite),
         hosted,

@@ -5,8 +5,9 @@ import time
 
 from mexican_train.engine.rulebook import IllegalMove
 from mexican_train.engine.tiles import END, Move
+from mexican_train.engine.view import Clock
 from mexican_train.protocol.match import Match
-from mexican_train.protocol.transcript import FROM_TAG, Header
+from mexican_train.protocol.transcript import FROM_TAG, Header, Player
 from mexican_train.referee.errors import InputError
 from mexican_train.referee.replay.moments import find_moment
 from mexican_train.referee.replay.verdict import Verdict
@@ -26,8 +27,9 @@ class Branch:
             )
         if verdict.match is None or verdict.status == "failed":
             raise InputError(f"{path} does not verify, so it cannot go on: {verdict.discrepancy}")
-        #: The header of the old game.
-        self.header: Header = verdict.match.header
+        self._header: Header = verdict.match.header
+        if place is None and verdict.status == "verified":
+            raise InputError(f"{path} is a whole game; give the position, as in --at 3:17")
         moments = verdict.moments
         index = (
             len(moments) - 1 if moments and place is None else find_moment(moments, place or "1")
@@ -38,8 +40,19 @@ class Branch:
         origin = f"{os.path.basename(path)} at {self._moment.place}"
         origin += f" move {self._move}" if self._move else ""
         origin += f" digest {verdict.match.digest}" if verdict.match.digest else ""
-        #: The tags that say where the new game came from.
-        self.tags = {FROM_TAG: origin}
+        self._origin = origin
+
+    def header_for(
+        self, players: tuple[Player, ...], clock: Clock | None, on_fault: str | None
+    ) -> Header:
+        """The new game's header. What is None is as in the old game."""
+        old = self._header
+        if len(players) != len(old.players):
+            raise InputError(f"that game has {len(old.players)} seats; give a BOT for each")
+        tags = {FROM_TAG: self._origin}
+        return Header(
+            old.rules, old.seed, players, clock or old.clock, on_fault or old.on_fault, tags
+        )
 
     def match(self, header: Header) -> Match:
         """A match at the position. Faults stay behind: the fallback's moves become choices."""

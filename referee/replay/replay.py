@@ -67,11 +67,6 @@ class Replay:
     def of_file(cls, path: str) -> "Replay":
         return cls(read_text(path, MAX_TRANSCRIPT))
 
-    @property
-    def lines(self) -> list[tuple[int, str]]:
-        """The lines that are not blank, trimmed and with their numbers."""
-        return list(numbered_lines(self.text))
-
     def run(self) -> "Replay":
         for _ in self.steps():
             pass

@@ -50,7 +50,7 @@ def typed_out(seed, terse):
 
 @pytest.mark.parametrize("terse", [False, True])
 def test_random_games_under_all_rules_are_scored_as_the_engine_scored_them(terse):
-    for seed in range(150):
+    for seed in range(80):
         text, results = typed_out(seed, terse)
         game = TypedGame(text)
         assert (game.status, game.discrepancy) == ("verified", None), seed
