@@ -3,7 +3,7 @@
 import click
 
 from mexican_train.referee.cli import options as shared
-from mexican_train.referee.cli.hosting import check_options, launcher
+from mexican_train.referee.cli.hosting import launcher, review_options
 from mexican_train.referee.cli.terminal import print_json, say, styled
 from mexican_train.referee.kit.check import CheckReport, CheckResult, Failure, run_checks
 from mexican_train.referee.sandbox.settings import SandboxSettings
@@ -41,7 +41,7 @@ def command(
     patience = Patience(startup=startup_time)
     launch = launcher(sandbox, [program])
     results = []
-    for result in run_checks(program, launch, clock, patience, check_options):
+    for result in run_checks(program, launch, clock, patience, review_options):
         results.append(result)
         if not as_json:
             _print_result(program.name, result)

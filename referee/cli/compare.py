@@ -9,7 +9,7 @@ import click
 
 from mexican_train.referee.cli.events import MAX_GAMES, EventOptions, event_options, open_event
 from mexican_train.referee.cli.progress import Progress
-from mexican_train.referee.cli.terminal import print_json, say, width_of
+from mexican_train.referee.cli.terminal import padded, print_json, say, width_of
 from mexican_train.referee.contest.compare.pairs import find_lineup
 from mexican_train.referee.contest.compare.trial import Trial
 from mexican_train.referee.contest.compare.verdict import Comparison, default_margin
@@ -153,7 +153,7 @@ def _print_bots(summary: dict[str, Any]) -> None:
     say()
     say(f"{'':{width + 4}}  Mean total  Win rate  Faults  Forfeits", bold=True)
     for role, bot in rows:
-        name = bot["name"] + " " * (width - width_of(bot["name"]))
+        name = padded(bot["name"], width)
         has_figures = bot.get("mean_total") is not None
         total = f"{bot['mean_total']:.1f}" if has_figures else "-"
         wins = f"{bot['win_rate']:.1%}" if has_figures else "-"
@@ -170,7 +170,8 @@ def _print_notes(trial: Trial, summary: dict[str, Any]) -> None:
     if comparison.faulted_pairs and not trial.forfeits:
         say("In the interval, a pair with a fault counts as a heavy loss for the bot that faulted.")
     for name, game in trial.first_faults.items():
-        say(f"The first fault of {name}: mt-referee replay {path} --game {game}")
+        say(f"To see the first fault of {name}:")
+        say(f"  mt-referee results {path} --game {game} | mt-referee replay - --faults")
     if trial.verdict == "undecided" and not trial.forfeits:
         say(f"To go on, give the same command with --db {path} and more --games.")
     say(f"Seed: {summary['seed']}")

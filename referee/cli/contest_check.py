@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from mexican_train.referee.cli.hosting import check_options, launcher
+from mexican_train.referee.cli.hosting import launcher, review_options
 from mexican_train.referee.cli.progress import duration
 from mexican_train.referee.cli.terminal import print_json, say
 from mexican_train.referee.cli.tournament_setup import Setup, setup_options
@@ -64,7 +64,7 @@ def command(**values: Any) -> int:
 
 def _check(program: Program, plan: Plan, venue: Venue) -> tuple[CheckReport, str | None]:
     patience = Patience(startup=venue.startup_time)
-    checks = run_checks(program, venue.launch, plan.terms.clock, patience, check_options)
+    checks = run_checks(program, venue.launch, plan.terms.clock, patience, review_options)
     try:
         return CheckReport(tuple(checks)), None
     except InputError as error:

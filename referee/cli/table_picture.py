@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from mexican_train.engine.board import Board
 from mexican_train.engine.tiles import MEXICAN, Tile, train_word
 from mexican_train.protocol.text import printable
-from mexican_train.referee.cli.terminal import width_of
+from mexican_train.referee.cli.terminal import padded, shortened, width_of
 
 WIDTH = 80
-_LONGEST_NAME = 16
 
 
 def table_picture(
@@ -32,8 +31,8 @@ def table_picture(
         holds = "" if train == MEXICAN else board.counts[train]
         start = f"{labels[train]} {holds:>5}  {board.ends[train]:>3}  "
         words = [f"{move.near}-{move.far}" for move in board.trains[train]] or ["-"]
-        words += _remarks(board, train)
-        lines += wrapped(start, _tail(words, WIDTH - width_of(start)) if short else words)
+        words += remarks_on(board, train)
+        lines += wrapped(start, tail_of(words, WIDTH - width_of(start)) if short else words)
     for seat, hand in sorted((hands or {}).items()):
         lines += wrapped(f"{labels[seat]} holds ", [str(tile) for tile in hand] or ["nothing"])
     return lines
@@ -52,24 +51,15 @@ def wrapped(start: str, words: Sequence[str]) -> list[str]:
 
 def _labels(names: Sequence[str]) -> list[str]:
     """Each train's word and name, all of one width. The Mexican train's is last."""
-    shown = [_shortened(printable(name)) for name in (*names, "Mexican")]
+    shown = [shortened(printable(name)) for name in (*names, "Mexican")]
     width = max(map(width_of, shown))
     return [
-        f"{train_word(train):>2} {shown[train]}{' ' * (width - width_of(shown[train]))}"
+        f"{train_word(train):>2} {padded(shown[train], width)}"
         for train in (*range(len(names)), MEXICAN)
     ]
 
 
-def _shortened(name: str) -> str:
-    if width_of(name) <= _LONGEST_NAME:
-        return name
-    name = name[:_LONGEST_NAME]
-    while width_of(name) > _LONGEST_NAME - len("..."):
-        name = name[:-1]
-    return name + "..."
-
-
-def _remarks(board: Board, train: int) -> list[str]:
+def remarks_on(board: Board, train: int) -> list[str]:
     remarks = ["(marker)"] if train in board.markers else []
     if train == board.owed:
         remarks.append("(owes a tile)")
@@ -79,7 +69,7 @@ def _remarks(board: Board, train: int) -> list[str]:
     return remarks
 
 
-def _tail(words: list[str], room: int) -> list[str]:
+def tail_of(words: list[str], room: int) -> list[str]:
     if len(" ".join(words)) <= room:
         return words
     while len(" ".join(["...", *words])) > room:

@@ -9,6 +9,8 @@ import click
 
 from mexican_train.protocol.text import printable
 
+_LONGEST_NAME = 16
+
 
 def wants_colour(err: bool = False) -> bool:
     stream = sys.stderr if err else sys.stdout
@@ -38,3 +40,17 @@ def width_of(text: str) -> int:
         return len(text)
     visible = [char for char in text if not unicodedata.combining(char)]
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)
+
+
+def padded(text: str, width: int) -> str:
+    return text + " " * (width - width_of(text))
+
+
+def shortened(name: str) -> str:
+    """A printable name, cut to fit a column."""
+    if width_of(name) <= _LONGEST_NAME:
+        return name
+    name = name[:_LONGEST_NAME]
+    while width_of(name) > _LONGEST_NAME - len("..."):
+        name = name[:-1]
+    return name + "..."

@@ -8,9 +8,9 @@ from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee import VERSION
 from mexican_train.referee.contest.jobs import Job, Result
-from mexican_train.referee.contest.offers import check_options
 from mexican_train.referee.errors import InputError
 from mexican_train.referee.table.limits import PATIENCE, Patience
+from mexican_train.referee.table.offers import check_options
 from mexican_train.referee.table.process_seat import Launcher, ProcessSeat, launch_unconfined
 from mexican_train.referee.table.programs import Program
 from mexican_train.referee.table.seat import SeatFault, close_seats
