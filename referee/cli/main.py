@@ -18,6 +18,7 @@ COMMANDS = (
     "resume",
     "replay",
     "view",
+    "analyse",
     "check",
     "new-bot",
     "export",
@@ -42,7 +43,9 @@ class _Commands(click.Group):
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if args and args[0] not in (*COMMANDS, "--help", "-h", "--version"):
+        if args[:1] == ["analyze"]:
+            args = ["analyse", *args[1:]]
+        elif args and args[0] not in (*COMMANDS, "--help", "-h", "--version"):
             args = ["play", *args]
         return super().parse_args(ctx, args or ["--help"])
 

@@ -168,8 +168,7 @@ def _judge_all(paths: tuple[str, ...], judge: Callable[[str], Verdict], as_json:
 def _look_into(verdict: Verdict, mode: str, look: _Look, as_json: bool) -> int:
     assert verdict.match is not None
     header, seat = verdict.match.header, look.seat
-    if seat is not None and not 0 <= seat < len(header.players):
-        raise InputError(f"there is no seat {seat}; seats run from 0 to {len(header.players) - 1}")
+    verdict.check_seat(seat)
     status = EXIT_STATUS[verdict.status]
     lines: list[str] = []
     extra: dict[str, Any] = {}

@@ -2,10 +2,13 @@
 
 import click
 
+from mexican_train.referee.cli.coaching import mark_choices, nodes_option
 from mexican_train.referee.cli.options import rules_options
 from mexican_train.referee.cli.terminal import say
 from mexican_train.referee.cli.verdict_report import one_line
+from mexican_train.referee.errors import InputError
 from mexican_train.referee.page.page_file import check_destination, default_name, write_page
+from mexican_train.referee.replay.coach import mistakes
 from mexican_train.referee.replay.verdict import EXIT_STATUS, Verdict
 
 
@@ -18,9 +21,19 @@ from mexican_train.referee.replay.verdict import EXIT_STATUS, Verdict
     help="Where to write the page; - is standard output. Default: LOG's name with .html.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace a file that is not a game page.")
+@click.option("--analyse", is_flag=True, help="Mark the moves that `analyse` finds costly.")
+@click.option("--seat", type=int, metavar="S", help="Mark only this seat's moves.")
+@nodes_option
 @rules_options
 def command(
-    path: str, output: str | None, overwrite: bool, base: str | None, settings: tuple[str, ...]
+    path: str,
+    output: str | None,
+    overwrite: bool,
+    analyse: bool,
+    seat: int | None,
+    nodes: int | None,
+    base: str | None,
+    settings: tuple[str, ...],
 ) -> int:
     """Write a game as a web page to step through.
 
@@ -31,6 +44,8 @@ def command(
     """
     from mexican_train.referee.page.render import page_of
 
+    if not analyse and (seat is not None or nodes is not None):
+        raise InputError("--seat and --nodes go with --analyse")
     output = output or default_name(path)
     verdict = Verdict(path, base, settings)
     judged = verdict.replay or verdict.typed
@@ -39,7 +54,8 @@ def command(
         say("Its header cannot be read, so no page was written.", err=True)
         return EXIT_STATUS[verdict.status]
     check_destination(output, overwrite, transcript=path)
-    write_page(output, page_of(judged))
+    marks = mistakes(mark_choices(verdict, seat, nodes)) if analyse else []
+    write_page(output, page_of(judged, marks))
     if verdict.status != "verified":
         say(one_line(verdict), err=True, fg="red")
     if output != "-":

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, StrictUndefined, Template
 
-from mexican_train.engine.tiles import Move
 from mexican_train.protocol.text import printable
 from mexican_train.protocol.transcript import FROM_TAG
 from mexican_train.referee import VERSION
 from mexican_train.referee.page.page_file import SIGNATURE
 from mexican_train.referee.page.story import Chapter, Step, tell
+from mexican_train.referee.replay.coach import Mark
 from mexican_train.referee.replay.moments import moments_of
 from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.replay.typed_game import TypedGame
@@ -32,20 +32,6 @@ _SCRIPTS = (
     "chart.js",
     "main.js",
 )
-
-
-class Mark(NamedTuple):
-    """A move that could have been better, by `cost` points give or take `error`."""
-
-    round: int
-    turn: int
-    seat: int
-    #: The id of the question that the move answered.
-    id: int
-    played: Move
-    better: Move
-    cost: float
-    error: float
 
 
 class _Banner(NamedTuple):

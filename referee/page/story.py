@@ -119,7 +119,7 @@ def _steps_of(moment: Moment, after: Round, remarks: "_Remarks") -> list[Step]:
     facts |= remarks.facts_at(moment)
     if before.is_choice():
         facts["legal"] = " ".join(map(str, before.legal_moves()))
-        if moment.fault is not None or before.to_move in remarks.forfeited:
+        if moment.is_fallback:
             facts["fallback"] = True
     if after.markers != before.markers:
         facts["markers"] = after.markers
@@ -132,8 +132,6 @@ class _Remarks:
     """Turns the questions, faults and output of a game into facts, in the order of play."""
 
     def __init__(self, match: Match) -> None:
-        #: The seats that have forfeited so far.
-        self.forfeited: set[int] = set()
         self._fatal = {
             fault.seat: fault.id for fault in match.faults if fault.seat in match.forfeits
         }
@@ -147,7 +145,6 @@ class _Remarks:
 
     def facts(self, faults: Sequence[Fault], notes: Sequence[Note]) -> dict[str, Any]:
         forfeits = [fault.seat for fault in faults if self._fatal.get(fault.seat) == fault.id]
-        self.forfeited.update(forfeits)
         facts = {
             "notes": list(self._fit(notes)),
             "faults": [fault._asdict() for fault in faults],

@@ -25,6 +25,8 @@ class Moment(NamedTuple):
     asked: tuple[Asked, int] | None = None
     fault: Fault | None = None
     notes: tuple[Note, ...] = ()
+    #: Whether the referee made the choice, after a fault or a forfeit.
+    is_fallback: bool = False
 
     @property
     def place(self) -> str:
@@ -78,6 +80,8 @@ def moments_of(text: str) -> list[Moment]:
     for _ in replay.steps():
         if match.in_round:
             timeline.mark(match.game.round)
+            if match.needs_fallback():
+                moments[-1] = moments[-1]._replace(is_fallback=True)
         attach_notes()
     is_bad_action = replay.discrepancy is not None and bool(match.unwritten)
     if match.in_round and not is_bad_action:

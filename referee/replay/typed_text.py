@@ -24,9 +24,9 @@ _VERBS = {
     }.items()
     for word in words
 }
-_MEXICAN = ("m", "mex", "mexican")
+MEXICAN_WORDS = ("m", "mex", "mexican")
 _FILLERS = ("and", "then", "the", "train")
-_RESERVED = (*_HEADINGS, *_FILLERS, *_MEXICAN, "@", "on", "last", "own")
+_RESERVED = (*_HEADINGS, *_FILLERS, *MEXICAN_WORDS, "@", "on", "last", "own")
 
 _DASHES = dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-")
 _TYPOGRAPHY: dict[int, str] = _DASHES | {0x2019: "'", 0x200B: "", 0xFEFF: ""}
@@ -71,7 +71,7 @@ class TypedRound:
 def is_typed(text: str) -> bool:
     """Whether a text begins as a typed game does."""
     for _, line in numbered_lines(text[:MAX_TYPED]):
-        if words := _words(line[:_MAX_LINE]):
+        if words := words_of(line[:_MAX_LINE]):
             return words[0].casefold() in _HEADINGS
     return False
 
@@ -92,7 +92,7 @@ class TypedText:
             try:
                 if len(line) > _MAX_LINE:
                     raise ValueError(f"a line has at most {_MAX_LINE} characters")
-                if words := _words(line):
+                if words := words_of(line):
                     self._read(number, line, words)
             except ValueError as error:
                 raise TranscriptError(printable(str(error)), number) from None
@@ -216,7 +216,7 @@ class TypedText:
 
     def _train(self, word: str, seat: int | None) -> int:
         key = word.casefold()
-        if key in _MEXICAN:
+        if key in MEXICAN_WORDS:
             return MEXICAN
         if key == "own" and seat is not None:
             return seat
@@ -226,7 +226,7 @@ class TypedText:
         return train
 
 
-def _words(line: str) -> list[str]:
+def words_of(line: str) -> list[str]:
     """A line's words without its comment and punctuation, and with each tile as one word."""
     line = unicodedata.normalize("NFKC", line).translate(_TYPOGRAPHY).partition("#")[0]
     line = _SEAT_LABEL.sub(r"\1 ", " ".join(line.split()))

@@ -65,6 +65,13 @@ class Verdict:
         """Where the game's beginning was taken from, if it was."""
         return self.match.header.tags.get(FROM_TAG) if self.match else None
 
+    def check_seat(self, seat: int | None) -> None:
+        """Raise InputError for a `--seat` that the game does not have."""
+        if self.match is not None and seat is not None:
+            seats = len(self.match.header.players)
+            if not 0 <= seat < seats:
+                raise InputError(f"there is no seat {seat}; seats run from 0 to {seats - 1}")
+
     def check_hashes(self, given: Mapping[str, str]) -> None:
         """Compare with a `commit`, `receipt` or `seal` that was kept apart from the file."""
         match = self.match if self.replay else None

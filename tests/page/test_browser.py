@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.tiles import Move, Tile
-from mexican_train.referee.page.render import Mark, render_page
+from mexican_train.referee.page.render import render_page
+from mexican_train.referee.replay.coach import Mark
 from mexican_train.referee.replay.moments import moments_of
 from mexican_train.referee.replay.replay import Replay
 from tests.page.games import HOSTILE, steps_of, transcript
@@ -197,7 +198,7 @@ def test_marks_are_at_their_moves_on_the_timeline_and_in_a_list(open_page):
     round, turn, seat, _, played, facts = [step for step in steps if "legal" in step[5]][-3]
     better = next(move for move in facts["legal"].split() if move != played)
     moves = Move.parse(played), Move.parse(better)
-    page = open_page(text, marks=[Mark(round, turn, seat, facts["asked"][0], *moves, 7.26, 1.5)])
+    page = open_page(text, marks=[Mark(round, turn, seat, f"{round}:{turn}", *moves, 7.26, 1.5)])
     for jump in (
         lambda: page.click("#marks a"),
         lambda: page.click("#flags a"),

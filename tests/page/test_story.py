@@ -5,8 +5,9 @@ import re
 import pytest
 
 from mexican_train.engine.tiles import Move
-from mexican_train.referee.page.render import Mark, render_page
+from mexican_train.referee.page.render import render_page
 from mexican_train.referee.page.story import MAX_OUTPUT
+from mexican_train.referee.replay.coach import Mark
 from mexican_train.referee.replay.replay import Replay
 from tests.page.games import data_of, steps_of, transcript
 
@@ -110,7 +111,7 @@ def test_a_forged_transcript_is_shown_only_up_to_the_wrong_line(line, forged):
 
 
 def test_a_mark_on_a_move_that_was_not_made_is_refused():
-    mark = Mark(1, 1, 0, 1, Move.parse("0-0@m"), Move.parse("1-0@m"), 1.0, 0.5)
+    mark = Mark(1, 1, 0, "1:1", Move.parse("0-0@m"), Move.parse("1-0@m"), 1.0, 0.5)
     with pytest.raises(ValueError, match="seat 0 did not play 0-0@m at 1:1"):
         render_page(Replay(transcript()), [mark])
 
