@@ -21,6 +21,10 @@ BUILTINS = {
     "champion": Builtin("champion", "samples the hidden tiles and searches: the one to beat"),
 }
 
+#: The built-in that is no function: the referee puts its questions to a person.
+HUMAN = "human"
+SUMMARIES = {name: bot.summary for name, bot in BUILTINS.items()} | {HUMAN: "you, at the terminal"}
+
 
 def load_builtin(name: str) -> Callable[..., Move]:
     bot: Callable[..., Move] = getattr(

@@ -2,7 +2,7 @@
 
 import click
 
-from mexican_train.bots.catalogue import BUILTINS, serve_builtin
+from mexican_train.bots.catalogue import BUILTINS, HUMAN, SUMMARIES, serve_builtin
 from mexican_train.engine.rules import suggest
 from mexican_train.referee.cli.options import json_option
 from mexican_train.referee.cli.terminal import print_json, say
@@ -17,13 +17,14 @@ def command(name: str | None, as_json: bool) -> None:
 
     With NAME, that bot speaks the protocol on standard input and output.
     """
-    summaries = {key: bot.summary for key, bot in BUILTINS.items()}
     if name is not None:
+        if name.lower() == HUMAN:
+            raise InputError("human is no program; take a seat with: mt-referee human planner")
         if name.lower() not in BUILTINS:
             raise InputError(f"there is no built-in {name!r}; {suggest(name.lower(), BUILTINS)}")
         serve_builtin(name.lower())
     elif as_json:
-        print_json({"bots": [{"name": key, "summary": text} for key, text in summaries.items()]})
+        print_json({"bots": [{"name": key, "summary": text} for key, text in SUMMARIES.items()]})
     else:
-        for key, text in summaries.items():
+        for key, text in SUMMARIES.items():
             say(f"{key:<10}{text}")

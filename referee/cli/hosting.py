@@ -1,7 +1,9 @@
 """What `play` and `resume` share: seating the bots, showing the game and reporting its end."""
 
+import sys
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from contextlib import nullcontext, redirect_stdout
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -16,10 +18,14 @@ from mexican_train.referee.summary import summarise
 from mexican_train.referee.system.host import pin_to_core, require_posix
 from mexican_train.referee.table.limits import Patience
 from mexican_train.referee.table.log_file import LogFile, resume_command
+from mexican_train.referee.table.offers import check_options
 from mexican_train.referee.table.process_seat import Launcher, ProcessSeat, launch_unconfined
 from mexican_train.referee.table.programs import Program
-from mexican_train.referee.table.seat import Seat, close_seats
+from mexican_train.referee.table.seat import Seat, SeatLeft, close_seats
 from mexican_train.referee.table.table import Table
+
+if TYPE_CHECKING:
+    from mexican_train.referee.cli.person.room import Room
 
 ABORTED = 3
 
@@ -60,42 +66,72 @@ def host_game(
     require_posix()
     if hosting.pin is not None:
         pin_to_core(hosting.pin)
-    launch = launcher(hosting.sandbox, programs, secrets)
+    launch = launcher(hosting.sandbox, [each for each in programs if not each.is_person], secrets)
     patience = Patience(startup=hosting.startup_time)
+    sheet = None if hosting.as_json else ScoreSheet(match.header)
+    room = _room(match, programs, hosting)
     seats: list[Seat] = [
-        ProcessSeat(program, launch, patience, wire_trace(seat) if hosting.debug else None)
+        room.seat(seat)
+        if room is not None and program.is_person
+        else ProcessSeat(program, launch, patience, wire_trace(seat) if hosting.debug else None)
         for seat, program in enumerate(programs)
     ]
-    sheet = None if hosting.as_json else ScoreSheet(match.header)
-    table = Table(match, seats, Commentary(match, sheet, hosting.watch), elapsed)
+    table = Table(match, seats, room or Commentary(match, sheet, hosting.watch), elapsed)
+    shows_play = hosting.watch or room is not None
     log = None
     try:
         table.seat_players(strict=True)
         for seat in seats:
             if isinstance(seat, ProcessSeat) and seat.is_open:
-                check_options(seat)
+                review_options(seat)
         log = open_log()
-        if sheet is not None and not hosting.watch:
-            _print_rounds(sheet, match)
-        table.play(log.write if log else len, live=log is not None, dismiss=True)
+        if sheet is not None and not shows_play:
+            sheet.print_rounds(match.game.results)
+        if room is not None:
+            room.can_resume = log is not None
+        with redirect_stdout(sys.stderr if hosting.as_json else sys.stdout), room or nullcontext():
+            table.play(log.write if log else len, live=log is not None, dismiss=True)
         if log is not None:
             log.finish()
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SeatLeft) as stop:
         if log is not None:
             say(f"Stopped. Finish the game with: {resume_command(log.path)}", err=True)
-        raise
+        if isinstance(stop, KeyboardInterrupt):
+            raise
     finally:
         close_seats(seats, politely=False)
         if log is not None:
             log.close()
     path = log.path if log else None
     if sheet is None:
-        print_json(summarise(match, path))
-    else:
-        if hosting.watch:
-            _print_rounds(sheet, match)
+        print_json(_without_secrets(summarise(match, path)))
+    elif match.seal is not None:
+        if shows_play:
+            sheet.print_rounds(match.game.results)
         _print_close(sheet, match, path)
     return ABORTED if match.aborted else 0
+
+
+def _room(match: Match, programs: Sequence[Program], hosting: Hosting) -> "Room | None":
+    if not any(program.is_person for program in programs):
+        return None
+    if hosting.debug:
+        raise InputError(
+            "--debug would show a person the bots' tiles; afterwards, use `replay --seat S --wire`"
+        )
+    from mexican_train.referee.cli.person.room import Room
+
+    return Room(match.header)
+
+
+def review_options(seat: ProcessSeat) -> None:
+    for warning in check_options(seat):
+        say(warning, err=True)
+
+
+def _without_secrets(summary: dict[str, Any]) -> dict[str, Any]:
+    """A game that a person has left can go on, so its seed and the bots' moves stay hidden."""
+    return summary if summary["seal"] else summary | {"seed": None, "faults": []}
 
 
 def launcher(
@@ -111,29 +147,6 @@ def launcher(
         names = ", ".join(sharing)
         say(f"{names} share a folder, so each sees only the files named after it.", err=True)
     return sandbox.launch
-
-
-def check_options(seat: ProcessSeat) -> None:
-    """Refuse an option that the bot's handshake rules out."""
-    name = seat.program.name
-    for option in seat.program.options:
-        offered = seat.offered.get(option.name.lower())
-        if offered is not None:
-            try:
-                offered.read(option.value)
-            except ValueError as error:
-                raise InputError(f"{name}: {error}") from None
-        elif seat.offered:
-            known = ", ".join(each.name for each in seat.offered.values())
-            raise InputError(f"{name} has no option {option.name}; it offers {known}")
-        else:
-            say(f"{name} lists no options, so it may ignore {option.name}.", err=True)
-
-
-def _print_rounds(sheet: ScoreSheet, match: Match) -> None:
-    sheet.print_heading()
-    for result in match.game.results:
-        sheet.print_round(result)
 
 
 def _print_close(sheet: ScoreSheet, match: Match, path: str | None) -> None:

@@ -65,7 +65,7 @@ def command(
     if origin is not None and (settings or {base, seed, seed_file} != {None}):
         raise InputError("--from keeps the rules and the seed of its game; give no others")
     _catch_mistyped_command(bots)
-    programs = find_programs(bots, options)
+    programs = find_programs(bots, options, people=True)
     if len(programs) < 2:
         raise InputError("a game needs at least 2 bots, as in: mt-referee planner greedy random")
     players = tuple(program.as_player() for program in programs)
@@ -110,7 +110,7 @@ def with_origin(header: Header, programs: list[Program]) -> Header:
 def _catch_mistyped_command(bots: tuple[str, ...]) -> None:
     """`mt-referee replya game.mtlog` arrives here, as two bots."""
     try:
-        find_programs(bots[:1])
+        find_programs(bots[:1], people=True)
     except InputError as error:
         import difflib
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from mexican_train.bots.catalogue import BUILTINS
+from mexican_train.bots.catalogue import SUMMARIES
 from mexican_train.protocol.transcript import Header, TranscriptError
 from mexican_train.referee.cli.hosting import Hosting, host_game, hosting_options
 from mexican_train.referee.errors import InputError
@@ -76,11 +76,11 @@ def _programs(header: Header, bots: Sequence[str], path: str) -> list[Program]:
     if bots:
         if len(bots) != len(players):
             raise InputError(f"this game has {len(players)} seats; give a BOT for each, or none")
-        found = [find_program(bot) for bot in bots]
-    elif "directory" not in header.tags and all(player.bot in BUILTINS for player in players):
+        found = [find_program(bot, people=True) for bot in bots]
+    elif "directory" not in header.tags and all(player.bot in SUMMARIES for player in players):
         found = [builtin(player.bot, os.getcwd()) for player in players]
     elif is_signed_here(header):
-        found = [locate(player.bot, header.tags["directory"]) for player in players]
+        found = [locate(player.bot, header.tags["directory"], people=True) for player in players]
     else:
         raise InputError(
             f"you did not begin {path} on this machine, so the commands in it are not run.\n"

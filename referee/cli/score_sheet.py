@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from collections.abc import Sequence
 
 import click
 
@@ -37,11 +38,19 @@ class ScoreSheet:
         engine = f"{result.engine}-{result.engine}"
         self._print_row(f"{result.number:>5} {engine:>6}", cells, _ENDS[result.end])
 
+    def print_rounds(self, results: Sequence[RoundResult]) -> None:
+        self.print_heading()
+        for result in results:
+            self.print_round(result)
+
+    def print_totals(self, totals: Sequence[int]) -> None:
+        say("-" * (_LEFT + sum(self._widths)))
+        self._print_row("Total", [(str(total), " ") for total in totals], bold=True)
+
     def print_close(self, match: Match) -> None:
         """The totals, and for a whole game the ranks and the winner."""
         totals = match.game.totals
-        say("-" * (_LEFT + sum(self._widths)))
-        self._print_row("Total", [(str(total), " ") for total in totals], bold=True)
+        self.print_totals(totals)
         if match.faults:
             faults = [(str(match.faults_of(seat)), " ") for seat in range(len(totals))]
             self._print_row("Faults", faults)
@@ -58,9 +67,7 @@ class ScoreSheet:
         say(f"{label}: {names} with {totals[best[0]]} points", fg="green", bold=True)
 
     def print_all(self, match: Match) -> None:
-        self.print_heading()
-        for result in match.game.results:
-            self.print_round(result)
+        self.print_rounds(match.game.results)
         self.print_close(match)
 
     def _print_row(

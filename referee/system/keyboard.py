@@ -31,6 +31,14 @@ def keyboard() -> Iterator[Iterator[str]]:
         os.close(descriptor)
 
 
+def forget_typed_ahead() -> None:
+    """Drop what has been typed at the terminal and not yet read."""
+    if os.name == "posix" and os.isatty(0):
+        import termios
+
+        termios.tcflush(0, termios.TCIFLUSH)
+
+
 def _keys(descriptor: int) -> Iterator[str]:
     while data := os.read(descriptor, 4096):
         yield from _KEY.findall(data.decode(errors="replace"))

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from mexican_train.bots.catalogue import BUILTINS
+from mexican_train.bots.catalogue import HUMAN, SUMMARIES
 from mexican_train.protocol.messages import SetOption
 from mexican_train.protocol.text import printable
 from mexican_train.protocol.transcript import Player
@@ -44,15 +44,23 @@ class Program(NamedTuple):
     directory: str
     options: tuple[SetOption, ...] = ()
 
+    @property
+    def is_person(self) -> bool:
+        return self.kind == "builtin" and self.text == HUMAN
+
     def as_player(self) -> Player:
         return Player(self.name, self.text, self.options)
 
 
 def find_programs(
-    arguments: Sequence[str], options: Iterable[str] = (), directory: str | None = None
+    arguments: Sequence[str],
+    options: Iterable[str] = (),
+    directory: str | None = None,
+    *,
+    people: bool = False,
 ) -> list[Program]:
     """The bots for these arguments, each with a name of its own and its `--option` values."""
-    programs = [find_program(argument, directory) for argument in arguments]
+    programs = [find_program(argument, directory, people=people) for argument in arguments]
     given = [program.name for program in programs]
     names: list[str] = []
     for name in given:
@@ -67,6 +75,8 @@ def find_programs(
         if not seats:
             raise InputError(f"--option names no bot {target!r}; give a seat or {', '.join(names)}")
         for seat in seats:
+            if programs[seat].is_person:
+                raise InputError(f"{names[seat]} is a person, and has no options")
             settings[seat].append(option)
     return [
         program._replace(name=name, options=tuple(chosen))
@@ -74,32 +84,37 @@ def find_programs(
     ]
 
 
-def find_program(argument: str, directory: str | None = None) -> Program:
+def find_program(argument: str, directory: str | None = None, *, people: bool = False) -> Program:
     """The bot for one argument, `BOT` or `name=BOT`, as typed in `directory`."""
     directory = directory or os.getcwd()
     named = _NAMED.fullmatch(argument)
     if named is None or os.path.isfile(os.path.join(directory, argument)):
-        return locate(argument, directory)
+        return locate(argument, directory, people=people)
     if len(named[1]) > MAX_NAME or not named[1].isprintable():
         raise InputError(f"a bot's name is one printable word of up to {MAX_NAME} characters")
-    return locate(named[2], directory)._replace(name=named[1])
+    return locate(named[2], directory, people=people)._replace(name=named[1])
 
 
-def locate(text: str, directory: str) -> Program:
-    """A file, a built-in, a program on PATH or a command, tried in that order."""
+def locate(text: str, directory: str, *, people: bool = False) -> Program:
+    """A file, a built-in, a program on PATH or a command, tried in that order.
+
+    `human` is refused unless the caller can seat `people`.
+    """
     path = os.path.abspath(os.path.join(directory, os.path.expanduser(text)))
     if os.path.isfile(path):
         return Program(
             _name_of(path), text, "file", _file_command(path, text), os.path.dirname(path)
         )
-    if text.lower() in BUILTINS:
+    if text.lower() == HUMAN and not people:
+        raise InputError("human takes a seat only in `play` and `resume`; give a bot")
+    if text.lower() in SUMMARIES:
         return builtin(text.lower(), directory)
     try:
         words = [text] if _which(text, directory) else shlex.split(text)
     except ValueError as error:
         raise InputError(f"cannot read the command {text!r}: {str(error).lower()}") from None
     if not words:
-        raise InputError(f"a BOT cannot be empty; the built-ins are {', '.join(BUILTINS)}")
+        raise InputError(f"a BOT cannot be empty; the built-ins are {', '.join(SUMMARIES)}")
     first = os.path.join(directory, os.path.expanduser(words[0]))
     if os.sep in words[0] and os.path.isfile(first):
         start = _file_command(os.path.abspath(first), words[0])
@@ -181,11 +196,11 @@ def _not_found(word: str, directory: str) -> InputError:
         files = [os.path.join(folder, name) for name in os.listdir(os.path.dirname(path))]
     except (OSError, ValueError):
         files = []
-    near = difflib.get_close_matches(word[:200], [*BUILTINS, *files[:5000]], n=3)
+    near = difflib.get_close_matches(word[:200], [*SUMMARIES, *files[:5000]], n=3)
     guess = f" Did you mean {' or '.join(near)}?" if near else ""
     return InputError(
         f"no bot {word!r}: it is not a file, a built-in or a program on PATH.{guess}\n"
-        f"The built-ins are {', '.join(BUILTINS)}."
+        f"The built-ins are {', '.join(SUMMARIES)}."
     )
 
 

@@ -18,6 +18,10 @@ class SeatFault(Exception):
         self.stderr: tuple[str, ...] = ()
 
 
+class SeatLeft(Exception):
+    """A person has left the table. It is no fault: the game stops, and can be resumed."""
+
+
 class Seat:
     """A seat gets protocol lines and nothing else, so it learns only what its view shows."""
 

@@ -1,0 +1,1 @@
+"""The `human` seat: people who play at the terminal."""
