@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 import click
@@ -44,6 +45,9 @@ event_options = shared.together(
         metavar="N",
         help="Tables at once. Default: the cores available.",
     ),
+    click.option(
+        "--scheduler", metavar="ADDRESS", help="Play on the workers of this Dask scheduler."
+    ),
     click.option("--pin", is_flag=True, help="Keep each table and its bots on a core of its own."),
     click.option(
         "--max-bots",
@@ -67,6 +71,7 @@ class EventOptions(NamedTuple):
 
     db: str | None
     jobs: int | None
+    scheduler: str | None
     pin: bool
     max_bots: int | None
     base: str | None
@@ -108,8 +113,18 @@ def choose_executor(
 ) -> Executor:
     """The one place that decides where games are played."""
     require_posix()
-    launch = launcher(options.sandbox, programs, options.hidden(results_path))
+    hidden = options.hidden(results_path)
+    launch = launcher(options.sandbox, programs, hidden)
     venue = Venue(options.startup_time, options.max_bots, launch)
+    if options.scheduler is not None:
+        from mexican_train.referee.contest.cluster.tables import ClusterTables
+
+        if options.pin:
+            raise InputError("--pin is for one machine; start each worker under `taskset` instead")
+        warn = partial(say, err=True)
+        return ClusterTables(
+            venue, options.scheduler, programs, options.sandbox, hidden, options.jobs, warn
+        )
     jobs = options.jobs or available_cores()
     cores: Sequence[int | None] = usable_cores()[:jobs] if options.pin else [None] * jobs
     if len(cores) < jobs:

@@ -76,7 +76,7 @@ def read_entry(folder: str) -> Entry:
 def hash_folder(folder: str) -> str:
     """The hash of the lines `HASH  ./PATH` for the folder's files, in the order of their bytes."""
     digest = sha256()
-    for name in sorted(_files(folder), key=os.fsencode):
+    for name in sorted(files_in(folder), key=os.fsencode):
         path = os.path.join(folder, name)
         if os.path.islink(path):
             content = "link:" + sha256(os.fsencode(os.readlink(path))).hexdigest()
@@ -114,7 +114,7 @@ def build_entry(entry: Entry, builds: str, builder: Builder) -> Program:
 def _check_contents(folder: str) -> None:
     root = os.path.realpath(folder)
     size = 0
-    for count, name in enumerate(_files(folder), 1):
+    for count, name in enumerate(files_in(folder), 1):
         path = os.path.join(folder, name)
         status = os.lstat(path)
         size += status.st_size
@@ -129,7 +129,7 @@ def _check_contents(folder: str) -> None:
             raise InputError(f"{path!r} is not an ordinary file with a one-line name; remove it")
 
 
-def _files(folder: str) -> Iterator[str]:
+def files_in(folder: str) -> Iterator[str]:
     """All but the folders, as relative paths. Links are not followed."""
     waiting = [""]
     while waiting:

@@ -12,7 +12,7 @@ from mexican_train.referee.contest.jobs import Job, deal_seed
 from mexican_train.referee.errors import InputError, describe_os_error
 from mexican_train.referee.table.programs import Program
 
-_CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".java", ".jar", ".pl", ".rb", ".sh", ".lua")
+CODE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".java", ".jar", ".pl", ".rb", ".sh", ".lua")
 
 
 class Terms(NamedTuple):
@@ -61,7 +61,7 @@ def code_files(program: Program) -> list[str]:
         return []
     if program.kind == "file":
         return [program.argv[-1]]
-    scripts = [word for word in program.argv if word.lower().endswith(_CODE)]
+    scripts = [word for word in program.argv if word.lower().endswith(CODE_SUFFIXES)]
     is_own = os.sep in program.text.split()[0] and not scripts
     words = [program.argv[0]] if is_own else scripts
     return [word for word in words if os.path.isfile(os.path.join(program.directory, word))]

@@ -46,11 +46,16 @@ class Sandbox:
     `hidden` paths. Raises InputError if it cannot start. It can be pickled."""
 
     def __init__(
-        self, settings: SandboxSettings, programs: Iterable[Program], hidden: Iterable[str] = ()
+        self,
+        settings: SandboxSettings,
+        programs: Iterable[Program],
+        hidden: Iterable[str] = (),
+        caller: str = ".",
     ) -> None:
+        """`caller` is the folder in which the bots were given."""
         require_tools()
         self.settings = settings
-        self._caller = os.path.realpath(os.getcwd())
+        self._caller = os.path.realpath(caller)
         self._runtimes = [*runtime_paths(), *settings.readable]
         self._real_runtimes = [os.path.realpath(path) for path in self._runtimes]
         self._hidden: set[str] = set()

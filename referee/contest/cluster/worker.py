@@ -1,0 +1,145 @@
+"""What runs on a Dask worker. It plays only for an event that has admitted it."""
+
+import os
+import threading
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from mexican_train.referee.contest.host import Host, Venue
+from mexican_train.referee.contest.jobs import Job, Result
+from mexican_train.referee.contest.settings import hash_file
+from mexican_train.referee.errors import InputError
+from mexican_train.referee.sandbox.settings import SandboxSettings
+from mexican_train.referee.table.programs import Program, builtin, locate
+
+#: On a worker, the folder that stands for the one in which the event's command was given.
+ROOT_VARIABLE = "MT_REFEREE_ROOT"
+# Nothing tells a worker that the referee was killed, so an idle table sends its bots home.
+_IDLE_SECONDS = 5
+
+
+class NotAdmitted(Exception):
+    """The worker has been restarted since it was checked."""
+
+
+class Invitation(NamedTuple):
+    """An event as its workers need to know it. Paths are those of the event's own machine."""
+
+    event: str
+    directory: str
+    programs: tuple[Program, ...]
+    #: Hashes by path: of files that must be there, and of files that must be the same if they are.
+    required: Mapping[str, str]
+    optional: Mapping[str, str]
+    #: Its `launch` is the unconfined one. A worker makes its own from the next two.
+    venue: Venue
+    sandbox: SandboxSettings | None
+    hidden: tuple[str, ...]
+    #: False once a bot is known to be broken everywhere.
+    bots_must_start: bool = True
+
+
+class _Tables:
+    """One event's tables on this worker: as many as the worker has threads."""
+
+    def __init__(self, venue: Venue, programs: Mapping[Program, Program]) -> None:
+        self._venue = venue
+        self._programs = programs
+        self._lock = threading.Lock()
+        self._idle: dict[Host, threading.Timer] = {}
+        self._is_closed = False
+
+    def play(self, job: Job) -> Result:
+        programs = tuple([self._programs[program] for program in job.programs])
+        with self._lock:
+            host, timer = self._idle.popitem() if self._idle else (Host(self._venue), None)
+        if timer is not None:
+            timer.cancel()
+        try:
+            result = host.play(job._replace(programs=programs))
+        except BaseException:
+            host.close(politely=False)
+            raise
+        with self._lock:
+            timer = threading.Timer(0 if self._is_closed else _IDLE_SECONDS, self._clear, [host])
+            timer.daemon = True
+            self._idle[host] = timer
+            timer.start()
+        return result
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            hosts = list(self._idle)
+        for host in hosts:
+            self._clear(host)
+
+    def _clear(self, host: Host) -> None:
+        with self._lock:
+            is_idle = self._idle.pop(host, None) is not None
+        if is_idle:
+            host.close()
+
+
+_EVENTS: dict[str, _Tables] = {}
+
+
+def admit(invitation: Invitation) -> str | None:
+    """Get ready for an event's games. Returns why this worker is unfit for them, if it is."""
+
+    def here(path: str) -> str:
+        return _moved(path, invitation.directory)
+
+    try:
+        for path, expected in {**invitation.optional, **invitation.required}.items():
+            if not os.path.isfile(here(path)):
+                if path in invitation.required:
+                    return f"it has no {here(path)}; copy the bots there, or set {ROOT_VARIABLE}"
+            elif hash_file(here(path)) != expected:
+                return f"its {here(path)} differs; copy the bots to it again"
+        programs = {each: _local(each, invitation.directory) for each in invitation.programs}
+        venue = invitation.venue
+        if (settings := invitation.sandbox) is not None:
+            from mexican_train.referee.sandbox.sandbox import Sandbox
+
+            settings = settings._replace(readable=tuple(map(here, settings.readable)))
+            hidden, caller = map(here, invitation.hidden), here(invitation.directory)
+            venue = venue._replace(
+                launch=Sandbox(settings, programs.values(), hidden, caller).launch
+            )
+        if invitation.bots_must_start:
+            Host(venue).check(list(programs.values()))
+    except InputError as error:
+        return str(error)
+    _EVENTS[invitation.event] = _Tables(venue, programs)
+    return None
+
+
+def play(event: str, job: Job) -> Result:
+    tables = _EVENTS.get(event)
+    if tables is None:
+        raise NotAdmitted
+    return tables.play(job)
+
+
+def dismiss(event: str) -> None:
+    """A game in progress is played to its end, and then its bots leave too."""
+    if (tables := _EVENTS.pop(event, None)) is not None:
+        threading.Thread(target=tables.close, daemon=True).start()
+
+
+def _local(program: Program, origin: str) -> Program:
+    """The same bot, with this machine's paths and interpreters."""
+    if program.kind == "builtin":
+        found = builtin(program.text, "/")
+        return program._replace(argv=found.argv, directory=found.directory)
+    directory = _moved(program.directory, origin)
+    text = _moved(program.argv[-1], origin) if program.kind == "file" else program.text
+    return program._replace(argv=locate(text, directory).argv, directory=directory)
+
+
+def _moved(path: str, origin: str) -> str:
+    root = os.environ.get(ROOT_VARIABLE)
+    if not root or os.path.commonpath([path, origin]) != origin:
+        return path
+    return os.path.abspath(os.path.join(root, os.path.relpath(path, origin)))
