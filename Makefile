@@ -6,7 +6,7 @@ UNCOMPILED := PYTHONPATH=$(CURDIR)/build/source
 BOTS ?= planner greedy random
 PYTEST := $(BIN)/pytest -n auto
 
-.PHONY: play install test test-uncompiled test-slow soak lint source clean
+.PHONY: play install test test-uncompiled test-slow soak benchmark lint source clean
 
 play: install
 	$(BIN)/mt-referee $(BOTS)
@@ -30,6 +30,9 @@ lint: .venv/with-test .venv/with-lint source
 
 soak: install .venv/with-test
 	$(BIN)/python -m tests.soak
+
+benchmark: install .venv/with-benchmark
+	$(BIN)/python benchmarks/overhead.py
 
 # The folders as one package of links: for mypy, and to run edits without compiling them.
 source:

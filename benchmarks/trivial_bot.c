@@ -1,5 +1,8 @@
-/* Plays the first legal move. It also speaks just enough UCI to shuffle two knights. */
+/* Plays the first legal move. It also speaks just enough UCI to shuffle two knights.
+ *
+ * Usage: trivial_bot [MEGABYTES], the memory to hold. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -7,11 +10,14 @@ static void say(const char *text, size_t size) {
     if (write(1, text, size) < 0) _exit(1);
 }
 
-int main(void) {
+int main(int count, char **arguments) {
     static const char *const knights[] = {"g1f3", "g8f6", "f3g1", "f6g8"};
     static char line[1 << 16];
     char answer[64];
     int plies = 0;
+    size_t held = count > 1 ? atoi(arguments[1]) * 1000000ul : 0;
+    volatile char *ballast = malloc(held);
+    for (size_t at = 0; at < held; at += 4096) ballast[at] = 1;
     while (fgets(line, sizeof line, stdin)) {
         if (!strncmp(line, "go id ", 6)) {
             const char *id = line + 6, *move = strstr(line, " legal ") + 7;

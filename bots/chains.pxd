@@ -1,7 +1,7 @@
 cimport cython
 
 cdef int MAX_TILES, NUMBERS, _MAX_STEPS
-cdef bytes HIGHEST_BIT
+cdef const unsigned char *HIGHEST_BIT
 
 
 @cython.final

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from mexican_train.engine.game import Game
+from mexican_train.engine.round import Round
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import View
@@ -29,3 +30,17 @@ def play_in_process(bots: Sequence[Bot], rules: Rules, seed: str) -> Game:
             round.play(choice)
         game.score_round()
     return game
+
+
+def play_out_at_random(round: Round, bot_seeds: list[int], answered: list[int]) -> None:
+    """Finish a round as `random` would in every seat, counting the answers.
+
+    That bot reads only a view's seed, so one blank view stands for them all.
+    """
+    blank = View()
+    while round.advance():
+        seat = round._mover
+        question = answered[seat] + 1
+        answered[seat] = question
+        blank._ask(bot_seeds[seat], question, None)
+        round._play(round._legal[blank.seed % round._legal_count], True)

@@ -4,6 +4,7 @@ cdef int MAX_SEATS, MAX_TILES, MEXICAN_SLOT, NO_SLOT, NUMBERS, OPENING, SLOTS
 cdef bint _NEEDS_LISTS
 
 
+@cython.no_gc
 cdef class Board:
     cdef readonly object rules
     cdef readonly tuple totals
@@ -15,7 +16,7 @@ cdef class Board:
     cdef short[190] _laid
     cdef int[19] _on_table
 
-    cdef void _allocate_board(self)
+    cdef int _allocate_board(self) except -1
     cdef void _clear_board(self, object rules, int number, tuple totals)
     cdef void _copy_board(self, Board other) noexcept
     cdef void _put(self, int code) noexcept

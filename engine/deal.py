@@ -6,6 +6,9 @@ from hashlib import sha256
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import full_set, tile_code
 
+_PLACES = bytes(range(256))
+_COUNTERS = [b"%d" % count for count in range(8)]
+
 
 def seed_key(seed: str) -> bytes:
     return sha256(b"mti seed " + seed.encode("utf-8", "surrogateescape")).digest()
@@ -14,25 +17,29 @@ def seed_key(seed: str) -> bytes:
 def shuffled(key: bytes, rules: Rules, number: int) -> list[int]:
     """The tile codes of round `number`: each seat's hand in turn, then the yard from its top."""
     aside = rules.set + 1 - number if rules.engine == "aside" else -1
-    order = list(_unshuffled(rules.set, aside))
+    tiles = _unshuffled(rules.set, aside)
+    # Compiled, `places` is a pointer, and bytes swap much faster than a list's items.
+    store = bytearray(_PLACES)
+    places = store
     prefix = key + b"deal %d " % number
     block = b""
     blocks = 0
     used = 32
-    last = len(order) - 1
+    last = len(tiles) - 1
     while last > 0:
         if used == 32:
-            block = sha256(prefix + b"%d" % blocks).digest()
+            counter = _COUNTERS[blocks] if blocks < len(_COUNTERS) else b"%d" % blocks
+            block = sha256(prefix + counter).digest()
             blocks += 1
             used = 0
         word = block[used] << 8 | block[used + 1]
         used += 2
+        other = word % (last + 1)
         # Words past the last whole multiple would favour the low positions.
-        if word < 65536 - 65536 % (last + 1):
-            other = word % (last + 1)
-            order[last], order[other] = order[other], order[last]
+        if word - other + last < 65536:
+            places[last], places[other] = places[other], places[last]
             last -= 1
-    return order
+    return [tiles[places[index]] for index in range(len(tiles))]
 
 
 def commitment(key: bytes, rules: Rules) -> str:

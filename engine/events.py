@@ -27,6 +27,7 @@ KINDS = (
     "ended",
     "turn",
 )
+_BLANK_PAGE = bytes(480)
 
 
 class Event:
@@ -43,15 +44,12 @@ class Event:
         self.seat = seat
         self.move: Move | None = MOVES[_code] if _kind in (PLAYED, CALLED) else None
         self.tile: Tile | None = TILES[_code] if _kind == DREW else None
-        # The event as the other seats see it. They never learn that a chain was ended by
-        # choice, which would tell them that the hand holds another match.
+        # The event as the other seats see it.
         self._public: Event | None = self
-        if _kind in (ENDED, TURN):
+        if not _is_public(_kind):
             self._public = None
-        elif _kind == CALLED:
-            self._public = EVENTS.get(PLAYED, seat, _code)
-        elif _kind == DREW and _code != HIDDEN_TILE:
-            self._public = EVENTS.get(DREW, seat, HIDDEN_TILE)
+        elif (_public_kind(_kind), _public_code(_kind, _code)) != (_kind, _code):
+            self._public = EVENTS.get(_public_kind(_kind), seat, _public_code(_kind, _code))
         # The protocol layer keeps the event's formatted line here.
         self._line: bytes | None = None
 
@@ -85,6 +83,58 @@ class EventTable:
         if event is None:
             event = row[code] = Event(kind, seat, code)
         return event
+
+
+class Journal:
+    """A round's events as everyone sees them, in three bytes each, since few are ever read."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._store = bytearray(_BLANK_PAGE)
+        self._survey()
+
+    def add(self, kind: int, seat: int, code: int) -> None:
+        if _is_public(kind):
+            if self.count == self._room:
+                self._store.extend(_BLANK_PAGE)
+                self._survey()
+            data, at, code = self._data, 3 * self.count, _public_code(kind, code)
+            data[at] = _public_kind(kind) << 4 | seat
+            data[at + 1] = code >> 8
+            data[at + 2] = code & 255
+            self.count += 1
+
+    def first(self, count: int) -> list[Event]:
+        data, events = self._data, []
+        for at in range(0, 3 * min(count, self.count), 3):
+            code = data[at + 1] << 8 | data[at + 2]
+            events.append(EVENTS.get(data[at] >> 4, data[at] & 15, code))
+        return events
+
+    def copy(self) -> "Journal":
+        twin = Journal()
+        twin._store[:] = self._store
+        twin.count = self.count
+        twin._survey()
+        return twin
+
+    def _survey(self) -> None:
+        self._room = len(self._store) // 3
+        # Compiled, this is a pointer into the store.
+        self._data = self._store
+
+
+def _is_public(kind: int) -> bool:
+    """That a chain was ended by choice would tell the others that the hand has another match."""
+    return kind != ENDED and kind != TURN
+
+
+def _public_kind(kind: int) -> int:
+    return PLAYED if kind == CALLED else kind
+
+
+def _public_code(kind: int, code: int) -> int:
+    return HIDDEN_TILE if kind == DREW else code
 
 
 def _event_with_code(kind: int, seat: int, code: int) -> Event:

@@ -74,4 +74,5 @@ def result_of(round: Round) -> RoundResult:
         raise ValueError("the round is not over")
     scores = tuple([round.score(seat) for seat in range(round.players)])
     totals = tuple([round.totals[seat] + scores[seat] for seat in range(round.players)])
-    return RoundResult(round.round, round.engine, round.end, round.winners(), scores, totals)
+    result = (round.round, round.engine, round.end, round.winners(), scores, totals)
+    return tuple.__new__(RoundResult, result)

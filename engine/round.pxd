@@ -1,25 +1,28 @@
 cimport cython
 
 from mexican_train.engine.board cimport Board
-from mexican_train.engine.events cimport Event, EventTable
+from mexican_train.engine.events cimport Event, EventTable, Journal
 from mexican_train.engine.tiles cimport Move
 from mexican_train.engine.view cimport View
 
 cdef int CALLED, DREW, ENDED, LASTTILE, MARKED, PASSED, PLAYED, START, TURN, UNMARKED
 cdef int HUNT, NORMAL, OPENING, OVER, MUST_DRAW, MUST_PASS, MUST_PLAY, NOTHING
 cdef int END_CODE, MAX_LEGAL, MAX_SEATS, MAX_TILES, MEXICAN_SLOT, NO_SLOT, NUMBERS
-cdef bytes HIGHEST_BIT
+cdef const unsigned char *HIGHEST_BIT
+cdef object _END
 cdef bint _NEEDS_LISTS
 cdef list MOVES
 cdef EventTable EVENTS
 
 
 @cython.final
+@cython.no_gc
 cdef class Round(Board):
     cdef readonly list events
     cdef readonly int turn, must
     cdef readonly str end
-    cdef list _public_events, _draws
+    cdef Journal _journal
+    cdef list _draws
     cdef int[304] _held
     cdef short[190] _yard_tiles
     cdef short[324] _legal
@@ -36,6 +39,7 @@ cdef class Round(Board):
     cpdef tuple hand(self, int seat)
     @cython.locals(view=View)
     cpdef View view(self, int seat)
+    @cython.locals(moves=list)
     cpdef list legal_moves(self)
     cpdef bint is_choice(self) noexcept
     cpdef Move find(self, Move move)
@@ -52,7 +56,9 @@ cdef class Round(Board):
     cdef void _pass(self) noexcept
     @cython.locals(in_chain=bint)
     cdef void _settle(self) noexcept
+    @cython.locals(slots=int, slot=int, base=int)
     cdef inline void _list_moves(self) noexcept
+    @cython.locals(count=int, mask=int)
     cdef inline void _list_train(self, int slot) noexcept
     cdef void _drop_doubles(self, int covered) noexcept
     cdef inline bint _is_exhausted(self, int value) noexcept
@@ -62,14 +68,18 @@ cdef class Round(Board):
     cdef void _start(self) noexcept
     cdef inline void _begin_turn(self, int seat) noexcept
     cdef void _finish(self, str end) noexcept
+    @cython.locals(found=int, legal=int, reverse=int)
+    cdef int _find(self, Move move) except -2
     cdef void _reset(self)
     cdef void _empty_hand(self, int seat) noexcept
     cdef void _fill_yard(self, list order, int dealt)
     cdef inline void _give(self, int seat, int tile) noexcept
     cdef inline void _take(self, int seat, int near, int far) noexcept
     cdef inline void _emit(self, int kind, int code) noexcept
+    @cython.locals(draws=list)
     cdef void _record(self, Event event) noexcept
-    cdef inline void _check_seat(self, int seat)
+    cdef inline int _check_seat(self, int seat) except -1
 
 
+@cython.locals(shift=int)
 cdef int _highest(int mask) noexcept

@@ -31,13 +31,14 @@ from mexican_train.engine.codes import (
     TURN,
     UNMARKED,
 )
-from mexican_train.engine.events import EVENTS, Event
+from mexican_train.engine.events import EVENTS, Event, Journal
 from mexican_train.engine.rulebook import IllegalMove, Ruling, explain
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import MOVES, TILES, Move, Tile, tile_code
 from mexican_train.engine.view import View
 
 _NEEDS_LISTS = not COMPILED
+_END = MOVES[END_CODE]
 _ENDING_RULES = {"out": 20, "yard": 21, "stalled": 22}
 
 
@@ -57,7 +58,7 @@ class Round(Board):
     #: `out`, `stalled` or `yard`, once the round is over.
     end: str | None
 
-    _public_events: list[Event] | None
+    _journal: Journal | None
     _draws: list[list[Event]] | None
     _legal_count: int
     _penalty: int
@@ -90,7 +91,7 @@ class Round(Board):
         """Begin round `number` with these tile codes: each hand in turn, then the yard."""
         self._clear_board(rules, number, totals)
         self._reset()
-        self._public_events = []
+        self._journal = Journal()
         self._draws = [[] for _ in range(self.players)]
         self.events = [] if record else None
         size = rules.hand
@@ -151,7 +152,7 @@ class Round(Board):
         self.turn = other.turn
         self.must = other.must
         self.end = other.end
-        self.events = self._public_events = self._draws = None
+        self.events = self._journal = self._draws = None
 
     def copy(self) -> "Round":
         """An independent round with the same state and history."""
@@ -159,8 +160,8 @@ class Round(Board):
         twin.copy_from(self)
         if self.events is not None:
             twin.events = list(self.events)
-        if self._public_events is not None and self._draws is not None:
-            twin._public_events = list(self._public_events)
+        if self._journal is not None and self._draws is not None:
+            twin._journal = self._journal.copy()
             twin._draws = [list(draws) for draws in self._draws]
         return twin
 
@@ -191,15 +192,18 @@ class Round(Board):
         view.seat = seat
         for value in range(NUMBERS):
             view._held[value] = self._held[seat * NUMBERS + value]
-        if self._public_events is not None and self._draws is not None:
-            view._public_events = self._public_events
-            view._event_count = len(self._public_events)
+        if self._journal is not None and self._draws is not None:
+            view._journal = self._journal
+            view._event_count = self._journal.count
             view._own_draws = self._draws[seat]
         return view
 
     def legal_moves(self) -> list[Move]:
         """By train, the Mexican train last; on one train the higher far end first; then `end`."""
-        return [MOVES[self._legal[index]] for index in range(self._legal_count)]
+        moves = [_END] * self._legal_count
+        for index in range(self._legal_count):
+            moves[index] = MOVES[self._legal[index]]
+        return moves
 
     def is_choice(self) -> bool:
         """Whether the seat on turn has to be asked."""
@@ -209,12 +213,8 @@ class Round(Board):
 
     def find(self, move: Move) -> Move | None:
         """The legal move that lays this tile on this train, whichever end was named first."""
-        code = move._code
-        reverse = code >> 10 << 10 | move.far << 5 | move.near
-        for index in range(self._legal_count):
-            if self._legal[index] == code or self._legal[index] == reverse:
-                return MOVES[self._legal[index]]
-        return None
+        code = self._find(move)
+        return None if code < 0 else MOVES[code]
 
     def explain(self, move: Move) -> Ruling:
         """Why the seat on turn may or may not make a move."""
@@ -249,10 +249,10 @@ class Round(Board):
 
     def play(self, move: Move, call: bool = True) -> None:
         """Make a move or raise IllegalMove. `call` matters only under `announce player`."""
-        found = self.find(move)
-        if found is None:
+        code = self._find(move)
+        if code < 0:
             raise IllegalMove(move, self.explain(move))
-        self._play(found._code, call)
+        self._play(code, call)
 
     def step(self) -> bool:
         """Draw, pass or play a lone move. Returns False at a choice or the round's end."""
@@ -382,20 +382,25 @@ class Round(Board):
         elif self._own_first and not self._started >> seat & 1:  # 9
             self._list_train(seat)
         else:  # 8
-            eligible = self._marked | 1 << seat
+            # Gathering the matches in a mask spares a hard-to-predict branch for each train.
+            base = seat * NUMBERS
+            slots = (self._held[base + self._ends[MEXICAN_SLOT]] != 0) << MEXICAN_SLOT
             for slot in range(self.players):
-                if eligible >> slot & 1:
-                    self._list_train(slot)
-            self._list_train(MEXICAN_SLOT)
+                slots |= (self._held[base + self._ends[slot]] != 0) << slot
+            slots &= self._marked | 1 << seat | 1 << MEXICAN_SLOT
+            while slots:
+                self._list_train(_highest(slots & -slots))
+                slots &= slots - 1
 
     def _list_train(self, slot: int) -> None:
-        near = self._ends[slot]
+        near, count = self._ends[slot], self._legal_count
         mask = self._held[self._mover * NUMBERS + near]  # 6, 7
         while mask:
             far = _highest(mask)
             mask ^= 1 << far
-            self._legal[self._legal_count] = slot << 10 | near << 5 | far
-            self._legal_count += 1
+            self._legal[count] = slot << 10 | near << 5 | far
+            count += 1
+        self._legal_count = count
 
     def _drop_doubles(self, covered: int) -> None:
         """Forget the double just covered and any that can no longer be (17)."""
@@ -479,6 +484,16 @@ class Round(Board):
 
     # Bookkeeping
 
+    def _find(self, move: Move) -> int:
+        """The code of what `find` gives, or -1."""
+        code = move._code
+        reverse = code >> 10 << 10 | move.far << 5 | move.near
+        found = -1
+        for index in range(self._legal_count):
+            legal = self._legal[index]
+            found = legal if (legal == code) | (legal == reverse) else found
+        return found
+
     def _reset(self) -> None:
         rules = self.rules
         self._top = rules.set
@@ -493,7 +508,7 @@ class Round(Board):
         self._player_calls = rules.announce == "player"
         self.turn = self._penalty = 0
         self._has_drawn = self._turn_is_over = False
-        self.end = self.events = self._public_events = self._draws = None
+        self.end = self.events = self._journal = self._draws = None
         for seat in range(self.players):
             self._empty_hand(seat)
 
@@ -519,16 +534,17 @@ class Round(Board):
         self._counts[seat] -= 1
 
     def _emit(self, kind: int, code: int) -> None:
-        if self._public_events is not None:
-            self._record(EVENTS.get(kind, self._mover, code))
+        if self._journal is not None:
+            self._journal.add(kind, self._mover, code)
+            if kind == DREW or self.events is not None:
+                self._record(EVENTS.get(kind, self._mover, code))
 
     def _record(self, event: Event) -> None:
         if self.events is not None:
             self.events.append(event)
-        if self._public_events is not None and event._public is not None:
-            self._public_events.append(event._public)
         if self._draws is not None and event._kind == DREW:
-            self._draws[event.seat].append(event)
+            draws = self._draws[event.seat]
+            draws.append(event)
 
     def _check_seat(self, seat: int) -> None:
         if not 0 <= seat < self.players:
@@ -536,4 +552,5 @@ class Round(Board):
 
 
 def _highest(mask: int) -> int:
-    return 10 + HIGHEST_BIT[mask >> 10] if mask >> 10 else HIGHEST_BIT[mask]
+    shift = 10 * (mask > 1023)
+    return shift + HIGHEST_BIT[mask >> shift]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mexican_train.engine.board import COMPILED, Board, tiles_in, zeros
 from mexican_train.engine.codes import DREW, NO_SLOT, NORMAL, NUMBERS, OPENING
-from mexican_train.engine.events import Event
+from mexican_train.engine.events import Event, Journal
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import Move, Tile, slot_of
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from random import Random
 
 _NEEDS_LISTS = not COMPILED
+_LOW_32 = 0xFFFFFFFF
 
 
 class Clock(NamedTuple):
@@ -28,9 +29,13 @@ class View(Board):
     seat: int
     #: The time for this choice, or None when no clock runs.
     clock: Clock | None
+    #: A number below 2**32 for this choice's randomness. It reveals nothing of the deal. It follows
+    #: from the seat's seed and the question's id, so a bot that uses no other randomness makes the
+    #: same choices in process, over the protocol and after a restart.
+    seed: int
 
-    # The round's lists only grow, so a view shares them and remembers how far they went.
-    _public_events: list[Event] | None
+    # The round's records only grow, so a view shares them and remembers how far they went.
+    _journal: Journal | None
     _own_draws: list[Event] | None
     _event_count: int
     _bot_seed: int
@@ -41,14 +46,18 @@ class View(Board):
         self._allocate_board()
         if _NEEDS_LISTS:
             self._held = zeros(NUMBERS)
-            self.clock = self._random = self._public_events = self._own_draws = None
-            self._event_count = self._bot_seed = self._question = 0
+            self.clock = self._random = self._journal = self._own_draws = None
+            self._event_count = self._bot_seed = self._question = self.seed = 0
 
     def _ask(self, bot_seed: int, question: int, clock: Clock | None) -> None:
         """Make this the view for a seat's question number `question`."""
         self._bot_seed = bot_seed
         self._question = question
         self.clock = clock
+        mixed = (bot_seed + question * 0x1E3779B9) & _LOW_32
+        mixed = (mixed ^ mixed >> 16) * 0x21F0AAAD & _LOW_32
+        mixed = (mixed ^ mixed >> 15) * 0x735A2D97 & _LOW_32
+        self.seed = mixed ^ mixed >> 15
 
     @property
     def hand(self) -> tuple[Tile, ...]:
@@ -67,28 +76,13 @@ class View(Board):
     @property
     def events(self) -> tuple[Event, ...]:
         """What this seat has seen happen in the round, oldest first."""
-        events = (self._public_events or [])[: self._event_count]
+        events = [] if self._journal is None else self._journal.first(self._event_count)
         if self._own_draws:
             draws = iter(self._own_draws)
             for index, event in enumerate(events):
                 if event._kind == DREW and event.seat == self.seat:
                     events[index] = next(draws)
         return tuple(events)
-
-    @property
-    def seed(self) -> int:
-        """A number below 2**32 for this choice's randomness. It reveals nothing of the deal.
-
-        It follows from the seat's seed and the question's id, so a bot that uses no other
-        randomness makes the same choices in process, over the protocol and after a restart.
-        """
-        return self._seed()
-
-    def _seed(self) -> int:
-        mixed = (self._bot_seed + self._question * 0x1E3779B9) & 0xFFFFFFFF
-        mixed = (mixed ^ mixed >> 16) * 0x21F0AAAD & 0xFFFFFFFF
-        mixed = (mixed ^ mixed >> 15) * 0x735A2D97 & 0xFFFFFFFF
-        return mixed ^ mixed >> 15
 
     @property
     def random(self) -> "Random":
@@ -158,8 +152,11 @@ def build_view(
     for double in doubles if rules.double_order == "oldest" else doubles[::-1]:
         view._doubles[view._double_count] = slot_of(double)
         view._double_count += 1
-    view._public_events = list(events)
-    view._event_count = len(events)
+    view._journal = Journal()
+    for event in events:
+        view._journal.add(event._kind, event.seat, event._code)
+    view._event_count = view._journal.count
+    view._own_draws = [event for event in events if event._kind == DREW and event.seat == seat]
     return view
 
 

@@ -3,8 +3,9 @@
 from random import Random
 
 from mexican_train._games import checked_rules, seed_text
+from mexican_train.bots.in_process import play_out_at_random
 from mexican_train.engine.deal import seed_key, shuffled
-from mexican_train.engine.game import Game
+from mexican_train.engine.game import Game, result_of
 from mexican_train.engine.round import Round
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import Move, Tile
@@ -27,14 +28,14 @@ class State:
     (True, False)
     """
 
-    __slots__ = ("_answered", "_bot_seeds", "_round", "_seed")
+    __slots__ = ("_answered", "_bot_seeds", "_key", "_round")
 
     def __init__(self, rules: Rules, *, seed: str | int | None = None) -> None:
         """The first round of the game that `play` deals from this seed."""
         game = Game(checked_rules(rules), seed_text(seed))
         game.deal()
         self._round: Round = game.round
-        self._seed: str = game.seed
+        self._key = seed_key(game.seed)
         self._bot_seeds: list[int] = game.bot_seeds
         self._answered: list[int] = game.answered
         self._round.advance()
@@ -52,7 +53,7 @@ class State:
         state = cls.__new__(cls)
         state._round = Round()
         state._round.assume(view, hidden)
-        state._seed = str(random.getrandbits(64))
+        state._key = seed_key(str(random.getrandbits(64)))
         state._bot_seeds = [random.getrandbits(31) for _ in range(view.players)]
         state._answered = [0] * view.players
         state._round.advance()
@@ -62,7 +63,7 @@ class State:
         """An independent state that is the same in every way, the yard's order included."""
         twin = type(self).__new__(type(self))
         twin._round = self._round.copy()
-        twin._seed = self._seed
+        twin._key = self._key
         twin._bot_seeds = self._bot_seeds
         twin._answered = self._answered.copy()
         return twin
@@ -90,10 +91,7 @@ class State:
     @property
     def totals(self) -> tuple[int, ...]:
         """Each seat's total over the finished rounds, with this one once it has ended."""
-        before = self._round.totals
-        if not self.is_over:
-            return before
-        return tuple([total + score for total, score in zip(before, self.scores, strict=True)])
+        return result_of(self._round).totals if self._round.is_over else self._round.totals
 
     @property
     def yard_tiles(self) -> tuple[Tile, ...]:
@@ -120,17 +118,24 @@ class State:
         self._answered[seat] += 1
         self._round.advance()
 
+    def play_out(self, random: Random | None = None) -> None:
+        """Finish the round with random choices, several times faster than a loop over `play`.
+
+        The choices are those of the built-in `random`, or else follow from the generator given.
+        """
+        seeds = [random.getrandbits(31) for _ in self._bot_seeds] if random else self._bot_seeds
+        play_out_at_random(self._round, seeds, self._answered)
+
     def next_round(self) -> bool:
         """Deal the next round once this one has ended. Returns False if it was the game's last."""
-        if not self.is_over:
+        round = self._round
+        if round.end is None:
             raise ValueError("the round is not over; play until is_over")
-        rules, number, totals = self._round.rules, self._round.round + 1, self.totals
+        rules, number, totals = round.rules, round.round + 1, result_of(round).totals
         if number > rules.rounds:
             return False
         self._round = Round()
-        self._round.deal(
-            rules, number, totals, shuffled(seed_key(self._seed), rules, number), False
-        )
+        self._round.deal(rules, number, totals, shuffled(self._key, rules, number), False)
         self._round.advance()
         return True
 

@@ -1,30 +1,60 @@
 """A place to put lines together without making an object for each piece."""
 
+from typing import Any
+
 _COMMA, _DASH, _ZERO = b",-0"
+_MOST_DIGITS = 20
 
 
 class Buffer:
     """Bytes written one piece after another, until `take` empties it."""
 
     def __init__(self) -> None:
-        self._data = bytearray(2048)
-        self._size = 0
+        self._size = self._room = 0
+        self._store = bytearray()
+        self._grow(1024)
 
     def byte(self, value: int) -> None:
-        if self._size == len(self._data):
-            self._data.extend(bytes(self._size))
+        self._reserve(1)
         self._data[self._size] = value
         self._size += 1
 
     def text(self, text: bytes) -> None:
-        for value in text:
-            self.byte(value)
+        length = len(text)
+        self._reserve(length)
+        data, source, start = self._data, text, self._size
+        for index in range(length):
+            data[start + index] = source[index]
+        self._size = start + length
 
     def number(self, number: int) -> None:
         """Write a number that is not negative."""
-        if number >= 10:
-            self.number(number // 10)
-        self.byte(_ZERO + number % 10)
+        self._reserve(_MOST_DIGITS)
+        end, rest = self._size + 1, number
+        while rest >= 10:
+            end, rest = end + 1, rest // 10
+        data = self._data
+        for index in range(end - 1, self._size - 1, -1):
+            data[index] = _ZERO + number % 10
+            number //= 10
+        self._size = end
+
+    def pair(self, first: int, second: int, after: int) -> None:
+        """Write two numbers below 20 with a dash between, and one more byte."""
+        self._reserve(6)
+        data, size = self._data, self._size
+        # A leading 1 is always written, and kept only where it belongs: no branch to mispredict.
+        is_long = first >= 10
+        data[size] = _ZERO + 1
+        size += is_long
+        data[size] = _ZERO + first - 10 * is_long
+        data[size + 1] = _DASH
+        is_long = second >= 10
+        data[size + 2] = _ZERO + 1
+        size += is_long
+        data[size + 2] = _ZERO + second - 10 * is_long
+        data[size + 3] = after
+        self._size = size + 4
 
     def close_list(self) -> None:
         """End a list whose items were each followed by a comma. An empty one becomes `-`."""
@@ -35,4 +65,17 @@ class Buffer:
 
     def take(self) -> bytes:
         size, self._size = self._size, 0
-        return bytes(self._data[:size])
+        text: Any = self._data[:size]
+        # Compiled, the slice is bytes already, and converting it is slow.
+        taken: bytes = text if type(text) is bytes else bytes(text)
+        return taken
+
+    def _reserve(self, length: int) -> None:
+        if self._size + length > self._room:
+            self._grow(length)
+
+    def _grow(self, length: int) -> None:
+        self._store.extend(bytes(self._room + length))
+        self._room = len(self._store)
+        # Compiled, this is a pointer into the store.
+        self._data = self._store

@@ -6,6 +6,7 @@ from mexican_train.engine.view cimport View
 from mexican_train.protocol.buffer cimport Buffer
 
 cdef int END_CODE, MEXICAN_SLOT, NO_SLOT, NUMBERS, OPENING
+cdef const unsigned char *HIGHEST_BIT
 cdef int _COMMA, _DASH, _SLASH, _AT, _SPACE, _M, _LF
 
 
@@ -15,11 +16,10 @@ cpdef void write_position(Buffer out, View view)
 cpdef void write_go(Buffer out, long long question, object clock, list legal)
 cpdef void write_numbers(Buffer out, tuple numbers)
 cpdef void write_tiles(Buffer out, object tiles)
-cdef void _write_tile(Buffer out, int first, int second) noexcept
-cdef void _write_slot(Buffer out, int slot) noexcept
+cdef void _write_slot(Buffer out, int slot)
 @cython.locals(high=int, low=int, mask=int)
-cdef void _write_hand(Buffer out, View view) noexcept
+cdef void _write_hand(Buffer out, View view)
 @cython.locals(newest_first=bint)
 cdef void _write_doubles(Buffer out, View view)
-cdef void _write_train(Buffer out, View view, int slot) noexcept
+cdef void _write_train(Buffer out, View view, int slot)
 cdef void _write_roundover(Buffer out, object message)

@@ -4,7 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from mexican_train.engine.codes import END_CODE, MEXICAN_SLOT, NO_SLOT, NUMBERS, OPENING
+from mexican_train.engine.codes import (
+    END_CODE,
+    HIGHEST_BIT,
+    MEXICAN_SLOT,
+    NO_SLOT,
+    NUMBERS,
+    OPENING,
+)
 from mexican_train.engine.events import Event
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import Move, Tile
@@ -122,8 +129,7 @@ def write_go(out: Buffer, question: int, clock: Clock | None, legal: list[Move])
         if move._code == END_CODE:
             out.text(b"end")
         else:
-            _write_tile(out, move.near, move.far)
-            out.byte(_AT)
+            out.pair(move.near, move.far, _AT)
             _write_slot(out, move._code >> 10)
     out.byte(_LF)
 
@@ -137,19 +143,12 @@ def write_numbers(out: Buffer, numbers: tuple[int, ...]) -> None:
 
 def write_tiles(out: Buffer, tiles: Sequence[Tile]) -> None:
     for tile in tiles:
-        _write_tile(out, tile[0], tile[1])
-        out.byte(_COMMA)
+        out.pair(tile[0], tile[1], _COMMA)
     out.close_list()
 
 
 def comma_list(items: Iterable[object]) -> str:
     return ",".join([str(item) for item in items]) or "-"
-
-
-def _write_tile(out: Buffer, first: int, second: int) -> None:
-    out.number(first)
-    out.byte(_DASH)
-    out.number(second)
 
 
 def _write_slot(out: Buffer, slot: int) -> None:
@@ -164,13 +163,10 @@ def _write_slot(out: Buffer, slot: int) -> None:
 def _write_hand(out: Buffer, view: View) -> None:
     for high in range(NUMBERS - 1, -1, -1):
         mask = view._held[high] & ((2 << high) - 1)
-        low = high
         while mask:
-            if mask >> low & 1:
-                mask ^= 1 << low
-                _write_tile(out, high, low)
-                out.byte(_COMMA)
-            low -= 1
+            low = 10 + HIGHEST_BIT[mask >> 10] if mask >> 10 else HIGHEST_BIT[mask]
+            mask ^= 1 << low
+            out.pair(high, low, _COMMA)
     out.close_list()
 
 
@@ -187,8 +183,7 @@ def _write_train(out: Buffer, view: View, slot: int) -> None:
     for index in range(view._laid_count):
         code = view._laid[index]
         if code >> 10 == slot:
-            _write_tile(out, code >> 5 & 31, code & 31)
-            out.byte(_COMMA)
+            out.pair(code >> 5 & 31, code & 31, _COMMA)
     out.close_list()
 
 

@@ -6,7 +6,8 @@ from mexican_train.engine.round cimport Round
 from mexican_train.engine.tiles cimport Move
 from mexican_train.protocol.buffer cimport Buffer
 
-cdef int TURN
+cdef int TURN, _COMMA
+cdef object write_go, write_position
 
 
 @cython.final
@@ -17,6 +18,7 @@ cdef class Match:
     cdef readonly bint in_round, fallback_due, aborted
     cdef public str digest, seal
     cdef list _records, _stories, _told, _banks
+    cdef object _clock
     cdef bint _has_bank
     cdef int _events_seen, _turn
     cdef bytes _stamp
@@ -31,9 +33,14 @@ cdef class Match:
     cpdef bytes news(self, int seat)
     cpdef bytes question(self)
     cpdef bytes take_text(self)
-    @cython.locals(event=Event, story=list, index=int, seat=int)
+    @cython.locals(event=Event, seen=Event, story=list, index=int, seat=int)
     cdef void _absorb(self)
     cdef void _begin_turn(self, int turn)
     @cython.locals(story=list, index=int)
     cdef void _write_news(self, int seat)
+    @cython.locals(code=int)
+    cdef bytes _tile_list(self, list codes)
     cdef void _record(self, bytes line)
+
+
+cdef bytes _line_of(Event event)

@@ -6,9 +6,10 @@ A live table and a replay both drive this class, so they cannot disagree on a by
 from hashlib import sha256
 
 from mexican_train.engine.codes import TURN
+from mexican_train.engine.events import Event
 from mexican_train.engine.game import Game
 from mexican_train.engine.scores import RoundResult, rank
-from mexican_train.engine.tiles import TILES, Move
+from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.buffer import Buffer
 from mexican_train.protocol.formatter import (
@@ -17,7 +18,6 @@ from mexican_train.protocol.formatter import (
     format_message,
     write_go,
     write_position,
-    write_tiles,
 )
 from mexican_train.protocol.messages import GameOver, NewGame, RoundOver
 from mexican_train.protocol.transcript import (
@@ -29,6 +29,7 @@ from mexican_train.protocol.transcript import (
 )
 
 STRIKES = 3
+_COMMA = ord(",")
 
 
 class Match:
@@ -55,6 +56,7 @@ class Match:
         self._stories: list[list[bytes]] = [[] for _ in seats]
         self._told = [0 for _ in seats]
         self._banks = [header.clock.limit * 1000 for _ in seats]  # microseconds
+        self._clock: Clock = header.clock
         self._has_bank = header.clock.increment is not None
         self._events_seen = 0
         self._turn = 0
@@ -74,10 +76,10 @@ class Match:
         self._record(opening)
         for seat, story in enumerate(self._stories):
             tiles = self._tile_list(sorted(order[seat * size : (seat + 1) * size], reverse=True))
-            self._record(b"hand %d %s\n" % (seat, tiles))
+            self._record(b"hand %d " % seat + tiles)
             story.append(opening)
-            story.append(b"hand %s\n" % tiles)
-        self._record(b"yard %s\n" % self._tile_list(order[round.players * size :]))
+            story.append(b"hand " + tiles)
+        self._record(b"yard " + self._tile_list(order[round.players * size :]))
         self._absorb()
 
     def step(self) -> bool:
@@ -168,7 +170,7 @@ class Match:
     # Clocks
 
     def clock_of(self, seat: int) -> Clock:
-        clock: Clock = self.header.clock
+        clock = self._clock
         return Clock(self._banks[seat] // 1000, clock.increment) if self._has_bank else clock
 
     def charge(self, seat: int, took: int) -> None:
@@ -246,12 +248,12 @@ class Match:
             if event._kind == TURN:
                 self._begin_turn(self._turn + 1)
                 continue
-            self._record(self._stamp + event_line(event))
+            self._record(self._stamp + _line_of(event))
             for seat in range(len(self._stories)):
                 seen = event._seen_by(seat)
                 if seen is not None:
                     story = self._stories[seat]
-                    story.append(event_line(seen))
+                    story.append(_line_of(seen))
         self._events_seen = len(events)
 
     def _begin_turn(self, turn: int) -> None:
@@ -270,9 +272,17 @@ class Match:
         self._told[seat] = len(story)
 
     def _tile_list(self, codes: list[int]) -> bytes:
-        write_tiles(self._buffer, [TILES[code] for code in codes])
+        for code in codes:
+            self._buffer.pair(code >> 5, code & 31, _COMMA)
+        self._buffer.close_list()
+        self._buffer.text(b"\n")
         return self._buffer.take()
 
     def _record(self, line: bytes) -> None:
         self._records.append(line)
         self.unwritten.append(line)
+
+
+def _line_of(event: Event) -> bytes:
+    """`event_line`, without the call to another module once the line is known."""
+    return event_line(event) if event._line is None else event._line

@@ -1,6 +1,7 @@
 cimport cython
 
-cdef dict _MOVES_READ
+cdef dict _MOVES_READ, _IDS_READ
+cdef object _new_tuple
 
 
 @cython.locals(words=list)

@@ -31,8 +31,11 @@ from mexican_train.protocol.text import readable
 
 _BOM = b"\xef\xbb\xbf"
 _WIRE_EVENTS = ("start", "played", "drew", "passed", "marked", "unmarked", "lasttile")
-# Spellings already read. There are only so many, so the table stays small.
 _MOVES_READ: dict[bytes, Move] = {}
+_IDS_READ: dict[bytes, int] = {}
+_MOST_REMEMBERED = 20_000
+# A named tuple's own constructor is several times slower.
+_new_tuple = tuple.__new__
 
 
 def parse_reply(line: bytes) -> Reply | None:
@@ -42,8 +45,11 @@ def parse_reply(line: bytes) -> Reply | None:
     BestMove(move=Move.parse('5-12@m'), id=3, last=False)
     """
     words = line.split()
-    if words and words[0] == b"bestmove":
-        return _bestmove(words)
+    if len(words) == 4 and words[0] == b"bestmove" and words[2] == b"id":
+        # The usual answer, in words that have been read before.
+        move, question = _MOVES_READ.get(words[1]), _IDS_READ.get(words[3])
+        if move is not None and question is not None:
+            return _new_tuple(BestMove, (move, question, False))
     line = line.removeprefix(_BOM).strip()
     words = line.split()
     if not words:
@@ -103,6 +109,8 @@ def _bestmove(words: list[bytes]) -> BestMove:
             if index + 1 == count or not words[index + 1].isdigit() or len(words[index + 1]) > 9:
                 raise ProtocolError("`id` must be followed by the number from the `go` line")
             question = int(words[index + 1])
+            if len(_IDS_READ) < _MOST_REMEMBERED:
+                _IDS_READ[words[index + 1]] = question
     if count == 1 or words[1] == b"id":
         raise ProtocolError("the answer names no move", question)
     move = _MOVES_READ.get(words[1])
@@ -111,9 +119,9 @@ def _bestmove(words: list[bytes]) -> BestMove:
             move = Move.parse(readable(words[1][:60]))
         except ValueError as error:
             raise ProtocolError(str(error), question) from None
-        if len(_MOVES_READ) < 20_000:
+        if len(_MOVES_READ) < _MOST_REMEMBERED:
             _MOVES_READ[words[1]] = move
-    return tuple.__new__(BestMove, (move, question, last))
+    return BestMove(move, question, last)
 
 
 def _option(words: list[str]) -> Option | None:

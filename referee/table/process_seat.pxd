@@ -1,6 +1,7 @@
 cimport cython
 
 from mexican_train.referee.table.channel cimport Channel
+from mexican_train.referee.table.chatter cimport Chatter
 from mexican_train.referee.table.seat cimport Seat
 
 cdef long long _MILLISECOND, _SLICE, _MOST_FOR_A_SLICE
@@ -10,7 +11,8 @@ cdef object monotonic_ns, parse_reply, BestMove
 cdef class ProcessSeat(Seat):
     cdef readonly object program
     cdef readonly dict offered
-    cdef object _launch, _patience, _trace, _chatter, _launch_fault
+    cdef object _launch, _patience, _trace, _launch_fault
+    cdef Chatter _chatter
     cdef Channel _channel
     cdef bytes _answer_line, _stray
     cdef str _hint

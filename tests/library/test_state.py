@@ -109,3 +109,23 @@ def test_mistakes_are_named_and_change_nothing():
     with pytest.raises(ValueError, match="seat on turn"):
         State.sample(state.view((state.to_move + 1) % 4))
     assert everything(state) == before
+
+
+@pytest.mark.parametrize("rules", RULES)
+def test_playing_out_gives_the_game_of_random_bots(rules):
+    state = State(rules, seed="out")
+    state.play_out()
+    while state.next_round():
+        state.play_out()
+    assert state.totals == play(["random"] * rules.players, rules, seed="out").totals
+
+
+def test_playing_out_follows_the_generator_given():
+    def scores(seed):
+        state = State(make_rules(4), seed="out")
+        state.play_out(Random(seed))
+        assert state.is_over
+        return state.scores
+
+    assert scores(1) == scores(1)
+    assert len({scores(seed) for seed in range(10)}) > 5

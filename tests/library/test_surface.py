@@ -32,8 +32,8 @@ MEMBERS = {
     "RoundResult": "end engine number scores totals winners",
     "Rules": "after_double announce as_dict blank double_order empty_yard engine hand opening "
     "opening_draw out_on_double own_first players rounds set tiebreak",
-    "State": "copy is_over legal_moves next_round play sample scores to_move totals view "
-    "yard_tiles",
+    "State": "copy is_over legal_moves next_round play play_out sample scores to_move totals "
+    "view yard_tiles",
     "Tile": "high is_double low parse pips",
     "View": "clock counts doubles ends engine events hand markers owed phase players random round "
     "rules seat seed starter totals trains unseen yard",

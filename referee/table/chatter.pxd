@@ -1,0 +1,10 @@
+cimport cython
+
+
+@cython.final
+cdef class Chatter:
+    cdef list _notes
+    cdef object _tail
+    cdef long long _kept_in_game, _kept_in_question
+
+    cpdef void new_question(self) noexcept
