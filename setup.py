@@ -20,7 +20,8 @@ DIRECTIVES = {
     "auto_pickle": False,
 }
 # Python's own -O3 -g takes much longer to build.
-FLAGS = ["-O2", "-g0"] if os.name == "posix" and "CFLAGS" not in os.environ else []
+OWN_FLAGS = ["-O2", "-ftree-vectorize", "-g0"]
+FLAGS = OWN_FLAGS if os.name == "posix" and "CFLAGS" not in os.environ else []
 
 
 class BuildAllOrNothing(build_ext):

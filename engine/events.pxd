@@ -1,6 +1,6 @@
 cimport cython
 
-cdef int CALLED, DREW, END_CODE, ENDED, HIDDEN_TILE, MAX_SEATS, PLAYED, TURN
+cdef int CALLED, DREW, END_CODE, ENDED, HIDDEN_TILE, MAX_SEATS, PLAYED, TURN, UNSEEN
 cdef bytes _BLANK_PAGE
 
 
@@ -10,10 +10,8 @@ cdef class Event:
     cdef readonly int _kind, _code, seat
     cdef readonly str kind
     cdef readonly object move, tile
-    cdef readonly Event _public
-    cdef public bytes _line
 
-    cpdef Event _seen_by(self, int seat)
+    cpdef int _entry(self) noexcept
 
 
 @cython.final
@@ -22,6 +20,7 @@ cdef class EventTable:
 
     @cython.locals(row=list, event=Event)
     cpdef Event get(self, int kind, int seat, int code)
+    cpdef Event of_entry(self, int entry)
 
 
 @cython.final
@@ -33,14 +32,16 @@ cdef class Journal:
     cdef unsigned char *_data
 
     @cython.locals(data=cython.p_uchar, at=int)
-    cdef void add(self, int kind, int seat, int code) noexcept
-    @cython.locals(data=cython.p_uchar, at=int, code=int, events=list)
+    cdef void add(self, int entry) noexcept
+    cdef void add_public(self, int entry) noexcept
+    @cython.locals(data=cython.p_uchar, at=int)
+    cdef int entry(self, int index) noexcept
+    cdef int seen_by(self, int index, int seat) noexcept
     cdef list first(self, int count)
     @cython.locals(twin=Journal)
     cdef Journal copy(self)
     cdef void _survey(self)
 
 
-cdef bint _is_public(int kind) noexcept
-cdef int _public_kind(int kind) noexcept
-cdef int _public_code(int kind, int code) noexcept
+@cython.locals(kind=int, actor=int)
+cdef int _as_seen(int entry, int seat) noexcept

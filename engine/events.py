@@ -11,6 +11,7 @@ from mexican_train.engine.codes import (
     MAX_SEATS,
     PLAYED,
     TURN,
+    UNSEEN,
 )
 from mexican_train.engine.tiles import MOVES, TILES, Move, Tile
 
@@ -44,17 +45,13 @@ class Event:
         self.seat = seat
         self.move: Move | None = MOVES[_code] if _kind in (PLAYED, CALLED) else None
         self.tile: Tile | None = TILES[_code] if _kind == DREW else None
-        # The event as the other seats see it.
-        self._public: Event | None = self
-        if not _is_public(_kind):
-            self._public = None
-        elif (_public_kind(_kind), _public_code(_kind, _code)) != (_kind, _code):
-            self._public = EVENTS.get(_public_kind(_kind), seat, _public_code(_kind, _code))
-        # The protocol layer keeps the event's formatted line here.
-        self._line: bytes | None = None
+
+    def _entry(self) -> int:
+        return self._kind << 20 | self.seat << 16 | self._code
 
     def _seen_by(self, seat: int) -> "Event | None":
-        return self if self._kind == DREW and self.seat == seat else self._public
+        entry = _as_seen(self._entry(), seat)
+        return None if entry == UNSEEN else EVENTS.of_entry(entry)
 
     def __str__(self) -> str:
         words = (self.kind, self.seat, self.move, self.tile)
@@ -69,7 +66,7 @@ class Event:
 
 
 class EventTable:
-    """Makes each distinct event once, so that recording one allocates nothing."""
+    """Makes each distinct event once, so that events compare by identity."""
 
     def __init__(self) -> None:
         self._rows: list[Any] = [None] * (len(KINDS) * MAX_SEATS)
@@ -84,32 +81,43 @@ class EventTable:
             event = row[code] = Event(kind, seat, code)
         return event
 
+    def of_entry(self, entry: int) -> Event:
+        return self.get(entry >> 20, entry >> 16 & 15, entry & 0xFFFF)
+
 
 class Journal:
-    """A round's events as everyone sees them, in three bytes each, since few are ever read."""
+    """Events as entries (see codes.py) of three bytes each. Few are ever wanted as objects."""
 
     def __init__(self) -> None:
         self.count = 0
         self._store = bytearray(_BLANK_PAGE)
         self._survey()
 
-    def add(self, kind: int, seat: int, code: int) -> None:
-        if _is_public(kind):
-            if self.count == self._room:
-                self._store.extend(_BLANK_PAGE)
-                self._survey()
-            data, at, code = self._data, 3 * self.count, _public_code(kind, code)
-            data[at] = _public_kind(kind) << 4 | seat
-            data[at + 1] = code >> 8
-            data[at + 2] = code & 255
-            self.count += 1
+    def add(self, entry: int) -> None:
+        if self.count == self._room:
+            self._store.extend(_BLANK_PAGE)
+            self._survey()
+        data, at = self._data, 3 * self.count
+        data[at] = entry >> 16
+        data[at + 1] = entry >> 8 & 255
+        data[at + 2] = entry & 255
+        self.count += 1
+
+    def add_public(self, entry: int) -> None:
+        """Add as much of an event as the other seats see."""
+        entry = _as_seen(entry, -1)
+        if entry != UNSEEN:
+            self.add(entry)
+
+    def entry(self, index: int) -> int:
+        data, at = self._data, 3 * index
+        return data[at] << 16 | data[at + 1] << 8 | data[at + 2]
+
+    def seen_by(self, index: int, seat: int) -> int:
+        return _as_seen(self.entry(index), seat)
 
     def first(self, count: int) -> list[Event]:
-        data, events = self._data, []
-        for at in range(0, 3 * min(count, self.count), 3):
-            code = data[at + 1] << 8 | data[at + 2]
-            events.append(EVENTS.get(data[at] >> 4, data[at] & 15, code))
-        return events
+        return [EVENTS.of_entry(self.entry(index)) for index in range(min(count, self.count))]
 
     def copy(self) -> "Journal":
         twin = Journal()
@@ -124,17 +132,17 @@ class Journal:
         self._data = self._store
 
 
-def _is_public(kind: int) -> bool:
-    """That a chain was ended by choice would tell the others that the hand has another match."""
-    return kind != ENDED and kind != TURN
-
-
-def _public_kind(kind: int) -> int:
-    return PLAYED if kind == CALLED else kind
-
-
-def _public_code(kind: int, code: int) -> int:
-    return HIDDEN_TILE if kind == DREW else code
+def _as_seen(entry: int, seat: int) -> int:
+    """What a seat learns of an event, or UNSEEN."""
+    kind, actor = entry >> 20, entry >> 16 & 15
+    # That a chain was ended by choice would tell the others that the hand has another match.
+    if kind in (ENDED, TURN):
+        return UNSEEN
+    if kind == CALLED:
+        return PLAYED << 20 | entry & 0xFFFFF
+    if kind == DREW and actor != seat:
+        return entry >> 16 << 16 | HIDDEN_TILE
+    return entry
 
 
 def _event_with_code(kind: int, seat: int, code: int) -> Event:

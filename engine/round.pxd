@@ -1,7 +1,7 @@
 cimport cython
 
 from mexican_train.engine.board cimport Board
-from mexican_train.engine.events cimport Event, EventTable, Journal
+from mexican_train.engine.events cimport Event, Journal
 from mexican_train.engine.tiles cimport Move
 from mexican_train.engine.view cimport View
 
@@ -12,16 +12,14 @@ cdef const unsigned char *HIGHEST_BIT
 cdef object _END
 cdef bint _NEEDS_LISTS
 cdef list MOVES
-cdef EventTable EVENTS
 
 
 @cython.final
 @cython.no_gc
 cdef class Round(Board):
-    cdef readonly list events
     cdef readonly int turn, must
     cdef readonly str end
-    cdef Journal _journal
+    cdef Journal _journal, _record
     cdef list _draws
     cdef int[304] _held
     cdef short[190] _yard_tiles
@@ -75,9 +73,8 @@ cdef class Round(Board):
     cdef void _fill_yard(self, list order, int dealt)
     cdef inline void _give(self, int seat, int tile) noexcept
     cdef inline void _take(self, int seat, int near, int far) noexcept
+    @cython.locals(draws=list, entry=int)
     cdef inline void _emit(self, int kind, int code) noexcept
-    @cython.locals(draws=list)
-    cdef void _record(self, Event event) noexcept
     cdef inline int _check_seat(self, int seat) except -1
 
 

@@ -31,7 +31,7 @@ from mexican_train.engine.codes import (
     TURN,
     UNMARKED,
 )
-from mexican_train.engine.events import EVENTS, Event, Journal
+from mexican_train.engine.events import Event, Journal
 from mexican_train.engine.rulebook import IllegalMove, Ruling, explain
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import MOVES, TILES, Move, Tile, tile_code
@@ -49,8 +49,6 @@ class Round(Board):
     next choice, and `play` makes that choice; `step` does one forced action at a time.
     """
 
-    #: Every event, hidden ones included, if the round is recorded.
-    events: list[Event] | None
     #: Turns count from 1 in each round. A turn is all that one seat does before the next.
     turn: int
     #: MUST_PLAY, MUST_DRAW, MUST_PASS or NOTHING.
@@ -59,7 +57,8 @@ class Round(Board):
     end: str | None
 
     _journal: Journal | None
-    _draws: list[list[Event]] | None
+    _draws: list[list[int]] | None  # each seat's entries
+    _record: Journal | None  # hidden events too
     _legal_count: int
     _penalty: int
     _has_drawn: bool
@@ -93,7 +92,7 @@ class Round(Board):
         self._reset()
         self._journal = Journal()
         self._draws = [[] for _ in range(self.players)]
-        self.events = [] if record else None
+        self._record = Journal() if record else None
         size = rules.hand
         for index in range(self.players * size):
             self._give(index // size, order[index])
@@ -152,14 +151,14 @@ class Round(Board):
         self.turn = other.turn
         self.must = other.must
         self.end = other.end
-        self.events = self._journal = self._draws = None
+        self._record = self._journal = self._draws = None
 
     def copy(self) -> "Round":
         """An independent round with the same state and history."""
         twin = Round()
         twin.copy_from(self)
-        if self.events is not None:
-            twin.events = list(self.events)
+        if self._record is not None:
+            twin._record = self._record.copy()
         if self._journal is not None and self._draws is not None:
             twin._journal = self._journal.copy()
             twin._draws = [list(draws) for draws in self._draws]
@@ -174,6 +173,11 @@ class Round(Board):
     @property
     def is_over(self) -> bool:
         return self._phase == OVER
+
+    @property
+    def events(self) -> list[Event] | None:
+        """A fresh list of every event so far, hidden ones included, if the round is recorded."""
+        return None if self._record is None else self._record.first(self._record.count)
 
     @property
     def yard_tiles(self) -> tuple[Tile, ...]:
@@ -475,7 +479,7 @@ class Round(Board):
         self._mover = seat
         self.turn += 1
         self._has_drawn = self._turn_is_over = False
-        if self.events is not None:
+        if self._record is not None:
             self._emit(TURN, 0)
 
     def _finish(self, end: str) -> None:
@@ -508,7 +512,7 @@ class Round(Board):
         self._player_calls = rules.announce == "player"
         self.turn = self._penalty = 0
         self._has_drawn = self._turn_is_over = False
-        self.end = self.events = self._journal = self._draws = None
+        self.end = self._record = self._journal = self._draws = None
         for seat in range(self.players):
             self._empty_hand(seat)
 
@@ -535,16 +539,13 @@ class Round(Board):
 
     def _emit(self, kind: int, code: int) -> None:
         if self._journal is not None:
-            self._journal.add(kind, self._mover, code)
-            if kind == DREW or self.events is not None:
-                self._record(EVENTS.get(kind, self._mover, code))
-
-    def _record(self, event: Event) -> None:
-        if self.events is not None:
-            self.events.append(event)
-        if self._draws is not None and event._kind == DREW:
-            draws = self._draws[event.seat]
-            draws.append(event)
+            entry = kind << 20 | self._mover << 16 | code
+            self._journal.add_public(entry)
+            if self._record is not None:
+                self._record.add(entry)
+            if kind == DREW and self._draws is not None:
+                draws = self._draws[self._mover]
+                draws.append(entry)
 
     def _check_seat(self, seat: int) -> None:
         if not 0 <= seat < self.players:

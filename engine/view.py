@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mexican_train.engine.board import COMPILED, Board, tiles_in, zeros
 from mexican_train.engine.codes import DREW, NO_SLOT, NORMAL, NUMBERS, OPENING
-from mexican_train.engine.events import Event, Journal
+from mexican_train.engine.events import EVENTS, Event, Journal
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import Move, Tile, slot_of
 
@@ -36,7 +36,7 @@ class View(Board):
 
     # The round's records only grow, so a view shares them and remembers how far they went.
     _journal: Journal | None
-    _own_draws: list[Event] | None
+    _own_draws: list[int] | None
     _event_count: int
     _bot_seed: int
     _question: int
@@ -81,7 +81,7 @@ class View(Board):
             draws = iter(self._own_draws)
             for index, event in enumerate(events):
                 if event._kind == DREW and event.seat == self.seat:
-                    events[index] = next(draws)
+                    events[index] = EVENTS.of_entry(next(draws))
         return tuple(events)
 
     @property
@@ -154,9 +154,9 @@ def build_view(
         view._double_count += 1
     view._journal = Journal()
     for event in events:
-        view._journal.add(event._kind, event.seat, event._code)
+        view._journal.add_public(event._entry())
     view._event_count = view._journal.count
-    view._own_draws = [event for event in events if event._kind == DREW and event.seat == seat]
+    view._own_draws = [each._entry() for each in events if each._kind == DREW and each.seat == seat]
     return view
 
 

@@ -12,6 +12,8 @@ cdef class Buffer:
     cdef int byte(self, int value) except -1
     @cython.locals(data=cython.p_char, source=cython.p_char, index=Py_ssize_t)
     cdef int text(self, bytes text) except -1
+    @cython.locals(data=cython.p_char, source=cython.p_char, index=Py_ssize_t)
+    cdef int rest_of(self, Buffer other, Py_ssize_t start) except -1
     @cython.locals(data=cython.p_char, end=Py_ssize_t, index=Py_ssize_t, rest=cython.ulonglong)
     cdef int number(self, unsigned long long number) except -1
     @cython.locals(data=cython.p_char, size=Py_ssize_t, is_long=int)

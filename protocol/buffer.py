@@ -27,6 +27,15 @@ class Buffer:
             data[start + index] = source[index]
         self._size = start + length
 
+    def rest_of(self, other: "Buffer", start: int) -> None:
+        """Write what another buffer holds from `start` on."""
+        length = other._size - start
+        self._reserve(length)
+        data, source, size = self._data, other._data, self._size
+        for index in range(length):
+            data[size + index] = source[start + index]
+        self._size = size + length
+
     def number(self, number: int) -> None:
         """Write a number that is not negative."""
         self._reserve(_MOST_DIGITS)

@@ -5,21 +5,24 @@ from mexican_train.engine.tiles cimport Move
 from mexican_train.engine.view cimport View
 from mexican_train.protocol.buffer cimport Buffer
 
+cdef list _EVENT_WORDS
+cdef int CALLED, DREW, HIDDEN_TILE, PLAYED
 cdef int END_CODE, MEXICAN_SLOT, NO_SLOT, NUMBERS, OPENING
 cdef const unsigned char *HIGHEST_BIT
 cdef int _COMMA, _DASH, _SLASH, _AT, _SPACE, _M, _LF
 
 
-cpdef bytes event_line(Event event)
+@cython.locals(kind=int, code=int)
+cpdef void write_event(Buffer out, int entry)
 cpdef void write_position(Buffer out, View view)
 @cython.locals(move=Move)
 cpdef void write_go(Buffer out, long long question, object clock, list legal)
 cpdef void write_numbers(Buffer out, tuple numbers)
 cpdef void write_tiles(Buffer out, object tiles)
-cdef void _write_slot(Buffer out, int slot)
+cdef int _write_slot(Buffer out, int slot) except -1
 @cython.locals(high=int, low=int, mask=int)
-cdef void _write_hand(Buffer out, View view)
+cdef int _write_hand(Buffer out, View view) except -1
 @cython.locals(newest_first=bint)
-cdef void _write_doubles(Buffer out, View view)
-cdef void _write_train(Buffer out, View view, int slot)
-cdef void _write_roundover(Buffer out, object message)
+cdef int _write_doubles(Buffer out, View view) except -1
+cdef int _write_train(Buffer out, View view, int slot) except -1
+cdef int _write_roundover(Buffer out, object message) except -1

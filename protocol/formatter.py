@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from mexican_train.engine.codes import (
+    CALLED,
+    DREW,
     END_CODE,
+    HIDDEN_TILE,
     HIGHEST_BIT,
     MEXICAN_SLOT,
     NO_SLOT,
     NUMBERS,
     OPENING,
+    PLAYED,
 )
-from mexican_train.engine.events import Event
+from mexican_train.engine.events import KINDS, Event
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import Move, Tile
 from mexican_train.engine.view import Clock, View
@@ -38,6 +43,8 @@ from mexican_train.protocol.messages import (
 from mexican_train.protocol.text import printable
 
 _COMMA, _DASH, _SLASH, _AT, _SPACE, _M, _LF = b",-/@ m\n"
+_BUFFERED = (Event, View, Go, Hand, RoundOver)
+_EVENT_WORDS = [f"{kind} ".encode() for kind in KINDS]
 
 
 def format_message(message: Command | Reply) -> bytes:
@@ -46,12 +53,12 @@ def format_message(message: Command | Reply) -> bytes:
     >>> format_message(BestMove(Move.parse("12-5@m"), id=3))
     b'bestmove 12-5@m id 3\\n'
     """
-    if isinstance(message, Event):
-        return event_line(message)
-    if not isinstance(message, View | Go | Hand | RoundOver):
+    if not isinstance(message, _BUFFERED):
         return _plain_text(message).encode() + b"\n"
     out = Buffer()
-    if isinstance(message, View):
+    if isinstance(message, Event):
+        write_event(out, message._entry())
+    elif isinstance(message, View):
         write_position(out, message)
     elif isinstance(message, Go):
         write_go(out, message.id, message.clock, message.legal)
@@ -64,10 +71,21 @@ def format_message(message: Command | Reply) -> bytes:
     return out.take()
 
 
-def event_line(event: Event) -> bytes:
-    if event._line is None:
-        event._line = str(event).encode() + b"\n"
-    return event._line
+def write_event(out: Buffer, entry: int) -> None:
+    kind, code = entry >> 20, entry & 0xFFFF
+    out.text(_EVENT_WORDS[kind])
+    out.number(entry >> 16 & 15)
+    if kind in (PLAYED, CALLED):
+        out.byte(_SPACE)
+        out.pair(code >> 5 & 31, code & 31, _AT)
+        _write_slot(out, code >> 10)
+        if kind == CALLED:
+            out.text(b" last")
+    elif kind == DREW and code != HIDDEN_TILE:
+        out.byte(_SPACE)
+        out.pair(code >> 5, code & 31, _LF)
+        return
+    out.byte(_LF)
 
 
 def write_position(out: Buffer, view: View) -> None:
@@ -207,6 +225,10 @@ def _plain_text(message: Any) -> str:
     return text
 
 
+def _rules_text(rules: Rules) -> str:
+    return "rules" + "".join([f" {key} {value}" for key, value in rules.as_dict().items()])
+
+
 def _option_text(option: Option) -> str:
     words = [f"option name {option.name} type {option.type} default {option.default}"]
     if option.min is not None:
@@ -232,7 +254,7 @@ _TEXTS: dict[type, Any] = {
     Hello: lambda hello: f"mti {hello.version}",
     SetOption: lambda option: f"setoption name {option.name} value {option.value}",
     NewGame: lambda game: "newgame seat {} players {} rounds {} seed {} commit {}".format(*game),
-    Rules: lambda rules: "rules" + "".join([f" {k} {v}" for k, v in rules.as_dict().items()]),
+    Rules: lru_cache(_rules_text),
     NewRound: lambda start: f"round {start.number} engine {start.engine}",
     FaultNotice: _fault_text,
     GameOver: lambda over: (

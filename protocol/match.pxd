@@ -1,13 +1,13 @@
 cimport cython
 
-from mexican_train.engine.events cimport Event
+from mexican_train.engine.events cimport Journal
 from mexican_train.engine.game cimport Game
 from mexican_train.engine.round cimport Round
 from mexican_train.engine.tiles cimport Move
+from mexican_train.protocol cimport formatter
 from mexican_train.protocol.buffer cimport Buffer
 
-cdef int TURN, _COMMA
-cdef object write_go, write_position
+cdef int TURN, UNSEEN, _COMMA
 
 
 @cython.final
@@ -24,6 +24,12 @@ cdef class Match:
     cdef bytes _stamp
     cdef Buffer _buffer
 
+    @cython.locals(story=Buffer)
+    cpdef void deal(self)
+    @cython.locals(story=Buffer)
+    cpdef object score_round(self)
+    @cython.locals(story=Buffer)
+    cpdef void finish(self)
     cpdef bint advance(self) except -1
     cpdef void answer(self, Move move, bint call)
     cpdef bint needs_fallback(self) except -1
@@ -33,14 +39,11 @@ cdef class Match:
     cpdef bytes news(self, int seat)
     cpdef bytes question(self)
     cpdef bytes take_text(self)
-    @cython.locals(event=Event, seen=Event, story=list, index=int, seat=int)
-    cdef void _absorb(self)
-    cdef void _begin_turn(self, int turn)
-    @cython.locals(story=list, index=int)
-    cdef void _write_news(self, int seat)
+    @cython.locals(record=Journal, index=int, seat=int)
+    cdef int _absorb(self) except -1
+    cdef int _begin_turn(self, int turn) except -1
+    @cython.locals(story=Buffer)
+    cdef int _write_news(self, int seat) except -1
     @cython.locals(code=int)
     cdef bytes _tile_list(self, list codes)
-    cdef void _record(self, bytes line)
-
-
-cdef bytes _line_of(Event event)
+    cdef int _record(self, bytes line) except -1

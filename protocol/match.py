@@ -5,20 +5,14 @@ A live table and a replay both drive this class, so they cannot disagree on a by
 
 from hashlib import sha256
 
-from mexican_train.engine.codes import TURN
-from mexican_train.engine.events import Event
+from mexican_train.engine.codes import TURN, UNSEEN
 from mexican_train.engine.game import Game
 from mexican_train.engine.scores import RoundResult, rank
 from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import Clock
+from mexican_train.protocol import formatter
 from mexican_train.protocol.buffer import Buffer
-from mexican_train.protocol.formatter import (
-    comma_list,
-    event_line,
-    format_message,
-    write_go,
-    write_position,
-)
+from mexican_train.protocol.formatter import comma_list, format_message
 from mexican_train.protocol.messages import GameOver, NewGame, RoundOver
 from mexican_train.protocol.transcript import (
     Fault,
@@ -53,7 +47,7 @@ class Match:
         #: Transcript lines that have not been taken.
         self.unwritten = header_notes(header) + self._records
         seats = range(header.rules.players)
-        self._stories: list[list[bytes]] = [[] for _ in seats]
+        self._stories = [Buffer() for _ in seats]
         self._told = [0 for _ in seats]
         self._banks = [header.clock.limit * 1000 for _ in seats]  # microseconds
         self._clock: Clock = header.clock
@@ -77,8 +71,8 @@ class Match:
         for seat, story in enumerate(self._stories):
             tiles = self._tile_list(sorted(order[seat * size : (seat + 1) * size], reverse=True))
             self._record(b"hand %d " % seat + tiles)
-            story.append(opening)
-            story.append(b"hand " + tiles)
+            story.text(opening)
+            story.text(b"hand " + tiles)
         self._record(b"yard " + self._tile_list(order[round.players * size :]))
         self._absorb()
 
@@ -119,7 +113,7 @@ class Match:
         line = format_message(RoundOver(number, end, winners, scores, totals, hands))
         self._record(line)
         for story in self._stories:
-            story.append(line)
+            story.text(line)
         return result
 
     def finish(self) -> None:
@@ -129,7 +123,7 @@ class Match:
         self.digest = sha256(b"".join(self._records)).hexdigest()
         self.unwritten.append(f"digest {self.digest}\n".encode())
         for story in self._stories:
-            story.append(format_message(GameOver(totals, ranks, self.digest)))
+            story.text(format_message(GameOver(totals, ranks, self.digest)))
 
     def ranks(self) -> tuple[int, ...]:
         return rank(self.header.rules, self.game.results, self.forfeits)
@@ -219,9 +213,9 @@ class Match:
         round = self.game.round
         seat = round._mover
         self._write_news(seat)
-        write_position(self._buffer, round.view(seat))
+        formatter.write_position(self._buffer, round.view(seat))
         question = self.game.answered[seat] + 1
-        write_go(self._buffer, question, self.clock_of(seat), round.legal_moves())
+        formatter.write_go(self._buffer, question, self.clock_of(seat), round.legal_moves())
         return self._buffer.take()
 
     # The transcript
@@ -241,20 +235,21 @@ class Match:
 
     def _absorb(self) -> None:
         """Fan the engine's new events out to the transcript and the seats."""
-        events = self.game.round.events
-        assert events is not None
-        for index in range(self._events_seen, len(events)):
-            event = events[index]
-            if event._kind == TURN:
+        record, out = self.game.round._record, self._buffer
+        assert record is not None
+        for index in range(self._events_seen, record.count):
+            entry = record.entry(index)
+            if entry >> 20 == TURN:
                 self._begin_turn(self._turn + 1)
                 continue
-            self._record(self._stamp + _line_of(event))
+            out.text(self._stamp)
+            formatter.write_event(out, entry)
+            self._record(out.take())
             for seat in range(len(self._stories)):
-                seen = event._seen_by(seat)
-                if seen is not None:
-                    story = self._stories[seat]
-                    story.append(_line_of(seen))
-        self._events_seen = len(events)
+                entry = record.seen_by(index, seat)
+                if entry != UNSEEN:
+                    formatter.write_event(self._stories[seat], entry)
+        self._events_seen = record.count
 
     def _begin_turn(self, turn: int) -> None:
         self._turn = turn
@@ -267,9 +262,8 @@ class Match:
 
     def _write_news(self, seat: int) -> None:
         story = self._stories[seat]
-        for index in range(self._told[seat], len(story)):
-            self._buffer.text(story[index])
-        self._told[seat] = len(story)
+        self._buffer.rest_of(story, self._told[seat])
+        self._told[seat] = story._size
 
     def _tile_list(self, codes: list[int]) -> bytes:
         for code in codes:
@@ -281,8 +275,3 @@ class Match:
     def _record(self, line: bytes) -> None:
         self._records.append(line)
         self.unwritten.append(line)
-
-
-def _line_of(event: Event) -> bytes:
-    """`event_line`, without the call to another module once the line is known."""
-    return event_line(event) if event._line is None else event._line

@@ -31,6 +31,7 @@ from mexican_train.protocol.text import readable
 
 _BOM = b"\xef\xbb\xbf"
 _WIRE_EVENTS = ("start", "played", "drew", "passed", "marked", "unmarked", "lasttile")
+_SPACE = ord(" ")
 _MOVES_READ: dict[bytes, Move] = {}
 _IDS_READ: dict[bytes, int] = {}
 _MOST_REMEMBERED = 20_000
@@ -44,10 +45,12 @@ def parse_reply(line: bytes) -> Reply | None:
     >>> parse_reply(b"BestMove 5|12@M  id 3\\r\\n")
     BestMove(move=Move.parse('5-12@m'), id=3, last=False)
     """
-    words = line.split()
-    if len(words) == 4 and words[0] == b"bestmove" and words[2] == b"id":
-        # The usual answer, in words that have been read before.
-        move, question = _MOVES_READ.get(words[1]), _IDS_READ.get(words[3])
+    if line.startswith(b"bestmove "):
+        # The usual answer, in words that have been read before, needs no splitting.
+        gap = 9
+        while gap < len(line) and line[gap] != _SPACE:
+            gap += 1
+        move, question = _MOVES_READ.get(line[9:gap]), _IDS_READ.get(line[gap:])
         if move is not None and question is not None:
             return _new_tuple(BestMove, (move, question, False))
     line = line.removeprefix(_BOM).strip()
@@ -110,7 +113,7 @@ def _bestmove(words: list[bytes]) -> BestMove:
                 raise ProtocolError("`id` must be followed by the number from the `go` line")
             question = int(words[index + 1])
             if len(_IDS_READ) < _MOST_REMEMBERED:
-                _IDS_READ[words[index + 1]] = question
+                _IDS_READ[b" id " + words[index + 1]] = question
     if count == 1 or words[1] == b"id":
         raise ProtocolError("the answer names no move", question)
     move = _MOVES_READ.get(words[1])

@@ -3,22 +3,28 @@
 It runs on the champion's compiled playouts, so a node costs it no more than it costs the champion.
 """
 
+from mexican_train import serve
 from mexican_train.bots.champion.budget import Budget
 from mexican_train.bots.champion.clues import Clues
+from mexican_train.bots.champion.player import thinking_time
 from mexican_train.bots.champion.playouts import Goal
 from mexican_train.bots.champion.sampler import Sampler
 from mexican_train.bots.champion.search import WORKSHOP
 from mexican_train.bots.champion.trials import Trials
 
 
-def flat(view, legal, nodes):
-    """Tries every move on the same deals until the nodes are spent, and takes the best mean."""
+def flat(view, legal):
+    """Tries every move on the same deals for as long as the champion may think."""
+    budget = Budget(seconds=thinking_time(view) / 1000)
     moves = sorted(legal, key=lambda move: -move.pips)[:16]
     every = list(range(len(moves)))
     nothing_known = [Clues(count) for count in view.counts]
     sampler = Sampler(WORKSHOP.policy.plans, view, nothing_known, view.seed, False)
-    budget = Budget(nodes)
     trials = Trials(moves, sampler, WORKSHOP.playouts, 0, Goal(view.seat), budget)
     while budget.used() < 1:
         trials.run(every, 10)
-    return moves[max(every, key=trials.mean)]
+    return moves[max(every, key=trials.mean)] if trials.deals else moves[0]
+
+
+if __name__ == "__main__":
+    serve(flat)

@@ -1,40 +1,40 @@
-"""Plays one bot against a table of another, in process, and reports its lead and its wins.
+"""Plays one bot against a table of another, on the clock, and reports its lead and its wins.
 
-    python benchmarks/champion/measure.py champion:70000 planner --games 400 --seed report
+    python benchmarks/champion/measure.py champion planner --games 400 --seed report
 
-A bot is a built-in, `champion:NODES` or `flat:NODES`. The measured bot takes each seat in turn.
-Its lead is the others' mean total less its own, and a shared first place is a share of a win.
+A bot is as for `mt-referee`, or `flat`. The measured bot takes each seat in turn. Its lead is the
+others' mean total less its own, and a shared first place is a share of a win.
 """
 
 import argparse
-from functools import partial
+import shlex
+import subprocess
+import sys
+import tempfile
 from math import sqrt
+from pathlib import Path
 from statistics import fmean, stdev
-from time import process_time
 
-from flat import flat
+from mexican_train.referee.contest.results_file import ResultsFile
 
-from mexican_train.bots.catalogue import load_builtin
-from mexican_train.bots.in_process import play_in_process
-from mexican_train.engine.rules import make_rules
-
-
-class Timed:
-    def __init__(self, spelling):
-        name, _, nodes = spelling.partition(":")
-        bot = flat if name == "flat" else load_builtin(name)
-        self.bot = partial(bot, nodes=int(nodes)) if nodes else bot
-        self.seconds = []
-
-    def __call__(self, view, legal):
-        began = process_time()
-        move = self.bot(view, legal)
-        self.seconds.append(process_time() - began)
-        return move
+FLAT = shlex.join([sys.executable, str(Path(__file__).resolve().with_name("flat.py"))])
 
 
 def interval(values):
     return f"{fmean(values):.1f} ± {1.96 * stdev(values) / sqrt(len(values)):.1f}"
+
+
+def play(options):
+    bot, other = [FLAT if each == "flat" else each for each in (options.bot, options.others)]
+    bots = [f"measured={bot}", *[f"other{count}={other}" for count in range(1, options.players)]]
+    command = [sys.executable, "-m", "mexican_train", "tournament", *bots, "--gauntlet"]
+    for name in ("players", "rules", "games", "seed", "movetime", "jobs"):
+        command += [f"--{name}", str(getattr(options, name))]
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder, "results.db"))
+        subprocess.run([*command, "--pin", "--db", path], check=True, stdout=subprocess.DEVNULL)
+        with ResultsFile(path) as results:
+            return list(results.games())
 
 
 def main():
@@ -45,20 +45,21 @@ def main():
     parser.add_argument("--rules", default="classic")
     parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--seed", default="tune")
+    parser.add_argument("--movetime", type=int, default=20)
+    parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
-    rules = make_rules(options.players, options.rules)
-    bot, other = Timed(options.bot), Timed(options.others)
-    leads, wins = [], []
-    for number in range(options.games):
-        seat = number % rules.players
-        table = [bot if each == seat else other for each in range(rules.players)]
-        totals = play_in_process(table, rules, f"{options.seed} {number}").totals
-        leads.append((sum(totals) - totals[seat]) / (rules.players - 1) - totals[seat])
-        wins.append(100 * (totals[seat] == min(totals)) / totals.count(min(totals)))
+    games = play(options)
+    leads, wins, thinking = [], [], []
+    for game in games:
+        seat = game.names.index("measured")
+        own = game.totals[seat]
+        leads.append((sum(game.totals) - own) / (options.players - 1) - own)
+        wins.append(100 * (game.ranks[seat] == 1) / game.ranks.count(1))
+        thinking.append(game.thinking[seat] / game.questions[seat] / 1000)
     print(
-        f"{options.bot} against {rules.players - 1} x {options.others}, {options.rules}, "
-        f"{options.games} games: lead {interval(leads)}, wins {interval(wins)} % (95% intervals); "
-        f"CPU ms a choice {1000 * fmean(bot.seconds):.2f} against {1000 * fmean(other.seconds):.2f}"
+        f"{options.bot} against {options.players - 1} x {options.others}, {options.rules}, "
+        f"{len(games)} games: lead {interval(leads)}, wins {interval(wins)} % (95% intervals); "
+        f"{fmean(thinking):.1f} ms a choice; {sum(sum(game.faults) for game in games)} faults"
     )
 
 

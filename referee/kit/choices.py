@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from mexican_train.engine.events import Event
+from mexican_train.engine.round import Round
 from mexican_train.engine.scores import RoundResult
 from mexican_train.engine.tiles import END, Move, train_word
 from mexican_train.engine.view import View
@@ -64,18 +64,20 @@ class Choice:
 def choices_in(replay: Replay) -> list[Choice]:
     """Run a replay and list its choices in order, or raise NotVerified."""
     match, game = replay.match, replay.match.game
-    questions: list[tuple[View, list[Move], int, list[Event], int]] = []
+    questions: list[tuple[View, list[Move], int, int]] = []
+    rounds: dict[int, Round] = {}
     for _ in replay.steps():
         round = game.round
         if match.in_round and round.is_choice() and not match.needs_fallback():
-            events = round.events or []
+            rounds[round.round] = round
             id = game.answered[round.to_move] + 1
-            questions.append((game.question(), round.legal_moves(), id, events, len(events)))
+            questions.append((game.question(), round.legal_moves(), id, len(round.events or [])))
     if replay.status != "verified" or match.digest is None:
         problems = {"aborted": "the game was aborted", "unfinished": "the game is unfinished"}
         raise NotVerified(problems.get(replay.status, f"it does not verify: {replay.discrepancy}"))
     faulted = {(fault.seat, fault.id) for fault in match.faults}
     ranks = match.ranks()
+    events = {number: round.events or [] for number, round in rounds.items()}
     return [
         Choice(
             game=match.digest,
@@ -83,12 +85,12 @@ def choices_in(replay: Replay) -> list[Choice]:
             id=id,
             view=view,
             legal=legal,
-            move=events[following].move or END,
+            move=events[view.round][following].move or END,
             round=game.results[view.round - 1],
             totals=game.totals,
             ranks=ranks,
         )
-        for view, legal, id, events, following in questions
+        for view, legal, id, following in questions
         if (view.seat, id) not in faulted
     ]
 

@@ -1,11 +1,12 @@
 cimport cython
 
+from mexican_train.protocol cimport parser
 from mexican_train.referee.table.channel cimport Channel
 from mexican_train.referee.table.chatter cimport Chatter
 from mexican_train.referee.table.seat cimport Seat
 
 cdef long long _MILLISECOND, _SLICE, _MOST_FOR_A_SLICE
-cdef object monotonic_ns, parse_reply, BestMove
+cdef object monotonic_ns, BestMove
 
 
 cdef class ProcessSeat(Seat):
@@ -26,7 +27,7 @@ cdef class ProcessSeat(Seat):
     cdef object _await(self, Channel channel, object signal, long long limit)
     cdef object _hear(self, bytes line)
     cdef bint _is_for_open_question(self, object id, bytes line) except -1
-    cdef void _drop_early_answers(self, Channel channel)
-    cdef void _hear_all(self, Channel channel)
-    cdef void _rest(self)
+    cdef int _drop_early_answers(self, Channel channel) except -1
+    cdef int _hear_all(self, Channel channel) except -1
+    cdef int _rest(self) except -1
     cdef Channel _open_channel(self)

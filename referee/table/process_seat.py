@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from time import monotonic_ns
 
+from mexican_train.protocol import parser
 from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.messages import (
     BestMove,
@@ -13,7 +14,6 @@ from mexican_train.protocol.messages import (
     ProtocolError,
     Signal,
 )
-from mexican_train.protocol.parser import parse_reply
 from mexican_train.referee.errors import describe_os_error
 from mexican_train.referee.system.child import Child, kill_all
 from mexican_train.referee.table import diagnosis
@@ -205,7 +205,7 @@ class ProcessSeat(Seat):
     def _hear(self, line: bytes) -> object:
         """Deal with one line. Returns it if it is a signal or the open question's answer."""
         try:
-            reply = parse_reply(line)
+            reply = parser.parse_reply(line)
         except ProtocolError as error:
             # A mangled answer has often lost its id too, and waiting would hide the real fault.
             guess = self._question if error.id is None and self._sends_ids else error.id

@@ -13,7 +13,7 @@ _DEEDS = {
     "passed": "could not play",
     "marked": "put a marker on",
     "unmarked": "took the marker off",
-    "lasttile": "down to one tile!",
+    "lasttile": "got down to one tile",
 }
 
 #: What a rule key's value means for the player. One that changes nothing has no sentence.

@@ -1,0 +1,151 @@
+"""`--scheduler`, with a real Dask scheduler and workers on loopback."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from distributed import Client
+
+import mexican_train
+from tests.contest.bots import diary, is_alive, wait_until, write_bot
+from tests.contest.commands import QUICK, call_json, figures, refusal, sql
+from tests.support import COMMAND, need, run, run_json
+
+LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+class Cluster:
+    def __init__(self):
+        self.processes = []
+        self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", "dask.json")
+        file = Path("dask.json")
+        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
+
+    def add_workers(self, *environments):
+        options = (self.address, "--no-nanny", "--nthreads", "1")
+        workers = [self._start("worker", *options, **each) for each in environments]
+        with Client(self.address) as client:
+            alive = [each for each in self.processes[1:] if each.poll() is None]
+            client.wait_for_workers(len(alive), timeout=120)
+        return workers
+
+    def _start(self, role, *arguments, **environment):
+        command = [sys.executable, "-P", "-m", f"distributed.cli.dask_{role}", *arguments]
+        with open("dask.log", "a") as log:
+            process = subprocess.Popen(
+                [*command, *LOOPBACK],
+                env=os.environ | {"DASK_TEMPORARY_DIRECTORY": os.getcwd()} | environment,
+                stdout=log,
+                stderr=log,
+            )
+        self.processes.append(process)
+        return process
+
+
+@pytest.fixture
+def cluster():
+    cluster = Cluster()
+    yield cluster
+    for process in cluster.processes:
+        process.kill()
+        process.wait()
+
+
+def start(*arguments):
+    command = [*COMMAND, *map(str, arguments), "--json"]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def digests(path):
+    return sql(path, "SELECT id, digest FROM games ORDER BY id")
+
+
+def test_killing_a_worker_changes_no_result(cluster):
+    victim, _ = cluster.add_workers({}, {})
+    # The bots of one worker hang once they are told to, so that it surely dies with a game.
+    hang = f"[ -e hang -a $PPID = {victim.pid} ] && touch hanging && sleep 600"
+    hold = "[ $games -gt 2 -a ! -e hanging -a -e hang ] && sleep 0.2"
+    bots = (write_bot("first", on_game=f"{hang}; {hold}"), "greedy", "random")
+    event = ("tournament", *bots, "--games", 60, *QUICK)
+    local = call_json(*event, "--db", "local.db", "--jobs", 1)
+    Path("hang").touch()
+    remote = start(*event, "--scheduler", cluster.address)
+    wait_until(Path("hanging").exists)
+    victim.kill()
+    output, errors = remote.communicate()
+    assert remote.returncode == 0, errors
+    assert "Lost the worker" in errors
+    assert figures(json.loads(output)) == figures(local)
+    assert digests("t.db") == digests("local.db")
+    assert len(digests("t.db")) == 60
+    run("contest", "verify", "t.db")
+    wait_until(lambda: not any(is_alive(pid) for pid in {pid for pid, _ in diary()}))
+
+
+def test_workers_that_differ_are_refused(cluster):
+    bot = write_bot("first")
+    for folder in ("copied", "edited", "empty"):
+        Path(folder).mkdir()
+    shutil.copy(bot, "copied")
+    write_bot("edited/first", on_go="true")
+    shutil.copytree(Path(mexican_train.__file__).parent, "other/mexican_train")
+    Path("other/mexican_train/referee/__init__.py").write_text('VERSION = "9.9"\n')
+    cluster.add_workers(
+        {"MT_REFEREE_ROOT": os.path.abspath("edited")},
+        {"MT_REFEREE_ROOT": os.path.abspath("empty")},
+        {"PYTHONPATH": os.path.abspath("other")},
+    )
+    event = ("tournament", bot, "greedy", "--games", 6, *QUICK, "--scheduler", cluster.address)
+    errors = run(*event, status=2).stderr
+    for cause in ("edited/first.sh differs", "has no", "mt-referee 9.9", "every worker"):
+        assert cause in errors
+    assert not Path("t.db").exists()
+
+    cluster.add_workers({"MT_REFEREE_ROOT": os.path.abspath("copied")})
+    assert run_json(*event)["games"] == 6
+    assert len(Path("copied/diary").read_text().splitlines()) == 6
+    assert not Path("edited/diary").exists()
+
+
+def test_compare_and_the_sandbox_run_on_a_cluster(cluster):
+    need("bwrap")
+    cluster.add_workers({})
+    Path("bots").mkdir()
+    spy = write_bot("bots/spy", on_go=f"[ -e {os.getcwd()}/dask.json ] && exit")
+    event = ("compare", spy, "greedy", "--games", 8, *QUICK, "--sandbox")
+    remote = call_json(*event, "--scheduler", cluster.address)
+    local = call_json(*event, "--db", "local.db", "--jobs", 1)
+    assert remote["difference"] == local["difference"]
+    assert sql("t.db", "SELECT DISTINCT forfeits FROM games") == [("[]",)]
+
+
+def test_a_lost_scheduler_leaves_a_file_that_resumes(cluster):
+    cluster.add_workers({})
+    bot = write_bot("first", on_game="[ $games = 5 -a ! -e over ] && touch fifth && sleep 600")
+    event = ("tournament", bot, "greedy", "--games", 12, *QUICK, "--startup-time", 600_000)
+    remote = start(*event, "--scheduler", cluster.address)
+    wait_until(Path("fifth").exists)
+    cluster.scheduler.kill()
+    _, errors = remote.communicate()
+    assert remote.returncode == 2
+    assert "lost the scheduler" in errors
+    assert "Traceback" not in errors
+    assert 0 < len(digests("t.db")) < 12
+    Path("over").touch()
+    assert call_json(*event, "--jobs", 1)["games"] == 12
+
+
+@pytest.mark.slow
+def test_an_address_with_no_scheduler_is_named():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        error = refusal("tournament", "greedy", "random", *QUICK, "--scheduler", address)
+    assert f"cannot reach a Dask scheduler at {address}" in error
+    assert not Path("t.db").exists()
