@@ -34,7 +34,8 @@ class Scheduler:
         self._connected: Any = None
         # Dask logs tracebacks for failures that we report in a line.
         for name in ("distributed", "tornado", "asyncio"):
-            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+            logger = logging.getLogger(name)
+            logger.handlers, logger.propagate = [logging.NullHandler()], False
 
     def threads_by_worker(self) -> dict[str, int]:
         with self._talking():
