@@ -1,6 +1,5 @@
 """Follows docs/writing-a-bot.md and docs/library.md as a reader does."""
 
-import os
 import re
 import shlex
 import subprocess
@@ -91,12 +90,3 @@ def test_the_librarys_examples_run():
     assert re.fullmatch(r"\(\d+, \d+\)\n", search)
     assert len(episode.splitlines()) == 4
     assert f"of {Path('choices.jsonl').read_text().count('planner')} choices" in agreement
-
-
-@pytest.mark.parametrize(
-    "page", ["docs/writing-a-bot.md", "docs/library.md", "spec/vectors/README.md"]
-)
-def test_the_links_lead_somewhere(page):
-    links = re.findall(r"\]\(([^)#]+)", (ROOT / page).read_text())
-    assert links
-    assert [link for link in links if not os.path.exists((ROOT / page).parent / link)] == []

@@ -33,9 +33,7 @@ class Scheduler:
         self._dask: Any = distributed
         self._connected: Any = None
         # Dask logs tracebacks for failures that we report in a line.
-        for name in ("distributed", "tornado", "asyncio"):
-            logger = logging.getLogger(name)
-            logger.handlers, logger.propagate = [logging.NullHandler()], False
+        logging.disable()
 
     def threads_by_worker(self) -> dict[str, int]:
         with self._talking():
