@@ -84,7 +84,7 @@ class Sandbox:
                 mounts.show_entries(holding.folder)
             for path in own_entries(holding, rivals) if rivals else holding.files:
                 mounts.show(path)
-            mounts.options += ["--dir", directory]
+            mounts.make_folder(directory)
         # The paths that were given may lead through links that the sandbox does not have.
         real = {word: os.path.realpath(word) for word in argv if os.path.isabs(word)}
         argv = [real[word] if real.get(word) in holding.files else word for word in argv]
@@ -103,6 +103,7 @@ class Sandbox:
             raise InputError(f"{directory} holds the contest's own files; move them out of it")
         mounts = self._runtime_mounts(Holding(directory, frozenset()))
         command = [self._show_interpreter(argv[0], mounts), *argv[1:]]
+        mounts.make_folder(directory)
         mounts.options += ["--bind", directory, directory]
         try:
             confinement = self._confinement(mounts, BUILD_SCRATCH, [])

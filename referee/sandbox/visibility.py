@@ -100,6 +100,7 @@ class Mounts:
         self._changing = set(changing) | {os.path.dirname(path) for path in self._hidden}
         self._shown: list[str] = []
         self._links: set[str] = set()
+        self._folders = {"/"}
 
     def show_runtime(self, path: str) -> None:
         """Show a path that the referee chose, through any links that lead to it."""
@@ -121,6 +122,7 @@ class Mounts:
         elif os.path.isdir(path) and any(is_within(inner, path) for inner in self._changing):
             self.show_entries(path)
         elif os.path.isdir(path) or os.path.isfile(path):
+            self.make_folder(os.path.dirname(path))
             self.options += ["--ro-bind-try", path, path]
             self._shown.append(path)
 
@@ -128,11 +130,19 @@ class Mounts:
         names = os.listdir(folder)
         if len(names) > MAX_ENTRIES:
             raise OSError(f"{folder} has over {MAX_ENTRIES} entries; give the bot its own folder")
-        self.options += ["--dir", folder]
+        self.make_folder(folder)
         for name in sorted(names):
             self.show(os.path.join(folder, name))
 
     def _link(self, path: str, target: str) -> None:
         if path not in self._links and not is_within_any(path, self._shown):
             self._links.add(path)
+            self.make_folder(os.path.dirname(path))
             self.options += ["--symlink", target, path]
+
+    def make_folder(self, folder: str) -> None:
+        """bubblewrap would make it for root alone, and `access` would then deny all inside."""
+        if folder not in self._folders:
+            self.make_folder(os.path.dirname(folder))
+            self._folders.add(folder)
+            self.options += ["--dir", folder]

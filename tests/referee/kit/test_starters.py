@@ -65,6 +65,27 @@ def test_a_starter_builds_passes_the_check_and_plays_as_it_says(language):
 
 
 @pytest.mark.parametrize(
+    "language",
+    [
+        pytest.param(each, id=each.name, marks=[] if each.name == "c" else pytest.mark.slow)
+        for each in LANGUAGES
+    ],
+)
+def test_a_starter_is_an_entry_that_builds_and_plays_in_the_sandbox(language, monkeypatch):
+    # A toolchain in a home folder is hidden from the sandbox.
+    monkeypatch.setenv("PATH", os.defpath + os.pathsep + os.path.dirname(need("bwrap")))
+    for tool in language.tools:
+        need(tool)
+    run("new-bot", language.name, "ann")
+    build = " && ".join(language.build)
+    Path("ann/entry.toml").write_text(
+        f'name = "ann"\nbuild = "{build}"\nrun = "./{language.program}"\n'
+    )
+    result = run_json("tournament", "ann", "greedy", "--games", 2, "--sandbox", *ROOMY)
+    assert [(row["games"], row["faults"]) for row in result["standings"]] == [(2, 0)] * 2
+
+
+@pytest.mark.parametrize(
     ("word", "source"), [("C++", "bot.cpp"), ("JavaScript", "bot.js"), ("sh", "bot.sh")]
 )
 def test_a_language_goes_by_its_usual_names(word, source):
