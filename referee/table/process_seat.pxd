@@ -22,9 +22,9 @@ cdef class ProcessSeat(Seat):
 
     cpdef object ask(self, bytes lines, int question, long long limit)
     cpdef void tell(self, bytes lines)
-    @cython.locals(before=cython.longlong, now=cython.longlong, quiet=bint, last_look=bint,
+    @cython.locals(now=cython.longlong, quiet=bint, last_look=bint,
                    wanted=bint)
-    cdef object _await(self, Channel channel, object signal, long long limit)
+    cdef object _await(self, Channel channel, object signal, long long limit, long long before)
     cdef object _hear(self, bytes line)
     cdef bint _is_for_open_question(self, object id, bytes line) except -1
     cdef int _drop_early_answers(self, Channel channel) except -1

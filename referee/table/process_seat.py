@@ -118,11 +118,12 @@ class ProcessSeat(Seat):
         self._drop_early_answers(channel)
         self._question = question
         self._stray, self._hint = b"", ""
-        channel.send(lines)
+        # On a shared core the bot may do all its thinking before the write returns.
         self.asked_at = monotonic_ns()
+        channel.send(lines)
         try:
             try:
-                answer = self._await(channel, None, limit + self._margin)
+                answer = self._await(channel, None, limit + self._margin, self.asked_at)
             finally:
                 self.answered_at = monotonic_ns()
                 self.took = self._spent
@@ -168,11 +169,13 @@ class ProcessSeat(Seat):
 
     # Waiting
 
-    def _await(self, channel: Channel, signal: Signal | None, limit: int) -> object:
-        """Wait for a signal, or for None the open question's answer. None when time is up."""
+    def _await(self, channel: Channel, signal: Signal | None, limit: int, before: int) -> object:
+        """Wait for a signal, or for None the open question's answer. None when time is up.
+
+        The time counts from `before`.
+        """
         self._spent = 0
         allowed = limit * _MILLISECOND
-        before = monotonic_ns()
         quiet = last_look = False
         while True:
             line = channel.next_line()
@@ -268,7 +271,7 @@ class ProcessSeat(Seat):
         channel.child.resume()
         self._question, self._stray = 0, b""
         try:
-            if self._await(channel, signal, self._patience.startup) is None:
+            if self._await(channel, signal, self._patience.startup, monotonic_ns()) is None:
                 seconds = self._patience.startup / 1000
                 reason = f"did not answer `{request}` with `{signal.value}` in {seconds:g} s"
                 fault = self._silence(channel, signal.value.encode(), reason)
@@ -306,7 +309,7 @@ class ProcessSeat(Seat):
         self._say(format_message(Signal.STOP))
         self._say(format_message(Signal.ISREADY))
         try:
-            ready = self._await(channel, Signal.READYOK, self._patience.grace)
+            ready = self._await(channel, Signal.READYOK, self._patience.grace, monotonic_ns())
         except SeatFault as later:
             if later.kind == "flood":
                 return later

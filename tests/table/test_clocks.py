@@ -11,7 +11,7 @@ from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
 from mexican_train.referee.replay.replay import Replay
 from tests.misbehaving import HONEST, bot, play, wait_until
-from tests.support import COMMAND
+from tests.support import COMMAND, run
 
 
 def banks(replay, seat):
@@ -69,3 +69,20 @@ def test_four_tables_on_one_core_have_no_faults():
     assert [table.wait() for table in tables] == [0] * 4
     for n in range(4):
         assert Replay.of_file(f"{n}.mtlog").run().match.faults == []
+
+
+def test_thinking_is_charged_on_a_shared_core():
+    Path("busy.py").write_text(
+        "import time\n"
+        "from mexican_train import serve\n"
+        "def busy(view, legal):\n"
+        "    began = time.thread_time()\n"
+        "    while time.thread_time() - began < 0.001: pass\n"
+        "    return legal[0]\n"
+        "serve(busy)\n"
+    )
+    core = min(os.sched_getaffinity(0))
+    run("busy.py", "greedy", "--rule", "rounds=2", "--pin", core, "--log", "g.mtlog")
+    assert (
+        min(each.took for each in Replay.of_file("g.mtlog").run().asked if each.seat == 0) >= 1000
+    )
