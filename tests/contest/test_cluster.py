@@ -141,11 +141,19 @@ def test_a_lost_scheduler_leaves_a_file_that_resumes(cluster):
     assert call_json(*event, "--jobs", 1)["games"] == 12
 
 
+@pytest.mark.parametrize(
+    "address", ["", "nonsense://", "tcp://", "127.0.0.1", "127.0.0.1:x", "127.0.0.1:99999"]
+)
+def test_a_malformed_address_is_refused(address):
+    error = refusal("tournament", "greedy", "random", *QUICK, "--scheduler", address)
+    assert "is not a scheduler's address" in error
+
+
 @pytest.mark.slow
 def test_an_address_with_no_scheduler_is_named():
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
-        error = refusal("tournament", "greedy", "random", *QUICK, "--scheduler", address)
-    assert f"cannot reach a Dask scheduler at {address}" in error
+        done = run("tournament", "greedy", "random", *QUICK, "--scheduler", address, status=2)
+    assert f"cannot reach a Dask scheduler at {address}" in done.stderr
     assert not Path("t.db").exists()

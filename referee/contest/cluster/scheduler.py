@@ -12,6 +12,7 @@ from mexican_train.referee.errors import InputError
 Value = TypeVar("Value")
 
 _CONNECT_SECONDS = 10
+_REMEDY = "Give the address that `dask scheduler` printed, such as tcp://host:8786."
 
 
 class WorkerLost(Exception):
@@ -34,6 +35,13 @@ class Scheduler:
         self._connected: Any = None
         # Dask logs tracebacks for failures that we report in a line.
         logging.disable()
+        # A client that is given a malformed address hangs at exit, or starts its own cluster.
+        try:
+            host, port = self._dask.comm.get_address_host_port(address)
+        except (ValueError, NotImplementedError):
+            host, port = "", 0
+        if not host or not 0 < port < 65536:
+            raise InputError(f"{address[:80]!r} is not a scheduler's address.\n{_REMEDY}")
 
     def threads_by_worker(self) -> dict[str, int]:
         with self._talking():
@@ -92,8 +100,7 @@ class Scheduler:
             except (OSError, ValueError, TypeError, RuntimeError) as error:
                 cause = str(error).split("\n")[0].rstrip(".")
                 raise InputError(
-                    f"cannot reach a Dask scheduler at {self.address} ({cause}).\n"
-                    "Give the address that `dask scheduler` printed, such as tcp://host:8786."
+                    f"cannot reach a Dask scheduler at {self.address} ({cause}).\n{_REMEDY}"
                 ) from None
         return self._connected
 
