@@ -3,9 +3,14 @@
 import errno
 from collections.abc import Sequence
 
-UNFLUSHED = (
-    "The output was not flushed: the answer came only when the bot exited. Flush after every "
-    "line: print(..., flush=True) in Python, fflush(stdout) in C, std::endl in C++."
+_FLUSH = (
+    "Flush after every line: print(..., flush=True) in Python, fflush(stdout) in C, std::endl in "
+    "C++."
+)
+UNFLUSHED = f"The output was not flushed: the answer came only when the bot exited. {_FLUSH}"
+FLUSHED_LATER = (
+    "The answer came as soon as the bot was sent more lines. Unless it was still thinking, the "
+    f"answer was not flushed. {_FLUSH}"
 )
 NOT_READING = "The bot does not read its input. Read every line, and ignore those you do not need."
 NO_ID = (

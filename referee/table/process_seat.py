@@ -319,6 +319,8 @@ class ProcessSeat(Seat):
                 fault.got = shorten(self._answer_line, 300)
                 late = (monotonic_ns() - self.asked_at) // _MILLISECOND
                 fault.reason += f"; its answer had come by {late} ms"
+                if self._spent < self._margin * _MILLISECOND:
+                    fault.hint = diagnosis.FLUSHED_LATER
             if ready is not None:
                 return fault
             fault.reason += f", and was still not ready {self._patience.grace} ms after `stop`"

@@ -1,5 +1,7 @@
 """Whatever a bot does, the game ends, the fault is named, and the transcript verifies."""
 
+from pathlib import Path
+
 import pytest
 
 from mexican_train.engine.rules import make_rules
@@ -234,3 +236,17 @@ def test_nothing_that_a_bot_started_outlives_the_game(tmp_path, misdeed):
     pids = tmp_path / "pids"
     play([HONEST, bot(misdeed, 2, f"pids={pids}")], clock=AMPLE, patience=Patience(farewell=100))
     assert_all_gone(pids, 1 if misdeed == "stubborn" else 2)
+
+
+def test_a_bot_that_flushes_all_but_its_moves_is_told_so():
+    Path("lazy.py").write_text(
+        "import sys\n"
+        "for words in map(str.split, sys.stdin):\n"
+        "    if words[0] == 'go':\n"
+        "        print('bestmove', words[words.index('legal') + 1])\n"
+        "    elif words[0] in ('mti', 'isready'):\n"
+        "        print('mtiok' if words[0] == 'mti' else 'readyok', flush=True)\n"
+    )
+    replay = play([HONEST, "lazy.py"], clock=BRIEF, patience=Patience(margin=500))
+    assert {(each.seat, each.kind) for each in replay.match.faults} == {(1, "timeout")}
+    assert diagnosis.FLUSHED_LATER in [each.hint for each in replay.match.faults]
