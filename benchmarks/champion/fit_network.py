@@ -123,7 +123,7 @@ class Learner:
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("output", type=Path)
-    parser.add_argument("--generations", type=int, default=20)
+    parser.add_argument("--generations", type=int, default=30)
     parser.add_argument("--choices", type=int, default=250_000, help="in each generation")
     options = parser.parse_args()
     random = Random("fit network")
