@@ -16,4 +16,4 @@ cdef class Endgame:
 
     cpdef object after(self, Round deal, Move move, long long most_nodes)
     @cython.locals(round=Round, goal=Goal, best=list, worths=list)
-    cdef list _solve(self, Round before, int code, int depth)
+    cdef list _solve(self, Round before, int code, int depth, double floor, double ceiling)

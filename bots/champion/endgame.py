@@ -1,5 +1,7 @@
 """Solves a deal whose yard is empty and whose hands are small."""
 
+from math import inf
+
 from mexican_train.bots.champion.budget import Budget
 from mexican_train.bots.champion.playouts import Goal
 from mexican_train.engine.round import Round
@@ -21,10 +23,13 @@ class Endgame:
     def after(self, deal: Round, move: Move, most_nodes: int) -> float | None:
         """The worth of a move to the seat on turn, or None if that takes too long to find."""
         self._last_node = self._budget.nodes + most_nodes
-        worths = self._solve(deal, move._code, 0)
+        worths = self._solve(deal, move._code, 0, -inf, inf)
         return None if worths is None else worths[deal._mover]
 
-    def _solve(self, before: Round, code: int, depth: int) -> list[float] | None:
+    def _solve(
+        self, before: Round, code: int, depth: int, floor: float, ceiling: float
+    ) -> list[float] | None:
+        """Between two players, a line is cut once its worth to seat 0 is outside the bounds."""
         self._budget.nodes += _NODES_A_BRANCH
         if self._budget.nodes > self._last_node or self._budget.is_late():
             return None
@@ -37,9 +42,16 @@ class Endgame:
             return [goal.worth(round) for goal in self._goals]
         best = None
         for index in range(round._legal_count):
-            worths = self._solve(round, round._legal[index], depth + 1)
+            worths = self._solve(round, round._legal[index], depth + 1, floor, ceiling)
             if worths is None:
                 return None
             if best is None or worths[round._mover] > best[round._mover]:
                 best = worths
+                if round.players == 2:
+                    if round._mover == 0:
+                        floor = max(floor, worths[0])
+                    else:
+                        ceiling = min(ceiling, worths[0])
+                    if floor >= ceiling:
+                        break
         return best
