@@ -38,10 +38,11 @@ class Replay:
         unended = text[text.rfind("\n") + 1 :].strip().strip("\0\x1a")
         #: The number that a last line without a line end has. It may have been cut short.
         self._unended = text.count("\n") + 1, unended
-        if taken[-1][0] == self._unended[0]:
+        following = next(lines, None)
+        if following is None:
             raise DamagedHeader("the file was cut short in its header", *taken[-1], cut_short=True)
         body = len(taken) - _HEADER_RECORDS.index("commit")
-        self._lines = chain(taken[body:], lines)
+        self._lines = chain(taken[body:], [following], lines)
         self.match = Match(self.header)
         del self.match.unwritten[: -len(_HEADER_RECORDS)]
         self._sealed = sha256(_encoded("".join([line + "\n" for _, line in taken[:body]])))

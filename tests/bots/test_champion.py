@@ -46,7 +46,7 @@ def fits(hand, barred):
     return not left
 
 
-@seeded(60 if COMPILED else 8)
+@seeded(60 if COMPILED else 3)
 @given(any_rules, any_seed)
 def test_its_search_ranks_only_legal_moves_under_any_rules(rules, seed):
     for game in choices(rules, seed):

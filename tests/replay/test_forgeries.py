@@ -126,6 +126,11 @@ def status_of(text):
         return "unfinished" if error.cut_short else "failed"
 
 
+def test_a_file_cut_inside_an_escape_of_its_seed_is_unfinished():
+    text = stored("faults")
+    assert status_of(text[: text.index("seed \\x20") + len("seed \\x2")] + "\n") == "unfinished"
+
+
 @pytest.mark.parametrize("ending", ["", "\n", "\0\0\0"])
 @pytest.mark.parametrize(
     ("name", "stride"),
