@@ -50,7 +50,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: $(SOURCES) | $(BIN)/pip
-	@echo "Installing into .venv (compiling takes about a minute)"
+	@echo "Installing into .venv (compiling takes a minute or two)"
 	$(BIN)/pip install --quiet --disable-pip-version-check .
 	@touch $@
 

@@ -9,5 +9,6 @@ from mexican_train.engine.view cimport View
 @cython.locals(seats=list, game=Game, round=Round, view=View)
 cpdef Game play_in_process(object bots, object rules, str seed)
 
-@cython.locals(blank=View)
+# Division in 32 bits is much the faster on many processors.
+@cython.locals(blank=View, seed=cython.uint, count=cython.uint)
 cpdef void play_out_at_random(Round round, list bot_seeds, list answered)

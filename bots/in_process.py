@@ -43,4 +43,5 @@ def play_out_at_random(round: Round, bot_seeds: list[int], answered: list[int]) 
         question = answered[seat] + 1
         answered[seat] = question
         blank._ask(bot_seeds[seat], question, None)
-        round._play(round._legal[blank.seed % round._legal_count], True)
+        seed, count = blank.seed, round._legal_count
+        round._play(round._legal[seed % count], True)

@@ -29,7 +29,7 @@ cdef class Round(Board):
     cdef bint _chain, _opening_draw, _own_first, _must_cover, _newest_first
     cdef bint _out_on_double, _yard_ends, _player_calls
 
-    @cython.locals(size=int, index=int)
+    @cython.locals(size=int, seat=int, index=int)
     cpdef void deal(self, object rules, int number, tuple totals, list order, bint record)
     @cython.locals(used=int)
     cpdef void assume(self, View view, object hidden)

@@ -94,8 +94,9 @@ class Round(Board):
         self._draws = [[] for _ in range(self.players)]
         self._record = Journal() if record else None
         size = rules.hand
-        for index in range(self.players * size):
-            self._give(index // size, order[index])
+        for seat in range(self.players):
+            for index in range(seat * size, seat * size + size):
+                self._give(seat, order[index])
         self._fill_yard(order, self.players * size)
         self._phase = HUNT
         self._mover = self.starter = (number - 1) % self.players

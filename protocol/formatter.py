@@ -135,7 +135,7 @@ def write_go(out: Buffer, question: int, clock: Clock | None, legal: list[Move])
     out.text(b"go id ")
     out.number(question)
     if clock is not None:
-        limit, increment = clock
+        limit, increment = clock[0], clock[1]  # Compiled, this is faster than unpacking.
         out.text(b" movetime " if increment is None else b" time ")
         out.number(limit)
         if increment is not None:

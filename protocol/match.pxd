@@ -30,16 +30,18 @@ cdef class Match:
     cpdef object score_round(self)
     @cython.locals(story=Buffer)
     cpdef void finish(self)
+    cpdef bint step(self) except -1
     cpdef bint advance(self) except -1
     cpdef void answer(self, Move move, bint call)
     cpdef bint needs_fallback(self) except -1
-    cpdef object clock_of(self, int seat)
+    cpdef object limit_of(self, int seat)
+    cdef object _clock_of(self, int seat)
     cpdef void charge(self, int seat, long long took)
     cpdef void note_question(self, int seat, long long asked, long long answered, long long took)
     cpdef bytes news(self, int seat)
     cpdef bytes question(self)
     cpdef bytes take_text(self)
-    @cython.locals(record=Journal, index=int, seat=int)
+    @cython.locals(record=Journal, story=Buffer, index=int, seat=int)
     cdef int _absorb(self) except -1
     cdef int _begin_turn(self, int turn) except -1
     @cython.locals(story=Buffer)

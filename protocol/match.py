@@ -163,9 +163,12 @@ class Match:
 
     # Clocks
 
-    def clock_of(self, seat: int) -> Clock:
-        clock = self._clock
-        return Clock(self._banks[seat] // 1000, clock.increment) if self._has_bank else clock
+    def limit_of(self, seat: int) -> int:
+        """The milliseconds that a seat has for its next choice."""
+        return self._banks[seat] // 1000
+
+    def _clock_of(self, seat: int) -> Clock:
+        return Clock(self.limit_of(seat), self._clock.increment) if self._has_bank else self._clock
 
     def charge(self, seat: int, took: int) -> None:
         """Take microseconds of thinking from a seat's bank."""
@@ -215,7 +218,7 @@ class Match:
         self._write_news(seat)
         formatter.write_position(self._buffer, round.view(seat))
         question = self.game.answered[seat] + 1
-        formatter.write_go(self._buffer, question, self.clock_of(seat), round.legal_moves())
+        formatter.write_go(self._buffer, question, self._clock_of(seat), round.legal_moves())
         return self._buffer.take()
 
     # The transcript
@@ -243,12 +246,15 @@ class Match:
                 self._begin_turn(self._turn + 1)
                 continue
             out.text(self._stamp)
+            start = out._size
             formatter.write_event(out, entry)
-            self._record(out.take())
             for seat in range(len(self._stories)):
-                entry = record.seen_by(index, seat)
-                if entry != UNSEEN:
-                    formatter.write_event(self._stories[seat], entry)
+                story, seen = self._stories[seat], record.seen_by(index, seat)
+                if seen == entry:
+                    story.rest_of(out, start)
+                elif seen != UNSEEN:
+                    formatter.write_event(story, seen)
+            self._record(out.take())
         self._events_seen = record.count
 
     def _begin_turn(self, turn: int) -> None:

@@ -1,11 +1,13 @@
 cimport cython
 
-cdef dict _MOVES_READ, _IDS_READ
-cdef object _new_tuple, BestMove
-cdef int _SPACE
+cdef dict _MOVES_READ
+cdef int _ZERO
 
 
-@cython.locals(words=list, gap=Py_ssize_t)
+@cython.locals(end=Py_ssize_t)
+cpdef object usual_answer(bytes line, long long question)
+
+@cython.locals(words=list)
 cpdef object parse_reply(bytes line)
 
 @cython.locals(word=bytes, last=bint)

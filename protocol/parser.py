@@ -31,12 +31,25 @@ from mexican_train.protocol.text import readable
 
 _BOM = b"\xef\xbb\xbf"
 _WIRE_EVENTS = ("start", "played", "drew", "passed", "marked", "unmarked", "lasttile")
-_SPACE = ord(" ")
+_ZERO = ord("0")
 _MOVES_READ: dict[bytes, Move] = {}
-_IDS_READ: dict[bytes, int] = {}
 _MOST_REMEMBERED = 20_000
-# A named tuple's own constructor is several times slower.
-_new_tuple = tuple.__new__
+
+
+def usual_answer(line: bytes, question: int) -> Move | None:
+    """The move, if the line is just `bestmove MOVE id QUESTION` and MOVE has been read before.
+
+    This is a short cut past `parse_reply`, which reads the same from such a line.
+    """
+    end = len(line)
+    if question < 1 or not line.startswith(b"bestmove "):
+        return None
+    while question:
+        end -= 1
+        if line[end] != _ZERO + question % 10:
+            return None
+        question //= 10
+    return _MOVES_READ.get(line[9 : end - 4]) if line.startswith(b" id ", end - 4) else None
 
 
 def parse_reply(line: bytes) -> Reply | None:
@@ -45,14 +58,6 @@ def parse_reply(line: bytes) -> Reply | None:
     >>> parse_reply(b"BestMove 5|12@M  id 3\\r\\n")
     BestMove(move=Move.parse('5-12@m'), id=3, last=False)
     """
-    if line.startswith(b"bestmove "):
-        # The usual answer, in words that have been read before, needs no splitting.
-        gap = 9
-        while gap < len(line) and line[gap] != _SPACE:
-            gap += 1
-        move, question = _MOVES_READ.get(line[9:gap]), _IDS_READ.get(line[gap:])
-        if move is not None and question is not None:
-            return _new_tuple(BestMove, (move, question, False))
     line = line.removeprefix(_BOM).strip()
     words = line.split()
     if not words:
@@ -112,8 +117,6 @@ def _bestmove(words: list[bytes]) -> BestMove:
             if index + 1 == count or not words[index + 1].isdigit() or len(words[index + 1]) > 9:
                 raise ProtocolError("`id` must be followed by the number from the `go` line")
             question = int(words[index + 1])
-            if len(_IDS_READ) < _MOST_REMEMBERED:
-                _IDS_READ[b" id " + words[index + 1]] = question
     if count == 1 or words[1] == b"id":
         raise ProtocolError("the answer names no move", question)
     move = _MOVES_READ.get(words[1])

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from mexican_train.bots.simple import greedy
 from mexican_train.engine.rules import make_rules
+from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.match import Match
-from mexican_train.protocol.messages import BestMove, Signal
+from mexican_train.protocol.messages import Signal
 from mexican_train.protocol.transcript import Fault, Header, Player
 from mexican_train.referee.kit.exchange import Exchange
 from mexican_train.referee.system.child import Child
@@ -143,22 +144,22 @@ class Trial(ProcessSeat):
         except SeatFault as fault:
             raise Defect(fault) from None
 
-    def ask(self, lines: bytes, question: int, limit: int) -> BestMove:
+    def ask(self, lines: bytes, question: int, limit: int) -> Move:
         try:
-            answer = super().ask(self._rewritten(lines), question, limit)
+            move = super().ask(self._rewritten(lines), question, limit)
         except SeatFault as fault:
             raise Defect(fault) from None
         assert self._match is not None
         round = self._match.game.round
-        if answer.id is None:
+        if not self.sends_ids:
             self.advice[NO_IDS] = None
         call_is_due = round.rules.announce == "player" and round.counts[round.to_move] == 2
-        if call_is_due and not answer.last and not answer.move.is_end:
+        if call_is_due and not self.called and not move.is_end:
             self.advice[NO_CALL] = None
         self._asked_in_last_round += round.round == round.rules.rounds
         if self._stage.mishap and self._asked_in_last_round == 2:
             raise self._stage_mishap()
-        return answer
+        return move
 
     def tell(self, lines: bytes) -> None:
         super().tell(self._rewritten(lines))
@@ -200,10 +201,9 @@ class _Sparring(Seat):
     def join(self, greeting: bytes, story: bytes) -> None:
         pass
 
-    def ask(self, lines: bytes, question: int, limit: int) -> BestMove:
+    def ask(self, lines: bytes, question: int, limit: int) -> Move:
         self.asked_at = self.answered_at = monotonic_ns()
-        move = greedy(self._game.question(), self._game.round.legal_moves())
-        return BestMove(move, question, last=True)
+        return greedy(self._game.question(), self._game.round.legal_moves())
 
 
 class _StopAtFault(Observer):

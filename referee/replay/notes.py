@@ -68,7 +68,8 @@ class NoteReader:
 
     def read(self, number: int, line: str) -> None:
         """Take in one note, or raise BadNote."""
-        mark, kind, word, text = [*line.split(" ", 3), "", "", ""][:4]
+        words = line.split(" ", 3)
+        mark, kind, word, text = words if len(words) == 4 else [*words, "", "", ""][:4]
         seat = self._seats.get(word)
         if mark != "~":
             raise BadNote("a note begins with `~` and one space")
@@ -101,14 +102,14 @@ class NoteReader:
         times = _TIMES.fullmatch(text)
         if times is None:
             raise BadNote("this note is written `~ asked SEAT id N at T until T took T`")
-        id, at, until, took = map(int, times.groups())
+        id, at, until, took = [int(digits) for digits in times.groups()]
         is_due = match.in_round and round.is_choice() and not match.needs_fallback()
         if not is_due or self.question is not None:
             raise BadNote("no question was due here: a line above was changed, added or lost")
         if self.is_taken_over:
             raise BadNote("a game with a `from` tag asks nothing before its `resumed` note")
-        if seat != round.to_move or id != match.game.answered[seat] + 1:
-            due = f"seat {round.to_move}'s id {match.game.answered[round.to_move] + 1}"
+        if seat != round._mover or id != match.game.answered[seat] + 1:
+            due = f"seat {round._mover}'s id {match.game.answered[round._mover] + 1}"
             raise BadNote(f"the question due here is {due}")
         if until < at or (self.asked and at < self.asked[-1].until):
             raise BadNote("the times run backwards")
@@ -118,8 +119,11 @@ class NoteReader:
         self.wire[seat].append(self.question)
         self._wire_size += len(self.question)
         self._last_id[seat] = id
-        self.asked.append(Asked(seat, id, round.round, round.turn, at, until, took))
-        self.limits.append(match.clock_of(seat).limit)
+        # A named tuple's own constructor is several times slower.
+        self.asked.append(
+            tuple.__new__(Asked, (seat, id, round.round, round.turn, at, until, took))
+        )
+        self.limits.append(match.limit_of(seat))
         match.charge(seat, took)
         self._check_size()
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mexican_train.engine.tiles import END
+from mexican_train.engine.tiles import END, Move
 from mexican_train.protocol.formatter import format_message
-from mexican_train.protocol.messages import BestMove, Hello, Signal
+from mexican_train.protocol.messages import Hello, Signal
 from mexican_train.protocol.text import printable
 from mexican_train.protocol.transcript import Fault
 from mexican_train.referee.replay.moments import Moment
@@ -85,16 +85,16 @@ def _ask(seat: ProcessSeat, lines: bytes, go: str, moment: Moment, limit: int | 
     return Answer(outcome, moment, go, recorded, now, output=tuple(seat.notes))
 
 
-def _legal_answer(seat: ProcessSeat, moment: Moment, answer: BestMove) -> str:
+def _legal_answer(seat: ProcessSeat, moment: Moment, move: Move) -> str:
     """The answer as a transcript would have it."""
     round = moment.round.copy()
     done = len(round.events or [])
-    if round.find(answer.move) is None:
-        reason = f"answered with an illegal move: {answer.move} is not legal: "
-        failure = SeatFault("illegal", reason + str(round.explain(answer.move)))
+    if round.find(move) is None:
+        reason = f"answered with an illegal move: {move} is not legal: "
+        failure = SeatFault("illegal", reason + str(round.explain(move)))
         failure.got, failure.stderr = seat.evidence()
         raise failure
-    round.play(answer.move, answer.last)
+    round.play(move, seat.called)
     return _recorded(moment._replace(events=tuple((round.events or [])[done:])))
 
 

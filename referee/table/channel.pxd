@@ -1,7 +1,7 @@
 cimport cython
 
 cdef int KEPT_LINE_BYTES, MAX_LINE_BYTES, MAX_OUTPUT_BYTES, MAX_OUTPUT_LINES
-cdef object read, write, _READ_SIZE
+cdef object read, write, _READ_SIZE, _FIRST_READ_SIZE
 
 
 @cython.final

@@ -1,6 +1,7 @@
 """Lines to and from a child's pipes. It never blocks, and its memory is bounded."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from os import read, write
 
 from mexican_train.referee.system.child import Child, Poller
@@ -16,6 +17,8 @@ Trace = Callable[[str, bytes], None]
 
 # As much as a pipe holds, so that one read finds an answer that is already in it.
 _READ_SIZE = 65536
+# Room for an answer, in a size that Python allocates much faster.
+_FIRST_READ_SIZE = 448
 
 
 class Channel:
@@ -107,8 +110,11 @@ class Channel:
             self.unsent = b""
 
     def _read_output(self) -> None:
-        data = read(self._stdout, _READ_SIZE)
-        if not data:
+        data = read(self._stdout, _FIRST_READ_SIZE)
+        if len(data) == _FIRST_READ_SIZE:
+            with suppress(BlockingIOError):
+                data += read(self._stdout, _READ_SIZE)
+        elif not data:
             self._poller.remove(self._stdout)
             self.output_closed = True
             data = b"\n" if self.partial else b""

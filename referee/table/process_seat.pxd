@@ -1,12 +1,13 @@
 cimport cython
 
+from mexican_train.engine.tiles cimport Move
 from mexican_train.protocol cimport parser
 from mexican_train.referee.table.channel cimport Channel
 from mexican_train.referee.table.chatter cimport Chatter
 from mexican_train.referee.table.seat cimport Seat
 
 cdef long long _MILLISECOND, _SLICE, _MOST_FOR_A_SLICE
-cdef object monotonic_ns, BestMove
+cdef object monotonic_ns
 
 
 cdef class ProcessSeat(Seat):
@@ -18,7 +19,8 @@ cdef class ProcessSeat(Seat):
     cdef bytes _answer_line, _stray
     cdef str _hint
     cdef long long _margin, _dismissed_at, _question, _spent
-    cdef bint _sends_ids, _owes_answer, _pauses
+    cdef readonly bint sends_ids
+    cdef bint _owes_answer, _pauses
 
     cpdef object ask(self, bytes lines, int question, long long limit)
     cpdef void tell(self, bytes lines)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from time import monotonic_ns
 
+from mexican_train.engine.tiles import Move
 from mexican_train.protocol import parser
 from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.messages import (
@@ -53,6 +54,8 @@ class ProcessSeat(Seat):
         self.program = program
         #: The options that the bot offered in its handshake, by name in lower case.
         self.offered: dict[str, Option] = {}
+        #: Whether this process has put an id in any answer.
+        self.sends_ids = False
         self._launch = launch
         self._patience = patience
         self._margin = patience.margin
@@ -64,7 +67,7 @@ class ProcessSeat(Seat):
         self._answer_line = self._stray = b""
         self._hint = ""
         self._question = self._spent = 0
-        self._sends_ids = self._owes_answer = self._pauses = False
+        self._owes_answer = self._pauses = False
 
     # What the table calls
 
@@ -80,7 +83,7 @@ class ProcessSeat(Seat):
             return
         self._chatter.new_process()
         self._channel = Channel(child, self._chatter.keep_error, self._trace)
-        self._sends_ids = self._owes_answer = False
+        self.sends_ids = self._owes_answer = False
         self._dismissed_at = 0
         self._pauses = child.pauses
         self._say(format_message(Hello()))
@@ -110,7 +113,7 @@ class ProcessSeat(Seat):
                 self._open_channel().send(lines + format_message(Signal.ISREADY))
                 self._expect(Signal.READYOK, "isready")
 
-    def ask(self, lines: bytes, question: int, limit: int) -> BestMove:
+    def ask(self, lines: bytes, question: int, limit: int) -> Move:
         channel = self._open_channel()
         if self._pauses:
             channel.child.resume()
@@ -134,7 +137,7 @@ class ProcessSeat(Seat):
             raise
         finally:
             self._rest()
-        assert isinstance(answer, BestMove)
+        assert isinstance(answer, Move)
         return answer
 
     def tell(self, lines: bytes) -> None:
@@ -181,7 +184,7 @@ class ProcessSeat(Seat):
             line = channel.next_line()
             while line is not None:
                 reply = self._hear(line)
-                wanted = type(reply) is BestMove if signal is None else reply is signal
+                wanted = type(reply) is Move if signal is None else reply is signal
                 if wanted and not channel.unsent and channel.flood is None:
                     return reply
                 line = channel.next_line()
@@ -206,19 +209,26 @@ class ProcessSeat(Seat):
             before = now
 
     def _hear(self, line: bytes) -> object:
-        """Deal with one line. Returns it if it is a signal or the open question's answer."""
+        """Deal with one line. Returns a signal, or the move that answers the open question."""
+        move = parser.usual_answer(line, self._question)
+        if move is not None:
+            self._answer_line, self.sends_ids, self.called = line, True, False
+            return move
         try:
             reply = parser.parse_reply(line)
         except ProtocolError as error:
             # A mangled answer has often lost its id too, and waiting would hide the real fault.
-            guess = self._question if error.id is None and self._sends_ids else error.id
+            guess = self._question if error.id is None and self.sends_ids else error.id
             if self._is_for_open_question(guess, line):
                 hint = diagnosis.hint_for_unreadable(line)
                 reason = f"gave an answer that cannot be read: {error}"
                 raise SeatFault("unreadable", reason, shorten(line, 300), hint) from None
             return None
-        if type(reply) is BestMove:
-            return reply if self._is_for_open_question(reply[1], line) else None
+        if isinstance(reply, BestMove):
+            if not self._is_for_open_question(reply.id, line):
+                return None
+            self.called = reply.last
+            return reply.move
         if isinstance(reply, Signal):
             return reply
         if b"bestmove" not in self._stray and line.strip():
@@ -237,12 +247,12 @@ class ProcessSeat(Seat):
         self._answer_line = line
         question = self._question
         if id is None:
-            if question and not self._sends_ids and not self._owes_answer:
+            if question and not self.sends_ids and not self._owes_answer:
                 return True
             self._owes_answer = False
             self._hint = diagnosis.NO_ID
         else:
-            self._sends_ids = True
+            self.sends_ids = True
             if question and id == question:
                 return True
             if question and id > question:
@@ -256,7 +266,7 @@ class ProcessSeat(Seat):
     def _drop_early_answers(self, channel: Channel) -> None:
         """Without ids, only its timing tells a doubled answer from the next one."""
         self._hear_all(channel)
-        if not self._sends_ids and channel.wait(0):
+        if not self.sends_ids and channel.wait(0):
             self._hear_all(channel)
 
     def _hear_all(self, channel: Channel) -> None:

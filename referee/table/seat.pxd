@@ -1,5 +1,5 @@
 cdef class Seat:
-    cdef public bint is_open
+    cdef public bint is_open, called
     cdef public list notes
     cdef public long long asked_at, answered_at, took
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mexican_train.protocol.messages import BestMove
+from mexican_train.engine.tiles import Move
 
 
 class SeatFault(Exception):
@@ -32,6 +32,8 @@ class Seat:
         self.notes: list[tuple[str, str]] = []
         #: The last question's times: two of `time.monotonic_ns`, and the nanoseconds to charge.
         self.asked_at = self.answered_at = self.took = 0
+        #: Whether the last answer called the last tile.
+        self.called = True
 
     def start(self) -> None:
         """Begin to get ready without waiting, so that all seats do so at once."""
@@ -43,7 +45,7 @@ class Seat:
         """Take a place in a game and catch up on its story, or raise SeatFault."""
         raise NotImplementedError
 
-    def ask(self, lines: bytes, question: int, limit: int) -> BestMove:
+    def ask(self, lines: bytes, question: int, limit: int) -> Move:
         """Put a question with a limit in milliseconds. Sets the times, even on a SeatFault."""
         raise NotImplementedError
 

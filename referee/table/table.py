@@ -121,14 +121,14 @@ class Table:
             self._write(match.take_text())
         lines = match.question()
         try:
-            answer = seat.ask(lines, match.game.answered[number] + 1, match.clock_of(number)[0])
+            move = seat.ask(lines, match.game.answered[number] + 1, match.limit_of(number))
         except SeatFault as failure:
             self._note_question(number, seat)
             self._punish(number, failure, lines)
             return
         self._note_question(number, seat)
         try:
-            match.answer(answer[0], answer[2])
+            match.answer(move, seat.called)
         except IllegalMove as error:
             got, stderr = seat.evidence()
             illegal = SeatFault("illegal", f"answered with an illegal move: {error}", got)

@@ -3,8 +3,8 @@
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import View
 from mexican_train.protocol.formatter import format_message
-from mexican_train.protocol.messages import ProtocolError
-from mexican_train.protocol.parser import parse_command, parse_reply
+from mexican_train.protocol.messages import BestMove, ProtocolError
+from mexican_train.protocol.parser import parse_command, parse_reply, usual_answer
 
 RULES = make_rules(2, changes={"set": 6, "hand": 4})
 
@@ -28,6 +28,9 @@ AWKWARD = [
 
 def check_line(line):
     """A line is refused with a ProtocolError, or means what its one formatted line means."""
+    for question in (0, 1, 40):
+        if (move := usual_answer(line, question)) is not None:
+            assert parse_reply(line) == BestMove(move, question)
     for parse in (parse_reply, lambda text: parse_command(text, 2, RULES)):
         try:
             message = parse(line)

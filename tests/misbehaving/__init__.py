@@ -47,7 +47,6 @@ def play(bots, rules=None, seed="s", clock=SECOND, policy="strikes", patience=QU
     replay = Replay(text).run()
     assert replay.status == ("aborted" if match.aborted else "verified"), replay.discrepancy
     assert replay.match.faults == match.faults
-    replay.text = text
     return replay
 
 

@@ -10,7 +10,7 @@ from mexican_train.engine.view import Clock
 from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.listener import Listener
 from mexican_train.protocol.messages import BestMove, Id, Info, Option, ProtocolError, Signal
-from mexican_train.protocol.parser import parse_command, parse_reply
+from mexican_train.protocol.parser import parse_command, parse_reply, usual_answer
 from mexican_train.protocol.text import escape, unescape
 from tests.fuzz.protocol_target import AWKWARD, check_line
 from tests.misbehaving import HONEST, bot, play
@@ -112,3 +112,25 @@ def test_escaped_text_is_one_printable_line_and_comes_back(text):
 @pytest.mark.parametrize("line", AWKWARD, ids=range(len(AWKWARD)))
 def test_awkward_lines(line):
     check_line(line)
+
+
+@pytest.mark.parametrize(
+    ("line", "question", "move"),
+    [
+        (b"bestmove 12-5@m id 3", 3, MOVE),
+        (b"bestmove 12-5@m id 130", 130, MOVE),
+        (b"bestmove 12-5@m id 13", 3, None),
+        (b"bestmove 12-5@m id 3", 13, None),
+        (b"bestmove 12-5@m id 3 last", 3, None),
+        (b"bestmove 12-5@m last id 3", 3, None),
+        (b"bestmove 12-5@m id 2 id 3", 3, None),
+        (b"bestmove 12-5@m xx 3", 3, None),
+        (b"bestmove 12-5@m id ", 0, None),
+        (b"bestmoves12-5@m id 3", 3, None),
+        (b"bestmove id 3", 3, None),
+        (b"bestmove 3", 33333333333, None),
+    ],
+)
+def test_the_short_cut_takes_only_a_plain_answer_to_the_open_question(line, question, move):
+    parse_reply(b"bestmove 12-5@m")
+    assert usual_answer(line, question) is move

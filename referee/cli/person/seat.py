@@ -8,7 +8,7 @@ from mexican_train.engine.scores import RoundResult
 from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import View
 from mexican_train.protocol.listener import Listener
-from mexican_train.protocol.messages import BestMove, Go, NewRound, RoundOver
+from mexican_train.protocol.messages import Go, NewRound, RoundOver
 from mexican_train.referee.table.seat import Seat
 
 
@@ -44,7 +44,7 @@ class PersonSeat(Seat):
         self.news, self.has_chosen = self.news[max(own, default=0) :], bool(own)
         self.is_open = True
 
-    def ask(self, lines: bytes, question: int, limit: int) -> BestMove:
+    def ask(self, lines: bytes, question: int, limit: int) -> Move:
         go = self._hear(lines)
         assert go is not None
         view = self._listener.view_for(go)
@@ -52,7 +52,7 @@ class PersonSeat(Seat):
         self._chosen = move = self._person.choose(self, view, go.legal)
         self.answered_at = monotonic_ns()
         self.news, self.has_chosen = [], True
-        return BestMove(move, question, True)
+        return move
 
     def tell(self, lines: bytes) -> None:
         self._hear(lines)
