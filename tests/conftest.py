@@ -1,4 +1,14 @@
+import signal
+
 import pytest
+
+
+@pytest.fixture(autouse=True, scope="session")
+def signals_reach_children():
+    """Under nohup or `&`, children would inherit an ignored signal. A handler is not inherited."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)
