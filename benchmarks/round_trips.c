@@ -9,7 +9,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SEATS = 4, MAX_QUESTIONS = 1 << 16 };
+#include "classic.h"
+
+enum { MAX_QUESTIONS = 1 << 16 };
 
 static double now(void) {
     struct timespec time;

@@ -1,5 +1,5 @@
 /* A plain simulator of `classic` for four players who choose at random: the speed to aim for.
- * A hand is one bit mask for each number. It keeps no views, events or cryptographic shuffle.
+ * It keeps no views, events or cryptographic shuffle.
  *
  * Usage: simulator GAMES. Prints the seconds for a game, the mean total and the choices a game. */
 #include <stdint.h>
@@ -8,11 +8,13 @@
 #include <string.h>
 #include <time.h>
 
-enum { SEATS = 4, MEXICAN = 4, TRAINS = 5, NUMBERS = 13, HAND = 15, NONE = -1 };
+#include "classic.h"
+
+enum { NONE = -1 };
 
 static uint64_t state = 88172645463325252u;
 static unsigned held[SEATS][NUMBERS], marked;
-static int counts[SEATS], ends[TRAINS], on_table[NUMBERS], yard[90], yard_size, open_double;
+static int counts[SEATS], ends[TRAINS], on_table[NUMBERS], yard[TILES], yard_size, open_double;
 static long choices, points;
 
 static unsigned below(unsigned limit) {
@@ -21,9 +23,8 @@ static unsigned below(unsigned limit) {
 }
 
 static void draw(int seat) {
-    int tile = yard[--yard_size], high = tile >> 4, low = tile & 15;
-    held[seat][high] |= 1u << low;
-    held[seat][low] |= 1u << high;
+    int tile = yard[--yard_size];
+    add_tile(held[seat], tile >> 4, tile & 15);
     counts[seat]++;
 }
 
@@ -33,7 +34,7 @@ static int list_moves(int seat, int *moves) {
     for (; trains; trains &= trains - 1) {
         int train = __builtin_ctz(trains);
         for (unsigned mask = held[seat][ends[train]]; mask; mask &= mask - 1)
-            moves[count++] = train << 4 | __builtin_ctz(mask);
+            moves[count++] = make_move(train, __builtin_ctz(mask));
     }
     return count;
 }
@@ -52,9 +53,8 @@ static void take_turn(int seat) {
         }
         choices += count > 1;
         int move = moves[count > 1 ? below(count) : 0];
-        int train = move >> 4, near = ends[train], far = move & 15;
-        held[seat][near] &= ~(1u << far);
-        held[seat][far] &= ~(1u << near);
+        int train = train_of(move), near = ends[train], far = far_of(move);
+        remove_tile(held[seat], near, far);
         counts[seat]--;
         ends[train] = far;
         on_table[near]++;

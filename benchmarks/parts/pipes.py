@@ -1,0 +1,62 @@
+"""What a choice costs at a table of trivial bots."""
+
+import asyncio
+import time
+from functools import cache
+from pathlib import Path
+
+import chess
+import chess.engine
+
+from mexican_train.protocol.match import Match
+from mexican_train.protocol.transcript import Header, Player
+
+from .measuring import CLASSIC, GAMES, built, cost_of_games, on_one_core, output_of, report
+
+REPEATS = 5
+
+
+@cache
+def recorded_questions():
+    """A file of all that four trivial bots are asked in one game, for round_trips.c."""
+    header = Header(CLASSIC, "benchmark", (Player("bot", ""),) * CLASSIC.players)
+    match, script = Match(header), []
+    while not match.game.is_over:
+        match.deal()
+        while match.advance():
+            round = match.game.round
+            script.append(b"%d%s\0" % (round.to_move, match.question()))
+            match.answer(round.legal_moves()[0], True)
+        match.score_round()
+    Path("questions").write_bytes(b"".join(script))
+    return "questions"
+
+
+def seconds_for_a_round_trip():
+    return float(output_of(built("round_trips"), built("trivial_bot"), recorded_questions(), 300))
+
+
+async def seconds_for_a_chess_move(games=50, plies=80):
+    _, engine = await chess.engine.popen_uci(built("trivial_bot"))
+    began = time.perf_counter()
+    for game in range(games):
+        board = chess.Board()
+        for _ in range(plies):
+            board.push((await engine.play(board, chess.engine.Limit(time=1), game=game)).move)
+    seconds = time.perf_counter() - began
+    await engine.quit()
+    return seconds / games / plies
+
+
+def pipes():
+    against_c, against_chess = [], []
+    with on_one_core():
+        for _ in range(REPEATS):
+            trip = seconds_for_a_round_trip()
+            seconds, choices = cost_of_games(GAMES, "--jobs", "1")
+            trip = (trip + seconds_for_a_round_trip()) / 2
+            chess_move = asyncio.run(seconds_for_a_chess_move())
+            against_c.append((1e6 * seconds / choices, 1e6 * trip))
+            against_chess.append((1e6 * seconds / choices, 1e6 * chess_move))
+    report("Tournament / bare pipes", against_c, "µs a choice")
+    report("Choice / python-chess move", against_chess, "µs")
