@@ -80,11 +80,14 @@ def stage() -> None:
         declarations = declare(Path(f"{module}.py").read_text("utf-8"))
         wanted[STAGE / PACKAGE / f"{module}.pxd"] = declarations.encode()
     translations = {path.with_suffix(".c") for path in wanted if path.suffix == ".pxd"}
-    keep_only(wanted.keys() | translations, STAGE / PACKAGE)
-    for path, text in wanted.items():
-        if not path.exists() or path.read_bytes() != text:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(text)
+    changed = [path for path in wanted if not path.exists() or path.read_bytes() != wanted[path]]
+    # Cython overlooks what a module takes in through an INLINED one, such as a class's layout.
+    shared = {*STAGE.glob(f"{PACKAGE}/engine/*.pxd")}
+    shared |= {STAGE / PACKAGE / f"{module}.pxd" for module in INLINED}
+    keep_only(wanted.keys() | (set() if shared & {*changed} else translations), STAGE / PACKAGE)
+    for path in changed:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(wanted[path])
 
 
 class BuildWithoutLeftovers(build):
