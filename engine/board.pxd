@@ -1,6 +1,7 @@
 cimport cython
 
 from mexican_train.engine.codes cimport MAX_SEATS, MAX_TILES, NUMBERS, SLOTS
+from mexican_train.engine.past cimport PastRound
 
 
 @cython.final
@@ -29,6 +30,7 @@ cdef class Board:
     cdef int _phase, _owed, _marked, _started, _double_count, _laid_count, _mexican, _used, _idle
     cdef bint _has_drawn, _just_drew
     cdef Switches _switches
+    cdef PastRound _past
     cdef short[SLOTS] _ends
     cdef short[MAX_SEATS] _counts
     cdef short[SLOTS] _doubles
@@ -42,6 +44,7 @@ cdef class Board:
 
 
 cpdef bint mexican_is_open(Board board) noexcept
+cpdef PastRound last_round(Board board)
 
 
 @cython.locals(mask=int, high=int, low=int)

@@ -1,6 +1,7 @@
 """The part of a round that everyone at the table can see."""
 
 from mexican_train.engine import codes
+from mexican_train.engine.past import PastRound
 from mexican_train.engine.rules import KEYS, Rules, deal_picks_engine
 from mexican_train.engine.tiles import MOVES, TILES, Move, Tile, train_in
 
@@ -86,6 +87,7 @@ class Board:
     _just_drew: bool
     _idle: int  # turns in a row with an empty yard and no tile
     _switches: Switches
+    _past: PastRound | None  # the round before this one
 
     def _allocate_board(self) -> None:
         if codes.NEEDS_LISTS:
@@ -106,6 +108,7 @@ class Board:
         self._marked = self._started = self._double_count = self._laid_count = 0
         self._mexican = (self._switches.mexican == codes.AT_ONCE) << codes.MEXICAN_SLOT
         self._used = self._idle = 0
+        self._past = None
         self._has_drawn = self._just_drew = False
         for slot in range(codes.SLOTS):
             self._ends[slot] = self.engine
@@ -132,6 +135,7 @@ class Board:
         self._just_drew = other._just_drew
         self._idle = other._idle
         self._switches = other._switches
+        self._past = other._past
         self._ends[:] = other._ends
         self._counts[:] = other._counts
         self._doubles[:] = other._doubles
@@ -200,6 +204,11 @@ def call_is_due(board: Board, seat: int) -> bool:
 def mexican_is_open(board: Board) -> bool:
     """Whether the key `mexican` lets the Mexican train take a tile yet (rule 8)."""
     return board._mexican != 0
+
+
+def last_round(board: Board) -> PastRound | None:
+    """The round before this one, if the board comes from a game that was followed from there."""
+    return board._past
 
 
 def tiles_in(masks: list[int]) -> tuple[Tile, ...]:

@@ -38,9 +38,11 @@ class Game:
         """Begin the next round. Returns the tile codes in the order in which they were dealt."""
         number = len(self.results) + 1
         order = shuffled(self._key, self.rules, number)
-        used = self.round.engines_used() if number > 1 else 0
-        self.round = Round()
+        last, self.round = self.round, Round()
+        used = last.engines_used() if number > 1 else 0
         self.round.deal(self.rules, number, self.totals, order, self.record, used)
+        if number > 1:
+            self.round.remember(last)
         return order
 
     def question(self, clock: Clock | None = None) -> View:

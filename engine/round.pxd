@@ -4,6 +4,7 @@ from mexican_train.engine cimport board as boards
 from mexican_train.engine.board cimport Board, Switches
 from mexican_train.engine.codes cimport MAX_LEGAL, MAX_SEATS, MAX_TILES, NUMBERS
 from mexican_train.engine.events cimport Event, Journal
+from mexican_train.engine.past cimport PastRound
 from mexican_train.engine.tiles cimport Move
 from mexican_train.engine.view cimport View
 
@@ -28,6 +29,8 @@ cdef class Round(Board):
     @cython.locals(size=int, seat=int, index=int, is_picked=bint)
     cpdef void deal(self, object rules, int number, tuple totals, list order, bint record,
                     int used=*, int engine=*)
+    @cython.locals(past=PastRound)
+    cpdef void remember(self, Round last)
     cpdef int engines_used(self) except -1
     @cython.locals(used=int)
     cpdef void assume(self, View view, object hidden)

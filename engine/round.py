@@ -8,6 +8,7 @@ from mexican_train.engine.board import Board, Switches, tiles_in, zeros
 from mexican_train.engine.codes import HUNT, MEXICAN_SLOT, NO_SLOT, NORMAL, NUMBERS, OPENING, OVER
 from mexican_train.engine.deal import pick_engine
 from mexican_train.engine.events import Event, Journal
+from mexican_train.engine.past import PastRound
 from mexican_train.engine.rulebook import ENDING_RULES, Explanation, IllegalMove, explain, seat_name
 from mexican_train.engine.rules import Rules, engine_of
 from mexican_train.engine.tiles import MOVES, TILES, Move, Tile, tile_code, tile_count
@@ -91,6 +92,12 @@ class Round(Board):
         else:
             self._look_for_engine()
         self._settle()
+
+    def remember(self, last: "Round") -> None:
+        """Let this round's views look back on what all have seen of the one before."""
+        past = PastRound(last.engine, last._journal or Journal(), last._past)
+        past._held[:] = last._held
+        self._past = past
 
     def assume(self, view: View, hidden: Sequence[Tile]) -> None:
         """Become the round behind the view of the seat on turn.

@@ -29,6 +29,8 @@ cdef class View(Board):
 cpdef void ask(View view, unsigned long long bot_seed, unsigned long long question,
                object clock) noexcept
 
+cpdef void look_back(View view, object past)
+
 cdef View _blank_view()
 
 cpdef dict further_keys(View view)

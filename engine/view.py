@@ -15,6 +15,7 @@ from mexican_train.engine.codes import (
     OVER,
 )
 from mexican_train.engine.events import EVENTS, Event, Journal
+from mexican_train.engine.past import PastRound
 from mexican_train.engine.read_only import lock, make_read_only, unlock
 from mexican_train.engine.rules import Rules, checked_rules, deal_picks_engine, engine_of
 from mexican_train.engine.tiles import MEXICAN, Move, Tile, slot_of, tile_count
@@ -112,7 +113,7 @@ class View(Board):
         table = (self.rules, self.seat, self.round, self.hand, self.counts, self.yard, self.trains)
         state = (self.markers, self.doubles, self.totals, self.phase, self.starter, self.owed)
         is_on_turn = self._is_on_turn and self._phase != OVER
-        asked = (self._bot_seed, self._question, self.clock, is_on_turn)
+        asked = (self._bot_seed, self._question, self.clock, is_on_turn, self._past)
         further = {"engine": str(self.engine)} | further_keys(self)
         return build_view, (*table, *state, self.events, further), asked
 
@@ -126,8 +127,9 @@ class View(Board):
         _check_types(numbers, int)
         if min(numbers) < 0 or max(numbers).bit_length() > 64:
             raise ValueError("a view's seed, question or clock is out of range")
-        # Older pickles do not say whether the seat is on turn.
-        self._is_on_turn = all(asked[3:])
+        # Older pickles do not say whether the seat is on turn, and have no earlier rounds.
+        self._is_on_turn = all(asked[3:4])
+        look_back(self, asked[4] if asked[4:] else None)
         ask(self, bot_seed, question, clock)
 
 
@@ -147,6 +149,13 @@ def ask(view: View, bot_seed: int, question: int, clock: Clock | None) -> None:
     mixed = (mixed ^ mixed >> 15) * 0x735A2D97 & _LOW_32
     view.seed = mixed ^ mixed >> 15
     view._finish()
+
+
+def look_back(view: View, past: PastRound | None) -> None:
+    """Give a view that was built from its parts the round before its own."""
+    if past is not None and type(past) is not PastRound:
+        raise TypeError("a view's earlier round must be a PastRound")
+    view._past = past
 
 
 def further_key_names(rules: Rules) -> list[str]:

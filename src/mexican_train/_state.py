@@ -148,6 +148,7 @@ class State:
         order = shuffled(self._key, rules, number)
         self._round = Round()
         self._round.deal(rules, number, totals, order, False, round.engines_used())
+        self._round.remember(round)
         self._round.advance()
         return True
 

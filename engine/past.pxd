@@ -1,0 +1,20 @@
+cimport cython
+
+from mexican_train.engine.codes cimport MAX_SEATS, NUMBERS
+from mexican_train.engine.events cimport Event, Journal
+
+
+@cython.final
+@cython.no_gc
+cdef class PastRound:
+    cdef readonly int engine
+    cdef readonly PastRound earlier
+    cdef Journal _journal
+    cdef int[MAX_SEATS * NUMBERS] _held
+
+    @cython.locals(high=int, low=int)
+    cpdef list hand(self, int seat)
+
+
+@cython.locals(past=PastRound, event=Event, seat=int, high=int, low=int)
+cpdef PastRound past_round(int engine, object events, object hands, PastRound earlier)
