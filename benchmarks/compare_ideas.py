@@ -9,7 +9,7 @@ from statistics import fmean, linear_regression, pvariance
 
 from compare_changes import CHANGES, play, round_scores
 
-from mexican_train.bots.chains import ChainFinder
+from mexican_train.bots.chains import longest_chain
 from mexican_train.bots.planner import planner
 from mexican_train.engine.game import Game
 from mexican_train.engine.rules import make_rules
@@ -19,14 +19,14 @@ RULES = make_rules(4)
 
 def hand_qualities(pair):
     """The seat's pips, and its longest chains, less the table's mean: each averages zero."""
-    game, finder = Game(RULES, f"pair {pair}"), ChainFinder()
+    game = Game(RULES, f"pair {pair}")
     seats = range(RULES.players)
     pips, chains = [0] * RULES.players, [0] * RULES.players
     for _ in range(RULES.rounds):
         game.deal()
         for seat in seats:
             pips[seat] += game.round.score(seat)
-            chains[seat] += len(finder.longest(game.round.hand(seat), game.round.engine))
+            chains[seat] += len(longest_chain(game.round.hand(seat), game.round.engine))
         game.results.append(None)  # The next deal does not depend on how this round goes.
     return [each[pair % RULES.players] - fmean(each) for each in (pips, chains)]
 

@@ -1,30 +1,41 @@
 """The built-in `planner`."""
 
-from mexican_train import Move, Tile, View
-from mexican_train.bots.arguments import checked_moves, checked_view
-from mexican_train.bots.chains import ChainFinder
+from mexican_train.bots import arguments, chains
+from mexican_train.engine.tiles import Move
+from mexican_train.engine.view import View
 
 
 def planner(view: View, legal: list[Move]) -> Move:
     """Keeps its longest chain for its own train and sheds the rest elsewhere."""
-    view, legal = checked_view(view), checked_moves(legal)
-    near = view.ends[view.seat]
-    chain: list[Tile] = []
-    for far in ChainFinder().longest(view.hand, near):
-        chain.append(Tile(max(near, far), min(near, far)))
-        near = far
+    return _choose(arguments.checked_view(view), arguments.checked_moves(legal))
 
-    plays = [move for move in legal if move.is_play]
-    if not plays:
-        return legal[0]
-    spare = [move for move in plays if move.train != view.seat and move.tile not in chain]
-    on_plan = [move for move in plays if move.train == view.seat and move.tile in chain[:1]]
+
+def _choose(view: View, legal: list[Move]) -> Move:
+    chain = chains.chain_of(view)
+    on_plan = None  # lays the chain's first tile on our own train
+    spare = None  # sheds the dearest tile that is not in the chain
+    last, last_place = legal[0], -1  # gives up the tile that the chain needs last
+    for move in legal:
+        if not move.is_play:
+            continue
+        place = chain.place_of(move)
+        if move.train == view.seat:
+            if on_plan is None and place == 0 < chain.length:
+                on_plan = move
+        elif place == chain.length and (spare is None or _cost(view, move) > _cost(view, spare)):
+            spare = move
+        if place > last_place:
+            last, last_place = move, place
+
+    if spare is None:
+        return last if on_plan is None else on_plan
     # A marker lets the others spoil the chain, so taking it off comes before shedding.
-    must_unmark = view.seat in view.markers and view.rules.unmark == "own"
-    if on_plan and (must_unmark or not spare):
-        return on_plan[0]
-    if spare:
-        half = view.rules.blank_half
-        return max(spare, key=lambda move: move.pips + half * (min(move.tile) == 0 < move.pips))
-    # A tile of the chain has to go: the last one costs the least.
-    return max(plays, key=lambda move: chain.index(move.tile) if move.tile in chain else len(chain))
+    if on_plan is not None and chain.is_marked and view.rules.unmark == "own":
+        return on_plan
+    return spare
+
+
+def _cost(view: View, move: Move) -> int:
+    """A tile's pips, and what the rules add for one blank half."""
+    has_one_blank = (move.near == 0) != (move.far == 0)
+    return move.pips + view.rules.blank_half if has_one_blank else move.pips
