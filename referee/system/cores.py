@@ -13,7 +13,6 @@ import sys
 import threading
 from collections import Counter
 from contextlib import suppress
-from pathlib import Path
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.system.cgroups import cpu_quota
@@ -87,23 +86,39 @@ def pin_to_core(core: int) -> None:
     table_core().hold()
 
 
+def hold_current_core() -> tuple[int, int]:
+    """The core that this thread is on, and a descriptor that holds it until it is closed.
+
+    Raises OSError if another table is there.
+    """
+    core = _current_core()
+    if core is None:
+        raise OSError("the system does not say which core this is")
+    return core, _hold((core, 0))
+
+
 def _take_place() -> tuple[int, int]:
     """The emptiest core, and a descriptor that holds a place on it until it is closed."""
+    lost: set[_Place] = set()
+    while True:
+        taken = _places_taken() | lost
+        core = _ranked(taken)[0]
+        number = next(number for number in itertools.count() if (core, number) not in taken)
+        try:
+            return core, _hold((core, number))
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise
+            lost.add((core, number))  # Another table chose it at the same moment.
+
+
+def _hold(place: _Place) -> int:
     import socket
 
-    lost: set[_Place] = set()
+    core, number = place
     with socket.socket(socket.AF_UNIX) as holder:
-        while True:
-            taken = _places_taken() | lost
-            core = _ranked(taken)[0]
-            number = next(number for number in itertools.count() if (core, number) not in taken)
-            try:
-                holder.bind(f"\0{_NAME}-{core}-{number}")
-                return core, holder.detach()
-            except OSError as error:
-                if error.errno != errno.EADDRINUSE:
-                    raise
-                lost.add((core, number))  # Another table chose it at the same moment.
+        holder.bind(f"\0{_NAME}-{core}-{number}")
+        return holder.detach()
 
 
 def _places_taken() -> set[_Place]:
@@ -122,11 +137,16 @@ def _ranked(taken: set[_Place]) -> list[int]:
     for core, whole in physical.items():
         nearby[whole] += tables[core]
     # The kernel has put us where there is room, and it also knows of work that is no table.
-    ours = _read("/proc/thread-self/stat").rpartition(")")[2].split()[36:37]
-    return sorted(physical, key=lambda c: (tables[c], nearby[physical[c]], [str(c)] != ours))
+    ours = _current_core()
+    return sorted(physical, key=lambda core: (tables[core], nearby[physical[core]], core != ours))
+
+
+def _current_core() -> int | None:
+    fields = _read("/proc/thread-self/stat").rpartition(")")[2].split()
+    return int(fields[36]) if len(fields) > 36 else None
 
 
 def _read(path: str) -> str:
-    with suppress(FileNotFoundError, PermissionError):
-        return Path(path).read_text("latin-1")
+    with suppress(FileNotFoundError, PermissionError), open(path, "rb") as file:
+        return file.read().decode("latin-1")
     return ""

@@ -17,8 +17,9 @@ class CpuReading:
     def __init__(self, pid: int) -> None:
         self._at = time.monotonic_ns()
         self._ran = 0
-        #: Nanoseconds in the run queue, by thread.
-        self._queued: dict[str, int] = {}
+        #: Nanoseconds on a core and in the run queue, by thread.
+        self._on_core: dict[int, int] = {}
+        self._queued: dict[int, int] = {}
         self._is_whole = sys.platform == "linux"
         waiting = [pid]
         while waiting and self._is_whole:
@@ -32,6 +33,15 @@ class CpuReading:
         before, began, ran = earlier._queued, earlier._at, earlier._ran  # noqa: SLF001
         queued = sum([max(now - before.get(thread, 0), 0) for thread, now in self._queued.items()])
         return CpuTime(max(self._ran - ran, 0) // 1000, queued // 1000, (self._at - began) // 1000)
+
+    def ran_since(self, earlier: "CpuReading | None") -> tuple[int, dict[int, int]]:
+        """Nanoseconds in all, and by live thread: none where the counters could not be read."""
+        ran, before = (0, {}) if earlier is None else (earlier._ran, earlier._on_core)  # noqa: SLF001
+        threads = self._on_core if self._is_whole else {}
+        return self._ran - ran, {each: now - before.get(each, 0) for each, now in threads.items()}
+
+    def threads(self) -> list[int]:
+        return list(self._on_core)
 
     def _add(self, pid: int) -> list[int]:
         """Count one process, and return its children."""
@@ -47,9 +57,23 @@ class CpuReading:
         for thread in threads:
             with suppress(OSError):
                 folder = f"/proc/{pid}/task/{thread}"
-                self._queued[thread] = int(_read(f"{folder}/schedstat").split()[1])
+                on_core, queued = map(int, _read(f"{folder}/schedstat").split()[:2])
+                self._on_core[int(thread)], self._queued[int(thread)] = on_core, queued
                 children += map(int, _read(f"{folder}/children").split())
         return children
+
+
+def threads_of(pid: int) -> list[int]:
+    """Every thread of a process and of its descendants, however many."""
+    found, waiting = [], [pid]
+    while waiting:
+        folder = f"/proc/{waiting.pop()}/task"
+        with suppress(OSError):
+            for thread in os.listdir(folder):
+                found.append(int(thread))
+                with suppress(OSError):
+                    waiting += map(int, _read(f"{folder}/{thread}/children").split())
+    return found
 
 
 def _read(path: str) -> bytes:

@@ -19,11 +19,10 @@ def sweep(marks: Sequence[str], groups: Iterable[int]) -> None:
     for group in groups:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(group, signal.SIGKILL)
-    needles = [f"{MARK_VARIABLE}={mark}".encode() for mark in marks]
     killed: set[int] = set()
     # A stray may fork between our look and our signal, so look until nothing new turns up.
     for _ in range(_PASSES):
-        strays = set(_marked_processes(needles)) - killed
+        strays = set(marked_processes(marks, all_processes())) - killed
         if not strays:
             return
         for pid in strays:
@@ -32,18 +31,22 @@ def sweep(marks: Sequence[str], groups: Iterable[int]) -> None:
         killed |= strays
 
 
-def _marked_processes(needles: list[bytes]) -> Iterable[int]:
-    if sys.platform != "linux":
-        return
-    for name in os.listdir("/proc"):
-        if name.isdigit():
-            try:
-                with open(f"/proc/{name}/environ", "rb", buffering=0) as file:
-                    environment = file.read()
-            except (FileNotFoundError, ProcessLookupError, PermissionError):
-                continue
-            if any(needle in environment for needle in needles):
-                yield int(name)
+def all_processes() -> list[int]:
+    """Empty on any system but Linux."""
+    names = os.listdir("/proc") if sys.platform == "linux" else []
+    return [int(name) for name in names if name.isdigit()]
+
+
+def marked_processes(marks: Sequence[str], among: Iterable[int]) -> Iterable[int]:
+    needles = [f"{MARK_VARIABLE}={mark}".encode() for mark in marks]
+    for pid in among:
+        try:
+            with open(f"/proc/{pid}/environ", "rb", buffering=0) as file:
+                environment = file.read()
+        except (FileNotFoundError, ProcessLookupError, PermissionError):
+            continue
+        if any(needle in environment for needle in needles):
+            yield pid
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from mexican_train.referee.system.channel cimport Channel
 from mexican_train.referee.table.bot_output cimport BotOutput
 from mexican_train.referee.table.seat cimport Seat
 
-cdef long long _MILLISECOND, _SLICE, _MOST_FOR_A_SLICE
+cdef long long _MILLISECOND, _SLICE, _MOST_FOR_A_SLICE, SLOW_ANSWER
 cdef object monotonic_ns
 
 
@@ -20,12 +20,12 @@ cdef class ProcessSeat(Seat):
     cdef str _hint
     cdef long long _dismissed_at, _ignored_at, _question, _spent
     cdef readonly bint sends_ids
-    cdef bint _owes_answer, _pauses, _untimed
+    cdef bint _owes_answer, _pauses, _untimed, _is_slow
 
     cpdef object ask(self, bytes lines, int question, long long limit)
     cpdef void tell(self, bytes lines)
     @cython.locals(now=cython.longlong, quiet=bint, last_look=bint,
-                   wanted=bint)
+                   wanted=bint, is_quick=bint)
     cdef object _await(self, Channel channel, object signal, long long limit, long long before)
     cdef object _hear(self, bytes line)
     cdef bint _is_for_open_question(self, object id, bytes line) except -1

@@ -24,6 +24,7 @@ from mexican_train.referee.programs.program import Program
 from mexican_train.referee.system.channel import Channel, Trace
 from mexican_train.referee.system.child import CannotRun, kill_all
 from mexican_train.referee.system.cpu_time import CpuReading
+from mexican_train.referee.system.placement import SLOW_ANSWER, PlacedBot
 from mexican_train.referee.table import debugger, diagnosis
 from mexican_train.referee.table.bot_output import BotOutput, shorten
 from mexican_train.referee.table.seat import Seat, SeatFault
@@ -65,7 +66,7 @@ class ProcessSeat(Seat):
         self._answer_line = self._stray = b""
         self._hint = ""
         self._question = self._spent = self._ignored_at = 0
-        self._owes_answer = self._pauses = False
+        self._owes_answer = self._pauses = self._is_slow = False
 
     def follow(self, follower: Callable[[str, str], None]) -> None:
         """Pass on the kind and text of all that the bot writes besides its answers, as it comes."""
@@ -89,6 +90,8 @@ class ProcessSeat(Seat):
         self.sends_ids = self._owes_answer = False
         self._dismissed_at = 0
         self._pauses = child.pauses
+        # A sandbox gives its bots their core.
+        self.placed = None if child.pauses else PlacedBot(child)
         if self._untimed:
             debugger.invite_debugger(self.program, child)
         self._say(format_message(Hello()))
@@ -164,6 +167,7 @@ class ProcessSeat(Seat):
 
     def dismiss(self) -> None:
         if self._channel is not None and not self._dismissed_at:
+            self._leave_core()
             self._channel.child.resume()
             self._say(format_message(Signal.QUIT))
             if not self._channel.unsent:
@@ -175,6 +179,7 @@ class ProcessSeat(Seat):
         if channel is None:
             return
         try:
+            self._leave_core()
             if self._dismissed_at:
                 while self._untimed and debugger.is_debugged(channel.child):
                     if self._await_exit(channel, self._timeouts.farewell):
@@ -185,7 +190,7 @@ class ProcessSeat(Seat):
                     self._await_exit(channel, self._timeouts.farewell)
         finally:
             self._channel = None
-            self.is_open = False
+            self.is_open = self._is_slow = False
             channel.finish_errors()
             kill_all([channel.child])
 
@@ -224,9 +229,17 @@ class ProcessSeat(Seat):
                 allowed = self._spent + _SLICE * _MILLISECOND
             elif self._spent >= _SLICE * _MILLISECOND and self._cpu_before is None:
                 self._cpu_before = CpuReading(channel.child.pid)
+            is_quick = self._spent < SLOW_ANSWER * _MILLISECOND
+            if not is_quick and self.placed is not None:
+                if not self._is_slow:
+                    self.placed.keeps_us_waiting(for_a_move=signal is None)
+                elif quiet:
+                    self.placed.free_latecomers()
+                self._is_slow = True
             last_look = self._spent >= allowed
             left = (allowed - self._spent + _MILLISECOND - 1) // _MILLISECOND
-            quiet = not channel.wait(0 if last_look else min(left, _SLICE))
+            left = min(left, SLOW_ANSWER if is_quick else _SLICE)
+            quiet = not channel.wait(0 if last_look else left)
             now = monotonic_ns()
             self._spent += min(now - before, _MOST_FOR_A_SLICE)
             before = now
@@ -419,6 +432,14 @@ class ProcessSeat(Seat):
             self._output.new_question()
             if self._pauses:
                 self._channel.child.pause()
+            if self._is_slow and self.placed is not None:
+                self._is_slow = False
+                self.placed.has_answered()
+
+    def _leave_core(self) -> None:
+        placed, self.placed = self.placed, None
+        if placed is not None:
+            placed.leave()
 
     def _say(self, line: bytes) -> None:
         self.notes.append(("sent", line.decode().rstrip()))

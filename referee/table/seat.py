@@ -7,6 +7,7 @@ from mexican_train.engine.tiles import Move
 from mexican_train.protocol.text import printable
 from mexican_train.protocol.timing import MARGIN, CpuTime, Timing
 from mexican_train.protocol.transcript import Fault, FaultKind, KeptProcess
+from mexican_train.referee.system.placement import PlacedBot
 
 
 class SeatFault(BotError):
@@ -71,6 +72,8 @@ class Seat:
         #: The games that the seat's process has behind it. Whoever keeps a seat for another game
         #: sets it, and a new process clears it.
         self.kept: KeptProcess | None = None
+        #: The seat's process, if it has one that the table may move between cores.
+        self.placed: PlacedBot | None = None
 
     def timing(self, began: int, limit: int) -> Timing:
         """The last question's times, in a game that `began` at that `time.monotonic_ns`."""

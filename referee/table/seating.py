@@ -13,6 +13,7 @@ from mexican_train.referee.programs.program import Program
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system.channel import Trace
 from mexican_train.referee.system.host import require_posix
+from mexican_train.referee.system.placement import Placement
 from mexican_train.referee.table.bot_options import check_options, check_some_bot_offers
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import BotDidNotStart, Seat, SeatFault, close_seats
@@ -87,6 +88,7 @@ class Seating(NamedTuple):
         players: Sequence[Program | Seat],
         observer: Observer | None = None,
         elapsed: int = 0,
+        placement: Placement | None = None,
     ) -> Table:
         """Each program gets a new seat. A seat, such as a person's, is taken as it is."""
         trace = (observer or Observer()).trace
@@ -94,7 +96,7 @@ class Seating(NamedTuple):
             each if isinstance(each, Seat) else self.seat(each, trace(number))
             for number, each in enumerate(players)
         ]
-        return Table(match, seats, observer, elapsed)
+        return Table(match, seats, observer, elapsed, placement)
 
     def check(self, programs: Sequence[Program], at_once: int) -> list[str]:
         """Shake hands with each bot. Returns warnings, or raises for a bot or option that fails."""

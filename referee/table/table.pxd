@@ -8,7 +8,7 @@ from mexican_train.referee.table.seat cimport Seat
 cdef class Table:
     cdef readonly Match match
     cdef readonly list seats, thinking
-    cdef object _observer, _write
+    cdef object _observer, _placement, _write
     cdef long long _began
 
     cdef void _play_round(self)

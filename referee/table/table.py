@@ -12,6 +12,7 @@ from mexican_train.protocol.text import printable
 from mexican_train.protocol.timing import Timing
 from mexican_train.protocol.transcript import Fault, FaultKind, kept_note, note_line, option_text
 from mexican_train.referee.system.channel import Trace
+from mexican_train.referee.system.placement import LEAST_MARGIN, PlacedBot, Placement
 from mexican_train.referee.table.seat import BotDidNotStart, Seat, SeatFault, close_seats
 
 
@@ -35,7 +36,8 @@ class Observer:
 class Table:
     """Call `seat_players`, then `play`. The match may be one that a replay has taken part way.
 
-    `elapsed` is the microseconds on the transcript's clock so far.
+    `elapsed` is the microseconds on the transcript's clock so far. Whoever keeps seats from game
+    to game keeps their `placement` too.
     """
 
     def __init__(
@@ -44,12 +46,14 @@ class Table:
         seats: Sequence[Seat],
         observer: Observer | None = None,
         elapsed: int = 0,
+        placement: Placement | None = None,
     ) -> None:
         self.match = match
         self.seats = list(seats)
         #: The microseconds charged to each seat at this table.
         self.thinking = [0] * len(self.seats)
         self._observer = observer
+        self._placement = placement or Placement()
         self._began = monotonic_ns() - elapsed * 1000
         self._write: Callable[[bytes], object] | None = None
 
@@ -70,16 +74,17 @@ class Table:
             seat.start()
             if seat.kept is not None:
                 match.unwritten.append(kept_note(number, seat.kept))
-        for number in playing:
-            # A process that is kept between games may have died since its last one.
-            is_reused = self.seats[number].is_open and not strict
-            failure = self._join(number)
-            if failure is not None and is_reused:
+        with self._placement.playing(self._bots_to_place()):
+            for number in playing:
+                # A process that is kept between games may have died since its last one.
+                is_reused = self.seats[number].is_open and not strict
                 failure = self._join(number)
-            if failure is not None and strict:
-                raise BotDidNotStart.of(match.header.players[number].name, failure)
-            if failure is not None and not match.aborted:
-                self._record_fault(number, failure, "", None)
+                if failure is not None and is_reused:
+                    failure = self._join(number)
+                if failure is not None and strict:
+                    raise BotDidNotStart.of(match.header.players[number].name, failure)
+                if failure is not None and not match.aborted:
+                    self._record_fault(number, failure, "", None)
 
     def play(self, write: Callable[[bytes], object], *, live: bool, dismiss: bool) -> None:
         """Play to the end, passing the transcript's text to `write`.
@@ -89,20 +94,29 @@ class Table:
         """
         match = self.match
         self._write = write if live else None
-        while not match.aborted and not match.game.is_over:
-            if not match.in_round:
-                match.deal()
-            self._play_round()
-            write(match.take_text())
-        if not match.aborted and match.digest is None:
-            match.finish()
-            self._tell_all()
+        with self._placement.playing(self._bots_to_place()):
+            while not match.aborted and not match.game.is_over:
+                if not match.in_round:
+                    match.deal()
+                before = sum(match.game.answered)
+                self._play_round()
+                write(match.take_text())
+                answers = sum(match.game.answered) - before
+                self._placement.round_ended(self._bots_to_place(), answers)
+            if not match.aborted and match.digest is None:
+                match.finish()
+                self._tell_all()
         if dismiss:
             write(match.take_text())
             close_seats(self.seats, politely=True)
             for number in range(len(self.seats)):
                 self._keep_notes(number)
         write(match.take_sealed_text())
+
+    def _bots_to_place(self) -> list[PlacedBot]:
+        if self.match.header.margin < LEAST_MARGIN:
+            return []
+        return [seat.placed for seat in self.seats if seat.placed is not None]
 
     def _play_round(self) -> None:
         match = self.match

@@ -10,6 +10,7 @@ from mexican_train.referee import VERSION
 from mexican_train.referee.contest.jobs import Job, JobResult, result_of
 from mexican_train.referee.programs.fingerprint import require_unchanged
 from mexican_train.referee.programs.program import Program, program_tags
+from mexican_train.referee.system.placement import Placement
 from mexican_train.referee.system.shortage import Shortage, naming_shortages
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import close_seats
@@ -39,6 +40,7 @@ class GameRunner:
         self.max_bots = max_bots
         #: The one that has been idle for longest comes first.
         self._kept: list[_Kept] = []
+        self._placement = Placement()
 
     def check(self, programs: Sequence[Program]) -> list[str]:
         """Shake hands with each bot. Returns warnings, or raises for one that fails."""
@@ -71,7 +73,7 @@ class GameRunner:
         match = Match(
             Header(job.rules, job.seed, players, job.clock, job.on_fault, tags, job.margin)
         )
-        table = self.seating.table(match, self._seats_for(job))
+        table = self.seating.table(match, self._seats_for(job), placement=self._placement)
         pieces: list[bytes] = []
         table.seat_players(strict=False)
         table.play(pieces.append, live=False, dismiss=job.fresh)
