@@ -1,5 +1,6 @@
 """The `mt-referee` command: finds the subcommand, and turns errors into plain lines."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -40,7 +41,13 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = import_module(f"mexican_train.referee.cli.{cmd_name.replace('-', '_')}")
+        # What is imported stays to the end, so looking for garbage in it only costs time.
+        gc.disable()
+        try:
+            module = import_module(f"mexican_train.referee.cli.{cmd_name.replace('-', '_')}")
+            gc.freeze()
+        finally:
+            gc.enable()
         command: click.Command = module.command
         return command
 

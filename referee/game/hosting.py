@@ -12,8 +12,6 @@ from mexican_train.referee.limits import TIMEOUTS
 from mexican_train.referee.programs.fingerprint import ProgramChanged
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.sandbox.settings import SandboxSettings
-from mexican_train.referee.signing.games import with_signature
-from mexican_train.referee.signing.sshsig import SigningKey
 from mexican_train.referee.summary import summarise
 from mexican_train.referee.system.cores import pin_to_core
 from mexican_train.referee.system.host import require_posix
@@ -29,6 +27,7 @@ from mexican_train.referee.text.terminal import warn
 
 if TYPE_CHECKING:
     from mexican_train.referee.human.people import People
+    from mexican_train.referee.signing.sshsig import SigningKey
 
 
 class HostOptions(NamedTuple):
@@ -71,7 +70,7 @@ def host_game(
     hosting: HostOptions,
     secrets: Sequence[str] = (),
     elapsed: int = 0,
-    key: SigningKey | None = None,
+    key: "SigningKey | None" = None,
 ) -> HostedGame:
     """Play a match to its end.
 
@@ -99,9 +98,13 @@ def host_game(
     log: LogFile | None = None
 
     def write(text: bytes) -> None:
-        if log is not None:
+        if key and match.seal:
+            from mexican_train.referee.signing.games import with_signature
+
             # Until the seal is written with its signature, the game can still be resumed.
-            log.write(with_signature(text, key) if key and match.seal else text)
+            text = with_signature(text, key)
+        if log is not None:
+            log.write(text)
 
     try:
         table.seat_players(strict=True)

@@ -16,8 +16,6 @@ from mexican_train.referee.programs.program import Program, ProgramKind, program
 from mexican_train.referee.programs.roster import make_ready
 from mexican_train.referee.rules_file import choose_rules
 from mexican_train.referee.sandbox.settings import sandbox_tags
-from mexican_train.referee.signing.games import SIGNER_TAG
-from mexican_train.referee.signing.private_key import load_key
 from mexican_train.referee.table.log_file import LogFile
 from mexican_train.referee.table.seating import builder_for
 from mexican_train.referee.text.terminal import warn
@@ -73,13 +71,18 @@ def play_game(game: PlayOptions, hosting: HostOptions) -> HostedGame:
     header = header._replace(clock=clocks.table_clock, margin=clocks.table_margin)
     make_match = Match if branch is None else branch.match
     secrets = [path for path in (game.seed_file, game.log, game.origin) if path is not None]
-    key = load_key(hosting.sign)
+    key, signer = None, {}
+    if hosting.sign is not None:
+        from mexican_train.referee.signing.games import SIGNER_TAG
+        from mexican_train.referee.signing.private_key import load_key
+
+        key = load_key(hosting.sign)
+        signer = {SIGNER_TAG: key.fingerprint} if key else {}
     hidden = [*secrets, *(key.paths if key else ())]
     programs = make_ready(entrants, builder_for(hosting.sandbox, hidden, warn))
     if hosting.sandbox is not None:
         header = header._replace(tags={**header.tags, **sandbox_tags(hosting.sandbox, secrets)})
-    if key is not None:
-        header = header._replace(tags={**header.tags, SIGNER_TAG: key.fingerprint})
+    header = header._replace(tags={**header.tags, **signer})
     return host_game(
         make_match(header if game.no_log else _with_provenance(header, programs)),
         programs,

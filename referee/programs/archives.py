@@ -22,7 +22,6 @@ from mexican_train.referee.programs.folders import (
 )
 from mexican_train.referee.system.shortage import raise_if_shortage
 
-ARCHIVE = re.compile(r"(?i)\.(zip|tgz|tar(\.(gz|bz2|xz))?)$")
 _MAX_DEPTH = 100
 _MAX_LINK = 4096
 _UTF8_NAMES = 0x800
@@ -36,10 +35,6 @@ class _Member(NamedTuple):
     open: Callable[[], IO[bytes] | None]
     #: Where a tar file's symbolic link leads. A zip file keeps that as the content.
     link: str = ""
-
-
-def is_archive(path: str) -> bool:
-    return ARCHIVE.search(path) is not None and os.path.isfile(path)
 
 
 def unpacked(path: str, shown: str) -> str:

@@ -3,57 +3,32 @@
 import json
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
-from mexican_train.engine.errors import BotError, InputError
+from mexican_train.engine.errors import InputError
 from mexican_train.referee.files import describe_os_error
 from mexican_train.referee.programs.arguments import is_runner, remote_runner
+from mexican_train.referee.programs.builder import Builder, BuildFailed
 from mexican_train.referee.programs.cache import cache_folder, held, is_stale, remove
 from mexican_train.referee.programs.command import locate
 from mexican_train.referee.programs.entries import Entry
 from mexican_train.referee.programs.fingerprint import in_words
 from mexican_train.referee.programs.folders import copy_files, files_in, hash_files, make_runnable
 from mexican_train.referee.programs.interpreters import own_venv
-from mexican_train.referee.programs.program import Program, ProgramKind, Variables
+from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.programs.recipes import in_doubt, infer_from_sources
 from mexican_train.referee.programs.settle import settle
-from mexican_train.referee.system.child import Child
 from mexican_train.referee.system.shortage import raise_if_shortage, require_disk_space
 
-#: In seconds, for the commands that have no `--build-time`.
-BUILD_TIME = 1800
 _VERSIONS_KEPT = 5
 _NOT_A_PROGRAM = re.compile(r".*\.(so|dylib|o|a)(\.\d+)*|target/.*/.*/.*|node_modules/.*")
 
 #: By relative path, a file's size and the time of its last change.
 _Listing = dict[str, list[int]]
-
-
-class BuildFailed(BotError):
-    """An entry did not build, or has nothing to run afterwards."""
-
-
-class Builder:
-    """Runs builds as the user. A sandbox has a builder of its own."""
-
-    #: A build that was made one way is never used for the other.
-    is_confined = False
-
-    def __init__(
-        self, seconds: float = BUILD_TIME, warn: Callable[[str], None] = lambda line: None
-    ) -> None:
-        self.seconds = seconds
-        self.warn = warn
-
-    def run(self, argv: Sequence[str], folder: str, env: Variables) -> tuple[str | None, str]:
-        """Returns what went wrong or None, and the end of the output."""
-        from mexican_train.referee.system.commands import run_to_end
-
-        return run_to_end(Child(argv, folder, {**os.environ, **dict(env)}), self.seconds)
 
 
 def build_entry(entry: Entry, name: str, builder: Builder) -> Program:

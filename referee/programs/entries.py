@@ -7,7 +7,13 @@ from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.files import describe_os_error
-from mexican_train.referee.programs.archives import ARCHIVE, is_archive, unpacked
+from mexican_train.referee.programs.archives import unpacked
+from mexican_train.referee.programs.entry_paths import (
+    MANIFEST,
+    is_archive,
+    is_entry,
+    is_foreign_archive,
+)
 from mexican_train.referee.programs.fingerprint import fingerprint_of
 from mexican_train.referee.programs.folders import (
     FIRST_LITTER,
@@ -19,7 +25,7 @@ from mexican_train.referee.programs.folders import (
     is_litter,
 )
 from mexican_train.referee.programs.program import MAX_NAME, Variables
-from mexican_train.referee.programs.recipes import MANIFEST, Recipe, infer_recipe
+from mexican_train.referee.programs.recipes import Recipe, infer_recipe
 from mexican_train.referee.system.shortage import raise_if_shortage
 from mexican_train.referee.toml_file import as_text, read_toml
 
@@ -48,16 +54,8 @@ class Entry(NamedTuple):
         return fingerprint_of(hash_files(self.folder, names))
 
 
-def is_entry(path: str) -> bool:
-    return os.path.isdir(path) or is_archive(path) or _is_foreign_archive(path)
-
-
 def has_manifest(folder: str) -> bool:
     return os.access(folder, os.R_OK) and any(map(_MANIFEST_NAME.fullmatch, os.listdir(folder)))
-
-
-def _is_foreign_archive(path: str) -> bool:
-    return path.lower().endswith((".rar", ".7z")) and os.path.isfile(path)
 
 
 def entries_in(folder: str) -> list[str]:
@@ -84,7 +82,7 @@ def _listed(folder: str) -> list[str]:
 def read_entry(path: str, shown: str | None = None) -> Entry:
     """Hash a folder or an archive, and settle its recipe. Messages call it `shown`."""
     shown = os.path.normpath(shown or path)
-    if _is_foreign_archive(path):
+    if is_foreign_archive(path):
         raise InputError(f"{shown} cannot be unpacked here; unpack it, or ask for a zip")
     if not is_entry(path):
         raise InputError(f"{shown} is not a folder, a .zip or a .tar.gz")
@@ -106,10 +104,6 @@ def read_entry(path: str, shown: str | None = None) -> Entry:
     digest = fingerprint_of({composed(name): each for name, each in files.items()})
     name, author = table.get("name", ""), table.get("author", "")
     return Entry(name, author, os.path.abspath(path), folder, recipe, files, digest)
-
-
-def entry_stem(path: str) -> str:
-    return ARCHIVE.sub("", path) if is_archive(path) else path
 
 
 def _infer(folder: str, names: list[str], shown: str, table: Mapping[str, Any]) -> Recipe:

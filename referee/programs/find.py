@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mexican_train.bots.catalogue import SUMMARIES
 from mexican_train.engine.errors import InputError, RefereeError
@@ -12,9 +12,9 @@ from mexican_train.protocol.transcript import Player
 from mexican_train.referee.game_options import NO_CLOCKS, Clocks
 from mexican_train.referee.programs.arguments import is_runner, remote_runner
 from mexican_train.referee.programs.bot_setup import set_up
-from mexican_train.referee.programs.builds import Builder
+from mexican_train.referee.programs.builder import Builder
 from mexican_train.referee.programs.command import NoSuchBot, locate
-from mexican_train.referee.programs.entries import Entry, entry_stem, is_entry, read_entry
+from mexican_train.referee.programs.entry_paths import MANIFEST, entry_stem, is_entry
 from mexican_train.referee.programs.interpreters import NEEDS_BUILDING, own_venv, which
 from mexican_train.referee.programs.names import (
     Naming,
@@ -25,9 +25,11 @@ from mexican_train.referee.programs.names import (
     word_for,
 )
 from mexican_train.referee.programs.program import MAX_NAME, Program, ProgramKind
-from mexican_train.referee.programs.recipes import MANIFEST
 from mexican_train.referee.programs.roster import MAX_BOTS, Entrant, make_ready
 from mexican_train.referee.programs.settle import settle
+
+if TYPE_CHECKING:
+    from mexican_train.referee.programs.entries import Entry
 
 _NAMED = re.compile(r"([^\s=/\\'\"]+)=(.+)", re.DOTALL)
 _VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
@@ -35,7 +37,7 @@ _VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
 
 class _Found(NamedTuple):
     program: Program
-    entry: Entry | None = None
+    entry: "Entry | None" = None
     #: The name that the user gave it.
     name: str = ""
 
@@ -166,6 +168,8 @@ def _find_unnamed(text: str, directory: str) -> _Found:
         raise InputError(f"{text} is an entry's manifest; give its folder")
     if not (text.strip() and is_entry(path)):
         return _Found(locate(text, directory))
+    from mexican_train.referee.programs.entries import read_entry
+
     on_path = None if os.sep in text or is_runner(text) else which(text, directory)
     rival = f"builtin:{text}" if text.lower() in SUMMARIES else on_path
     try:
@@ -191,7 +195,7 @@ def _naming(found: _Found) -> Naming:
     return Naming(name, path if name == stem else entry_stem(path))
 
 
-def _notes(program: Program, entry: Entry | None, directory: str) -> Iterable[str]:
+def _notes(program: Program, entry: "Entry | None", directory: str) -> Iterable[str]:
     name, text = program.name, program.text
     if entry is not None:
         is_provided = own_venv([entry.folder]) or "VIRTUAL_ENV" in os.environ or entry.recipe.build

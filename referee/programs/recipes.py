@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.files import read_text
+from mexican_train.referee.programs.entry_paths import MANIFEST
 from mexican_train.referee.programs.fingerprint import in_words
 from mexican_train.referee.programs.interpreters import INTERPRETERS, NEEDS_BUILDING
 from mexican_train.referee.programs.program import Variables
 from mexican_train.referee.programs.sources import Sources, starts_a_program
 from mexican_train.referee.toml_file import MAX_TOML, load_toml
 
-MANIFEST = "entry.toml"
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _MOST_SCRIPTS = 50
 #: What a bot's code has, and a tool beside it has not.

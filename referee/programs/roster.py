@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mexican_train.referee.programs.builds import Builder, BuildFailed, build_entry
-from mexican_train.referee.programs.entries import Entry
+from mexican_train.referee.programs.builder import Builder, BuildFailed
 from mexican_train.referee.programs.fingerprint import hash_file, setup_settings
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.programs.settle import files_of
-from mexican_train.referee.signing.private_key import refuse_key_inside
+
+if TYPE_CHECKING:
+    from mexican_train.referee.programs.entries import Entry
 
 MAX_BOTS = 500
 
@@ -20,7 +21,7 @@ _FIRST_CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".java", ".jar", ".pl", ".rb
 class Entrant(NamedTuple):
     #: An entry's cannot be started: `ready` gives the one that can.
     program: Program
-    entry: Entry | None = None
+    entry: "Entry | None" = None
     #: The name that release 0.1 gave it, which options and stored events may still use.
     old_name: str = ""
     #: Whether the user gave it its name.
@@ -73,6 +74,9 @@ class Entrant(NamedTuple):
             builder.warn(note)
         if self.entry is None:
             return self.program
+        from mexican_train.referee.programs.builds import build_entry
+        from mexican_train.referee.signing.private_key import refuse_key_inside
+
         refuse_key_inside(self.entry.folder)
         return self.seated_as(build_entry(self.entry, self.name, builder))
 

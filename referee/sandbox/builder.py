@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from collections.abc import Callable, Sequence
 
-from mexican_train.referee.programs.builds import Builder
+from mexican_train.referee.programs.builder import Builder
 from mexican_train.referee.programs.program import Variables
 from mexican_train.referee.sandbox.sandbox import Sandbox
 from mexican_train.referee.sandbox.settings import SandboxSettings

@@ -15,7 +15,6 @@ from collections import Counter
 from contextlib import suppress
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.system.cgroups import cpu_quota
 
 _NAME = "mt-referee-core"
 
@@ -66,6 +65,8 @@ def usable_cores() -> list[int]:
 
 def available_cores() -> int:
     """How many cores can be kept busy. A container may see more than its quota allows."""
+    from mexican_train.referee.system.cgroups import cpu_quota
+
     cores, quota = len(usable_cores()), cpu_quota()
     return cores if quota is None else min(cores, max(1, int(quota)))
 

@@ -64,20 +64,6 @@ def naming_shortages() -> Iterator[None]:
         raise
 
 
-@contextmanager
-def without_blas_threads() -> Iterator[None]:
-    """For importing NumPy, whose OpenBLAS ends the process if it cannot start a thread per core."""
-    name = "OPENBLAS_NUM_THREADS"
-    if name in os.environ:
-        yield
-        return
-    os.environ[name] = "1"
-    try:
-        yield
-    finally:
-        del os.environ[name]  # Bots must not inherit it.
-
-
 def require_spare_processes() -> None:
     """Call before blaming a program for its exit: it shares our limits on processes."""
     if sys.platform == "linux":

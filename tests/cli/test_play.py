@@ -299,9 +299,15 @@ def test_version_says_whether_the_engine_is_compiled():
     assert re.fullmatch(rf"mt-referee [\d.]+ \({kind} engine\)\n", run("--version").stdout)
 
 
-def test_playing_imports_no_heavy_library():
-    command = [sys.executable, "-X", "importtime", *COMMAND[1:], HONEST, HONEST, *SHORT]
+@pytest.mark.parametrize("bot", [HONEST, "greedy"])
+def test_playing_imports_only_what_it_needs(bot):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], bot, bot, *SHORT]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    modules = {line.split("|")[-1].strip().split(".")[0] for line in imports.splitlines()}
+    modules = {line.split("|")[-1].strip() for line in imports.splitlines()}
+    ours = {name.removeprefix("mexican_train.referee.") for name in modules}
     assert "click" in modules
+    assert "programs.find" in ours
+    for_entries = {"archives", "builds", "cache", "entries", "folders", "recipes"}
+    assert not ours & {f"programs.{name}" for name in for_entries}
+    assert not ours & {"contest", "human", "kit", "page", "signing", "system.cgroups"}
     assert not modules & {"rich", "jinja2", "numpy", "scipy", "sqlite3", "asyncio", "distributed"}

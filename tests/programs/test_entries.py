@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.programs.builds import Builder
+from mexican_train.referee.programs.builder import Builder
 from mexican_train.referee.programs.cache import cache_folder
 from mexican_train.referee.programs.entries import read_entry
 from tests.contest.commands import call, call_json, refusal

@@ -58,7 +58,7 @@ def test_the_tightest_limit_on_processes_counts():
 
 @pytest.mark.parametrize(("quota", "jobs"), [(None, 8), (0.5, 1), (2.5, 2), (64, 8)])
 def test_a_quota_bounds_the_default_jobs(quota, jobs, monkeypatch):
-    monkeypatch.setattr(cores, "cpu_quota", lambda: quota)
+    monkeypatch.setattr(cgroups, "cpu_quota", lambda: quota)
     monkeypatch.setattr(cores, "usable_cores", lambda: list(range(8)))
     assert cores.available_cores() == jobs
 

@@ -10,10 +10,8 @@ from array import array
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mexican_train.referee.system.shortage import without_blas_threads
-
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    from mexican_train.referee.contest.stats.numerics import NDArray
 
 Z_95 = 1.96
 #: The ranks of a seat that loses to all who finished, and of one that is left out of a game.
@@ -51,9 +49,7 @@ class Ratings:
         """The ratings of the bots that have met another. They average 0."""
         if not self._bots:
             return {}
-        with without_blas_threads():
-            import choix
-            import numpy as np
+        from mexican_train.referee.contest.stats.numerics import load_choix, np
 
         wins = self.wins()
         rated = np.flatnonzero((wins + wins.T).sum(axis=1))
@@ -63,7 +59,7 @@ class Ratings:
         prior = (1 - np.eye(len(rated))) * _PRIOR_TIES / 2 / (len(rated) - 1)
         wins = wins[among] + prior
         strengths = np.zeros(self._count)
-        strengths[rated] = choix.ilsr_pairwise_dense(wins, max_iter=100_000, tol=1e-7)
+        strengths[rated] = load_choix().ilsr_pairwise_dense(wins, max_iter=100_000, tol=1e-7)
         chance = 1 / (1 + np.exp(strengths[None, :] - strengths[:, None]))
 
         # The sandwich estimate, with the game as the unit. A handful of games can show too little
@@ -95,7 +91,7 @@ class Ratings:
 
     def meetings(self) -> tuple[list[list[int]], list[list[int]]]:
         """How often each bot finished ahead of each other, and how often they tied."""
-        import numpy as np
+        from mexican_train.referee.contest.stats.numerics import np
 
         ahead, tied = np.zeros((2, self._count, self._count), dtype=int)
         for first, second, won, _ in self._pairs():
@@ -105,7 +101,7 @@ class Ratings:
 
     def wins(self) -> "NDArray[Any]":
         """How often each bot finished ahead of each other. A tie is half for both."""
-        import numpy as np
+        from mexican_train.referee.contest.stats.numerics import np
 
         wins = np.zeros((self._count, self._count))
         for first, second, won, _ in self._pairs():
@@ -114,7 +110,7 @@ class Ratings:
 
     def _pairs(self) -> Iterator[tuple["NDArray[Any]", ...]]:
         """For some games at a time, by game and two seats: their bots, and the win of each."""
-        import numpy as np
+        from mexican_train.referee.contest.stats.numerics import np
 
         all_bots = np.asarray(self._bots).reshape(-1, self._players)
         all_ranks = np.asarray(self._ranks).reshape(-1, self._players)

@@ -14,11 +14,7 @@ can only lower the bound.
 from collections import Counter
 from collections.abc import Iterable
 
-from mexican_train.referee.system.shortage import without_blas_threads
-
-with without_blas_threads():
-    import numpy as np
-    from numpy.typing import ArrayLike, NDArray
+from mexican_train.referee.contest.stats.numerics import ArrayLike, NDArray, np
 
 Floats = NDArray[np.float64]
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.rules import PRESETS
 from mexican_train.referee.programs.entries import entries_in
-from mexican_train.referee.programs.recipes import MANIFEST
+from mexican_train.referee.programs.entry_paths import MANIFEST
 from mexican_train.referee.rules_file import rules_from_table
 from mexican_train.referee.toml_file import as_text, read_toml, with_known_keys
 

@@ -6,13 +6,8 @@ from typing import NamedTuple
 
 from mexican_train.engine.errors import BotError, InputError
 from mexican_train.referee.contest.run.options import EventOptions
-from mexican_train.referee.programs.entries import (
-    entries_in,
-    entry_stem,
-    has_manifest,
-    is_entry,
-    strays_in,
-)
+from mexican_train.referee.programs.entries import entries_in, has_manifest, strays_in
+from mexican_train.referee.programs.entry_paths import entry_stem, is_entry
 from mexican_train.referee.programs.find import find_entrants
 from mexican_train.referee.programs.names import numbered, word_for
 from mexican_train.referee.programs.program import Program

@@ -35,7 +35,7 @@ from mexican_train.referee.contest.tournament.hand_ins import (
     refusal_of,
 )
 from mexican_train.referee.game_options import choose_seed
-from mexican_train.referee.programs.builds import Builder, BuildFailed
+from mexican_train.referee.programs.builder import Builder, BuildFailed
 from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.roster import Entrant, make_ready

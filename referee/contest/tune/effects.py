@@ -4,11 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mexican_train.referee.contest.stats.numerics import np
 from mexican_train.referee.contest.tune.parameters import Parameter, Value, Values, spelled
-from mexican_train.referee.system.shortage import without_blas_threads
-
-with without_blas_threads():
-    import numpy as np
 
 _BANDS = 7
 # With fewer trials to spare than this, the fit follows the noise and understates its errors.

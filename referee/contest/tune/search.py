@@ -3,13 +3,9 @@
 from collections.abc import Sequence
 from hashlib import sha256
 
+from mexican_train.referee.contest.stats.numerics import load_cma, np
 from mexican_train.referee.contest.tune.generations import TRIALS, Generation
 from mexican_train.referee.contest.tune.parameters import Parameter, Values, values_at
-from mexican_train.referee.system.shortage import without_blas_threads
-
-with without_blas_threads():
-    import numpy as np
-    from cmaes import CMA
 
 _FIRST_STEP = 0.3
 # Points may lie a little past a range and stand for its end, or an end would never be tried.
@@ -25,7 +21,9 @@ class Search:
         self._seed = seed
         start = np.array([each for parameter in parameters for each in parameter.start()], float)
         bounds = np.array([_BOUNDS] * len(start))
-        self._optimiser = CMA(start, _FIRST_STEP, bounds, population_size=TRIALS, lr_adapt=True)
+        self._optimiser = load_cma()(
+            start, _FIRST_STEP, bounds, population_size=TRIALS, lr_adapt=True
+        )
 
     def best(self) -> Values:
         """The centre of the search. The trial with the best score would mostly be the luckiest."""
