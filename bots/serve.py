@@ -5,21 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
 
-from mexican_train.engine.board import call_is_due
+from mexican_train.bots.responder import Responder
 from mexican_train.engine.tiles import Move
 from mexican_train.protocol.formatter import format_message
-from mexican_train.protocol.listener import Listener
-from mexican_train.protocol.messages import (
-    BestMove,
-    Go,
-    Hello,
-    Id,
-    Info,
-    Option,
-    Reply,
-    SetOption,
-    Signal,
-)
+from mexican_train.protocol.messages import Info, Option
 
 _info_sink: ContextVar[Callable[[str], None] | None] = ContextVar("info_sink", default=None)
 
@@ -50,31 +39,10 @@ def serve(
     """
     output = sys.stdout.buffer
 
-    def send(*replies: Reply) -> None:
-        output.write(b"".join([format_message(reply) for reply in replies]))
+    def send_info(text: str) -> None:
+        output.write(format_message(Info(f"string {text}")))
         output.flush()
 
-    listener = Listener()
-    offered = {option.name.lower(): option for option in options}
-    settings = {key: option.read(str(option.default)) for key, option in offered.items()}
-    with redirect_stdout(sys.stderr), reporting_to(lambda text: send(Info(f"string {text}"))):
-        for line in sys.stdin.buffer:
-            try:
-                message = listener.hear(line)
-                view = listener.view_for(message) if isinstance(message, Go) else None
-                if isinstance(message, SetOption) and (key := message.name.lower()) in offered:
-                    settings[key] = offered[key].read(message.value)
-            except ValueError as error:
-                info(f"error: {error}")
-                continue
-            if isinstance(message, Go) and view is not None:
-                move = bot(view, message.legal, **settings)
-                if not isinstance(move, Move):
-                    raise TypeError(f"the bot returned {move!r}, not one of its legal moves")
-                send(BestMove(move, message.id, call_is_due(view, view.seat) and move.is_play))
-            elif isinstance(message, Hello):
-                send(Id("name", name or getattr(bot, "__name__", "bot")), *options, Signal.MTIOK)
-            elif message is Signal.ISREADY:
-                send(Signal.READYOK)
-            elif message is Signal.QUIT:
-                return
+    responder = Responder(bot, name or str(getattr(bot, "__name__", "bot")), options)
+    with redirect_stdout(sys.stderr), reporting_to(send_info):
+        responder.converse(sys.stdin.buffer, output)

@@ -3,9 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mexican_train.engine import codes
 from mexican_train.engine.board import Board, tiles_in, zeros
 from mexican_train.engine.codes import (
     DREW,
+    MAX_SEATS,
+    MAX_TILES,
     MEXICAN_SLOT,
     NEEDS_LISTS,
     NO_SLOT,
@@ -18,14 +21,14 @@ from mexican_train.engine.events import EVENTS, Event, Journal
 from mexican_train.engine.past import PastRound
 from mexican_train.engine.read_only import lock, make_read_only, unlock
 from mexican_train.engine.rules import Rules, checked_rules, deal_picks_engine, engine_of
-from mexican_train.engine.tiles import MEXICAN, Move, Tile, slot_of, tile_count
+from mexican_train.engine.tiles import MEXICAN, Move, Tile, slot_of
 
 if TYPE_CHECKING:
     from random import Random
 
 _LOW_32 = 0xFFFFFFFF
 # Far beyond any game's, and small enough for sums in C.
-_MAX_TOTAL = 10**7
+MAX_TOTAL = 10**7
 
 
 class Clock(NamedTuple):
@@ -180,6 +183,105 @@ def further_keys(view: View) -> dict[str, str]:
     return {key: words[key] for key in further_key_names(view.rules)}
 
 
+class History:
+    """The events of a round as one listener hears them. Its views share the records."""
+
+    def __init__(self) -> None:
+        self.journal = Journal()
+        self._draws: list[list[int]] = [[] for _ in range(MAX_SEATS)]
+
+    def add(self, event: Event) -> None:
+        self.journal.add_public(event._entry())
+        if event._kind == DREW:
+            self._draws[event.seat].append(event._entry())
+
+    def show_in(self, view: View) -> None:
+        """Give a view that was built from its parts the events so far."""
+        view._journal, view._event_count = self.journal, self.journal.count
+        view._own_draws = self._draws[view.seat]
+
+
+class Draft:
+    """Puts together the view of a seat on turn, or raises ValueError if it fits no round.
+
+    It checks how the parts fit together. The caller answers for their shapes: checked rules, a
+    count and a total for each seat, seats and trains that are at the table, and no double twice.
+    """
+
+    def __init__(self, rules: Rules, number: int, engine: int) -> None:
+        self._view = view = _blank_view()
+        view._allocate()
+        view._clear_board(rules, number, engine, ())
+        view._on_table[view.engine] = 1 << view.engine
+        self._hand_size = 0
+
+    def hold(self, high: int, low: int) -> None:
+        self._check_tile(high, low)
+        self._view._held[high] |= 1 << low
+        self._view._held[low] |= 1 << high
+        self._hand_size += 1
+
+    def lay(self, code: int) -> None:
+        self._check_tile(codes.near(code), codes.far(code))
+        self._view._put(code)
+
+    def count(self, seat: int, counts: Sequence[int], yard: int) -> None:
+        """Say whose hand it is, and where the other tiles are. All that it sees must be in."""
+        view = self._view
+        size = (view._switches.top + 1) * (view._switches.top + 2) // 2
+        found = 1 + view._laid_count + _bounded(yard)
+        for owner in range(view.players):
+            view._counts[owner] = _bounded(counts[owner])
+            found += view._counts[owner]
+        if view._counts[seat] != self._hand_size or found != size:
+            raise ValueError(f"the hand, trains, counts and yard do not add up to {size} tiles")
+        view.seat, view.yard, view._is_on_turn = seat, yard, True
+
+    def set_turn(self, is_opening: bool, starter: int, owed: int | None) -> None:
+        self._view._phase = OPENING if is_opening else NORMAL
+        self._view.starter = starter
+        self._view._owed = NO_SLOT if owed is None else slot_of(owed)
+
+    def finish(
+        self,
+        markers: Sequence[int],
+        doubles: Sequence[int],
+        totals: Sequence[int],
+        further: Mapping[str, str],
+    ) -> View:
+        view = self._view
+        view.totals = tuple(totals)
+        _read_further_keys(view, further)
+        if view._switches.mexican == codes.ALL_STARTED:
+            seats = codes.up_to(view.players - 1)
+            if (view._started & seats == seats) != (view._mexican != 0):
+                raise ValueError("`mexican` must be open exactly when every train is started")
+        if codes.has(view._started, MEXICAN_SLOT) and not view._mexican:
+            raise ValueError("the Mexican train has a tile, so it cannot be closed")
+        for owner in markers:
+            view._marked |= 1 << owner
+        for double in doubles[::-1] if view._switches.newest_first else doubles:
+            slot = slot_of(double)
+            # Nobody could cover it, so the round would never end.
+            if view._on_table[view._ends[slot]] == codes.up_to(view._switches.top):
+                raise ValueError("doubles names a train on which no tile is left to play")
+            view._doubles[view._double_count] = slot
+            view._double_count += 1
+        view._finish()
+        return view
+
+    def _check_tile(self, near: int, far: int) -> None:
+        view = self._view
+        is_in_set = max(near, far) <= view._switches.top
+        if not is_in_set or codes.has(view._held[near] | view._on_table[near], far):
+            raise ValueError("a tile is there twice, or is not in the set")
+
+
+def _bounded(count: int) -> int:
+    """A number of tiles, or one too many for any set if it cannot be that."""
+    return count if 0 <= count <= MAX_TILES else MAX_TILES + 1
+
+
 def build_view(
     rules: Rules,
     seat: int,
@@ -217,43 +319,21 @@ def build_view(
         raise ValueError(f"the double-{rules.set} set has no round {number}")
     _check_shape(rules, counts, trains, totals, [seat, starter, *markers])
     _check_trains(trains, doubles, owed)
-    _check_tiles(rules, engine, hand, trains, counts, yard, seat)
-    view = _blank_view()
-    view._allocate()
-    view._clear_board(rules, number, engine, tuple(totals))
-    _read_further_keys(view, further)
-    if rules.mexican == "all_started" and all(trains[:-1]) != (view._mexican != 0):
-        raise ValueError("`mexican` must be open exactly when every train is started")
-    if trains[-1] and not view._mexican:
-        raise ValueError("the Mexican train has a tile, so it cannot be closed")
-    view.seat, view._is_on_turn = seat, True
-    view.yard = yard
-    view.starter = starter
-    view._phase = OPENING if phase == "opening" else NORMAL
-    view._owed = NO_SLOT if owed is None else slot_of(owed)
-    view._on_table[view.engine] = 1 << view.engine
+    if not all(0 <= low <= high for high, low in hand):
+        raise ValueError("a tile's ends run from 0 up, and the higher comes first")
+    draft = Draft(rules, number, engine)
     for high, low in hand:
-        view._held[high] |= 1 << low
-        view._held[low] |= 1 << high
-    for owner, count in enumerate(counts):
-        view._counts[owner] = count
+        draft.hold(_bounded(high), _bounded(low))
     for train in trains:
         for move in train:
-            view._put(move._code)
-    for owner in markers:
-        view._marked |= 1 << owner
-    for double in doubles if rules.double_order == "oldest" else doubles[::-1]:
-        # Nobody could cover it, so the round would never end.
-        if view._on_table[view._ends[slot_of(double)]] == (2 << rules.set) - 1:
-            raise ValueError("doubles names a train on which no tile is left to play")
-        view._doubles[view._double_count] = slot_of(double)
-        view._double_count += 1
-    view._journal = Journal()
+            draft.lay(move._code)
+    draft.count(seat, counts, yard)
+    draft.set_turn(phase == "opening", starter, owed)
+    view = draft.finish(markers, doubles, totals, further)
+    history = History()
     for event in events:
-        view._journal.add_public(event._entry())
-    view._event_count = view._journal.count
-    view._own_draws = [each._entry() for each in events if each._kind == DREW and each.seat == seat]
-    view._finish()
+        history.add(event)
+    history.show_in(view)
     return view
 
 
@@ -303,8 +383,8 @@ def _check_shape(
         raise ValueError(f"counts, totals and trains do not fit {rules.players} players")
     if min(seats) < 0 or max(seats) >= rules.players:
         raise ValueError(f"seats run from 0 to {rules.players - 1}")
-    if max(max(totals), -min(totals)) > _MAX_TOTAL:
-        raise ValueError(f"no total goes beyond {_MAX_TOTAL:,}")
+    if max(max(totals), -min(totals)) > MAX_TOTAL:
+        raise ValueError(f"no total goes beyond {MAX_TOTAL:,}")
 
 
 def _check_trains(
@@ -320,26 +400,3 @@ def _check_trains(
         for move in moves:
             if move.train != train:
                 raise ValueError(f"{move} is not a move on the train that lists it")
-
-
-def _check_tiles(
-    rules: Rules,
-    engine: int,
-    hand: Sequence[Tile],
-    trains: Sequence[Sequence[Move]],
-    counts: Sequence[int],
-    yard: int,
-    seat: int,
-) -> None:
-    for high, low in hand:
-        if not 0 <= low <= high:
-            raise ValueError("a tile's ends run from 0 up, and the higher comes first")
-    seen = [Tile(engine, engine), *hand]
-    for train in trains:
-        seen += [move.tile for move in train]
-    if len(set(seen)) != len(seen) or max(seen)[0] > rules.set:
-        raise ValueError("a tile is there twice, or is not in the set")
-    hidden = sum(counts) - counts[seat] + yard
-    size = tile_count(rules.set)
-    if min(yard, *counts) < 0 or counts[seat] != len(hand) or len(seen) + hidden != size:
-        raise ValueError(f"the hand, trains, counts and yard do not add up to {size} tiles")

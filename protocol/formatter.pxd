@@ -9,6 +9,7 @@ cdef list _EVENT_WORDS
 cdef int _COMMA, _DASH, _SLASH, _AT, _SPACE, _M, _LF
 
 
+cpdef bytes format_message(object message)
 @cython.locals(kind=int, code=int)
 cpdef void write_event(Buffer out, int entry)
 cpdef void write_position(Buffer out, View view)
@@ -17,6 +18,8 @@ cpdef void write_go(Buffer out, long long question, object clock, list legal)
 cpdef void write_tiles(Buffer out, object tiles)
 cdef int _write_slot(Buffer out, int slot) except -1
 cdef int _write_move(Buffer out, int code) except -1
+cdef int _write_choice(Buffer out, Move move) except -1
+cdef int _write_bestmove(Buffer out, Move move, object question, bint last) except -1
 cdef int _write_number(Buffer out, bytes key, unsigned long long number) except -1
 cdef int _write_numbers(Buffer out, bytes key, tuple numbers) except -1
 @cython.locals(high=int, low=int, mask=int)

@@ -32,7 +32,7 @@ from mexican_train.protocol.messages import (
 from mexican_train.protocol.text import printable
 
 _COMMA, _DASH, _SLASH, _AT, _SPACE, _M, _LF = b",-/@ m\n"
-_BUFFERED = (Event, View, Go, Hand, RoundOver)
+_BUFFERED = (BestMove, Event, View, Go, Hand, RoundOver)
 _EVENT_WORDS = [f"{kind} ".encode() for kind in KINDS]
 
 
@@ -45,7 +45,9 @@ def format_message(message: Command | Reply) -> bytes:
     if not isinstance(message, _BUFFERED):
         return _plain_text(message).encode() + b"\n"
     out = Buffer()
-    if isinstance(message, Event):
+    if isinstance(message, BestMove):
+        _write_bestmove(out, message.move, message.id, message.last)
+    elif isinstance(message, Event):
         write_event(out, fast.entry_of(message))
     elif isinstance(message, View):
         write_position(out, message)
@@ -105,10 +107,7 @@ def write_go(out: Buffer, question: int, clock: Clock | None, legal: list[Move])
             _write_number(out, b" inc ", increment)
     out.text(b" legal")
     for move in legal:
-        if move.is_play:
-            _write_move(out, fast.code_of(move))
-        else:
-            out.text(b" end" if move.is_end else b" pass")
+        _write_choice(out, move)
     out.byte(_LF)
 
 
@@ -135,6 +134,21 @@ def _write_move(out: Buffer, code: int) -> None:
     out.byte(_SPACE)
     out.pair(codes.near(code), codes.far(code), _AT)
     _write_slot(out, codes.slot(code))
+
+
+def _write_choice(out: Buffer, move: Move) -> None:
+    if move.is_play:
+        _write_move(out, fast.code_of(move))
+    else:
+        out.text(b" end" if move.is_end else b" pass")
+
+
+def _write_bestmove(out: Buffer, move: Move, question: int | None, last: bool) -> None:
+    out.text(b"bestmove")
+    _write_choice(out, move)
+    if question is not None:
+        _write_number(out, b" id ", question)
+    out.text(b" last\n" if last else b"\n")
 
 
 def _write_number(out: Buffer, key: bytes, number: int) -> None:
@@ -239,11 +253,6 @@ def _option_text(option: Option) -> str:
     return " ".join(words + [f"var {choice}" for choice in option.choices])
 
 
-def _bestmove_text(answer: BestMove) -> str:
-    question = "" if answer.id is None else f" id {answer.id}"
-    return f"bestmove {answer.move}{question}" + (" last" if answer.last else "")
-
-
 def _fault_text(notice: FaultNotice) -> str:
     # Every key that a bot is sent takes one value, and in ASCII.
     reason = re.sub(r"[^!-~]+", "_", notice.reason)[:300] or "-"
@@ -265,5 +274,4 @@ _TEXTS: dict[type, Any] = {
     Id: lambda id: f"id {id.key} {printable(id.text)}",
     Option: _option_text,
     Info: lambda info: f"info {printable(info.text)}",
-    BestMove: _bestmove_text,
 }

@@ -1,6 +1,7 @@
 """Lines to messages. An unknown line gives None, and unknown keys are passed over."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 
 from mexican_train.engine import fast
@@ -36,6 +37,8 @@ _WIRE_EVENTS = ("start", "played", "drew", "passed", "marked", "unmarked", "last
 _ZERO = ord("0")
 _MOVES_READ: dict[bytes, Move] = {}
 _MOST_REMEMBERED = 20_000
+# There are only a few thousand ways to spell a tile.
+_read_tile = cache(Tile.parse)
 
 
 def usual_answer(line: bytes, question: int) -> Move | None:
@@ -78,13 +81,10 @@ def parse_reply(line: bytes) -> Reply | None:
     return None
 
 
-def parse_command(
-    line: bytes, players: int = 0, rules: Rules | None = None, events: Sequence[Event] = ()
-) -> Command | None:
+def parse_command(line: bytes, players: int = 0, rules: Rules | None = None) -> Command | None:
     """Read a referee's line, or raise ProtocolError.
 
-    `rules` needs the `players` of `newgame`. `position` needs the `rules`, and its view gets the
-    round's `events` as its history.
+    `rules` needs the `players` of `newgame`, and `position` needs the `rules`.
     """
     words = line.removeprefix(_BOM).decode("utf-8", "replace").split()
     if not words:
@@ -94,7 +94,7 @@ def parse_command(
         if kind in _WIRE_EVENTS:
             return _event(words)
         if kind == "position":
-            return _position(_keys(words[1:]), rules, events)
+            return _position(_keys(words[1:]), rules)
         if kind == "setoption":
             return _setoption(line, words)
         if kind == "rules":
@@ -182,7 +182,7 @@ def _event(words: list[str]) -> Event:
     return EVENTS.get(kind, seat, code)
 
 
-def _position(keys: dict[str, str], rules: Rules | None, events: Sequence[Event]) -> View:
+def _position(keys: dict[str, str], rules: Rules | None) -> View:
     if rules is None:
         raise ValueError("`newgame` and `rules` must come first")
     laid = keys["trains"].split("/")
@@ -205,7 +205,7 @@ def _position(keys: dict[str, str], rules: Rules | None, events: Sequence[Event]
         keys["phase"],
         read_number(keys["starter"]),
         None if keys["owed"] == "-" else _train(keys["owed"]),
-        events,
+        (),
         keys,
     )
 
@@ -290,7 +290,7 @@ def _scores(word: str) -> tuple[int, ...]:
 
 
 def read_tiles(word: str) -> tuple[Tile, ...]:
-    return tuple([Tile.parse(item) for item in _items(word)])
+    return tuple([_read_tile(item) for item in _items(word)])
 
 
 def _is_number(word: str) -> bool:

@@ -3,7 +3,8 @@
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import View
 from mexican_train.protocol.formatter import format_message
-from mexican_train.protocol.messages import BestMove, ProtocolError
+from mexican_train.protocol.listener import Listener
+from mexican_train.protocol.messages import BestMove, NewGame, ProtocolError
 from mexican_train.protocol.parser import parse_command, parse_reply, usual_answer
 
 RULES = make_rules(2, changes={"set": 6, "hand": 4})
@@ -18,6 +19,9 @@ AWKWARD = [
     b"id \x1c \x85",
     b"go legal legal",
     b"go id 1 time 1 legal end",
+    b"go id 1 movetime 1 legal 1-1@16",
+    b"go id " + b"9" * 19 + b" movetime 1 legal end",
+    b"go id 1 movetime 1 legal end\nend",
     b"drew 16",
     b"played 0 end",
     b"hand 1-1,",
@@ -26,8 +30,33 @@ AWKWARD = [
 ]
 
 
+def listening_under(rules):
+    listener = Listener()
+    listener.hear(format_message(NewGame(0, rules.players, rules.rounds, 1, "c")))
+    listener.hear(format_message(rules))
+    return listener
+
+
+def reading(read, *arguments):
+    """A message or an error, in a form that can be compared."""
+    try:
+        message = read(*arguments)
+    except ProtocolError as error:
+        return str(error)
+    if isinstance(message, View):
+        _, (*table, _events, further), asked = message.__reduce__()
+        return table, further, asked, message.ends, message.unseen
+    return message, repr(message)
+
+
+def check_short_cuts(line, rules, listener):
+    assert reading(listener.hear, line) == reading(parse_command, line, rules.players, rules)
+
+
 def check_line(line):
     """A line is refused with a ProtocolError, or means what its one formatted line means."""
+    for each in (line, line + b"\n"):
+        check_short_cuts(each, RULES, listening_under(RULES))
     for question in (0, 1, 40):
         if (move := usual_answer(line, question)) is not None:
             assert parse_reply(line) == BestMove(move, question)
