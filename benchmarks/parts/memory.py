@@ -25,7 +25,7 @@ def children_of(process):
 
 def memory():
     for games in (GAMES, 10 * GAMES):
-        command, _ = tournament_command(games, "--jobs", "1", "--pin")
+        command, _ = tournament_command(games, "--jobs", "1")
         playing = at_end = 0
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
             while run.poll() is None:

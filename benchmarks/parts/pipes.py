@@ -4,6 +4,7 @@ import asyncio
 import time
 from functools import cache
 from pathlib import Path
+from statistics import mean
 
 import chess
 import chess.engine
@@ -13,7 +14,7 @@ from mexican_train.protocol.transcript import Header, Player
 
 from .measuring import CLASSIC, GAMES, built, cost_of_games, on_one_core, output_of, report
 
-REPEATS = 5
+REPEATS = 7
 
 
 @cache
@@ -48,15 +49,26 @@ async def seconds_for_a_chess_move(games=50, plies=80):
     return seconds / games / plies
 
 
+def microseconds_for_a_choice():
+    seconds, choices = cost_of_games(GAMES, "--jobs", "1")
+    return 1e6 * seconds / choices
+
+
 def pipes():
-    against_c, against_chess = [], []
-    with on_one_core():
-        for _ in range(REPEATS):
-            trip = seconds_for_a_round_trip()
-            seconds, choices = cost_of_games(GAMES, "--jobs", "1")
-            trip = (trip + seconds_for_a_round_trip()) / 2
-            chess_move = asyncio.run(seconds_for_a_chess_move())
-            against_c.append((1e6 * seconds / choices, 1e6 * trip))
-            against_chess.append((1e6 * seconds / choices, 1e6 * chess_move))
-    report("Tournament / bare pipes", against_c, "µs a choice")
+    """The baselines always run on one core, since that is where they are fastest."""
+    by_default, on_one, against_chess = [], [], []
+    for _ in range(REPEATS):
+        with on_one_core():
+            chess_move = 1e6 * asyncio.run(seconds_for_a_chess_move())
+            trips = [1e6 * seconds_for_a_round_trip()]
+            choice = microseconds_for_a_choice()
+            trips.append(1e6 * seconds_for_a_round_trip())
+        choice_by_default = microseconds_for_a_choice()
+        with on_one_core():
+            trips.append(1e6 * seconds_for_a_round_trip())
+        on_one.append((choice, mean(trips[:2])))
+        by_default.append((choice_by_default, mean(trips[1:])))
+        against_chess.append((choice, chess_move))
+    report("One table with default options / bare pipes", by_default, "µs a choice")
+    report("The same on one core / bare pipes", on_one, "µs a choice")
     report("Choice / python-chess move", against_chess, "µs")

@@ -13,10 +13,9 @@ def startup():
 
 
 def jobs():
-    for games, options in ((GAMES // 5, ()), (GAMES, ("--pin",))):
-        pairs = []
-        for _ in range(3):
-            two, _ = cost_of_games(games, "--jobs", "2", *options)
-            one, _ = cost_of_games(games, "--jobs", "1", *options)
-            pairs.append((games / two, games / one))
-        report(" ".join(["Two jobs / one", *options]), pairs, "games a second")
+    pairs = []
+    for _ in range(7):
+        two, _ = cost_of_games(GAMES, "--jobs", "2")
+        one, _ = cost_of_games(GAMES, "--jobs", "1")
+        pairs.append((GAMES / two, GAMES / one))
+    report("Two jobs / one", pairs, "games a second")

@@ -51,7 +51,7 @@ event_options = shared.together(
     click.option(
         "--scheduler", metavar="ADDRESS", help="Play on the workers of this Dask scheduler."
     ),
-    click.option("--pin", is_flag=True, help="Keep each table and its bots on a core of its own."),
+    click.option("--pin", is_flag=True, help="Limit each table, bots and all, to one core."),
     click.option(
         "--max-bots",
         type=click.IntRange(2, 256),

@@ -24,7 +24,7 @@ host_options = together(
     startup_option,
     sandbox_options,
     sign_option,
-    click.option("--pin", type=int, metavar="CORE", help="Run the whole table on one core."),
+    click.option("--pin", type=int, metavar="CORE", help="Limit the table and its bots to CORE."),
 )
 
 
