@@ -12,13 +12,17 @@ class Builtin(NamedTuple):
 
     module: str
     summary: str
+    #: Whether it takes no options, keeps no clock, writes nothing and answers at once.
+    is_quick: bool = True
 
 
 BUILTINS = {
     "random": Builtin("simple", "plays any legal move"),
     "greedy": Builtin("simple", "plays its heaviest tile"),
     "planner": Builtin("planner", "keeps its longest chain for its own train and sheds the rest"),
-    "champion": Builtin("champion", "samples the hidden tiles and searches: the one to beat"),
+    "champion": Builtin(
+        "champion", "samples the hidden tiles and searches: the one to beat", is_quick=False
+    ),
 }
 
 #: The built-in that is no function: the referee puts its questions to a person.

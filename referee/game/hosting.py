@@ -19,7 +19,7 @@ from mexican_train.referee.system.shortage import as_shortage
 from mexican_train.referee.table.bot_options import check_options, check_some_bot_offers
 from mexican_train.referee.table.log_file import LogFile, resume_command
 from mexican_train.referee.table.process_seat import ProcessSeat
-from mexican_train.referee.table.seat import SeatLeft, close_seats
+from mexican_train.referee.table.seat import Seat, SeatLeft, close_seats
 from mexican_train.referee.table.seating import Seating
 from mexican_train.referee.text.commentary import Commentary
 from mexican_train.referee.text.score_sheet import ScoreSheet
@@ -84,16 +84,16 @@ def host_game(
     seating = Seating.of(hosting.sandbox, bots, secrets, hosting.startup_time, warn)
     sheet = None if hosting.as_json else ScoreSheet(match.header)
     people = _people(match, hosting) if len(bots) < len(programs) else None
-    players = [
+    players: list[Program | Seat] = [
         people.seat(number) if people is not None and program.is_person else program
         for number, program in enumerate(programs)
     ]
     watch = hosting.watch or bool(hosting.follow)
     commentary = Commentary(match, sheet, watch, hosting.debug)
-    table = seating.table(match, players, people or commentary, elapsed)
     for number in _followed(hosting.follow, programs):
-        if isinstance(seat := table.seats[number], ProcessSeat):
-            seat.follow(partial(commentary.bot_wrote, number))
+        players[number] = followed = seating.seat(programs[number], commentary.trace(number))
+        followed.follow(partial(commentary.bot_wrote, number))
+    table = seating.table(match, players, people or commentary, elapsed)
     shows_play = watch or people is not None
     log: LogFile | None = None
 
@@ -112,7 +112,7 @@ def host_game(
         for seat in started:
             for warning in check_options(seat):
                 warn(warning)
-        if len(started) == len(bots):
+        if all(seat.is_open for seat in table.seats):
             check_some_bot_offers(started)
         log = open_log()
         if sheet is not None and not shows_play:

@@ -6,7 +6,7 @@ from mexican_train.referee.system.channel cimport Channel
 from mexican_train.referee.table.bot_output cimport BotOutput
 from mexican_train.referee.table.seat cimport Seat
 
-cdef long long _MILLISECOND, _SLICE, _MOST_FOR_A_SLICE, SLOW_ANSWER
+cdef long long _MILLISECOND, _SLICE, MOST_FOR_A_SLICE, SLOW_ANSWER
 cdef object monotonic_ns
 
 

@@ -18,7 +18,7 @@ from mexican_train.protocol.messages import (
 )
 from mexican_train.protocol.timing import MARGIN, in_milliseconds
 from mexican_train.protocol.transcript import FaultKind
-from mexican_train.referee.limits import TIMEOUTS, Timeouts
+from mexican_train.referee.limits import MOST_FOR_A_SLICE, TIMEOUTS, Timeouts
 from mexican_train.referee.programs.launch import Launcher, launch_unconfined
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.system.channel import Channel, Trace
@@ -33,7 +33,6 @@ _MILLISECOND = 1_000_000
 # The referee waits in slices and charges no slice much more than its length. So if the referee
 # itself is held up, the bot does not pay for it.
 _SLICE = 10
-_MOST_FOR_A_SLICE = 12 * _MILLISECOND
 _MAX_OPTIONS = 200
 
 
@@ -241,7 +240,7 @@ class ProcessSeat(Seat):
             left = min(left, SLOW_ANSWER if is_quick else _SLICE)
             quiet = not channel.wait(0 if last_look else left)
             now = monotonic_ns()
-            self._spent += min(now - before, _MOST_FOR_A_SLICE)
+            self._spent += min(now - before, MOST_FOR_A_SLICE)
             before = now
 
     def _hear(self, line: bytes) -> object:

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from mexican_train.bots.catalogue import BUILTINS
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.messages import Option
 from mexican_train.referee.limits import TIMEOUTS, Timeouts
 from mexican_train.referee.programs.builder import BUILD_TIME, Builder
 from mexican_train.referee.programs.launch import Launcher, launch_unconfined
-from mexican_train.referee.programs.program import Program
+from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system.channel import Trace
 from mexican_train.referee.system.host import require_posix
@@ -82,6 +83,14 @@ class Seating(NamedTuple):
     def seat(self, program: Program, trace: Trace | None = None) -> ProcessSeat:
         return ProcessSeat(program, self.launch, self.timeouts, trace)
 
+    def quickest_seat(self, program: Program, trace: Trace | None = None) -> Seat:
+        """A seat inside the referee if nothing needs the bot to have a process."""
+        if trace is not None or self._needs_process(program):
+            return self.seat(program, trace)
+        from mexican_train.referee.table.builtin_seat import BuiltinSeat
+
+        return BuiltinSeat(program)
+
     def table(
         self,
         match: Match,
@@ -93,7 +102,7 @@ class Seating(NamedTuple):
         """Each program gets a new seat. A seat, such as a person's, is taken as it is."""
         trace = (observer or Observer()).trace
         seats = [
-            each if isinstance(each, Seat) else self.seat(each, trace(number))
+            each if isinstance(each, Seat) else self.quickest_seat(each, trace(number))
             for number, each in enumerate(players)
         ]
         return Table(match, seats, observer, elapsed, placement)
@@ -101,6 +110,7 @@ class Seating(NamedTuple):
     def check(self, programs: Sequence[Program], at_once: int) -> list[str]:
         """Shake hands with each bot. Returns warnings, or raises for a bot or option that fails."""
         warnings, checked = [], []
+        programs = [program for program in programs if self._needs_process(program)]
         for first in range(0, len(programs), at_once):
             for seat in self._greet(programs[first : first + at_once]):
                 warnings += check_options(seat)
@@ -117,6 +127,12 @@ class Seating(NamedTuple):
             option._replace(default=given.get(key, option.default))
             for key, option in seat.offered.items()
         ]
+
+    def _needs_process(self, program: Program) -> bool:
+        builtin = BUILTINS.get(program.text) if program.kind == ProgramKind.BUILTIN else None
+        is_set_up = program.options or program.options_if_offered or program.untimed
+        # A sandbox's transcript says that every bot was confined.
+        return builtin is None or not builtin.is_quick or bool(is_set_up) or self.is_confined
 
     def _greet(self, programs: Sequence[Program]) -> list[ProcessSeat]:
         """Start the bots, shake hands and send them away."""

@@ -12,8 +12,7 @@ from mexican_train.referee.programs.fingerprint import require_unchanged
 from mexican_train.referee.programs.program import Program, program_tags
 from mexican_train.referee.system.placement import Placement
 from mexican_train.referee.system.shortage import Shortage, naming_shortages
-from mexican_train.referee.table.process_seat import ProcessSeat
-from mexican_train.referee.table.seat import close_seats
+from mexican_train.referee.table.seat import Seat, close_seats
 from mexican_train.referee.table.seating import Seating
 from mexican_train.referee.timestamps import timestamp
 
@@ -23,7 +22,8 @@ _CHECKED_AT_ONCE = 4
 
 
 class _Kept(NamedTuple):
-    seat: ProcessSeat
+    program: Program
+    seat: Seat
     #: The hashes of the seeds that it has played. It must never see a deal twice.
     deals: set[int]
 
@@ -92,18 +92,18 @@ class GameRunner:
         kept, self._kept = self._kept, []
         close_seats([each.seat for each in kept], politely=politely)
 
-    def _seats_for(self, job: Job) -> list[ProcessSeat]:
+    def _seats_for(self, job: Job) -> list[Seat]:
         deal = hash(job.seed)
         idle = self._kept.copy()
         chosen = []
         for program in job.programs:
             for index, kept in enumerate(idle):
                 is_fit = deal not in kept.deals and len(kept.deals) < _GAMES_FOR_A_PROCESS
-                if is_fit and kept.seat.program == program:
+                if is_fit and kept.program == program:
                     del idle[index]
                     break
             else:
-                kept = _Kept(self.seating.seat(program), set())
+                kept = _Kept(program, self.seating.quickest_seat(program), set())
             kept.deals.add(deal)
             chosen.append(kept)
         room = (self.max_bots or 2 * len(chosen)) - len(chosen)

@@ -1,0 +1,14 @@
+from mexican_train.bots.responder cimport Responder
+from mexican_train.referee.table.seat cimport Seat
+
+cdef long long MOST_FOR_A_SLICE
+cdef object BestMove, monotonic_ns
+
+
+cdef class BuiltinSeat(Seat):
+    cdef readonly object program
+    cdef Responder _responder
+
+    cpdef object ask(self, bytes lines, int question, long long limit)
+    cpdef void tell(self, bytes lines)
+    cdef object _send(self, bytes lines)

@@ -1,0 +1,67 @@
+"""A seat for a quick built-in, which plays inside the referee's own process.
+
+It is sent the very lines that a process would be, and reads them with the code of `serve`. So it
+learns only what its view shows, and the transcript's notes of what it was sent are true.
+"""
+
+from time import monotonic_ns
+
+from mexican_train.bots.catalogue import load_builtin
+from mexican_train.bots.responder import Responder
+from mexican_train.engine.errors import RefereeError
+from mexican_train.engine.tiles import Move
+from mexican_train.protocol.formatter import format_message
+from mexican_train.protocol.messages import BestMove, Hello, Id, Signal
+from mexican_train.referee.limits import MOST_FOR_A_SLICE
+from mexican_train.referee.programs.program import Program
+from mexican_train.referee.table.seat import Seat
+
+
+class BuiltinSeat(Seat):
+    """It never faults. Its answer is there when the referee first looks, which is on time."""
+
+    def __init__(self, program: Program) -> None:
+        Seat.__init__(self)
+        self.program = program
+        self._responder = Responder(load_builtin(program.text), program.text)
+
+    def join(self, greeting: bytes, story: bytes) -> None:
+        if not self.is_open:
+            self._say(format_message(Hello()))
+            self.is_open = True
+        for name, lines in (("newgame", greeting), ("story", story)):
+            if lines:
+                self.notes.append(("sent", name))
+                self._send(lines + format_message(Signal.ISREADY))
+
+    def ask(self, lines: bytes, question: int, limit: int) -> Move:
+        self.asked_at = monotonic_ns()
+        answer = self._send(lines)
+        self.answered_at = monotonic_ns()
+        # As with a process, the bot does not pay if the referee is held up.
+        self.took = min(self.answered_at - self.asked_at, MOST_FOR_A_SLICE)
+        assert answer is not None
+        self.called = answer.last
+        return answer.move
+
+    def tell(self, lines: bytes) -> None:
+        self._send(lines)
+
+    def dismiss(self) -> None:
+        if self.is_open and not self._responder.has_quit:
+            self._say(format_message(Signal.QUIT))
+
+    def _say(self, line: bytes) -> None:
+        self.notes.append(("sent", line.decode().rstrip()))
+        self._send(line)
+
+    def _send(self, lines: bytes) -> BestMove | None:
+        for line in lines.splitlines(True):
+            for reply in self._responder.replies_to(line):
+                if type(reply) is BestMove:
+                    return reply
+                if type(reply) is Id:
+                    self.notes.append(("id", f"{reply.key} {reply.text}"))
+                elif type(reply) is not Signal:
+                    raise RefereeError(f"{self.program.text} replied {reply} to {line!r}")
+        return None
