@@ -11,10 +11,12 @@ _MOST_DIGITS = 20
 class Buffer:
     """Bytes written one piece after another, until `take` empties it."""
 
-    def __init__(self) -> None:
-        self.size = self._room = 0
-        self._store = bytearray()
-        self._grow(1024)
+    def __init__(self, room: int = 256) -> None:
+        """It grows past `room` as it must."""
+        self.size, self._room = 0, room
+        self._store = bytearray(room)
+        # Compiled, this is a pointer into the store.
+        self._data = self._store
 
     def byte(self, value: int) -> None:
         self._reserve(1)
@@ -41,13 +43,18 @@ class Buffer:
     def number(self, number: int) -> None:
         """Write a number that is not negative."""
         self._reserve(_MOST_DIGITS)
-        end, rest = self.size + 1, number
-        while rest >= 10:
-            end, rest = end + 1, rest // 10
-        data = self._data
-        for index in range(end - 1, self.size - 1, -1):
-            data[index] = _ZERO + number % 10
-            number //= 10
+        data, end = self._data, self.size + 1
+        if number < 100:  # Nearly all are. As in `pair`, a leading 0 is written over.
+            data[self.size] = _ZERO + number // 10
+            end += number >= 10
+            data[end - 1] = _ZERO + number % 10
+        else:
+            rest = number
+            while rest >= 10:
+                end, rest = end + 1, rest // 10
+            for index in range(end - 1, self.size - 1, -1):
+                data[index] = _ZERO + number % 10
+                number //= 10
         self.size = end
 
     def item(self, number: int) -> None:
@@ -96,5 +103,4 @@ class Buffer:
     def _grow(self, length: int) -> None:
         self._store.extend(bytes(self._room + length))
         self._room = len(self._store)
-        # Compiled, this is a pointer into the store.
         self._data = self._store

@@ -36,6 +36,33 @@ _BUFFERED = (BestMove, Event, View, Go, Hand, RoundOver)
 _EVENT_WORDS = [f"{kind} ".encode() for kind in KINDS]
 
 
+class TrainLists:
+    """The `trains` of `position`. In a round they only grow, so each tile is spelled only once."""
+
+    def __init__(self, players: int) -> None:
+        #: By seat, and then the Mexican train.
+        self._lists = [Buffer() for _ in range(players + 1)]
+        self._laid = 0
+
+    def clear(self) -> None:
+        self._laid = 0
+        for tiles in self._lists:
+            tiles.size = 0
+
+    def write(self, out: Buffer, view: View) -> None:
+        """Until `clear`, each view must be of the same round, and no earlier than the last."""
+        for index in range(self._laid, fast.laid_count(view)):
+            code = fast.laid_move(view, index)
+            tiles = self._lists[min(codes.slot(code), view.players)]
+            tiles.pair(codes.near(code), codes.far(code), _COMMA)
+        self._laid = fast.laid_count(view)
+        for index in range(view.players + 1):
+            if index:
+                out.byte(_SLASH)
+            out.rest_of(self._lists[index], 0)
+            out.close_list()
+
+
 def format_message(message: Command | Reply) -> bytes:
     """The line for any message.
 
@@ -50,7 +77,7 @@ def format_message(message: Command | Reply) -> bytes:
     elif isinstance(message, Event):
         write_event(out, fast.entry_of(message))
     elif isinstance(message, View):
-        write_position(out, message)
+        write_position(out, message, TrainLists(message.players))
     elif isinstance(message, Go):
         write_go(out, message.id, message.clock, message.legal)
     elif isinstance(message, Hand):
@@ -76,7 +103,7 @@ def write_event(out: Buffer, entry: int) -> None:
     out.byte(_LF)
 
 
-def write_position(out: Buffer, view: View) -> None:
+def write_position(out: Buffer, view: View, trains: TrainLists) -> None:
     _write_number(out, b"position seat ", view.seat)
     _write_number(out, b" round ", view.round)
     _write_number(out, b" engine ", view.engine)
@@ -86,7 +113,8 @@ def write_position(out: Buffer, view: View) -> None:
     _write_ends(out, b" ends ", view)
     _write_markers(out, b" markers ", view)
     _write_doubles(out, b" doubles ", view)
-    _write_trains(out, b" trains ", view)
+    out.text(b" trains ")
+    trains.write(out, view)
     _write_numbers(out, b" totals ", view.totals)
     out.text(b" phase opening" if fast.is_opening(view) else b" phase normal")
     _write_number(out, b" starter ", view.starter)
@@ -101,7 +129,7 @@ def write_position(out: Buffer, view: View) -> None:
 def write_go(out: Buffer, question: int, clock: Clock | None, legal: list[Move]) -> None:
     _write_number(out, b"go id ", question)
     if clock is not None:
-        limit, increment = clock[0], clock[1]  # Compiled, this is faster than unpacking.
+        limit, increment = clock.limit, clock.increment
         _write_number(out, b" movetime " if increment is None else b" time ", limit)
         if increment is not None:
             _write_number(out, b" inc ", increment)
@@ -112,8 +140,8 @@ def write_go(out: Buffer, question: int, clock: Clock | None, legal: list[Move])
 
 
 def write_tiles(out: Buffer, tiles: Sequence[Tile]) -> None:
-    for tile in tiles:
-        out.pair(tile[0], tile[1], _COMMA)
+    for high, low in tiles:
+        out.pair(high, low, _COMMA)
     out.close_list()
 
 
@@ -203,22 +231,6 @@ def _write_doubles(out: Buffer, key: bytes, view: View) -> None:
     for index in range(count):
         _write_slot(out, fast.double_slot(view, count - 1 - index if newest_first else index))
         out.byte(_COMMA)
-    out.close_list()
-
-
-def _write_trains(out: Buffer, key: bytes, view: View) -> None:
-    out.text(key)
-    for seat in range(view.players):
-        _write_train(out, view, seat)
-        out.byte(_SLASH)
-    _write_train(out, view, codes.MEXICAN_SLOT)
-
-
-def _write_train(out: Buffer, view: View, slot: int) -> None:
-    for index in range(fast.laid_count(view)):
-        code = fast.laid_move(view, index)
-        if codes.slot(code) == slot:
-            out.pair(codes.near(code), codes.far(code), _COMMA)
     out.close_list()
 
 

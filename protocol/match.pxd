@@ -6,8 +6,9 @@ from mexican_train.engine.round cimport Round
 from mexican_train.engine.tiles cimport Move
 from mexican_train.protocol cimport formatter
 from mexican_train.protocol.buffer cimport Buffer
+from mexican_train.protocol.formatter cimport TrainLists
 
-cdef int _COMMA
+cdef int _COMMA, _COLON, _SPACE
 
 
 @cython.final
@@ -19,8 +20,9 @@ cdef class Match:
     cdef public str digest, seal
     cdef list _records, _stories, _told, _clocks, _banks, _pays
     cdef int _events_seen, _turn
-    cdef bytes _stamp
-    cdef Buffer _buffer
+    cdef str _commit
+    cdef Buffer _buffer, _stamp
+    cdef TrainLists _trains
 
     @cython.locals(story=Buffer)
     cpdef void deal(self)
@@ -46,4 +48,5 @@ cdef class Match:
     cdef int _write_news(self, int seat) except -1
     @cython.locals(code=int)
     cdef bytes _tile_list(self, list tiles)
+    cdef int _record_now(self, bytes line) except -1
     cdef int _record(self, bytes line) except -1

@@ -13,7 +13,7 @@ from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import Clock
 from mexican_train.protocol import formatter
 from mexican_train.protocol.buffer import Buffer
-from mexican_train.protocol.formatter import comma_list, format_message
+from mexican_train.protocol.formatter import TrainLists, comma_list, format_message
 from mexican_train.protocol.messages import GameOver, NewGame, RoundOver
 from mexican_train.protocol.transcript import (
     Fault,
@@ -26,7 +26,9 @@ from mexican_train.protocol.transcript import (
 )
 
 STRIKES = 3
-_COMMA = ord(",")
+_COMMA, _COLON, _SPACE = b",: "
+# Room for what a seat is told in a usual game.
+_STORY_BYTES = 1 << 15
 
 
 class Match:
@@ -46,11 +48,13 @@ class Match:
         #: The hash of the lines taken so far.
         self.seal_hash = sha256()
 
-        self._records = header_records(header, self.game.commit)
+        self._commit = self.game.commit
+        self._records = header_records(header, self._commit)
         #: Transcript lines that have not been taken.
         self.unwritten = header_notes(header) + self._records
         seats = range(header.rules.players)
-        self._stories = [Buffer() for _ in seats]
+        self._stories = [Buffer(_STORY_BYTES) for _ in seats]
+        self._trains = TrainLists(header.rules.players)
         self._told = [0 for _ in seats]
         self._clocks = [header.clock_of(seat) for seat in seats]
         self._banks = [clock.limit * 1000 for clock in self._clocks]  # microseconds
@@ -61,7 +65,8 @@ class Match:
         ]
         self._events_seen = 0
         self._turn = 0
-        self._stamp = b"0:0 "
+        self._stamp = Buffer()
+        self._stamp.text(b"0:0 ")
         self._buffer = Buffer()
 
     # The game
@@ -72,6 +77,7 @@ class Match:
         size = self.header.rules.hand
         self.in_round = True
         self._events_seen = 0
+        self._trains.clear()
         self._begin_turn(0)
         opening = b"round %d engine %d\n" % (round.round, round.engine)
         self._record(opening)
@@ -129,8 +135,9 @@ class Match:
         self._record(f"gameover totals {comma_list(totals)} ranks {comma_list(ranks)}\n".encode())
         self.digest = sha256(b"".join(self._records)).hexdigest()
         self.unwritten.append(f"digest {self.digest}\n".encode())
+        line = format_message(GameOver(totals, ranks, self.digest))
         for story in self._stories:
-            story.text(format_message(GameOver(totals, ranks, self.digest)))
+            story.text(line)
 
     def ranks(self) -> tuple[int, ...]:
         return rank(self.header.rules, self.game.results, self.forfeits)
@@ -147,7 +154,7 @@ class Match:
         """Record a fault and apply the policy. The fallback's move is a further step."""
         seat = fault.seat
         self.faults.append(fault)
-        self._record(self._stamp + b"fault %d %s id %d\n" % (seat, fault.kind.encode(), fault.id))
+        self._record_now(b"fault %d %s id %d\n" % (seat, fault.kind.encode(), fault.id))
         self.unwritten.extend(evidence_notes(fault, self.header.version))
         if fault.id:
             self.game.answered[seat] += 1
@@ -157,7 +164,7 @@ class Match:
             self._banks[seat] = max(self._banks[seat], self._clocks[seat].limit * 100)
         if self.header.on_fault == FaultPolicy.ABORT:
             self.aborted = True
-            self._record(self._stamp + b"aborted\n")
+            self._record_now(b"aborted\n")
         elif (
             self.header.on_fault == FaultPolicy.FORFEIT
             or not fault.id
@@ -167,7 +174,7 @@ class Match:
 
     def forfeit(self, seat: int) -> None:
         self.forfeits.append(seat)
-        self._record(self._stamp + b"forfeit %d\n" % seat)
+        self._record_now(b"forfeit %d\n" % seat)
 
     def faults_of(self, seat: int) -> int:
         return sum([fault.seat == seat for fault in self.faults])
@@ -210,7 +217,7 @@ class Match:
     def greeting(self, seat: int) -> bytes:
         """The `newgame` and `rules` lines."""
         game, rules = self.game, self.header.rules
-        new_game = NewGame(seat, rules.players, rules.rounds, game.bot_seeds[seat], game.commit)
+        new_game = NewGame(seat, rules.players, rules.rounds, game.bot_seeds[seat], self._commit)
         return format_message(new_game) + format_message(rules)
 
     def news(self, seat: int) -> bytes:
@@ -228,7 +235,7 @@ class Match:
         round = self.game.round
         seat = round.to_move
         self._write_news(seat)
-        formatter.write_position(self._buffer, round.view(seat))
+        formatter.write_position(self._buffer, round.view(seat), self._trains)
         question = self.game.answered[seat] + 1
         formatter.write_go(self._buffer, question, self._clock_of(seat), round.legal_moves())
         return self._buffer.take()
@@ -257,7 +264,7 @@ class Match:
             if codes.kind(entry) == TURN:
                 self._begin_turn(self._turn + 1)
                 continue
-            out.text(self._stamp)
+            out.rest_of(self._stamp, 0)
             start = out.size
             formatter.write_event(out, entry)
             for seat in range(len(self._stories)):
@@ -271,12 +278,12 @@ class Match:
 
     def _begin_turn(self, turn: int) -> None:
         self._turn = turn
-        out = self._buffer
-        out.number(self.game.round.round)
-        out.text(b":")
-        out.number(turn)
-        out.text(b" ")
-        self._stamp = out.take()
+        stamp = self._stamp
+        stamp.size = 0
+        stamp.number(self.game.round.round)
+        stamp.byte(_COLON)
+        stamp.number(turn)
+        stamp.byte(_SPACE)
 
     def _write_news(self, seat: int) -> None:
         story = self._stories[seat]
@@ -289,6 +296,10 @@ class Match:
         self._buffer.close_list()
         self._buffer.text(b"\n")
         return self._buffer.take()
+
+    def _record_now(self, line: bytes) -> None:
+        self._buffer.rest_of(self._stamp, 0)
+        self._record(self._buffer.take() + line)
 
     def _record(self, line: bytes) -> None:
         self._records.append(line)
