@@ -6,10 +6,15 @@ from mexican_train.engine.round cimport Round
 from mexican_train.engine.tiles cimport Move
 from mexican_train.engine.view cimport View
 
+cdef list MOVES
+cdef object greedy, planner, random
 
-@cython.locals(seats=list, game=Game, round=Round, view=View)
+
+@cython.locals(seats=list, game=Game, keeps_events=bint)
 cpdef Game play_in_process(object bots, object rules, str seed)
 
+cpdef bint may_read_events(list bots) except -1
+
 # Division in 32 bits is much the faster on many processors.
-@cython.locals(blank=View, seed=cython.uint, count=cython.uint)
-cpdef void play_out_at_random(Round round, list bot_seeds, list answered)
+@cython.locals(view=View, seed=cython.uint, count=cython.uint, code=int, seat=int)
+cpdef bint play_round(Round round, list bots, list bot_seeds, list answered, list moves) except -1

@@ -15,7 +15,7 @@ cdef class Switches:
     cdef bint out_on_double, yard_ends, player_calls, has_further_keys
 
 
-cdef list _last_switches
+cdef list _last_switches, MOVES, TILES
 
 
 @cython.locals(switches=Switches)
@@ -47,5 +47,5 @@ cpdef bint mexican_is_open(Board board) noexcept
 cpdef PastRound last_round(Board board)
 
 
-@cython.locals(mask=int, high=int, low=int)
-cpdef tuple tiles_in(list masks)
+@cython.locals(low=int)
+cdef void add_tiles(list tiles, int high, int mask)

@@ -161,7 +161,8 @@ class Board:
     def ends(self) -> tuple[int, ...]:
         """The open number of each train."""
         ends = [self._ends[seat] for seat in range(self.players)]
-        return (*ends, self._ends[codes.MEXICAN_SLOT])
+        ends.append(self._ends[codes.MEXICAN_SLOT])
+        return tuple(ends)
 
     @property
     def trains(self) -> tuple[tuple[Move, ...], ...]:
@@ -211,16 +212,13 @@ def last_round(board: Board) -> PastRound | None:
     return board._past
 
 
-def tiles_in(masks: list[int]) -> tuple[Tile, ...]:
-    """The tiles in a hand's masks, highest first."""
-    tiles = []
-    for high in range(len(masks) - 1, -1, -1):
-        mask = masks[high]
-        if mask:
-            for low in range(high, -1, -1):
-                if codes.has(mask, low):
-                    tiles.append(TILES[codes.pack_tile(high, low)])
-    return tuple(tiles)
+def add_tiles(tiles: list[Tile], high: int, mask: int) -> None:
+    """Add the tiles in one of a hand's masks whose higher end is `high`, highest first."""
+    mask &= codes.up_to(high)
+    while mask:
+        low = codes.highest(mask)
+        mask ^= 1 << low
+        tiles.append(TILES[codes.pack_tile(high, low)])
 
 
 def zeros(count: int) -> list[int]:

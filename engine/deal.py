@@ -1,10 +1,21 @@
 """Everything that is derived from a game's seed. spec/PROTOCOL.md specifies each step."""
 
+import sys
 from functools import cache
-from hashlib import sha256
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from mexican_train.engine.rules import KEYS, Rules, engine_of
 from mexican_train.engine.tiles import TILES, full_set, tile_code
+
+if TYPE_CHECKING:
+    from hashlib import sha256
+else:
+    try:
+        # Python's own SHA-256 takes half of OpenSSL's time for messages as short as these.
+        sha256 = import_module("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
+    except ImportError:
+        from hashlib import sha256
 
 _PLACES = bytes(range(256))
 _COUNTERS = [b"%d" % count for count in range(8)]
@@ -39,7 +50,10 @@ def shuffled(key: bytes, rules: Rules, number: int) -> list[int]:
         if word - other + last < 65536:
             places[last], places[other] = places[other], places[last]
             last -= 1
-    return [tiles[places[index]] for index in range(len(tiles))]
+    order = list(tiles)
+    for index in range(len(order)):
+        order[index] = tiles[places[index]]
+    return order
 
 
 def pick_engine(rules: Rules, order: list[int], used: int) -> int:

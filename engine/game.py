@@ -76,7 +76,7 @@ class Game:
 def result_of(round: Round) -> RoundResult:
     if round.end is None:
         raise ValueError("the round is not over")
-    scores = tuple([round.score(seat) for seat in range(round.players)])
+    scores = round.scores()
     totals = tuple([round.totals[seat] + scores[seat] for seat in range(round.players)])
     result = (round.round, round.engine, round.end, round.winners(), scores, totals)
     return tuple.__new__(RoundResult, result)

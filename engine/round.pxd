@@ -32,10 +32,13 @@ cdef class Round(Board):
     @cython.locals(past=PastRound)
     cpdef void remember(self, Round last)
     cpdef int engines_used(self) except -1
-    @cython.locals(used=int)
+    cdef inline void keep_no_events(self) noexcept
     cpdef void assume(self, View view, object hidden)
-    cdef void begin_unseen(self, View view, list counts, int starter)
+    @cython.locals(used=int, seat=int)
+    cdef void assume_codes(self, View view, list order)
+    cdef void begin_unseen(self, View view, int engine, list counts, int starter)
     cpdef void copy_from(self, Round other)
+    @cython.locals(high=int)
     cpdef tuple hand(self, int seat)
     cdef inline int held(self, int seat, int number) noexcept
     @cython.locals(view=View)
@@ -46,6 +49,7 @@ cdef class Round(Board):
     cpdef Move find(self, Move move)
     @cython.locals(total=int, mask=int, low=int, high=int, blanks=int)
     cpdef int score(self, int seat) except? -1
+    cpdef tuple scores(self)
     cpdef tuple winners(self)
     cpdef void play(self, Move move, bint call=*)
     cpdef bint step(self) except -1

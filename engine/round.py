@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mexican_train.engine import board as boards
 from mexican_train.engine import codes
-from mexican_train.engine.board import Board, Switches, tiles_in, zeros
+from mexican_train.engine.board import Board, Switches, zeros
 from mexican_train.engine.codes import HUNT, MEXICAN_SLOT, NO_SLOT, NORMAL, NUMBERS, OPENING, OVER
 from mexican_train.engine.deal import pick_engine
 from mexican_train.engine.events import Event, Journal
@@ -99,21 +99,29 @@ class Round(Board):
         past._held[:] = last._held
         self._past = past
 
+    def keep_no_events(self) -> None:
+        """Spare the work of a history that nobody will read. Views then have no `events`."""
+        self.record = self._journal = self._draws = None
+
     def assume(self, view: View, hidden: Sequence[Tile]) -> None:
         """Become the round behind the view of the seat on turn.
 
         `hidden` is `view.unseen` in the order to assume: the other hands by seat, then the yard.
         """
-        if not view._is_on_turn or view._phase in (HUNT, OVER):
-            raise ValueError("only the view of the seat on turn can be completed to a round")
         if sorted(hidden) != sorted(view.unseen):
             raise ValueError("the hidden tiles must be the view's unseen ones, in any order")
+        self.assume_codes(view, [tile_code(tile) for tile in hidden])
+
+    def assume_codes(self, view: View, order: list[int]) -> None:
+        """As `assume`, given codes that are known to be those of the unseen tiles."""
+        if not view._is_on_turn or view._phase in (HUNT, OVER):
+            raise ValueError("only the view of the seat on turn can be completed to a round")
         self._copy_board(view)
         self._reset()
         self.to_move = view.seat
-        order = [tile_code(tile) for tile in hidden]
-        for tile in view.hand:
-            self.give(view.seat, tile_code(tile))
+        self._counts[view.seat] = view._counts[view.seat]
+        for value in range(NUMBERS):
+            self._held[view.seat * NUMBERS + value] = view._held[value]
         used = 0
         for seat in range(self.players):
             if seat != view.seat:
@@ -123,13 +131,13 @@ class Round(Board):
         self._fill_yard(order, used)
         self._settle()
 
-    def begin_unseen(self, view: View, counts: list[int], starter: int) -> None:
+    def begin_unseen(self, view: View, engine: int, counts: list[int], starter: int) -> None:
         """Become a view's round as its engine was laid, for following it without seeing a hand.
 
         Every hand then matches every number with a JOKER, so `legal_codes` names the open trains.
         The follower says what each seat did, by `play_code`, `draw` and `pass_turn`.
         """
-        self._clear_board(view.rules, view.round, view.engine, view.totals)
+        self._clear_board(view.rules, view.round, engine, view.totals)
         self._reset()
         self.yard = tile_count(view.rules.set) - 1 - sum(counts)
         for seat in range(self.players):
@@ -155,7 +163,7 @@ class Round(Board):
         self.turn = other.turn
         self.must = other.must
         self.end = other.end
-        self.record = self._journal = self._draws = None
+        self.keep_no_events()
 
     def copy(self) -> "Round":
         """An independent round with the same state and history."""
@@ -190,7 +198,10 @@ class Round(Board):
 
     def hand(self, seat: int) -> tuple[Tile, ...]:
         self._check_seat(seat)
-        return tiles_in([self._held[seat * NUMBERS + value] for value in range(NUMBERS)])
+        tiles: list[Tile] = []
+        for high in range(self.switches.top, -1, -1):
+            boards.add_tiles(tiles, high, self.held(seat, high))
+        return tuple(tiles)
 
     def held(self, seat: int, number: int) -> int:
         """The mask of the other ends of a seat's tiles that have this number."""
@@ -258,10 +269,13 @@ class Round(Board):
                 total += high + low
         return total
 
+    def scores(self) -> tuple[int, ...]:
+        return tuple([self.score(seat) for seat in range(self.players)])
+
     def winners(self) -> tuple[int, ...]:
         if self.end == "out":
             return tuple([seat for seat in range(self.players) if self._counts[seat] == 0])
-        scores = [self.score(seat) for seat in range(self.players)]
+        scores = self.scores()
         return tuple([seat for seat in range(self.players) if scores[seat] == min(scores)])
 
     # What can be done

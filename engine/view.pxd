@@ -1,5 +1,6 @@
 cimport cython
 
+from mexican_train.engine cimport board as boards
 from mexican_train.engine.board cimport Board
 from mexican_train.engine.codes cimport NUMBERS
 from mexican_train.engine.events cimport Event, Journal
@@ -23,11 +24,15 @@ cdef class View(Board):
 
     cdef int _allocate(self) except -1
     cdef void _finish(self) noexcept
+    @cython.locals(high=int, mask=int)
+    cdef tuple _tiles(self, bint are_unseen)
 
 
-@cython.locals(mixed=cython.ulonglong)
 cpdef void ask(View view, unsigned long long bot_seed, unsigned long long question,
                object clock) noexcept
+
+@cython.locals(mixed=cython.ulonglong)
+cdef unsigned long long seed_of(unsigned long long bot_seed, unsigned long long question) noexcept
 
 cpdef void look_back(View view, object past)
 

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mexican_train.engine import board as boards
 from mexican_train.engine import codes
-from mexican_train.engine.board import Board, tiles_in, zeros
+from mexican_train.engine.board import Board, zeros
 from mexican_train.engine.codes import (
     DREW,
     MAX_SEATS,
@@ -77,16 +78,19 @@ class View(Board):
     @property
     def hand(self) -> tuple[Tile, ...]:
         """This seat's tiles, highest first."""
-        return tiles_in([self._held[value] for value in range(NUMBERS)])
+        return self._tiles(False)
 
     @property
     def unseen(self) -> tuple[Tile, ...]:
         """The tiles in the other hands and the yard, highest first."""
-        values = self.rules.set + 1
-        every = (1 << values) - 1
-        return tiles_in(
-            [every & ~(self._held[value] | self._on_table[value]) for value in range(values)]
-        )
+        return self._tiles(True)
+
+    def _tiles(self, are_unseen: bool) -> tuple[Tile, ...]:
+        tiles: list[Tile] = []
+        for high in range(self._switches.top if self.players else -1, -1, -1):
+            mask = ~(self._held[high] | self._on_table[high]) if are_unseen else self._held[high]
+            boards.add_tiles(tiles, high, mask)
+        return tuple(tiles)
 
     @property
     def events(self) -> tuple[Event, ...]:
@@ -147,11 +151,16 @@ def ask(view: View, bot_seed: int, question: int, clock: Clock | None) -> None:
     view._bot_seed = bot_seed
     view._question = question
     view.clock = clock
+    view.seed = seed_of(bot_seed, question)
+    view._finish()
+
+
+def seed_of(bot_seed: int, question: int) -> int:
+    """The `seed` of the view for a seat's question number `question`."""
     mixed = (bot_seed + question * 0x1E3779B9) & _LOW_32
     mixed = (mixed ^ mixed >> 16) * 0x21F0AAAD & _LOW_32
     mixed = (mixed ^ mixed >> 15) * 0x735A2D97 & _LOW_32
-    view.seed = mixed ^ mixed >> 15
-    view._finish()
+    return mixed ^ mixed >> 15
 
 
 def look_back(view: View, past: PastRound | None) -> None:

@@ -52,7 +52,7 @@ class _History:
                 counts[event.seat] += 1
             elif event.kind == "start":
                 counts[event.seat] -= rules.engine != "aside"
-                round.begin_unseen(view, counts, event.seat)
+                round.begin_unseen(view, view.engine, counts, event.seat)
                 self.clues = [Clues(count) for count in counts]
                 return index if round.yard >= 0 else -1
         return -1

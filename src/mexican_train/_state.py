@@ -2,11 +2,12 @@
 
 from operator import index
 from random import Random
-from typing import NoReturn
+from typing import NoReturn, cast
 
-from mexican_train._games import seed_text
+from mexican_train._games import builtin, seed_text
 from mexican_train.bots.arguments import checked_view
-from mexican_train.bots.in_process import play_out_at_random
+from mexican_train.bots.guess import draw_seeds, guess_round
+from mexican_train.bots.in_process import Bot, play_round
 from mexican_train.engine.deal import seed_key, shuffled
 from mexican_train.engine.game import Game, result_of
 from mexican_train.engine.round import Round
@@ -52,13 +53,10 @@ class State:
         """
         view = checked_view(view)
         random = random or view.random
-        hidden = list(view.unseen)
-        random.shuffle(hidden)
         state: State = cls.__new__(cls)
-        state._round = Round()
-        state._round.assume(view, hidden)
+        state._round = guess_round(view, random)
         state._key = seed_key(str(random.getrandbits(64)))
-        state._bot_seeds = _seeds(random, view.players)
+        state._bot_seeds = draw_seeds(random, view.players)
         state._answered = [0] * view.players
         state._round.advance()
         return state
@@ -93,7 +91,7 @@ class State:
     @property
     def scores(self) -> tuple[int, ...]:
         """What each seat's hand counts now. At the round's end these are its scores."""
-        return tuple([self._round.score(seat) for seat in range(self._round.players)])
+        return self._round.scores()
 
     @property
     def totals(self) -> tuple[int, ...]:
@@ -129,13 +127,46 @@ class State:
         self._answered[seat] += 1
         self._round.advance()
 
-    def play_out(self, random: Random | None = None) -> None:
-        """Finish the round with random choices, several times faster than a loop over `play`.
+    def play_out(
+        self,
+        first: Bot | str | Random | None = None,
+        /,
+        random: Random | None = None,
+        *,
+        policy: Bot | str | None = None,
+    ) -> None:
+        """Finish the round with one policy in every seat, much faster than a loop over `play`.
 
-        The choices are those of the built-in `random`, or else follow from the generator given.
+        The policy is a built-in's name or a function, and by default the built-in `random`. Its
+        randomness follows from the generator `random`, if there is one. Either may come first.
+
+        >>> from mexican_train import make_rules
+        >>> state = State(make_rules(2), seed="demo")
+        >>> state.play_out("planner")
+        >>> state.is_over
+        True
         """
-        seeds = _seeds(random, self._round.players) if random else self._bot_seeds
-        play_out_at_random(self._round, seeds, self._answered)
+        if isinstance(first, str) or (callable(first) and not hasattr(first, "getrandbits")):
+            if policy is not None:
+                raise TypeError("play_out takes one policy, and was given two")
+            policy = first
+        elif first is not None:
+            if random is not None:
+                raise TypeError(f"a policy is a built-in's name or a function, not {first!r}")
+            random = cast("Random", first)
+        if policy is None or isinstance(policy, str):
+            policy = builtin("random" if policy is None else policy)
+        elif not callable(policy):
+            raise TypeError(f"a policy is a built-in's name or a function, not {policy!r}")
+        seeds = self._bot_seeds
+        if random:
+            if not hasattr(random, "getrandbits"):
+                raise TypeError(
+                    "play_out takes a policy, which is a built-in's name or a function, "
+                    f"and `random`, which is a random.Random; it cannot use {random!r}"
+                )
+            seeds = draw_seeds(random, len(seeds))
+        play_round(self._round, [policy] * len(seeds), seeds, self._answered, None)
 
     def next_round(self) -> bool:
         """Deal the next round once this one has ended. Returns False if it was the game's last."""
@@ -155,7 +186,3 @@ class State:
     def __repr__(self) -> str:
         stage = "over" if self.is_over else f"seat {self.to_move} to move"
         return f"<State round {self._round.round}, {stage}, counts {self._round.counts}>"
-
-
-def _seeds(random: Random, count: int) -> list[int]:
-    return [index(random.getrandbits(31)) % 2**31 for _ in range(count)]

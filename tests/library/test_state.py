@@ -8,6 +8,7 @@ import pytest
 
 from mexican_train import END, IllegalMove, State, builtin, make_rules, play
 from mexican_train.protocol.formatter import format_message
+from tests.engine.tables import choose_rules
 
 RULES = [
     make_rules(4, "classic", {"rounds": 3}),
@@ -129,3 +130,77 @@ def test_playing_out_follows_the_generator_given():
 
     assert scores(1) == scores(1)
     assert len({scores(seed) for seed in range(10)}) > 5
+
+
+@pytest.mark.parametrize("name", ["random", "greedy", "planner"])
+def test_playing_out_by_name_is_a_loop_over_play(name):
+    for seed in range(12):
+        rules = choose_rules(Random(seed))
+        state = State(rules._replace(hand=min(rules.hand, 10)), seed=seed)
+        for start in (state, state if state.is_over else State.sample(state.view())):
+            looped, by_position, by_keyword, by_function = [start.copy() for _ in range(4)]
+            finish(looped, builtin(name))
+            by_position.play_out(name)
+            by_keyword.play_out(policy=name.upper())
+            by_function.play_out(lambda view, legal: builtin(name)(view, legal))
+            for played in (by_position, by_keyword, by_function):
+                assert everything(played) == everything(looped)
+
+
+def test_the_champion_can_play_out():
+    state = State(make_rules(2, "classic", {"set": 6, "hand": 4}), seed=2)
+    looped = state.copy()
+    finish(looped, builtin("champion"))
+    state.play_out("champion")
+    assert everything(state) == everything(looped)
+
+
+def test_a_generator_and_a_policy_may_be_given_either_way():
+    def after(*arguments, **keywords):
+        state = State(RULES[0], seed="out")
+        state.play_out(*arguments, **keywords)
+        return everything(state)
+
+    expected = after(Random(1))
+    assert expected != after() == after(None) == after(random=None)
+    assert after(random=Random(1)) == after(Random(1), policy="random") == expected
+    assert after("random", Random(1)) == after("random", random=Random(1)) == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "keywords", "error", "message"),
+    [
+        (["planer"], {}, ValueError, "no built-in 'planer'.*planner"),
+        ([], {"policy": ""}, ValueError, "no built-in ''"),
+        (["human"], {}, ValueError, "no built-in 'human'"),
+        ([7], {}, TypeError, "cannot use 7"),
+        ([["planner"]], {}, TypeError, "cannot use"),
+        ([], {"random": "planner"}, TypeError, "cannot use 'planner'"),
+        ([], {"policy": Random(1)}, TypeError, "name or a function"),
+        (["greedy"], {"policy": "planner"}, TypeError, "one policy"),
+        ([lambda view, legal: None], {}, TypeError, "not one of its legal moves"),
+        ([lambda view, legal: END], {}, IllegalMove, "end"),
+    ],
+)
+def test_a_wrong_policy_is_named_and_changes_nothing(arguments, keywords, error, message):
+    state = State(RULES[0], seed=6)
+    before = everything(state)
+    with pytest.raises(error, match=message):
+        state.play_out(*arguments, **keywords)
+    assert everything(state) == before
+
+
+class Derived(Random):
+    """A subclass may shuffle in its own way, so it is asked to."""
+
+
+@pytest.mark.parametrize("rules", [*RULES, make_rules(2, "hub", {"set": 18, "rounds": 1})])
+def test_a_sample_is_dealt_as_the_generator_shuffles(rules):
+    for seed, state in enumerate(choices(State(rules, seed=7))):
+        view, generators = state.view(), [Random(seed), Derived(seed)]
+        hidden = list(view.unseen)
+        Random(seed).shuffle(hidden)
+        quick, plain = [State.sample(view, each) for each in generators]
+        assert list(quick.yard_tiles) == hidden[len(hidden) - view.yard :]
+        assert everything(quick) == everything(plain)
+        assert generators[0].getstate() == generators[1].getstate()
