@@ -39,11 +39,12 @@ __all__ = [
     "play",
     "read_choices",
     "serve",
+    "vector_env",
 ]
 
 if TYPE_CHECKING:
     from mexican_train._games import GameResult, builtin, play
-    from mexican_train._learning import aec_env, decode, encode, gym_env, read_choices
+    from mexican_train._learning import aec_env, decode, encode, gym_env, read_choices, vector_env
     from mexican_train._state import State
     from mexican_train.bots.in_process import Bot
     from mexican_train.bots.serve import info, serve
@@ -59,7 +60,7 @@ else:
     # Every command and every bot imports this file, so a name is loaded only when it is used.
     _HOMES = {
         "_games": ("GameResult", "builtin", "play"),
-        "_learning": ("aec_env", "decode", "encode", "gym_env", "read_choices"),
+        "_learning": ("aec_env", "decode", "encode", "gym_env", "read_choices", "vector_env"),
         "_state": ("State",),
         "bots.in_process": ("Bot",),
         "bots.serve": ("info", "serve"),

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from mexican_train._encoding import encoding_for
+from mexican_train._encoding import Encoding, encoding_for
 from mexican_train._episode import RENDER_MODES, Episode, checked_render_mode
 from mexican_train._state import State
 from mexican_train.engine.rules import Rules
@@ -33,7 +33,7 @@ class MexicanTrainEnv(AECEnv):  # type: ignore[misc]  # PettingZoo publishes no 
         self.render_mode = checked_render_mode(render_mode)
         self.rules = rules
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
-        self._encoding = encoding = encoding_for(self.rules)
+        encoding = self._encoding
         self._seeds = Random()
         self._current: Episode | None = None
         self.action_spaces: dict[str, spaces.Space[Any]] = {}
@@ -106,6 +106,11 @@ class MexicanTrainEnv(AECEnv):  # type: ignore[misc]  # PettingZoo publishes no 
     def move_of(self, action: int) -> Move:
         """The move that an action means for the agent on turn."""
         return self._encoding.move(self.view(), operator.index(action))
+
+    @property
+    def _encoding(self) -> Encoding:
+        # It is not kept, so that a pickle from any release gets today's.
+        return encoding_for(self.rules)
 
     @property
     def _episode(self) -> Episode:

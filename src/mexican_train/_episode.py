@@ -3,6 +3,7 @@
 from typing import Any
 
 from mexican_train._state import State
+from mexican_train.bots.episodes import reward_for
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import Move
 from mexican_train.protocol.formatter import format_message
@@ -40,8 +41,8 @@ class Episode:
     def _go_on(self) -> None:
         while self.state.is_over and not self.is_over:
             scores = self.state.scores
-            for seat, score in enumerate(scores):
-                self._rewards[seat] += (sum(scores) - score) / (len(scores) - 1) - score
+            for seat in range(len(scores)):
+                self._rewards[seat] += reward_for(scores, seat)
             self.is_over = not self.state.next_round()
 
     def __reduce__(self) -> tuple[Any, ...]:

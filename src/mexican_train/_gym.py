@@ -1,23 +1,37 @@
 """One seat against fixed opponents, as a Gymnasium environment."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from operator import index
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from gymnasium import Env, spaces
 from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
-from mexican_train._encoding import encoding_for
+from mexican_train._encoding import Encoding, encoding_for
 from mexican_train._episode import RENDER_MODES, Episode, checked_render_mode
 from mexican_train._games import bot_functions, rules_for
+from mexican_train.bots.episodes import AgentGame
 from mexican_train.bots.in_process import Bot
 from mexican_train.engine.rules import Rules
 
 Observation = NDArray[np.float32]
+AnyGame = TypeVar("AnyGame", Episode, AgentGame)
 
 _MOST_DEALS = 1000
+
+
+def first_with_a_choice(
+    begin: Callable[[int], AnyGame], seed: int | None, generator: np.random.Generator, seat: int
+) -> AnyGame:
+    """An episode needs a step, so a game in which the agent has no choice is passed over."""
+    for _ in range(_MOST_DEALS):
+        game = begin(int.from_bytes(generator.bytes(16), "big") if seed is None else seed)
+        if not game.is_over:
+            return game
+        seed = None
+    raise ValueError(f"these rules gave seat {seat} no choice in {_MOST_DEALS} games")
 
 
 class SingleSeatEnv(Env[Observation, Any]):
@@ -44,7 +58,7 @@ class SingleSeatEnv(Env[Observation, Any]):
         if not 0 <= self.seat < players:
             raise ValueError(f"there is no seat {seat}; seats run from 0 to {players - 1}")
         self.render_mode = checked_render_mode(render_mode)
-        self._encoding = encoding = encoding_for(self.rules)
+        encoding = self._encoding
         self.action_space = spaces.Discrete(encoding.actions)
         self.observation_space = spaces.Box(encoding.lows, encoding.highs, dtype=np.float32)
         given = {"opponents": opponents, "rules": rules, "seat": seat, "render_mode": render_mode}
@@ -56,15 +70,8 @@ class SingleSeatEnv(Env[Observation, Any]):
     ) -> tuple[Observation, dict[str, Any]]:
         """Begin the game that `play` deals from this seed. Later games follow from it too."""
         super().reset(seed=seed)
-        # An episode needs a step, so a game in which the agent has no choice is passed over.
-        for _ in range(_MOST_DEALS):
-            if seed is None:
-                seed = int.from_bytes(self.np_random.bytes(16), "big")
-            self._current, seed = Episode(self.rules, seed), None
-            self._let_opponents_play()
-            if not self._current.is_over:
-                return self._observe()
-        raise ValueError(f"these rules gave seat {self.seat} no choice in {_MOST_DEALS} games")
+        first_with_a_choice(self._begin, seed, self.np_random, self.seat)
+        return self._observe()
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Gymnasium lets an agent take any action, so a masked one plays the first legal move."""
@@ -88,9 +95,19 @@ class SingleSeatEnv(Env[Observation, Any]):
         return self._episode.render(self.render_mode)
 
     @property
+    def _encoding(self) -> Encoding:
+        # It is not kept, so that a pickle from any release gets today's.
+        return encoding_for(self.rules)
+
+    @property
     def _episode(self) -> Episode:
         if self._current is None:
             raise RuntimeError("call reset() first")
+        return self._current
+
+    def _begin(self, seed: int) -> Episode:
+        self._current = Episode(self.rules, seed)
+        self._let_opponents_play()
         return self._current
 
     def _let_opponents_play(self) -> None:

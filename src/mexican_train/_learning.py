@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from enum import Enum
 from operator import index
 from typing import TYPE_CHECKING, SupportsIndex
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from mexican_train._encoding import Encoding
     from mexican_train._environment import MexicanTrainEnv
     from mexican_train._gym import SingleSeatEnv
+    from mexican_train._vector import ManyGamesEnv
     from mexican_train.referee.replay.choices import Choice
 
 
@@ -71,6 +73,20 @@ def gym_env(
     with _needing_extra("gym_env", "gymnasium"):
         from mexican_train._gym import SingleSeatEnv
     return SingleSeatEnv(opponents, rules, seat, render_mode)
+
+
+def vector_env(
+    count: int,
+    opponents: Sequence[Bot | str],
+    rules: Rules | str = "classic",
+    *,
+    seat: int = 0,
+    autoreset_mode: str | Enum = "NextStep",
+) -> "ManyGamesEnv":
+    """A Gymnasium vector environment that steps `count` games like `gym_env`'s in one call."""
+    with _needing_extra("vector_env", "gymnasium"):
+        from mexican_train._vector import ManyGamesEnv
+    return ManyGamesEnv(count, opponents, rules, seat, autoreset_mode)
 
 
 def _encoding_of(view: View) -> "Encoding":

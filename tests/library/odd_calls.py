@@ -144,6 +144,18 @@ class Calls:
         other.reset(seed=1)
         return self.pick([env, other]).step(self.odd()), other.last()
 
+    def call_play_out(self):
+        state, good = self.state(), ["planner", "greedy", builtin("random"), Random(1), None]
+        keywords = {name: self.maybe(self.pick(good)) for name in ("policy", "random")}
+        keywords = dict(self.random.sample(list(keywords.items()), self.random.randrange(3)))
+        return state.play_out(self.maybe(self.pick(good)), **keywords), state
+
+    def call_vector(self):
+        rules, count = self.rules(), self.pick([2, 2, 2, 0, None, 2**64])
+        env = mt.vector_env(count, ["random"] * (rules.players - 1), rules, seat=self.maybe(0))
+        env.reset(seed=self.pick([1, [1, self.odd() or 0]]))
+        return env.step(self.pick([[0, 1], self.damaged([0, 1])]))
+
     def call_serve(self):
         option = self.damaged(Option("Depth", "spin", "3", 1, 9))
         lines, output = io.BytesIO(b"mti 1\nisready\nquit\n"), io.BytesIO()

@@ -24,6 +24,7 @@ SIGNATURES = {
     "play": "bots, rules='classic', *, seed=None, log=None",
     "read_choices": "path",
     "serve": "bot, *, name=None, options=()",
+    "vector_env": "count, opponents, rules='classic', *, seat=0, autoreset_mode='NextStep'",
     "State": "rules, *, seed=None",
 }
 MEMBERS = {

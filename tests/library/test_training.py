@@ -189,6 +189,7 @@ def test_the_pages_policy_beats_greedy():
 def test_the_pages_environments_run(capsys):
     for text in [text for language, text in PAGE if language == "python"][2:]:
         exec(text, {})
-    total, *agents = capsys.readouterr().out.splitlines()
+    total, many, *agents = capsys.readouterr().out.splitlines()
+    assert int(many.split()[0]) >= 64
     assert int(total) > 0
     assert len(agents) == 4
