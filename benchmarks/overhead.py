@@ -18,6 +18,8 @@ PARTS = (
     tournaments.planners,
     tournaments.serve,
     library.library,
+    library.planning,
+    library.vector,
     tables.startup,
     tables.jobs,
     memory.memory,

@@ -1,7 +1,8 @@
-/* A plain simulator of `classic` for four players who choose at random: the speed to aim for.
+/* A plain simulator of `classic` for four players who choose at random, or as `planner` does.
  * It keeps no views, events or cryptographic shuffle.
  *
- * Usage: simulator GAMES. Prints the seconds for a game, the mean total and the choices a game. */
+ * Usage: simulator GAMES [planner]
+ * Prints the seconds for a game, the mean total and the choices a game. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 #include <time.h>
 
 #include "classic.h"
+#include "planner.h"
 
 enum { NONE = -1 };
 
@@ -16,6 +18,7 @@ static uint64_t state = 88172645463325252u;
 static unsigned held[SEATS][NUMBERS], marked;
 static int counts[SEATS], ends[TRAINS], on_table[NUMBERS], yard[TILES], yard_size, open_double;
 static long choices, points;
+static int are_planners;
 
 static unsigned below(unsigned limit) {
     state ^= state << 13, state ^= state >> 7, state ^= state << 17;
@@ -39,6 +42,16 @@ static int list_moves(int seat, int *moves) {
     return count;
 }
 
+/* `planner` breaks ties in the protocol's order, which on each train is the reverse of ours. */
+static __attribute__((noinline)) int plan(int seat, int *moves, int count) {
+    for (int next = 1; next < count; next++)
+        for (int at = next; at && train_of(moves[at - 1]) == train_of(moves[at]); at--) {
+            int move = moves[at];
+            moves[at] = moves[at - 1], moves[at - 1] = move;
+        }
+    return planner_choice(held[seat], ends, seat, marked >> seat & 1, moves, count);
+}
+
 static void take_turn(int seat) {
     int moves[TRAINS * NUMBERS];
     do {
@@ -52,7 +65,7 @@ static void take_turn(int seat) {
             return;
         }
         choices += count > 1;
-        int move = moves[count > 1 ? below(count) : 0];
+        int move = moves[count == 1 ? 0 : are_planners ? plan(seat, moves, count) : (int)below(count)];
         int train = train_of(move), near = ends[train], far = far_of(move);
         remove_tile(held[seat], near, far);
         counts[seat]--;
@@ -96,7 +109,8 @@ static void play_round(int number) {
 }
 
 int main(int count, char **arguments) {
-    int games = count == 2 ? atoi(arguments[1]) : 0;
+    are_planners = count == 3 && !strcmp(arguments[2], "planner");
+    int games = count == 2 + are_planners ? atoi(arguments[1]) : 0;
     if (games < 1) return 2;
     clock_t start = clock();
     for (int game = 0; game < games; game++)
