@@ -1,12 +1,12 @@
 cimport cython
 
-from mexican_train.engine.events cimport Event
 from mexican_train.engine.tiles cimport Move
 from mexican_train.engine.view cimport View
 from mexican_train.protocol cimport formatter
 from mexican_train.protocol.listener cimport Listener
+from mexican_train.protocol.scanner cimport Scanner
 
-cdef object BestMove, Go
+cdef object BestMove, Go, _new_tuple
 
 
 @cython.final
@@ -15,8 +15,12 @@ cdef class Responder:
     cdef object _bot
     cdef tuple _handshake
     cdef Listener _listener
+    cdef Scanner _lines
     cdef dict _offered, _settings
 
-    cpdef tuple replies_to(self, bytes line)
+    @cython.locals(text=bytes, unfinished=bytes, end=Py_ssize_t)
+    cpdef void converse(self, object source, object output)
+    cpdef void hear(self, bytes lines)
+    cpdef tuple next_replies(self)
     cdef object _answer(self, View view, object go)
     cdef tuple _obey(self, object message)

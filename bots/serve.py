@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
+from io import BufferedIOBase
+from typing import cast
 
 from mexican_train.bots.responder import Responder
 from mexican_train.engine.tiles import Move
@@ -45,4 +47,4 @@ def serve(
 
     responder = Responder(bot, name or str(getattr(bot, "__name__", "bot")), options)
     with redirect_stdout(sys.stderr), reporting_to(send_info):
-        responder.converse(sys.stdin.buffer, output)
+        responder.converse(cast(BufferedIOBase, sys.stdin.buffer), output)

@@ -16,5 +16,7 @@ cdef class PastRound:
     cpdef list hand(self, int seat)
 
 
-@cython.locals(past=PastRound, event=Event, seat=int, high=int, low=int)
+@cython.locals(past=PastRound, seat=int, high=int, low=int)
+cpdef PastRound heard_round(int engine, Journal journal, object hands, PastRound earlier)
+@cython.locals(event=Event)
 cpdef PastRound past_round(int engine, object events, object hands, PastRound earlier)

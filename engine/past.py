@@ -12,7 +12,7 @@ class PastRound:
     """A finished round as the whole table saw it: its events, and the hands shown at its end."""
 
     def __init__(self, engine: int, journal: Journal, earlier: "PastRound | None") -> None:
-        """The hands begin empty, for `Round.remember` or `past_round` to fill."""
+        """The hands begin empty, for `Round.remember` or `heard_round` to fill."""
         self.engine, self._journal, self.earlier = engine, journal, earlier
         if codes.NEEDS_LISTS:
             self._held = [0 for _ in range(codes.MAX_SEATS * codes.NUMBERS)]
@@ -40,16 +40,22 @@ class PastRound:
 def past_round(
     engine: int, events: Sequence[Event], hands: Sequence[Sequence[Tile]], earlier: PastRound | None
 ) -> PastRound:
-    """The round that a seat was told of. Pickles call this too, so it trusts nothing."""
+    """Pickles call this, so it trusts nothing."""
     if earlier is not None and type(earlier) is not PastRound:
         raise TypeError("an earlier round must be a PastRound")
-    if not 0 <= engine < codes.NUMBERS or len(hands) > codes.MAX_SEATS:
-        raise ValueError("the engine or the hands fit no round")
     journal = Journal()
     for event in events:
         if type(event) is not Event:
             raise TypeError(f"a round needs Event here, not {type(event).__name__}")
         journal.add_public(event._entry())
+    return heard_round(engine, journal, hands, earlier)
+
+
+def heard_round(
+    engine: int, journal: Journal, hands: Sequence[Sequence[Tile]], earlier: PastRound | None
+) -> PastRound:
+    if not 0 <= engine < codes.NUMBERS or len(hands) > codes.MAX_SEATS:
+        raise ValueError("the engine or the hands fit no round")
     past = PastRound(engine, journal, earlier)
     for seat, hand in enumerate(hands):
         for high, low in hand:

@@ -3,7 +3,7 @@ cimport cython
 from mexican_train.engine cimport board as boards
 from mexican_train.engine.board cimport Board
 from mexican_train.engine.codes cimport NUMBERS
-from mexican_train.engine.events cimport Event, Journal
+from mexican_train.engine.events cimport Journal
 
 cdef unsigned long long _LOW_32
 
@@ -42,7 +42,7 @@ cdef class History:
     cdef readonly Journal journal
     cdef list _draws
 
-    cpdef void add(self, Event event)
+    cdef int add(self, int entry) except -1
     cpdef void show_in(self, View view)
 
 

@@ -199,10 +199,10 @@ class History:
         self.journal = Journal()
         self._draws: list[list[int]] = [[] for _ in range(MAX_SEATS)]
 
-    def add(self, event: Event) -> None:
-        self.journal.add_public(event._entry())
-        if event._kind == DREW:
-            self._draws[event.seat].append(event._entry())
+    def add(self, entry: int) -> None:
+        self.journal.add_public(entry)
+        if codes.kind(entry) == DREW:
+            self._draws[codes.seat(entry)].append(entry)
 
     def show_in(self, view: View) -> None:
         """Give a view that was built from its parts the events so far."""
@@ -341,7 +341,7 @@ def build_view(
     view = draft.finish(markers, doubles, totals, further)
     history = History()
     for event in events:
-        history.add(event)
+        history.add(event._entry())
     history.show_in(view)
     return view
 

@@ -1,30 +1,26 @@
 """A seat's side of the protocol: follows the referee's lines and builds the seat's views."""
 
-from contextlib import suppress
+from collections.abc import Sequence
 
+from mexican_train.engine import codes, fast
 from mexican_train.engine import view as views
 from mexican_train.engine.events import Event
-from mexican_train.engine.past import PastRound, past_round
+from mexican_train.engine.past import PastRound, heard_round
 from mexican_train.engine.rules import Rules
+from mexican_train.engine.tiles import Tile
 from mexican_train.engine.view import History, View
 from mexican_train.protocol import usual_lines
 from mexican_train.protocol.messages import Command, Go, NewGame, NewRound, ProtocolError, RoundOver
 from mexican_train.protocol.parser import parse_command
 from mexican_train.protocol.scanner import Scanner
-from mexican_train.protocol.usual_lines import PositionReader
-
-# Most lines are events, and the same few thousand come again and again.
-_EVENTS_READ: dict[bytes, Event] = {}
-_MOST_REMEMBERED = 50_000
-_LONGEST_EVENT = len(b"played 15 18-18@15\r\n")
+from mexican_train.protocol.usual_lines import UsualLines
 
 
 class Listener:
     def __init__(self) -> None:
         self.game: NewGame | None = None
         self.rules: Rules | None = None
-        self._positions: PositionReader | None = None
-        self._scanner = Scanner()
+        self._usual: UsualLines | None = None
         self._history = History()
         self._view: View | None = None
         self._engine = 0
@@ -32,15 +28,35 @@ class Listener:
 
     def hear(self, line: bytes) -> Command | None:
         """Parse a line and keep what later ones depend on. Raises ProtocolError."""
-        message = self._parse(line)
+        message = parse_command(line, self.game.players if self.game else 0, self.rules)
         if isinstance(message, Event):
-            self._history.add(message)
+            self._history.add(fast.entry_of(message))
         elif isinstance(message, View):
-            self._history.show_in(message)
-            self._view = message
-        elif type(message) is not Go:
-            self._follow(message)
+            self._keep_view(message)
+        elif isinstance(message, NewRound):
+            self._begin_round(message.engine)
+        elif isinstance(message, RoundOver):
+            self._end_round(message.hands)
+        elif isinstance(message, Rules):
+            self.rules, self._usual = message, UsualLines(message)
+        elif isinstance(message, NewGame):
+            self.game, self._history = message, History()
+            self.rules = self._usual = self._view = self._past = None
         return message
+
+    def hear_next(self, lines: Scanner) -> Command | None:
+        """As `hear`, but much quicker. A line that only tells of the round may give None."""
+        try:
+            if self._usual is not None:
+                if lines.skip_text(b"go "):
+                    go = self._usual.go(lines)
+                    lines.end_line()
+                    return go
+                if self._follow_round(lines, self._usual):
+                    return None
+        except ValueError:
+            pass
+        return self.hear(lines.take_line())
 
     def view_for(self, go: Go) -> View:
         """The view that a `go` asks about."""
@@ -51,33 +67,40 @@ class Listener:
         views.ask(view, self.game.seed, go.id, go.clock)
         return view
 
-    def _parse(self, line: bytes) -> Command | None:
-        if len(line) <= _LONGEST_EVENT and (event := _EVENTS_READ.get(line)) is not None:
-            return event
-        try:
-            self._scanner.start(line)
-            if line.startswith(b"go "):
-                return usual_lines.read_go(self._scanner)
-            if line.startswith(b"position ") and self._positions is not None:
-                return self._positions.read(self._scanner)
-        except ValueError:
-            pass
-        message = parse_command(line, self.game.players if self.game else 0, self.rules)
-        has_room = len(line) <= _LONGEST_EVENT and len(_EVENTS_READ) < _MOST_REMEMBERED
-        if has_room and isinstance(message, Event):
-            _EVENTS_READ[line] = message
-        return message
+    def _follow_round(self, lines: Scanner, usual: UsualLines) -> bool:
+        """Whether the line is of the round. Nothing is kept until all of it has been read."""
+        kind = usual_lines.event_kind(lines)
+        if kind != codes.UNSEEN:
+            entry = usual_lines.event(lines, kind)
+            lines.end_line()
+            self._history.add(entry)
+        elif lines.skip_text(b"position "):
+            view = usual.position(lines)
+            lines.end_line()
+            self._keep_view(view)
+        elif lines.skip_text(b"round "):
+            engine = usual_lines.engine_of_round(lines)
+            lines.end_line()
+            self._begin_round(engine)
+        elif lines.skip_text(b"hand "):
+            usual_lines.tiles(lines)
+            lines.end_line()
+        elif lines.skip_text(b"roundover "):
+            hands = usual.hands_of_roundover(lines)
+            lines.end_line()
+            self._end_round(hands)
+        else:
+            return False
+        return True
 
-    def _follow(self, message: Command | None) -> None:
-        if isinstance(message, NewRound):
-            self._history, self._engine = History(), message.engine
-        elif isinstance(message, RoundOver):
-            events = self._history.journal.first(self._history.journal.count)
-            # A line that fits no round only leaves the seat with less to remember.
-            with suppress(ValueError, OverflowError):
-                self._past = past_round(self._engine, events, message.hands, self._past)
-        elif isinstance(message, Rules):
-            self.rules, self._positions = message, PositionReader(message)
-        elif isinstance(message, NewGame):
-            self.game, self._history = message, History()
-            self.rules = self._positions = self._view = self._past = None
+    def _keep_view(self, view: View) -> None:
+        self._history.show_in(view)
+        self._view = view
+
+    def _begin_round(self, engine: int) -> None:
+        self._history, self._engine = History(), engine
+
+    def _end_round(self, hands: Sequence[Sequence[Tile]]) -> None:
+        # A line that fits no round only leaves the seat with less to remember.
+        if self._engine < codes.NUMBERS and len(hands) <= codes.MAX_SEATS:
+            self._past = heard_round(self._engine, self._history.journal.copy(), hands, self._past)

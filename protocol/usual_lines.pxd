@@ -5,35 +5,44 @@ from mexican_train.protocol.scanner cimport Scanner
 
 cdef int _COMMA, _DASH, _SLASH, _AT, _SPACE, _M, MAX_TOTAL
 cdef long long _LARGE
-cdef object MEXICAN, MOVES, Clock, Go
+cdef list MOVES, TILES
+cdef object MEXICAN, Clock, Go, _new_tuple
 
 
 @cython.final
-cdef class PositionReader:
-    cdef object _rules
-    cdef int _top, _last_seat
+cdef class UsualLines:
+    cdef object _rules, _clock
+    cdef int _top, _players
     cdef bint _deal_picks_engine
     cdef list _engines, _further_names
 
     @cython.locals(draft=Draft)
-    cdef View read(self, Scanner line)
-    @cython.locals(goes_on=bint)
-    cdef int _read_hand(self, Scanner line, bytes key, Draft draft) except -1
+    cdef View position(self, Scanner line)
+    @cython.locals(limit=object, increment=object)
+    cdef object go(self, Scanner line)
+    cdef list hands_of_roundover(self, Scanner line)
+    @cython.locals(seat=int, is_negative=bint)
+    cdef list _by_seat(self, Scanner line, bytes key, int least, int most)
+    cdef int _skip_ends(self, Scanner line, bytes key) except -1
     @cython.locals(seat=int)
     cdef int _read_trains(self, Scanner line, bytes key, Draft draft) except -1
     @cython.locals(goes_on=bint)
-    cdef list _trains_named(self, Scanner line, bytes key)
-    cdef object _train(self, Scanner line)
+    cdef list _trains_named(self, Scanner line, bytes key, bint or_mexican)
+    cdef object _train(self, Scanner line, bint or_mexican)
     cdef dict _further_keys(self, Scanner line)
 
 
-@cython.locals(increment=object)
-cdef object read_go(Scanner line)
-@cython.locals(slot=int)
-cdef object _move(Scanner line)
+cdef int event_kind(Scanner line) except -2
+@cython.locals(seat=int, code=int)
+cdef int event(Scanner line, int kind) except -1
+cdef object engine_of_round(Scanner line)
+@cython.locals(goes_on=bint)
+cdef list tiles(Scanner line)
+@cython.locals(goes_on=bint)
+cdef int _read_hand(Scanner line, bytes key, Draft draft) except -1
 @cython.locals(goes_on=bint)
 cdef int _read_train(Scanner line, int slot, Draft draft) except -1
-cdef int _tile(Scanner line) except -1
+cdef object _move(Scanner line)
+@cython.locals(slot=int)
+cdef int _play(Scanner line) except -1
 cdef long long _number(Scanner line, bytes key, long long most)
-@cython.locals(index=int, is_negative=bint)
-cdef list _numbers(Scanner line, bytes key, int count, int least, int most)

@@ -56,12 +56,13 @@ class BuiltinSeat(Seat):
         self._send(line)
 
     def _send(self, lines: bytes) -> BestMove | None:
-        for line in lines.splitlines(True):
-            for reply in self._responder.replies_to(line):
+        self._responder.hear(lines)
+        while replies := self._responder.next_replies():
+            for reply in replies:
                 if type(reply) is BestMove:
                     return reply
                 if type(reply) is Id:
                     self.notes.append(("id", f"{reply.key} {reply.text}"))
                 elif type(reply) is not Signal:
-                    raise RefereeError(f"{self.program.text} replied {reply} to {line!r}")
+                    raise RefereeError(f"{self.program.text} replied {reply}")
         return None

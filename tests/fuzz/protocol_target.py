@@ -1,13 +1,22 @@
 """What must hold for any line given to the protocol's parser."""
 
+from io import BytesIO
+
+from mexican_train.engine.board import last_round
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import View
 from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.listener import Listener
-from mexican_train.protocol.messages import BestMove, NewGame, ProtocolError
+from mexican_train.protocol.messages import BestMove, Go, NewGame, ProtocolError
 from mexican_train.protocol.parser import parse_command, parse_reply, usual_answer
+from mexican_train.protocol.scanner import Scanner
 
 RULES = make_rules(2, changes={"set": 6, "hand": 4})
+POSITION = (
+    b"position seat 0 round 1 engine 6 hand 6-0,2-2,2-0 counts 3,5 yard 18 ends 1,6,6 markers 1 "
+    b"doubles - trains 6-1/-/- totals 0,0 phase normal starter 0 owed -"
+)
+GO = b"go id 2 movetime 1000 legal 6-0@1 6-0@m"
 
 #: Awkward lines that the tests always try. Add whatever the fuzzer finds.
 AWKWARD = [
@@ -37,26 +46,36 @@ def listening_under(rules):
     return listener
 
 
-def reading(read, *arguments):
-    """A message or an error, in a form that can be compared."""
-    try:
-        message = read(*arguments)
-    except ProtocolError as error:
-        return str(error)
-    if isinstance(message, View):
-        _, (*table, _events, further), asked = message.__reduce__()
-        return table, further, asked, message.ends, message.unseen
-    return message, repr(message)
+def contents(view):
+    """All that a view holds, in a form that can be compared."""
+    _, parts, asked = view.__reduce__()
+    past = last_round(view)
+    return parts, asked[:4], view.ends, view.unseen, past and past.__reduce__()[1][:3]
 
 
-def check_short_cuts(line, rules, listener):
-    assert reading(listener.hear, line) == reading(parse_command, line, rules.players, rules)
+def outcomes(listener, hear, lines):
+    """The errors that some lines give, and each question with its view."""
+    for line in lines:
+        try:
+            message = hear(line)
+            if isinstance(message, Go):
+                yield repr(message), contents(listener.view_for(message))
+        except ProtocolError as error:
+            yield str(error)
+
+
+def check_short_cuts(text, rules):
+    plain, quick, scanner = listening_under(rules), listening_under(rules), Scanner()
+    scanner.start(text)
+    lines = BytesIO(text).readlines()
+    expected = list(outcomes(plain, plain.hear, lines))
+    assert list(outcomes(quick, quick.hear_next, [scanner] * len(lines))) == expected
+    assert not scanner.has_line()
 
 
 def check_line(line):
     """A line is refused with a ProtocolError, or means what its one formatted line means."""
-    for each in (line, line + b"\n"):
-        check_short_cuts(each, RULES, listening_under(RULES))
+    check_short_cuts(b"\n".join([POSITION, line, GO, POSITION, GO, line]), RULES)
     for question in (0, 1, 40):
         if (move := usual_answer(line, question)) is not None:
             assert parse_reply(line) == BestMove(move, question)

@@ -8,10 +8,10 @@ import pytest
 from mexican_train.engine.view import Clock
 from mexican_train.protocol import listener as listener_module
 from mexican_train.protocol.match import Match
-from mexican_train.protocol.parser import parse_command
+from mexican_train.protocol.scanner import Scanner
 from mexican_train.protocol.transcript import Header, Player
 from tests.engine.tables import choose_rules
-from tests.fuzz.protocol_target import check_short_cuts, listening_under, reading
+from tests.fuzz.protocol_target import check_short_cuts, contents, listening_under
 
 PIECES = [
     *b"0 1 2 3 6 7 12 15 16 18 19 00 01 -0 -1 191 65536 10000000 10000001 4294967296".split(),
@@ -46,31 +46,29 @@ def damaged(line, random):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_the_referees_own_questions_take_the_short_cuts_to_the_games_own_views(seed, monkeypatch):
-    def parse_other(line, *arguments):
-        assert not line.startswith((b"position", b"go"))
-        return parse_command(line, *arguments)
-
-    monkeypatch.setattr(listener_module, "parse_command", parse_other)
-    listeners, pairs = {}, []
+def test_the_referees_own_lines_take_the_short_cuts_to_the_games_own_views(seed, monkeypatch):
+    listeners, scanner, pairs = None, Scanner(), []
     for match, lines in questions(seed):
         round = match.game.round
-        listener = listeners.setdefault(round.to_move, listening_under(round.rules))
-        *_, go = map(listener.hear, lines)
+        if listeners is None:
+            listeners = [listening_under(round.rules) for _ in range(round.players)]
+            monkeypatch.delattr(listener_module, "parse_command")
+        listener = listeners[round.to_move]
+        scanner.start(b"".join(lines))
+        *_, go = [listener.hear_next(scanner) for _ in lines]
         assert go.legal == round.legal_moves()
-        pairs.append((listener.view_for(go), match.game.question()))
+        pairs.append((listener.view_for(go), match.game.question(go.clock)))
     # Views share their records, so they are compared only once those have grown.
     for heard, own in pairs:
-        assert reading(lambda view: view, heard)[:2] == reading(lambda view: view, own)[:2]
-        assert heard.events == own.events
+        assert contents(heard)[::2] == contents(own)[::2]
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_whole_and_damaged_lines_give_the_same_message_or_error(seed):
+def test_damaged_lines_give_the_same_view_or_error(seed):
     random = Random(seed)
     asked = [(match.header.rules, lines) for match, lines in questions(seed)]
-    for rules, lines in random.sample(asked, min(len(asked), 4)):
-        listener = listening_under(rules)
-        for line in lines[-3:]:
-            for each in (line, *[damaged(line, random) for _ in range(15)]):
-                check_short_cuts(each, rules, listener)
+    by_kind = {line.split()[0]: line for _, lines in asked for line in lines}
+    for rules, (*_, position, go) in random.sample(asked, min(len(asked), 2)):
+        for line in (*by_kind.values(), position, position):
+            pieces = [position + damaged(line, random) + go for _ in range(4)]
+            check_short_cuts(b"".join([*pieces, line, position, go]), rules)
