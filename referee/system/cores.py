@@ -87,14 +87,13 @@ def pin_to_core(core: int) -> None:
     table_core().hold()
 
 
-def hold_current_core() -> tuple[int, int]:
-    """The core that this thread is on, and a descriptor that holds it until it is closed.
-
-    Raises OSError if another table is there.
-    """
-    core = _current_core()
-    if core is None:
-        raise OSError("the system does not say which core this is")
+def hold_free_core() -> tuple[int, int]:
+    """A core without a table, and a descriptor that holds it until it is closed, or OSError."""
+    # The kernel has put us where there is room, and it also knows of work that is no table.
+    if (core := _current_core()) is not None:
+        with suppress(OSError):
+            return core, _hold((core, 0))
+    core = emptiest_cores()[0]
     return core, _hold((core, 0))
 
 
@@ -137,7 +136,6 @@ def _ranked(taken: set[_Place]) -> list[int]:
     nearby: Counter[str | int] = Counter()
     for core, whole in physical.items():
         nearby[whole] += tables[core]
-    # The kernel has put us where there is room, and it also knows of work that is no table.
     ours = _current_core()
     return sorted(physical, key=lambda core: (tables[core], nearby[physical[core]], core != ours))
 

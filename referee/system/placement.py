@@ -8,12 +8,12 @@ left to the kernel.
 import math
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from time import monotonic_ns, thread_time_ns
 
 from mexican_train.referee.system.child import Child
-from mexican_train.referee.system.cores import hold_current_core
+from mexican_train.referee.system.cores import hold_free_core
 from mexican_train.referee.system.cpu_time import CpuReading, threads_of
 from mexican_train.referee.system.sweep import all_processes, marked_processes
 
@@ -34,16 +34,21 @@ _MOST = 0.75
 
 
 class PlacedBot:
-    """What is known of how one bot's process uses cores."""
+    """What is known of how one bot's process uses cores.
 
-    def __init__(self, child: Child) -> None:
+    `waited` gives the nanoseconds for which its seat has waited for it so far.
+    """
+
+    def __init__(self, child: Child, waited: Callable[[], int]) -> None:
         self.child = child
         #: The answers that its tables must still give before it may be gathered.
         self.trial: float = _TRIAL
-        #: The thread that does nearly all its work, if one does. Only that one is ever moved.
+        #: The one thread that may be moved: it does most of the work, and only when asked.
         self.thread: int | None = None
         self.placement: Placement | None = None
-        self.reading: CpuReading | None = None
+        self._waited = waited
+        self._looked_at, self._waited_then = monotonic_ns(), waited()
+        self._reading: CpuReading | None = None
         self._when_slow: CpuReading | None = None
         self._left: _Gathering | None = None
 
@@ -79,15 +84,20 @@ class PlacedBot:
 
     def look(self) -> int:
         """Find its working thread anew. Returns the nanoseconds that it ran since the last look."""
-        before, self.reading = self.reading, CpuReading(self.child.pid)
-        in_all, by_thread = self.reading.ran_since(before)
-        if in_all or not by_thread:
+        before, self._reading = self._reading, CpuReading(self.child.pid)
+        in_all, by_thread = self._reading.ran_since(before)
+        now, waited = monotonic_ns(), self._waited()
+        off_turn, span = in_all - (waited - self._waited_then), now - self._looked_at
+        self._looked_at, self._waited_then = now, waited
+        if off_turn > (1 - _MOST) * span:
+            self.thread = None
+        elif in_all or not by_thread:
             working = [thread for thread, ran in by_thread.items() if ran > _MOST * in_all]
             self.thread = working[0] if working else None
         return in_all
 
     def threads(self) -> list[int]:
-        return [] if self.reading is None else self.reading.threads()
+        return [] if self._reading is None else self._reading.threads()
 
 
 class _Gathering:
@@ -95,7 +105,7 @@ class _Gathering:
 
     def __init__(self, home: set[int]) -> None:
         self.home = home
-        core, self.descriptor = hold_current_core()
+        core, self.descriptor = hold_free_core()
         self.core = {core}
         #: The thread that was moved, for each bot. Some may be idle, kept for a later game.
         self.moved: dict[PlacedBot, int] = {}

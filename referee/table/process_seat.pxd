@@ -18,7 +18,7 @@ cdef class ProcessSeat(Seat):
     cdef Channel _channel
     cdef bytes _answer_line, _stray
     cdef str _hint
-    cdef long long _dismissed_at, _ignored_at, _question, _spent
+    cdef long long _dismissed_at, _ignored_at, _question, _spent, _waited
     cdef readonly bint sends_ids
     cdef bint _owes_answer, _pauses, _untimed, _is_slow
 

@@ -64,7 +64,7 @@ class ProcessSeat(Seat):
         self._dismissed_at = 0
         self._answer_line = self._stray = b""
         self._hint = ""
-        self._question = self._spent = self._ignored_at = 0
+        self._question = self._spent = self._waited = self._ignored_at = 0
         self._owes_answer = self._pauses = self._is_slow = False
 
     def follow(self, follower: Callable[[str, str], None]) -> None:
@@ -90,7 +90,7 @@ class ProcessSeat(Seat):
         self._dismissed_at = 0
         self._pauses = child.pauses
         # A sandbox gives its bots their core.
-        self.placed = None if child.pauses else PlacedBot(child)
+        self.placed = None if child.pauses else PlacedBot(child, self._time_waited)
         if self._untimed:
             debugger.invite_debugger(self.program, child)
         self._say(format_message(Hello()))
@@ -426,6 +426,7 @@ class ProcessSeat(Seat):
 
     def _rest(self) -> None:
         """The wait for this bot is over."""
+        self._waited += self._spent
         if self._channel is not None:
             self._channel.reset_limits()
             self._output.new_question()
@@ -434,6 +435,9 @@ class ProcessSeat(Seat):
             if self._is_slow and self.placed is not None:
                 self._is_slow = False
                 self.placed.has_answered()
+
+    def _time_waited(self) -> int:
+        return self._waited
 
     def _leave_core(self) -> None:
         placed, self.placed = self.placed, None

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from itertools import count
 from pathlib import Path
 
@@ -20,7 +20,10 @@ from mexican_train.referee.contest.run.game_runner import GameRunner
 from mexican_train.referee.contest.store.settings import Terms
 from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.system import cores, placement
+from mexican_train.referee.system.child import Child, kill_all
 from mexican_train.referee.table.seating import Seating
+from tests.contest.bots import wait_until
+from tests.contest.test_cluster import Cluster
 from tests.support import COMMAND, run
 
 HOME = cores.usable_cores()
@@ -30,6 +33,12 @@ DEALS = count(1)
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or len(HOME) < 2, reason="placing needs Linux and two cores"
 )
+
+
+@pytest.fixture(autouse=True)
+def no_other_runs(monkeypatch):
+    """The tables of this process do not see those of other tests."""
+    monkeypatch.setattr(cores, "_NAME", f"test-core-of-{os.getpid()}")
 
 
 def bot(name, deed=""):
@@ -117,6 +126,17 @@ def test_a_bot_that_thinks_from_its_first_move_is_left_alone(deed):
     assert lines("a.log") == lines("b.log") == [[HOME, HOME]]
 
 
+@pytest.mark.parametrize("in_turn", [True, False])
+def test_a_thread_may_be_moved_only_if_it_works_in_turn(in_turn):
+    child = Child([sys.executable, "-c", "while True: pass"], ".")
+    try:
+        placed = placement.PlacedBot(child, time.monotonic_ns if in_turn else lambda: 0)
+        placed.look()
+        wait_until(lambda: placed.look() and placed.thread == (child.pid if in_turn else None))
+    finally:
+        kill_all([child])
+
+
 @pytest.mark.parametrize("deed", ["choose", "choose-at-once"])
 def test_a_bot_keeps_the_cores_that_it_chooses(deed):
     with closing(Games(bot("a", deed), bot("b"))) as games:
@@ -143,15 +163,16 @@ def test_a_bot_that_joins_a_gathered_table_starts_on_every_core():
 
 def hold(core, stack):
     """Another run's table, which is idle."""
-    code = "from mexican_train.referee.system.cores import *\n"
-    code += f"pin_to_core({core}); print(flush=True); input()"
+    code = f"import {cores.__name__} as cores; cores._NAME = {cores._NAME!r}\n"
+    code += f"cores.pin_to_core({core}); print(flush=True); input()"
     other = subprocess.Popen([sys.executable, "-c", code], stdin=-1, stdout=-1, stderr=-1)
     stack.enter_context(other).stdout.readline()
 
 
-def test_a_table_keeps_off_the_cores_of_other_runs():
+def test_a_table_keeps_off_the_cores_of_other_runs(monkeypatch):
     with ExitStack() as stack:
         hold(HOME[0], stack)
+        monkeypatch.setattr(cores, "_current_core", lambda: HOME[0])
         games = stack.enter_context(closing(Games(bot("a"), bot("b"))))
         games.play_until(lambda: gathered_on("a"))
         games.play(3)
@@ -159,16 +180,15 @@ def test_a_table_keeps_off_the_cores_of_other_runs():
 
 
 def test_a_table_leaves_a_core_that_other_work_needs():
-    with closing(Games(bot("a"), bot("b"))) as games:
+    with closing(Games(bot("a"), bot("b"))) as games, ExitStack() as stack:
         games.play_until(lambda: gathered_on("a") and places_held())
         core, seen = gathered_on("a")[-1], len(lines("a.log"))
         code = f"import os\nos.sched_setaffinity(0, [{core}])\nwhile True: pass"
-        with subprocess.Popen([sys.executable, "-c", code], start_new_session=True) as other:
-            try:
-                games.play_until(lambda: [HOME, HOME] in lines("a.log")[seen:])
-                games.play_until(lambda: gathered_on("a")[-1] != core)
-            finally:
-                other.kill()
+        # There are several, so that the core is the busiest even beside other tests.
+        for _ in range(4):
+            stack.callback(kill_all, [Child([sys.executable, "-c", code], ".")])
+        games.play_until(lambda: [HOME, HOME] in lines("a.log")[seen:])
+        games.play_until(lambda: gathered_on("a")[-1] != core)
 
 
 def test_a_small_margin_leaves_the_table_alone():
@@ -182,7 +202,7 @@ def refuse(*arguments):
 
 
 @pytest.mark.parametrize(
-    "broken", [(os, "sched_setaffinity"), (placement, "hold_current_core"), (os, "listdir")]
+    "broken", [(os, "sched_setaffinity"), (placement, "hold_free_core"), (os, "listdir")]
 )
 def test_a_failure_to_place_goes_unnoticed(broken, monkeypatch):
     with closing(Games(bot("a"), bot("b"))) as games, monkeypatch.context() as patch:
@@ -198,6 +218,22 @@ def test_a_table_stays_within_the_users_cores():
     assert lines("a.end") == [allowed]
 
 
+@pytest.mark.slow
+def test_a_clusters_worker_places_its_table_and_gets_its_cores_back():
+    with closing(Cluster()) as cluster:
+        (worker,) = cluster.add_workers({})
+        for attempt in range(20):
+            options = ("--games", 20, "--db", f"{attempt}.db", "--scheduler", cluster.address)
+            run("tournament", bot("a"), bot("b"), *options)
+            if has_moved := any(len(own) == 1 for own, _ in lines("a.log")):
+                break
+        assert has_moved
+        for thread in os.listdir(f"/proc/{worker.pid}/task"):
+            with suppress(ProcessLookupError):
+                assert sorted(os.sched_getaffinity(int(thread))) == HOME
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
