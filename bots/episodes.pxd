@@ -2,6 +2,7 @@ cimport cython
 
 from mexican_train.bots cimport in_process
 from mexican_train.engine.encoding cimport Layout
+from mexican_train.engine.events cimport Journal
 from mexican_train.engine.game cimport Game
 from mexican_train.engine.round cimport Round
 from mexican_train.engine.tiles cimport Move
@@ -20,13 +21,15 @@ cdef class AgentGame:
     cdef int seat
     cdef object _seed
     cdef bint _keeps_events
-    cdef list _moves, _bots
-    cdef Py_ssize_t _marked
+    cdef list _bots
+    cdef Journal _moves
+    cdef int _marked
 
-    cdef void play(self, Move move)
+    cdef void play(self, int code)
     cdef inline void mark(self) noexcept
+    cdef list _first(self, int count)
     @cython.locals(seat=int)
-    cdef void _make(self, Move move)
+    cdef void _make(self, int code)
     @cython.locals(game=Game)
     cdef void _go_on(self)
     cdef void _deal(self)
@@ -35,10 +38,17 @@ cdef class AgentGame:
 @cython.locals(each=AgentGame)
 cpdef void mark_all(list games)
 
-@cython.locals(each=AgentGame, round=Round, row=Py_ssize_t, action=int, chosen=int, index=int)
-cpdef void step_all(list games, Layout layout, int[::1] actions, double[::1] rewards,
-                    unsigned char[::1] terminated, unsigned char[::1] illegal)
 
-@cython.locals(each=AgentGame, round=Round, row=Py_ssize_t, action=int, index=int)
-cpdef void observe_all(list games, Layout layout, float[::1] observations, signed char[::1] masks,
-                       long long[::1] totals)
+@cython.final
+cdef class Rows:
+    cdef Layout _layout
+    cdef float[::1] _observations
+    cdef signed char[::1] _masks
+    cdef long long[::1] _totals
+
+    @cython.locals(round=Round, layout=Layout, action=int, index=int)
+    cpdef void observe(self, Py_ssize_t row, AgentGame each)
+    @cython.locals(each=AgentGame, round=Round, row=Py_ssize_t, wanted=int, action=int, chosen=int,
+                   index=int)
+    cpdef void step(self, list games, int[::1] actions, double[::1] rewards,
+                    unsigned char[::1] ended, unsigned char[::1] illegal)

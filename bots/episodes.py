@@ -5,7 +5,9 @@ from typing import Any
 
 from mexican_train.bots import in_process
 from mexican_train.bots.in_process import Bot
+from mexican_train.engine import fast
 from mexican_train.engine.encoding import Array, Layout
+from mexican_train.engine.events import Journal
 from mexican_train.engine.game import Game
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import MOVES, Move
@@ -35,39 +37,45 @@ class AgentGame:
         self.reward = 0.0
         self._seed = seed
         self._keeps_events = in_process.may_read_events(bots)
-        self._moves: list[Move] = []
+        self._moves = Journal()  # their codes
         self._deal()
         # No bot is asked about a move that is given.
         self._bots: list[Bot | None] = [None] * len(bots)
         for move in moves:
             self._go_on()
-            self._make(move)
+            legal = self.game.round.find(move)
+            if legal is None:
+                raise ValueError(f"{move} is no move of this game")
+            self._make(fast.code_of(legal))
         self._bots = bots
         self._go_on()
         self.mark()
 
-    def play(self, move: Move) -> None:
-        """Make the agent's move, and let the others play."""
-        self._make(move)
+    def play(self, code: int) -> None:
+        """Make a legal move for the agent, and let the others play."""
+        self._make(code)
         self._go_on()
 
     def mark(self) -> None:
-        self._marked = len(self._moves)
+        self._marked = self._moves.count
 
     def as_marked(self) -> "AgentGame":
         """The game as it was at the last `mark`, even if a bot has raised since."""
-        return AgentGame(self.game.rules, self._seed, self._bots, self._moves[: self._marked])
+        return AgentGame(self.game.rules, self._seed, self._bots, self._first(self._marked))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return AgentGame, (self.game.rules, self._seed, self._bots, self._moves)
+        return AgentGame, (self.game.rules, self._seed, self._bots, self._first(self._moves.count))
 
-    def _make(self, move: Move) -> None:
+    def _first(self, count: int) -> list[Move]:
+        return [MOVES[self._moves.entry(index)] for index in range(count)]
+
+    def _make(self, code: int) -> None:
         seat = self.game.round.to_move
         if seat == self.seat and self.game.answered[seat]:
             self.reward = 0.0
-        self.game.round.play(move)
+        self.game.round.play_code(code, True)
         self.game.answered[seat] += 1
-        self._moves.append(move)
+        self._moves.add(code)
 
     def _go_on(self) -> None:
         game = self.game
@@ -91,38 +99,36 @@ def mark_all(games: list[AgentGame]) -> None:
         each.mark()
 
 
-def step_all(
-    games: list[AgentGame],
-    layout: Layout,
-    actions: Array,
-    rewards: Array,
-    terminated: Array,
-    illegal: Array,
-) -> None:
-    """Take an action in each game that is not over. An illegal one plays the first legal move."""
-    for row in range(len(games)):
-        each = games[row]
-        if each.is_over:
-            continue
-        round, action, chosen = each.game.round, actions[row], -1
-        for index in range(round.legal_count):
-            if layout.action_of_code(each.seat, round.legal_codes[index]) == action:
-                chosen = index
-        each.play(MOVES[round.legal_codes[max(chosen, 0)]])
-        rewards[row] = each.reward
-        terminated[row] = each.is_over
-        illegal[row] = chosen < 0
+class Rows:
+    """Writes what the agent sees of each game into flat arrays of zeros, a row after a row."""
 
+    def __init__(self, layout: Layout, observations: Array, masks: Array, totals: Array) -> None:
+        self._layout = layout
+        self._observations, self._masks, self._totals = observations, masks, totals
 
-def observe_all(
-    games: list[AgentGame], layout: Layout, observations: Array, masks: Array, totals: Array
-) -> None:
-    """Write what the agent sees of each game into flat arrays of zeros, a row after a row."""
-    for row in range(len(games)):
-        each = games[row]
-        round = each.game.round
-        layout.write(round.view(each.seat), observations, row * len(layout.highs))
+    def observe(self, row: int, each: AgentGame) -> None:
+        round, layout = each.game.round, self._layout
+        layout.write(round.view(each.seat), self._observations, row * len(layout.highs))
         for index in range(round.legal_count):
             action = layout.action_of_code(each.seat, round.legal_codes[index])
-            masks[row * layout.actions + action] = 1
-        totals[row] = each.game.totals[each.seat]
+            self._masks[row * layout.actions + action] = 1
+        self._totals[row] = each.game.totals[each.seat]
+
+    def step(
+        self, games: list[AgentGame], actions: Array, rewards: Array, ended: Array, illegal: Array
+    ) -> None:
+        """Act in each game that is not over. An illegal action plays the first legal move.
+
+        A game is observed straight after its step, while it is in the processor's cache.
+        """
+        for row in range(len(games)):
+            each = games[row]
+            if each.is_over:
+                continue
+            round, wanted, chosen = each.game.round, actions[row], -1
+            for index in range(round.legal_count):
+                action = self._layout.action_of_code(each.seat, round.legal_codes[index])
+                chosen = index if action == wanted else chosen
+            each.play(round.legal_codes[max(chosen, 0)])
+            rewards[row], ended[row], illegal[row] = each.reward, each.is_over, chosen < 0
+            self.observe(row, each)

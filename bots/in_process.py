@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 
 from mexican_train.bots.planner import planner
 from mexican_train.bots.simple import greedy, random
+from mexican_train.engine import fast
 from mexican_train.engine import view as views
+from mexican_train.engine.events import Journal
 from mexican_train.engine.game import Game
 from mexican_train.engine.round import Round
 from mexican_train.engine.rules import Rules
-from mexican_train.engine.tiles import MOVES, Move
+from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import View
 
 #: A bot: a function from a view and its legal moves to one of those moves.
@@ -43,9 +45,9 @@ def play_round(
     bots: list[Bot | None],
     bot_seeds: list[int],
     answered: list[int],
-    moves: list[Move] | None,
+    moves: Journal | None,
 ) -> bool:
-    """Let the bots play on, counting each seat's answers and adding them to `moves`, if given.
+    """Let the bots play on. Count each seat's answers, and add their codes to `moves` if given.
 
     Returns False at the round's end, and True at a choice for a seat whose bot is None.
     """
@@ -60,8 +62,6 @@ def play_round(
             seed, count = views.seed_of(bot_seeds[seat], question), round.legal_count
             code = round.legal_codes[seed % count]
             round.play_code(code, True)
-            if moves is not None:
-                moves.append(MOVES[code])
         else:
             view = round.view(seat)
             views.ask(view, bot_seeds[seat], question, None)
@@ -69,7 +69,8 @@ def play_round(
             if type(choice) is not Move:
                 raise TypeError(f"seat {seat} returned {choice!r}, not one of its legal moves")
             round.play(choice)
-            if moves is not None:
-                moves.append(choice)
+            code = fast.code_of(choice)
         answered[seat] = question
+        if moves is not None:
+            moves.add(code)
     return False

@@ -1,7 +1,7 @@
 """Everything that is derived from a game's seed. spec/PROTOCOL.md specifies each step."""
 
 import sys
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -18,7 +18,6 @@ else:
         from hashlib import sha256
 
 _PLACES = bytes(range(256))
-_COUNTERS = [b"%d" % count for count in range(8)]
 
 
 def seed_key(seed: str) -> bytes:
@@ -27,20 +26,18 @@ def seed_key(seed: str) -> bytes:
 
 def shuffled(key: bytes, rules: Rules, number: int) -> list[int]:
     """The tile codes of round `number`: each seat's hand in turn, then the yard from its top."""
-    aside = engine_of(rules, number) if rules.engine == "aside" else -1
-    tiles = _unshuffled(rules.set, aside)
+    tiles, labels = _before_shuffling(rules, number)
     # Compiled, `places` is a pointer, and bytes swap much faster than a list's items.
     store = bytearray(_PLACES)
     places = store
-    prefix = key + b"deal %d " % number
     block = b""
     blocks = 0
     used = 32
     last = len(tiles) - 1
     while last > 0:
         if used == 32:
-            counter = _COUNTERS[blocks] if blocks < len(_COUNTERS) else b"%d" % blocks
-            block = sha256(prefix + counter).digest()
+            label = labels[blocks] if blocks < len(labels) else _label(number, blocks)
+            block = sha256(key + label).digest()
             blocks += 1
             used = 0
         word = block[used] << 8 | block[used + 1]
@@ -82,6 +79,17 @@ def commitment(key: bytes, rules: Rules) -> str:
 def bot_seed(key: bytes, seat: int) -> int:
     """The number below 2**31 that a seat gets for its own random choices."""
     return int.from_bytes(sha256(key + b"seat %d" % seat).digest()[:4], "big") >> 1
+
+
+@lru_cache
+def _before_shuffling(rules: Rules, number: int) -> tuple[tuple[int, ...], tuple[bytes, ...]]:
+    """A round's tiles, and the labels of its first blocks, which are the same for every seed."""
+    aside = engine_of(rules, number) if rules.engine == "aside" else -1
+    return _unshuffled(rules.set, aside), tuple([_label(number, block) for block in range(6)])
+
+
+def _label(number: int, block: int) -> bytes:
+    return b"deal %d %d" % (number, block)
 
 
 @cache

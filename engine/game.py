@@ -41,7 +41,7 @@ class Game:
         last, self.round = self.round, Round()
         used = last.engines_used() if number > 1 else 0
         self.round.deal(self.rules, number, self.totals, order, self.record, used)
-        if number > 1:
+        if number > 1 and last._journal is not None:
             self.round.remember(last)
         return order
 

@@ -8,7 +8,7 @@ import mexican_train
 
 from .measuring import CLASSIC, built, on_one_core, output_of, report
 
-PAIRS = 61
+PAIRS = 41
 VECTOR_GAMES = 256
 
 
@@ -55,7 +55,7 @@ def planning():
         )
 
 
-def vector_steps_a_second(envs, seed, calls=400):
+def vector_steps_a_second(envs, seed, calls=200):
     """Only `step` is timed. A row that only begins its next game does not count as a step."""
     generator, seconds, steps = np.random.default_rng(seed), 0, 0
     _, infos = envs.reset(seed=seed * VECTOR_GAMES)
@@ -69,7 +69,7 @@ def vector_steps_a_second(envs, seed, calls=400):
     return steps / seconds
 
 
-def aec_steps_a_second(env, seed, games=4):
+def aec_steps_a_second(env, seed, games=3):
     """A step is `last`, for the observation, and `step`. Every seat's steps count."""
     generator, steps, actions = np.random.default_rng(seed), 0, []
     for game in range(games):
@@ -95,6 +95,6 @@ def vector():
     env = mexican_train.aec_env(CLASSIC)
     with on_one_core():
         pairs = [
-            (vector_steps_a_second(envs, seed), aec_steps_a_second(env, seed)) for seed in range(41)
+            (vector_steps_a_second(envs, seed), aec_steps_a_second(env, seed)) for seed in range(31)
         ]
     report("vector_env / aec_env", pairs, "steps a second")

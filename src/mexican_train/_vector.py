@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from mexican_train._encoding import encoding_for
 from mexican_train._games import bot_functions
 from mexican_train._gym import SingleSeatEnv, first_with_a_choice
-from mexican_train.bots.episodes import AgentGame, mark_all, observe_all, step_all
+from mexican_train.bots.episodes import AgentGame, Rows, mark_all
 from mexican_train.bots.in_process import Bot
 from mexican_train.engine.rules import Rules
 
@@ -88,20 +88,20 @@ class ManyGamesEnv(vector.VectorEnv[Observations, Any, Any]):
     def step(self, actions: Any) -> tuple[Observations, NDArray[np.float64], Flags, Flags, Infos]:
         """Take an action in every game. One that the mask rules out plays the first legal move."""
         actions, stepped = self._checked_actions(actions), ~self._is_over
+        rows, observations, infos = self._blank_rows()
         rewards = np.zeros(self.num_envs, np.float64)
-        terminated, truncated, illegal = np.zeros((3, self.num_envs), np.bool_)
-        to_deal, final = self._is_over, {}
+        terminated, truncated, illegal = [np.zeros(self.num_envs, np.bool_) for _ in range(3)]
+        infos |= {"illegal": illegal, "_illegal": stepped}
+        to_deal = terminated if self._autoreset is Autoreset.SAME_STEP else self._is_over
         with self._all_or_nothing() as touched:
             flags = terminated.view(np.uint8), illegal.view(np.uint8)
-            step_all(self._games, self._layout, actions, rewards, *flags)
-            if self._autoreset is Autoreset.SAME_STEP and terminated.any():
-                final = self._final_infos(terminated, illegal)
-                to_deal, stepped, illegal = terminated, ~terminated, illegal & ~terminated
+            rows.step(self._games, actions, rewards, *flags)
             for row in to_deal.nonzero()[0].tolist():
+                if terminated[row]:
+                    self._move_to_final(row, observations, infos)
                 self._games[row] = self._deal(row, None, touched)
+                rows.observe(row, self._games[row])
         self._is_over = terminated & ~to_deal
-        observations, infos = self._observe()
-        infos |= {"illegal": illegal, "_illegal": stepped, **final}
         return observations, rewards, terminated, truncated, infos
 
     def action_masks(self) -> NDArray[np.int8]:
@@ -110,27 +110,35 @@ class ManyGamesEnv(vector.VectorEnv[Observations, Any, Any]):
         masks: NDArray[np.int8] = self._observe()[1]["action_mask"]
         return masks
 
+    def _blank_rows(self) -> tuple[Rows, Observations, Infos]:
+        observations = np.zeros((self.num_envs, len(self._layout.highs)), np.float32)
+        masks = np.zeros((self.num_envs, self._layout.actions), np.int8)
+        totals = np.zeros(self.num_envs, np.int64)
+        every = np.ones(self.num_envs, np.bool_)
+        infos = {
+            "total": totals,
+            "_total": every,
+            "action_mask": masks,
+            "_action_mask": every.copy(),
+        }
+        return Rows(self._layout, observations.ravel(), masks.ravel(), totals), observations, infos
+
     def _observe(self) -> tuple[Observations, Infos]:
-        observations, masks, totals = self._arrays_for(self._games)
-        has_total, has_mask = np.ones((2, self.num_envs), np.bool_)
-        infos = {"total": totals, "_total": has_total}
-        return observations, infos | {"action_mask": masks, "_action_mask": has_mask}
+        rows, observations, infos = self._blank_rows()
+        for row, game in enumerate(self._games):
+            rows.observe(row, game)
+        return observations, infos
 
-    def _arrays_for(self, games: list[AgentGame]) -> tuple[Observations, Any, Any]:
-        observations = np.zeros((len(games), len(self._layout.highs)), np.float32)
-        masks = np.zeros((len(games), self._layout.actions), np.int8)
-        totals = np.zeros(len(games), np.int64)
-        observe_all(games, self._layout, observations.ravel(), masks.ravel(), totals)
-        return observations, masks, totals
-
-    def _final_infos(self, terminated: Flags, illegal: Flags) -> Infos:
-        """The last observation and info of each game that is about to be replaced."""
-        infos: Infos = {}
-        for row in terminated.nonzero()[0].tolist():
-            [observation], [mask], [total] = self._arrays_for([self._games[row]])
-            info = {"total": int(total), "action_mask": mask, "illegal": bool(illegal[row])}
-            infos = self._add_info(infos, {"final_obs": observation, "final_info": info}, row)
-        return infos
+    def _move_to_final(self, row: int, observations: Observations, infos: Infos) -> None:
+        """Keep a finished game's last observation and info, and clear its row for the next game."""
+        info = {
+            "total": int(infos["total"][row]),
+            "action_mask": infos["action_mask"][row],
+            "illegal": bool(infos["illegal"][row]),
+        }
+        self._add_info(infos, {"final_obs": observations[row].copy(), "final_info": info}, row)
+        # A finished game has no legal action, so its mask is clear already.
+        observations[row] = infos["illegal"][row] = infos["_illegal"][row] = 0
 
     def _deal(self, row: int, seed: int | None, touched: dict[int, Any]) -> AgentGame:
         if seed is not None or row not in self._generators:
