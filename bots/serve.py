@@ -4,8 +4,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
-from io import BufferedIOBase
-from typing import cast
+from typing import Any
 
 from mexican_train.bots.responder import Responder
 from mexican_train.engine.tiles import Move
@@ -39,6 +38,7 @@ def serve(
     Each option reaches the bot as a keyword argument, under its name in lower case. What the bot
     prints goes to standard error, and its last tile is called for it.
     """
+    source: Any = sys.stdin.buffer
     output = sys.stdout.buffer
 
     def send_info(text: str) -> None:
@@ -47,4 +47,7 @@ def serve(
 
     responder = Responder(bot, name or str(getattr(bot, "__name__", "bot")), options)
     with redirect_stdout(sys.stderr), reporting_to(send_info):
-        responder.converse(cast(BufferedIOBase, sys.stdin.buffer), output)
+        # Once the streams' buffers are empty they are passed by, which is a good deal quicker.
+        output.flush()
+        read, write = getattr(source, "raw", source).read, getattr(output, "raw", output).write
+        responder.converse(source.read1(), read, write)

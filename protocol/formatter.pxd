@@ -30,7 +30,7 @@ cpdef void write_tiles(Buffer out, object tiles)
 cdef int _write_slot(Buffer out, int slot) except -1
 cdef int _write_move(Buffer out, int code) except -1
 cdef int _write_choice(Buffer out, Move move) except -1
-cdef int _write_bestmove(Buffer out, Move move, object question, bint last) except -1
+cdef int write_bestmove(Buffer out, Move move, object question, bint last) except -1
 cdef int _write_number(Buffer out, bytes key, unsigned long long number) except -1
 cdef int _write_numbers(Buffer out, bytes key, tuple numbers) except -1
 @cython.locals(high=int, low=int, mask=int)

@@ -73,7 +73,7 @@ def format_message(message: Command | Reply) -> bytes:
         return _plain_text(message).encode() + b"\n"
     out = Buffer()
     if isinstance(message, BestMove):
-        _write_bestmove(out, message.move, message.id, message.last)
+        write_bestmove(out, message.move, message.id, message.last)
     elif isinstance(message, Event):
         write_event(out, fast.entry_of(message))
     elif isinstance(message, View):
@@ -139,6 +139,14 @@ def write_go(out: Buffer, question: int, clock: Clock | None, legal: list[Move])
     out.byte(_LF)
 
 
+def write_bestmove(out: Buffer, move: Move, question: int | None, last: bool) -> None:
+    out.text(b"bestmove")
+    _write_choice(out, move)
+    if question is not None:
+        _write_number(out, b" id ", question)
+    out.text(b" last\n" if last else b"\n")
+
+
 def write_tiles(out: Buffer, tiles: Sequence[Tile]) -> None:
     for high, low in tiles:
         out.pair(high, low, _COMMA)
@@ -169,14 +177,6 @@ def _write_choice(out: Buffer, move: Move) -> None:
         _write_move(out, fast.code_of(move))
     else:
         out.text(b" end" if move.is_end else b" pass")
-
-
-def _write_bestmove(out: Buffer, move: Move, question: int | None, last: bool) -> None:
-    out.text(b"bestmove")
-    _write_choice(out, move)
-    if question is not None:
-        _write_number(out, b" id ", question)
-    out.text(b" last\n" if last else b"\n")
 
 
 def _write_number(out: Buffer, key: bytes, number: int) -> None:

@@ -11,6 +11,9 @@ from mexican_train.protocol.usual_lines cimport UsualLines
 @cython.final
 cdef class Listener:
     cdef readonly object game, rules
+    cdef readonly long long question
+    cdef readonly list legal
+    cdef long long _seed
     cdef UsualLines _usual
     cdef History _history
     cdef View _view
@@ -19,6 +22,7 @@ cdef class Listener:
     cpdef object hear(self, bytes line)
     cpdef object hear_next(self, Scanner lines)
     cpdef View view_for(self, object go)
+    cdef View _ask(self, long long question, object clock, list legal)
     cdef bint _follow_round(self, Scanner lines, UsualLines usual) except -1
     cdef int _keep_view(self, View view) except -1
     cdef int _begin_round(self, object engine) except -1

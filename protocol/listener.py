@@ -7,8 +7,8 @@ from mexican_train.engine import view as views
 from mexican_train.engine.events import Event
 from mexican_train.engine.past import PastRound, heard_round
 from mexican_train.engine.rules import Rules
-from mexican_train.engine.tiles import Tile
-from mexican_train.engine.view import History, View
+from mexican_train.engine.tiles import Move, Tile
+from mexican_train.engine.view import Clock, History, View
 from mexican_train.protocol import usual_lines
 from mexican_train.protocol.messages import Command, Go, NewGame, NewRound, ProtocolError, RoundOver
 from mexican_train.protocol.parser import parse_command
@@ -20,10 +20,13 @@ class Listener:
     def __init__(self) -> None:
         self.game: NewGame | None = None
         self.rules: Rules | None = None
+        #: The id and the moves of the question that the last view is for.
+        self.question = 0
+        self.legal: list[Move] = []
         self._usual: UsualLines | None = None
         self._history = History()
         self._view: View | None = None
-        self._engine = 0
+        self._engine = self._seed = 0
         self._past: PastRound | None = None
 
     def hear(self, line: bytes) -> Command | None:
@@ -40,31 +43,41 @@ class Listener:
         elif isinstance(message, Rules):
             self.rules, self._usual = message, UsualLines(message)
         elif isinstance(message, NewGame):
-            self.game, self._history = message, History()
+            self.game, self._seed, self._history = message, message.seed, History()
             self.rules = self._usual = self._view = self._past = None
         return message
 
     def hear_next(self, lines: Scanner) -> Command | None:
-        """As `hear`, but much quicker. A line that only tells of the round may give None."""
+        """As `hear`, but much quicker, and it makes few objects.
+
+        A `go` gives the view that it asks about. A line that only tells of the round may give None.
+        """
         try:
-            if self._usual is not None:
-                if lines.skip_text(b"go "):
-                    go = self._usual.go(lines)
-                    lines.end_line()
-                    return go
-                if self._follow_round(lines, self._usual):
-                    return None
+            if self._usual is not None and self._follow_round(lines, self._usual):
+                return None
+            if self._usual is not None and self._view is not None and lines.skip_text(b"go "):
+                question, clock = usual_lines.question(lines), self._usual.clock(lines)
+                legal = usual_lines.legal(lines)
+                lines.end_line()
+                return self._ask(question, clock, legal)
         except ValueError:
             pass
-        return self.hear(lines.take_line())
+        message = self.hear(lines.take_line())
+        if isinstance(message, Go):
+            return self.view_for(message)
+        return None if isinstance(message, View) else message
 
     def view_for(self, go: Go) -> View:
         """The view that a `go` asks about."""
+        return self._ask(go.id, go.clock, go.legal)
+
+    def _ask(self, question: int, clock: Clock | None, legal: list[Move]) -> View:
         view, self._view = self._view, None
-        if view is None or self.game is None:
+        if view is None:
             raise ProtocolError("`newgame`, `rules` and `position` must come before `go`")
         views.look_back(view, self._past)
-        views.ask(view, self.game.seed, go.id, go.clock)
+        views.ask(view, self._seed, question, clock)
+        self.question, self.legal = question, legal
         return view
 
     def _follow_round(self, lines: Scanner, usual: UsualLines) -> bool:

@@ -6,20 +6,22 @@ from mexican_train.protocol.scanner cimport Scanner
 cdef int _COMMA, _DASH, _SLASH, _AT, _SPACE, _M, MAX_TOTAL
 cdef long long _LARGE
 cdef list MOVES, TILES
-cdef object MEXICAN, Clock, Go, _new_tuple
+cdef object MEXICAN, Clock
+cdef dict _NO_KEYS
 
 
 @cython.final
 cdef class UsualLines:
     cdef object _rules, _clock
+    cdef long long _limit, _increment
     cdef int _top, _players
     cdef bint _deal_picks_engine
     cdef list _engines, _further_names
 
     @cython.locals(draft=Draft)
     cdef View position(self, Scanner line)
-    @cython.locals(limit=object, increment=object)
-    cdef object go(self, Scanner line)
+    @cython.locals(limit=cython.longlong, increment=cython.longlong)
+    cdef object clock(self, Scanner line)
     cdef list hands_of_roundover(self, Scanner line)
     @cython.locals(seat=int, is_negative=bint)
     cdef list _by_seat(self, Scanner line, bytes key, int least, int most)
@@ -35,6 +37,8 @@ cdef class UsualLines:
 cdef int event_kind(Scanner line) except -2
 @cython.locals(seat=int, code=int)
 cdef int event(Scanner line, int kind) except -1
+cdef long long question(Scanner line)
+cdef list legal(Scanner line)
 cdef object engine_of_round(Scanner line)
 @cython.locals(goes_on=bint)
 cdef list tiles(Scanner line)

@@ -1,6 +1,6 @@
 """Short cuts past `parse_command`, for the lines of a round as the referee itself spells them.
 
-Each reads what `parse_command` would from the rest of a line, after its first word, or raises
+Each reads what `parse_command` would from a part of a line after its first word, or raises
 ValueError. That says only that the line is not a usual one: `parse_command` may still read it,
 and words any error.
 """
@@ -9,13 +9,11 @@ from mexican_train.engine import codes
 from mexican_train.engine.rules import Rules, checked_rules, deal_picks_engine, engine_of
 from mexican_train.engine.tiles import END, MEXICAN, MOVES, PASS, TILES, Move, Tile
 from mexican_train.engine.view import MAX_TOTAL, Clock, Draft, View, further_key_names
-from mexican_train.protocol.messages import Go
 from mexican_train.protocol.scanner import Scanner
 
 _COMMA, _DASH, _SLASH, _AT, _SPACE, _M = b",-/@ m"
 _LARGE = 10**15
-# A named tuple's own constructor is written in Python.
-_new_tuple = tuple.__new__
+_NO_KEYS: dict[str, str] = {}
 
 
 class UsualLines:
@@ -27,7 +25,7 @@ class UsualLines:
         self._deal_picks_engine = deal_picks_engine(rules)
         self._engines = [engine_of(rules, number) for number in range(rules.set + 2)]
         self._further_names = further_key_names(rules)
-        self._clock = Clock(0)
+        self._clock, self._limit, self._increment = Clock(0), 0, -1
 
     def position(self, line: Scanner) -> View:
         seat = _number(line, b"seat ", self._players - 1)
@@ -54,19 +52,16 @@ class UsualLines:
         draft.set_turn(is_opening, starter, owed)
         return draft.finish(markers, doubles, totals, self._further_keys(line))
 
-    def go(self, line: Scanner) -> Go:
-        question = _number(line, b"id ", _LARGE)
+    def clock(self, line: Scanner) -> Clock:
+        """The part of `go` between its id and its moves. It is seldom other than the last one."""
         if line.skip_text(b" movetime "):
-            limit, increment = line.number(_LARGE), None
+            limit, increment = line.number(_LARGE), -1
         else:
             limit, increment = _number(line, b" time ", _LARGE), _number(line, b" inc ", _LARGE)
-        if limit != self._clock[0] or increment != self._clock[1]:
-            self._clock = _new_tuple(Clock, (limit, increment))
-        line.expect_text(b" legal ")
-        legal = [_move(line)]
-        while line.skip(_SPACE):
-            legal.append(_move(line))
-        return _new_tuple(Go, (question, self._clock, legal))
+        if limit != self._limit or increment != self._increment:
+            self._limit, self._increment = limit, increment
+            self._clock = Clock(limit, None if increment < 0 else increment)
+        return self._clock
 
     def hands_of_roundover(self, line: Scanner) -> list[list[Tile]]:
         line.number(_LARGE)
@@ -121,7 +116,7 @@ class UsualLines:
 
     def _further_keys(self, line: Scanner) -> dict[str, str]:
         if not self._further_names:
-            return {}
+            return _NO_KEYS
         line.expect(_SPACE)
         words = line.rest().decode().split()
         if words[::2] != self._further_names:
@@ -159,6 +154,18 @@ def event(line: Scanner, kind: int) -> int:
             if codes.near(code) < codes.far(code):
                 raise ValueError("the tile is reversed")
     return codes.pack_event(kind, seat, code)
+
+
+def question(line: Scanner) -> int:
+    return _number(line, b"id ", _LARGE)
+
+
+def legal(line: Scanner) -> list[Move]:
+    line.expect_text(b" legal ")
+    moves = [_move(line)]
+    while line.skip(_SPACE):
+        moves.append(_move(line))
+    return moves
 
 
 def engine_of_round(line: Scanner) -> int:

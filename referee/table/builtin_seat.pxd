@@ -1,8 +1,9 @@
 from mexican_train.bots.responder cimport Responder
+from mexican_train.protocol cimport parser
 from mexican_train.referee.table.seat cimport Seat
 
 cdef long long MOST_FOR_A_SLICE
-cdef object BestMove, monotonic_ns
+cdef object monotonic_ns
 
 
 cdef class BuiltinSeat(Seat):
@@ -11,4 +12,3 @@ cdef class BuiltinSeat(Seat):
 
     cpdef object ask(self, bytes lines, int question, long long limit)
     cpdef void tell(self, bytes lines)
-    cdef object _send(self, bytes lines)

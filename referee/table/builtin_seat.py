@@ -10,6 +10,7 @@ from mexican_train.bots.catalogue import load_builtin
 from mexican_train.bots.responder import Responder
 from mexican_train.engine.errors import RefereeError
 from mexican_train.engine.tiles import Move
+from mexican_train.protocol import parser
 from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.messages import BestMove, Hello, Id, Signal
 from mexican_train.referee.limits import MOST_FOR_A_SLICE
@@ -32,20 +33,32 @@ class BuiltinSeat(Seat):
         for name, lines in (("newgame", greeting), ("story", story)):
             if lines:
                 self.notes.append(("sent", name))
-                self._send(lines + format_message(Signal.ISREADY))
+                self.tell(lines + format_message(Signal.ISREADY))
 
     def ask(self, lines: bytes, question: int, limit: int) -> Move:
         self.asked_at = monotonic_ns()
-        answer = self._send(lines)
+        self._responder.hear(lines)
+        line = self._responder.next_reply()
         self.answered_at = monotonic_ns()
         # As with a process, the bot does not pay if the referee is held up.
         self.took = min(self.answered_at - self.asked_at, MOST_FOR_A_SLICE)
-        assert answer is not None
-        self.called = answer.last
-        return answer.move
+        move, self.called = parser.usual_answer(line[:-1], question), False
+        if move is None:
+            answer = parser.parse_reply(line)
+            if not isinstance(answer, BestMove):
+                raise RefereeError(f"{self.program.text} answered {line!r}")
+            move, self.called = answer.move, answer.last
+        return move
 
     def tell(self, lines: bytes) -> None:
-        self._send(lines)
+        self._responder.hear(lines)
+        while replies := self._responder.next_reply():
+            for line in replies.splitlines():
+                reply = parser.parse_reply(line)
+                if isinstance(reply, Id):
+                    self.notes.append(("id", f"{reply.key} {reply.text}"))
+                elif not isinstance(reply, Signal):
+                    raise RefereeError(f"{self.program.text} replied {line!r}")
 
     def dismiss(self) -> None:
         if self.is_open and not self._responder.has_quit:
@@ -53,16 +66,4 @@ class BuiltinSeat(Seat):
 
     def _say(self, line: bytes) -> None:
         self.notes.append(("sent", line.decode().rstrip()))
-        self._send(line)
-
-    def _send(self, lines: bytes) -> BestMove | None:
-        self._responder.hear(lines)
-        while replies := self._responder.next_replies():
-            for reply in replies:
-                if type(reply) is BestMove:
-                    return reply
-                if type(reply) is Id:
-                    self.notes.append(("id", f"{reply.key} {reply.text}"))
-                elif type(reply) is not Signal:
-                    raise RefereeError(f"{self.program.text} replied {reply}")
-        return None
+        self.tell(line)

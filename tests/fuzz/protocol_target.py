@@ -57,18 +57,20 @@ def outcomes(listener, hear, lines):
     """The errors that some lines give, and each question with its view."""
     for line in lines:
         try:
-            message = hear(line)
-            if isinstance(message, Go):
-                yield repr(message), contents(listener.view_for(message))
+            if isinstance(view := hear(line), View):
+                yield listener.question, listener.legal, contents(view)
         except ProtocolError as error:
             yield str(error)
 
 
 def check_short_cuts(text, rules):
+    def hear_plainly(line):
+        return isinstance(message := plain.hear(line), Go) and plain.view_for(message)
+
     plain, quick, scanner = listening_under(rules), listening_under(rules), Scanner()
     scanner.start(text)
     lines = BytesIO(text).readlines()
-    expected = list(outcomes(plain, plain.hear, lines))
+    expected = list(outcomes(plain, hear_plainly, lines))
     assert list(outcomes(quick, quick.hear_next, [scanner] * len(lines))) == expected
     assert not scanner.has_line()
 

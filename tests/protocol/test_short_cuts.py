@@ -55,9 +55,9 @@ def test_the_referees_own_lines_take_the_short_cuts_to_the_games_own_views(seed,
             monkeypatch.delattr(listener_module, "parse_command")
         listener = listeners[round.to_move]
         scanner.start(b"".join(lines))
-        *_, go = [listener.hear_next(scanner) for _ in lines]
-        assert go.legal == round.legal_moves()
-        pairs.append((listener.view_for(go), match.game.question(go.clock)))
+        *_, view = [listener.hear_next(scanner) for _ in lines]
+        assert listener.legal == round.legal_moves()
+        pairs.append((view, match.game.question()))
     # Views share their records, so they are compared only once those have grown.
     for heard, own in pairs:
         assert contents(heard)[::2] == contents(own)[::2]
