@@ -6,7 +6,7 @@ from pathlib import Path
 from .measuring import built, on_one_core, report, timed_tournament
 
 ONE_LINE_BOT = "from mexican_train import serve\n\nserve(lambda view, legal: legal[0])\n"
-GAMES = 400
+GAMES = 200
 
 
 def cpu_seconds(games, bot):
