@@ -114,16 +114,15 @@ def test_gymnasiums_wrappers_take_it():
         return wrappers.NormalizeReward(wrappers.NormalizeObservation(env))
 
     assert compare(*map(wrapped, both(3, ["random"] * 2, SHORT)), 30)[0]
-    env = wrappers.DictInfoToList(
-        wrappers.RecordEpisodeStatistics(vector_env(2, ["greedy"] * 2, SHORT))
-    )
+    env = wrappers.RecordEpisodeStatistics(vector_env(2, ["greedy"] * 2, SHORT))
     env.reset(seed=1)
     earned, terminated = 0, [False]
     while not terminated[0]:
         _, rewards, terminated, _, infos = env.step(env.unwrapped.action_masks().argmax(1))
         earned += rewards[0]
-    assert infos[0]["episode"]["r"] == earned
-    assert set(infos[0]) == {"total", "action_mask", "illegal", "episode"}
+    assert infos["episode"]["r"][0] == earned
+    infos = wrappers.DictInfoToList(env.unwrapped).step([0, 0])[4]
+    assert set(infos[0]) == {"total", "action_mask"}
     env.close()
 
 
