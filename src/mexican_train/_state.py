@@ -8,12 +8,15 @@ from mexican_train._games import builtin, seed_text
 from mexican_train.bots.arguments import checked_view
 from mexican_train.bots.guess import draw_seeds, guess_round
 from mexican_train.bots.in_process import Bot, play_round
+from mexican_train.engine.codes import MAX_SEATS
 from mexican_train.engine.deal import seed_key, shuffled
 from mexican_train.engine.game import Game, result_of
 from mexican_train.engine.round import Round
 from mexican_train.engine.rules import Rules, checked_rules
 from mexican_train.engine.tiles import Move, Tile
 from mexican_train.engine.view import View, ask
+
+_ALL_AT_RANDOM: list[Bot | None] = [builtin("random")] * MAX_SEATS
 
 
 class State:
@@ -146,17 +149,20 @@ class State:
         >>> state.is_over
         True
         """
-        if isinstance(first, str) or (callable(first) and not hasattr(first, "getrandbits")):
-            if policy is not None:
-                raise TypeError("play_out takes one policy, and was given two")
-            policy = first
-        elif first is not None:
-            if random is not None:
+        if first is not None:
+            if isinstance(first, str) or (callable(first) and not hasattr(first, "getrandbits")):
+                if policy is not None:
+                    raise TypeError("play_out takes one policy, and was given two")
+                policy = first
+            elif random is None:
+                random = cast("Random", first)
+            else:
                 raise TypeError(f"a policy is a built-in's name or a function, not {first!r}")
-            random = cast("Random", first)
-        if policy is None or isinstance(policy, str):
-            policy = builtin("random" if policy is None else policy)
-        elif not callable(policy):
+        if policy is None:
+            bots = _ALL_AT_RANDOM
+        elif isinstance(policy, str) or callable(policy):
+            bots = [builtin(policy) if isinstance(policy, str) else policy] * len(self._answered)
+        else:
             raise TypeError(f"a policy is a built-in's name or a function, not {policy!r}")
         seeds = self._bot_seeds
         if random:
@@ -166,7 +172,7 @@ class State:
                     f"and `random`, which is a random.Random; it cannot use {random!r}"
                 )
             seeds = draw_seeds(random, len(seeds))
-        play_round(self._round, [policy] * len(seeds), seeds, self._answered, None)
+        play_round(self._round, bots, seeds, self._answered, None)
 
     def next_round(self) -> bool:
         """Deal the next round once this one has ended. Returns False if it was the game's last."""
