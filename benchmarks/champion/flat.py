@@ -6,11 +6,14 @@ It runs on the champion's compiled playouts, so a node costs it no more than it 
 from mexican_train import serve
 from mexican_train.bots.champion.budget import Budget
 from mexican_train.bots.champion.clues import Clues
+from mexican_train.bots.champion.goal import Goal
+from mexican_train.bots.champion.habits import HandOdds
 from mexican_train.bots.champion.player import thinking_time
-from mexican_train.bots.champion.playouts import Goal
+from mexican_train.bots.champion.playouts import Playouts
+from mexican_train.bots.champion.prepare import CACHE, rivals_of
 from mexican_train.bots.champion.race import Race
 from mexican_train.bots.champion.sampler import Sampler
-from mexican_train.bots.champion.search import CACHE
+from mexican_train.bots.champion.styles import STRICT
 
 
 def flat(view, legal):
@@ -18,9 +21,11 @@ def flat(view, legal):
     budget = Budget(seconds=thinking_time(view) / 1000)
     moves = sorted(legal, key=lambda move: -move.pips)[:16]
     every = list(range(len(moves)))
-    nothing_known = [Clues(count) for count in view.counts]
-    sampler = Sampler(CACHE.policy.plans, view, nothing_known, view.seed, False)
-    race = Race(moves, sampler, CACHE.playouts, 0, Goal(view.seat), budget)
+    rivals = rivals_of([STRICT] * view.players)
+    nothing_known = [Clues(rival, count) for rival, count in zip(rivals, view.counts, strict=True)]
+    odds = {seat: HandOdds() for seat in range(view.players) if seat != view.seat}
+    sampler = Sampler(view, nothing_known, odds, view.seed)
+    race = Race(moves, sampler, Playouts(CACHE.policy, rivals, 0), Goal(view, view.seat), budget)
     while budget.used() < 1:
         race.run(every, 10)
     return moves[max(every, key=race.mean)] if race.deals else moves[0]

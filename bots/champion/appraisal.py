@@ -4,7 +4,8 @@ from math import sqrt
 from typing import NamedTuple
 
 from mexican_train.bots.champion.budget import Budget
-from mexican_train.bots.champion.search import is_certain, search, start_race
+from mexican_train.bots.champion.prepare import is_certain, start_race
+from mexican_train.bots.champion.search import search
 from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import View
 
@@ -26,9 +27,10 @@ def appraise(view: View, played: Move, nodes: int) -> Appraisal:
     best = search(view, Budget(nodes), _SEARCH_SEED).estimates[0].move
     if best is played:
         return Appraisal(best, 0.0, 0.0)
-    # The search's own figure flatters the move that it picked, so measure on fresh deals.
+    # The search's own figure flatters the move that it picked, so measure on fresh deals, and
+    # play each to its end.
     budget = Budget(nodes)
-    race = start_race(view, [best, played], budget, _MEASURE_SEED, 0.0)
+    race = start_race(view, [best, played], budget, _MEASURE_SEED)
     race.run([0, 1], 2)
     while not is_certain(view) and (race.deals < _BATCH or budget.used() < 1):
         race.run([0, 1], _BATCH)

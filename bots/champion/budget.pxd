@@ -12,3 +12,4 @@ cdef class Budget:
     cdef bint _is_timed, _has_run_out
 
     cpdef bint is_late(self) except -1
+    cdef bint charge(self, int nodes) except -1

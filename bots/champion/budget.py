@@ -29,6 +29,12 @@ class Budget:
                 self._has_run_out = perf_counter() - self._began >= self._seconds
         return self._has_run_out
 
+    def charge(self, nodes: int) -> bool:
+        """Count a long piece of work, and say whether the time is up."""
+        self.nodes += nodes
+        self._countdown = 1
+        return self.is_late()
+
     def used(self) -> float:
         """The share that is spent: 1 or more when the search has to stop."""
         share = float(self.nodes) / self._most_nodes if self._most_nodes else 0.0

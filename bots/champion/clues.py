@@ -1,82 +1,161 @@
 """What a seat's play has shown about its hand. Sets of numbers are bit masks."""
 
-from math import exp
+from collections.abc import Sequence
 
-from mexican_train.bots.champion.weights import load
+from mexican_train.bots.champion.plays import Plays
+from mexican_train.bots.champion.rivals import Rival
+from mexican_train.bots.champion.sizes import (
+    HEAVIEST,
+    KEEPS_CHAIN,
+    NOT_PASSED,
+    NUMBER_KINDS,
+    PASSED_EARLIER,
+    PASSED_LATELY,
+    PLAYS_ANYTHING,
+    TILE_CODES,
+)
+from mexican_train.engine import codes, fast
+from mexican_train.engine.board import zeros
+from mexican_train.engine.codes import END_CODE, NEEDS_LISTS
+from mexican_train.engine.round import Round
+from mexican_train.engine.tiles import Tile
 from mexican_train.engine.view import View
-
-#: From this many spare tiles on, the chance of one more follows the same weights.
-MANY_SPARES = 5
 
 
 class Clues:
-    """Certainties and hints about one hand, with an entry for each tile, oldest first."""
+    """Certainties and hints about one hand. The lists have an entry for each tile, oldest first."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, rival: Rival, count: int) -> None:
+        self.plays = Plays(rival)
         #: The numbers that the tile cannot have: they were open when its holder drew or passed.
-        self.barred = [0] * count
-        #: The numbers that its holder could have shed it on, but played on its own train.
-        self.declined = [0] * count
+        self.barred: list[int] = []
+        #: The tile's place in `plays`.
+        self.places: list[int] = []
         self.shed = self.own = self.own_in_a_row = self.covers = self.passes = 0
         self.was_blocked = self.has_opened = False
+        # The play since which its chain has not changed, and the numbers on its tiles since then.
+        self._settled_since = self._kept = self._shed_once = self._shed_twice = (
+            self._shed_doubles
+        ) = 0
+        self._shed_earlier = 0
+        if NEEDS_LISTS:
+            self._last_passed = zeros(TILE_CODES)  # a count of plays
+        for _ in range(count):
+            self.drew()
 
     def drew(self) -> None:
         self.barred.append(0)
-        self.declined.append(0)
+        self.places.append(self.plays.places)
+        self.plays.add_place()
 
     def had_none_of(self, numbers: int) -> None:
         self.barred = [barred | numbers for barred in self.barred]
 
-    def passed_over(self, numbers: int) -> None:
-        self.declined = [declined | numbers for declined in self.declined]
+    def unsettle(self) -> None:
+        """Its chain may have changed, so a tile that it held back may be spare now."""
+        if self.plays.rival.habit == KEEPS_CHAIN:
+            self._settled_since = self.plays.count
+            self._shed_earlier |= self._shed_once
+            self._kept = self._shed_once = self._shed_twice = self._shed_doubles = 0
 
-    def laid(self, numbers: int) -> bool:
-        """Strike off a tile with these numbers. Returns False if none could have had them.
+    def laid(self, round: Round, code: int) -> bool:
+        """Note a play that is about to be made. Returns False if no tile could have been it."""
+        place = self._strike_off(codes.near(code), codes.far(code), codes.slot(code))
+        if place < 0:
+            return False
+        rival = self.plays.rival
+        self.plays.add(round, code, place)
+        numbers = 1 << codes.near(code) | 1 << codes.far(code)
+        if codes.slot(code) == rival.seat:
+            self._kept |= 1 << codes.near(code)
+        else:
+            self._shed_twice |= self._shed_once & numbers
+            self._shed_once |= numbers
+            self._shed_doubles |= numbers if codes.size(numbers) == 1 else 0
+        if rival.habit != PLAYS_ANYTHING:
+            must_unmark = fast.is_marked(round, rival.seat) != 0 and not round.switches.unmark_any
+            self._pass_over(round, rival.highest_rank(code, must_unmark))
+        return True
+
+    def passed_over(self, tile: int, place: int) -> int:
+        """Whether the seat would have laid a tile by now, had it been a spare in that place."""
+        last = self._last_passed[tile]
+        if last <= self.plays.held_since[place]:
+            return NOT_PASSED
+        return PASSED_LATELY if last > self._settled_since else PASSED_EARLIER
+
+    def number_kind(self, value: int) -> int:
+        """Sorts a number by the tiles laid with it. A chain through it might have used those."""
+        if codes.has(self._shed_doubles, value):
+            return NUMBER_KINDS - 1
+        lately = codes.has(self._shed_once, value) + codes.has(self._shed_twice, value)
+        return 4 * lately + 2 * codes.has(self._shed_earlier, value) + codes.has(self._kept, value)
+
+    def spare_counts(self, view: View) -> list[tuple[int, int]]:
+        """For each tile, how many unseen ones fit it that are NOT_PASSED, and PASSED_EARLIER."""
+        counts = []
+        top = view.rules.set
+        for barred, place in zip(self.barred, self.places, strict=True):
+            free = earlier = 0
+            for high in range(top + 1):
+                seen = fast.held(view, high) | fast.on_table(view, high)
+                mask = 0 if codes.has(barred, high) else codes.up_to(high) & ~(seen | barred)
+                while mask:
+                    low = codes.highest(mask)
+                    mask ^= 1 << low
+                    passed = self.passed_over(codes.pack_tile(high, low), place)
+                    free += passed == NOT_PASSED
+                    earlier += passed == PASSED_EARLIER
+            counts.append((free, earlier))
+        return counts
+
+    def slips_with(self, round: Round, hand: Sequence[Tile]) -> int:
+        """How many plays went against the habit, given the hand that is left. -1 if it is not."""
+        if len(hand) != len(self.places):
+            return -1
+        # The tiles that were passed over last are the likeliest to have been drawn.
+        order = []
+        for high, low in hand:
+            if high > round.switches.top or codes.has(fast.on_table(round, high), low):
+                return -1
+            tile = codes.pack_tile(high, low)
+            order.append((self._oldest_fit(high, low), self._last_passed[tile], tile))
+        for place, (_, _, tile) in zip(self.places, sorted(order), strict=True):
+            self.plays.tiles[place] = tile
+        return self.plays.slips(round, self.plays.count)
+
+    def _pass_over(self, round: Round, made: int) -> None:
+        """Note every tile that, as a spare, would have ranked above the play just made."""
+        rival = self.plays.rival
+        for index in range(round.legal_count):
+            code = round.legal_codes[index]
+            least = made - rival.spare_rank(codes.slot(code))
+            if code < END_CODE and least <= HEAVIEST:
+                near = codes.near(code)
+                for far in range(round.switches.top + 1):
+                    tile = codes.pack_tile(near, far)
+                    if rival.plans.weights[tile] > least:
+                        self._last_passed[tile] = self.plays.count
+                        self._last_passed[codes.pack_tile(far, near)] = self.plays.count
+
+    def _strike_off(self, near: int, far: int, slot: int) -> int:
+        """Take a tile from the lists, and give its likeliest place or -1.
 
         An older tile is barred from all that a newer one is. So whichever tile was really laid,
-        striking off the oldest that fits claims nothing false of the rest.
+        striking off the oldest bar that fits claims nothing false of the rest.
         """
-        for index, barred in enumerate(self.barred):
-            if not barred & numbers:
-                del self.barred[index], self.declined[index]
-                return True
-        return False
+        oldest = likeliest = self._oldest_fit(near, far)
+        if oldest == len(self.barred):
+            return -1
+        del self.barred[oldest]
+        if slot != self.plays.rival.seat:
+            for index in range(len(self.places) - 1, oldest - 1, -1):
+                if self.passed_over(codes.pack_tile(near, far), self.places[index]) == NOT_PASSED:
+                    likeliest = index
+        return self.places.pop(likeliest)
 
-    def signs(self, view: View, seat: int) -> list[float]:
-        """The inputs from which the hand's shape is guessed."""
-        count, numbers = len(self.barred), view.rules.set + 1
-        own_end = 1 << view.ends[seat]
-        may_fit = sum([not barred & own_end for barred in self.barred])
-        declined = self.declined[0].bit_count() if count else 0
-        return [
-            1,
-            count / numbers,
-            1 / max(count, 1),
-            min(view.rules.hand / numbers, 2),
-            min(self.shed, 8) / 4,
-            min(self.own, 8) / 4,
-            self.own_in_a_row > 0,
-            min(self.own_in_a_row, 6) / 3,
-            self.shed + self.own + self.passes == 0,
-            min(declined / numbers, 0.6) * 3,
-            self.declined.count(0) / max(count, 1),
-            min(self.covers, 2),
-            min(self.passes, 3),
-            self.passes > 0,
-            seat in view.markers,
-            may_fit / max(count, 1),
-            self.was_blocked,
-            self.has_opened,
-        ]
-
-    def spare_chances(self, view: View, seat: int) -> list[float]:
-        """The chance that the hand has no chain, and then that it has no more spare tiles than
-        0, 1, 2 and so on, each given that it has no fewer."""
-        signs = self.signs(view, seat)
-        chances = []
-        for row in load("habits")["spares"]:
-            level = 0.0
-            for weight, sign in zip(row, signs, strict=True):
-                level += weight * sign
-            chances.append(1 / (1 + exp(-max(level, -30))))
-        return chances
+    def _oldest_fit(self, near: int, far: int) -> int:
+        for index in range(len(self.barred)):
+            if not self.barred[index] & (1 << near | 1 << far):
+                return index
+        return len(self.barred)

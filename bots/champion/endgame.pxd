@@ -1,7 +1,7 @@
 cimport cython
 
 from mexican_train.bots.champion.budget cimport Budget
-from mexican_train.bots.champion.playouts cimport Goal
+from mexican_train.bots.champion.goal cimport Goal
 from mexican_train.engine.round cimport Round
 from mexican_train.engine.tiles cimport Move
 

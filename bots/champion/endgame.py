@@ -3,7 +3,7 @@
 from math import inf
 
 from mexican_train.bots.champion.budget import Budget
-from mexican_train.bots.champion.playouts import Goal
+from mexican_train.bots.champion.goal import Goal
 from mexican_train.engine import fast
 from mexican_train.engine.round import Round
 from mexican_train.engine.tiles import Move

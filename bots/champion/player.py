@@ -1,9 +1,10 @@
 """The bot itself: its option, its use of the clock, and what it reports."""
 
-from math import ceil, sqrt
+from math import ceil
 
 from mexican_train.bots.arguments import checked_moves, checked_view
 from mexican_train.bots.champion.budget import Budget
+from mexican_train.bots.champion.goal import standings_spread
 from mexican_train.bots.champion.search import SearchResult, search
 from mexican_train.bots.serve import info
 from mexican_train.engine.board import COMPILED
@@ -16,8 +17,6 @@ OPTIONS = (Option("Nodes", "spin", "0", 0, _MOST_NODES),)
 
 #: The search when there is neither a clock nor the option. Uncompiled, a node takes far longer.
 DEFAULT_NODES = 70_000 if COMPILED else 1_000
-# The standings count from this many rounds before the last.
-_LATE_ROUNDS = 4
 
 
 def champion(view: View, legal: list[Move], nodes: int = 0) -> Move:
@@ -51,14 +50,6 @@ def thinking_time(view: View) -> float:
     # A bank is all that there is, so a reserve of it is never planned for.
     share = max(limit - 200, 0) * 0.8 / (choices_left + 4) + 0.7 * increment
     return max(min(share - 1, limit / 4, 20 + share / 2), 0)
-
-
-def standings_spread(view: View) -> float:
-    """The gap in the totals that is worth odds of e to 1 after this round, or 0 early on."""
-    rounds_left = view.rules.rounds - view.round
-    if rounds_left > _LATE_ROUNDS:
-        return 0.0
-    return 1 + 2.0 * view.rules.set * sqrt(rounds_left)
 
 
 def _report(result: SearchResult, nodes: int, plays_for_standings: bool) -> str:

@@ -1,8 +1,8 @@
-"""Plays imagined rounds to their end, on the engine, and says how good each end is."""
-
-from math import exp
+"""Plays imagined rounds on the engine, and says how good each turns out."""
 
 from mexican_train.bots.champion.budget import Budget
+from mexican_train.bots.champion.goal import Goal
+from mexican_train.bots.champion.outlook import Outlook
 from mexican_train.bots.champion.policy import Policy
 from mexican_train.bots.champion.rivals import Rival
 from mexican_train.engine import codes, fast
@@ -10,58 +10,30 @@ from mexican_train.engine.board import zeros
 from mexican_train.engine.round import Round
 from mexican_train.engine.tiles import Move
 
-# A table of exp(x) for x from -8 to 8, in steps of 1/32.
-_ODDS = [exp((step - 256) / 32) for step in range(513)]
-
-
-class Goal:
-    """What the end of a round is worth to one seat, in points.
-
-    It is the seat's lead: the others' mean score less its own. With `spread` above 0, most of the
-    weight goes to the chance of winning the game instead, and `spread` is the gap in the totals
-    that multiplies the odds against one rival by e.
-    """
-
-    def __init__(self, seat: int, spread: float = 0.0) -> None:
-        self.seat = seat
-        self.spread = spread
-
-    def worth(self, round: Round) -> float:
-        own = round.score(self.seat)
-        others = 0
-        against = 1.0
-        for seat in range(round.players):
-            if seat != self.seat:
-                score = round.score(seat)
-                others += score
-                if self.spread:
-                    behind = own - score + round.totals[self.seat] - round.totals[seat]
-                    step = int(min(max(behind * 32 / self.spread, -256.0), 256.0))
-                    odds = _ODDS[step + 256]
-                    against += odds
-        lead = float(others) / (round.players - 1) - own
-        if not self.spread:
-            return lead
-        # In a close game this keeps a point worth about a point.
-        return lead / 4 + (3 * max(self.spread, 25.0)) / against
+# The outlook for one seat costs about as much time as this many actions.
+_NODES_A_SCORE = 2
 
 
 class Playouts:
     """Plays one deal out several times, so that moves are compared on the same luck."""
 
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, rivals: list[Rival], experts: int) -> None:
+        """The seats in the mask `experts` play by the network, and the rest as `rivals` do."""
         self._policy = policy
+        self._outlook: Outlook | None = None
+        self._laps = 0
         self._round = Round()
-        self._rivals = [Rival(policy.plans) for _ in range(codes.MAX_SEATS)]
+        self._rivals, self._experts = rivals, experts
         if codes.NEEDS_LISTS:
             self._cursors = zeros(codes.MAX_SEATS)
             self._is_drawn = zeros(codes.MAX_TILES)
 
-    def after(self, deal: Round, move: Move, experts: int, goal: Goal, budget: Budget) -> float:
-        """The worth of a legal move in one deal. It means nothing once the budget is late.
+    def stop_after(self, laps: int, outlook: Outlook) -> None:
+        """From now on, play only this many laps of the table, and guess the rest."""
+        self._laps, self._outlook = laps, outlook
 
-        The seats in the mask `experts` play by the network, and the rest as a `Rival` does.
-        """
+    def after(self, deal: Round, move: Move, goal: Goal, budget: Budget) -> float:
+        """The worth of a legal move in one deal. It means nothing once the budget is late."""
         round = self._round
         round.copy_from(deal)
         for index in range(deal.yard):
@@ -70,30 +42,43 @@ class Playouts:
             self._cursors[seat] = seat * deal.yard // deal.players
             rival = self._rivals[seat]
             rival.has_plan = False
+        last_turn = deal.turn + self._laps * deal.players if self._laps else -1
         round.play_code(fast.code_of(move), True)
         while round.must != codes.NOTHING:
             budget.nodes += 1
             seat = round.to_move
             rival = self._rivals[seat]
+            if round.turn == last_turn:
+                if is_quiet(round):
+                    return self._guess_worth(goal, budget)
+                last_turn += deal.players
             if round.must == codes.MUST_PLAY:
                 if round.legal_count == 1:
                     code = round.legal_codes[0]
                 elif budget.is_late():
                     return 0.0
-                elif experts >> seat & 1:
+                elif self._experts >> seat & 1:
                     code = self._policy.best_code(round, budget)
                 else:
                     code = rival.choose_code(round)
-                rival.follow(seat, code)
+                rival.follow(code)
                 round.play_code(code, True)
             elif round.must == codes.MUST_DRAW:
-                rival.has_plan = False
-                self._draw(deal)
+                rival.drew(self._draw(deal))
             else:
                 round.pass_turn()
         return goal.worth(round)
 
-    def _draw(self, deal: Round) -> None:
+    def _guess_worth(self, goal: Goal, budget: Budget) -> float:
+        round, outlook = self._round, self._outlook
+        assert outlook is not None
+        outlook.look_at(round, self._rivals)
+        for seat in range(round.players):
+            goal.scores[seat] = outlook.score(round, self._rivals[seat])
+        budget.nodes += _NODES_A_SCORE * round.players
+        return goal.worth_of_scores(round)
+
+    def _draw(self, deal: Round) -> int:
         """Each seat draws from its own part of the yard, so one more draw shifts nobody's luck."""
         round = self._round
         index = self._cursors[round.to_move]
@@ -103,3 +88,9 @@ class Playouts:
         self._cursors[round.to_move] = index
         round.yard_codes[round.yard - 1] = deal.yard_codes[index]
         round.draw()
+        return deal.yard_codes[index]
+
+
+def is_quiet(round: Round) -> bool:
+    """Whether a turn that is just beginning is of the kind that the outlook was fitted to."""
+    return fast.double_count(round) == 0 and not fast.is_opening(round)

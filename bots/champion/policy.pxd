@@ -24,13 +24,14 @@ cdef class Policy:
 
     cpdef dict values(self, Round round, Budget budget)
     cpdef bytes inputs(self, Round round, Move move)
+    cpdef Move choose(self, Round round)
     @cython.locals(best=int, index=int, best_value=double, value=double)
     cdef int best_code(self, Round round, Budget budget) except -1
     @cython.locals(seat=int, every=int, value=int, fewest=int, threat=int, total=int, marked=int,
                    shared=int, open_ends=int, other=int, count=int)
     cdef void _describe_position(self, Round round) noexcept
     @cython.locals(index=int, seat=int, slot=int, near=int, far=int, covers=bint, open_ends=int,
-                   unseen=int, can_cover=bint)
+                   own_end=int, unseen=int, can_cover=bint)
     cdef void _describe_move(self, Round round, int code)
     @cython.locals(length=int, tail=int, turns=int, laid=int, in_time=int, near=int, far=int,
                    playable=int, heaviest=int, outlets=int, links=int, paired_doubles=int,

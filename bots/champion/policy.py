@@ -4,7 +4,6 @@ from mexican_train.bots.champion import inputs
 from mexican_train.bots.champion.budget import Budget
 from mexican_train.bots.champion.network import Network
 from mexican_train.bots.champion.plans import HandPlan, HandPlanner
-from mexican_train.bots.champion.sizes import MAX_INPUT
 from mexican_train.engine import codes, fast
 from mexican_train.engine.board import zeros
 from mexican_train.engine.codes import END_CODE, MEXICAN_SLOT, NEEDS_LISTS, NO_SLOT, NUMBERS
@@ -14,13 +13,15 @@ from mexican_train.engine.tiles import MOVES, Move
 # The network has never seen `pass`, nor `end` after the opening lap. Such a move is put this many
 # points behind the worst play, and only the search can show that it is better.
 _COST_OF_NO_TILE = 3.0
+# What a place in the chain is worth, in pips. A double is the hardest tile to lay elsewhere.
+_TILE_WORTH, _DOUBLE_WORTH = 24, 6
 
 
 class Policy:
     """Reads only what the seat on turn can see, though it is given a whole round."""
 
     def __init__(self, network: Network) -> None:
-        self.plans = HandPlanner()
+        self.plans = HandPlanner(_TILE_WORTH, _DOUBLE_WORTH)
         self._network = network
         self._threat = self._public_ends = self._shared_ends = 0
         if NEEDS_LISTS:
@@ -46,8 +47,10 @@ class Policy:
         """What the network is told about a legal move."""
         self._describe_position(round)
         self._describe_move(round, fast.code_of(move))
-        network = self._network
-        return bytes([min(network.inputs[index], MAX_INPUT) for index in range(inputs.COUNT)])
+        return self._network.input_bytes()
+
+    def choose(self, round: Round) -> Move:
+        return MOVES[self.best_code(round, Budget())]
 
     def best_code(self, round: Round, budget: Budget) -> int:
         self._describe_position(round)
@@ -86,7 +89,6 @@ class Policy:
         self._threat, self._public_ends, self._shared_ends = threat, open_ends, shared
 
         network = self._network
-        network.inputs[inputs.BIAS] = 1
         network.inputs[inputs.OWN_COUNT] = min(fast.count_of(round, seat), 25)
         network.inputs[inputs.FEWEST_COUNT] = fewest
         network.inputs[inputs.THREAT] = threat
@@ -118,7 +120,8 @@ class Policy:
             return
 
         slot, near, far = codes.slot(code), codes.near(code), codes.far(code)
-        plan = self.plans.without(near, far, far if slot == seat else fast.end_of(round, seat))
+        own_end = fast.end_of(round, seat)
+        plan = self.plans.without(near, far, own_end, far if slot == seat else own_end)
         covers = False
         for index in range(fast.double_count(round)):
             covers = covers or fast.double_slot(round, index) == slot

@@ -2,11 +2,12 @@ cimport cython
 
 from mexican_train.bots.champion.budget cimport Budget
 from mexican_train.bots.champion.endgame cimport Endgame
-from mexican_train.bots.champion.playouts cimport Goal, Playouts
+from mexican_train.bots.champion.goal cimport Goal
+from mexican_train.bots.champion.playouts cimport Playouts
 from mexican_train.bots.champion.sampler cimport Sampler
 from mexican_train.bots.champion.sizes cimport MAX_MOVES
 
-cdef int _PARTS, _NODES_A_DEAL, _MOST_SOLVER_NODES
+cdef int _PARTS, _MOST_SOLVER_NODES
 
 
 @cython.final
@@ -18,11 +19,13 @@ cdef class Race:
     cdef Playouts _playouts
     cdef Goal _goal
     cdef Budget _budget
-    cdef int _experts
+    cdef public int yards
     cdef long long[MAX_MOVES] _worths, _sums
     cdef long long[MAX_MOVES * MAX_MOVES] _squares
 
-    @cython.locals(index=int, other=int, worth=double, gap=cython.longlong)
+    @cython.locals(index=int, other=int, gap=cython.longlong)
     cpdef void run(self, list live, int deals)
+    @cython.locals(index=int, yards=int, worth=double)
+    cdef void _play_out(self, list live)
     @cython.locals(index=int)
     cdef bint _solve(self, list live) except -1

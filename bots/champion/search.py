@@ -1,33 +1,43 @@
 """Races the promising moves against each other, and weighs the result against the network."""
 
-import threading
 from math import sqrt
 from typing import NamedTuple
 
 from mexican_train.bots.champion.budget import Budget
-from mexican_train.bots.champion.endgame import Endgame
-from mexican_train.bots.champion.history import read_clues
-from mexican_train.bots.champion.network import Network
-from mexican_train.bots.champion.playouts import Goal, Playouts
-from mexican_train.bots.champion.policy import Policy
+from mexican_train.bots.champion.prepare import CACHE, is_certain, start_race
 from mexican_train.bots.champion.race import Race
-from mexican_train.bots.champion.sampler import Sampler
-from mexican_train.bots.champion.weights import load
 from mexican_train.engine.round import Round
 from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import View
 
 _MOST_CANDIDATES = 8
-# How far, in points, a move's true worth tends to lie from the network's value. The network
-# knows nothing of the standings, so it is trusted less when they count.
-_DOUBT, _DOUBT_WITH_STANDINGS = 1.6, 2.5
 # A few imagined deals with a usual variance, so that a lucky start does not look certain.
-_USUAL_VARIANCE, _USUAL_DEALS = 400.0, 3
-# A move drops out when it trails by this many standard errors: at the start, and at the end.
-_FIRST_MARGIN, _LAST_MARGIN = 2.6, 1.2
+_USUAL_VARIANCE, _USUAL_DEALS = 250.0, 3
+# The network knows nothing of the standings, so it is doubted this much more in the last round.
+_STANDINGS_DOUBT = 0.6
+# The runner-up stays in a race until it trails by this many standard errors.
+_CLEAR_MARGIN = 3.0
 # Moves that are known to lie within this many points of each other are as good as equal.
 _TRIFLE = 0.04
-_SMALL_ENDGAME, _SMALL_DUEL = 9, 16
+
+
+class Settings(NamedTuple):
+    """The constants worth tuning. benchmarks/champion/tunable.py offers them as options."""
+
+    #: How far, in points, a move's true worth tends to lie from the network's value: with full
+    #: hands, and with empty ones, when more turns on what the others hold.
+    first_doubt: float = 1.5
+    last_doubt: float = 4.0
+    #: A move drops out when it trails by this many standard errors: at the start, and at the end.
+    first_margin: float = 2.6
+    last_margin: float = 1.2
+    #: In how many orders of the yard a guess at small hands is played out. Large ones get one.
+    last_yards: int = 3
+    #: How many laps of the table are played out before the outlook guesses the rest.
+    laps: int = 6
+
+
+SETTINGS = Settings()
 
 
 class MoveEstimate(NamedTuple):
@@ -46,18 +56,9 @@ class SearchResult(NamedTuple):
     is_solved: bool = False
 
 
-class SearchCache(threading.local):
-    """What is worth keeping between choices. None of it changes a result."""
-
-    def __init__(self) -> None:
-        self.policy = Policy(Network(**load("network")))
-        self.playouts = Playouts(self.policy)
-
-
-CACHE = SearchCache()
-
-
-def search(view: View, budget: Budget, seed: int, spread: float = 0.0) -> SearchResult:
+def search(
+    view: View, budget: Budget, seed: int, spread: float = 0.0, settings: Settings = SETTINGS
+) -> SearchResult:
     """Value the moves of the seat on turn. `spread` is that of its `Goal`."""
     guess = Round()
     guess.assume(view, view.unseen)
@@ -65,14 +66,18 @@ def search(view: View, budget: Budget, seed: int, spread: float = 0.0) -> Search
         raise ValueError("the seat in this view has no move to choose")
     values = CACHE.policy.values(guess, budget)
     moves = sorted(values, key=values.__getitem__, reverse=True)
-    doubt = _DOUBT_WITH_STANDINGS if spread else _DOUBT
+    laid = 1 - sum(view.counts) / (view.players * view.rules.hand)
+    doubt = _between(settings.first_doubt, settings.last_doubt, laid)
+    if spread:
+        doubt *= 1 + _STANDINGS_DOUBT / (1 + view.rules.rounds - view.round)
     estimates = [
         MoveEstimate(move, values[moves[0]] - values[move], doubt * sqrt(2)) for move in moves
     ]
     if len(moves) == 1 or budget.used() >= 1:
         return SearchResult(estimates)
 
-    race = start_race(view, moves[:_MOST_CANDIDATES], budget, seed, spread)
+    race = start_race(view, moves[:_MOST_CANDIDATES], budget, seed, spread, settings.laps)
+    race.yards = round(_between(1, settings.last_yards, laid))
     priors = [values[move] for move in race.moves]
     live = list(range(len(priors)))
     dropped: list[MoveEstimate] = []
@@ -90,30 +95,23 @@ def search(view: View, budget: Budget, seed: int, spread: float = 0.0) -> Search
         if not race.deals:
             break
         # Batches grow, but stay small beside the budget and beside the deals so far.
-        if used - before < 0.03 and batch <= max(race.deals // 4, 8):
+        if used - before < 0.04 and batch <= max(race.deals // 4, 8):
             batch *= 2
         ranked = _rank(race, live, priors, doubt)
-        margin = _FIRST_MARGIN + (_LAST_MARGIN - _FIRST_MARGIN) * min(used, 1)
-        live = [index for index, each in ranked if each.behind + _TRIFLE < margin * each.error]
-        live = [ranked[0][0], *live]
+        margin = _between(settings.first_margin, settings.last_margin, used)
+        live = [ranked[0][0]] + [
+            index
+            for place, (index, each) in enumerate(ranked)
+            if each.behind + _TRIFLE < (_CLEAR_MARGIN if place == 1 else margin) * each.error
+        ]
         estimates = [each for _, each in ranked] + dropped
         dropped += [each for index, each in ranked if index not in live]
     estimates[1:] = sorted(estimates[1:], key=lambda each: each.behind)
     return SearchResult(estimates, race.deals, race.endgame is not None and race.deals > 0)
 
 
-def start_race(view: View, moves: list[Move], budget: Budget, seed: int, spread: float) -> Race:
-    sampler = Sampler(CACHE.policy.plans, view, read_clues(view), seed, True)
-    goal = Goal(view.seat, spread)
-    race = Race(moves, sampler, CACHE.playouts, 1 << view.seat, goal, budget)
-    if view.yard == 0 and sum(view.counts) <= (_SMALL_DUEL if is_certain(view) else _SMALL_ENDGAME):
-        race.endgame = Endgame([Goal(seat, spread) for seat in range(view.players)], budget)
-    return race
-
-
-def is_certain(view: View) -> bool:
-    """Whether only one deal fits the view."""
-    return view.players == 2 and view.yard == 0
+def _between(first: float, last: float, share: float) -> float:
+    return first + (last - first) * min(max(share, 0), 1)
 
 
 def _rank(

@@ -1,12 +1,27 @@
-"""The sizes of the champion's arrays and weights. setup.py inlines them."""
+"""The champion's sizes and other whole numbers. setup.py inlines them."""
 
 #: The network's hidden units.
 UNITS = 32
 #: A weight of 1 is stored as this.
 SCALE = 1024
-#: Inputs are cut off here and weights at MAX_WEIGHT, which keeps the sums exact.
+#: Inputs are cut off here and weights at MAX_WEIGHT, so that both fit in 16 bits.
 MAX_INPUT, MAX_WEIGHT = 127, 2047
-#: How many kinds of spare tile the sampler tells apart.
-SPARE_KINDS = 24
+#: How many kinds of spare tile a guess tells apart, and how many kinds of number.
+SPARE_KINDS, NUMBER_KINDS = 36, 13
 #: How many moves can be in one race.
 MAX_MOVES = 16
+#: How many of the chains that it has tried a hand's search remembers. A power of two.
+TRIED_CHAINS = 256
+#: No tile is given more weight than this, whatever its blanks score.
+HEAVIEST = 50
+#: Every tile's code is below this.
+TILE_CODES = 19 << 5
+#: Stands for a tile that has not been seen or guessed.
+UNKNOWN = -1
+#: Chances are whole numbers out of this.
+CERTAIN = 4096
+
+#: What a rival goes by in choosing a move.
+KEEPS_CHAIN, LAYS_HEAVIEST, PLAYS_ANYTHING = range(3)
+#: Whether a tile would have been laid by now if it were spare. See `Clues.passed_over`.
+NOT_PASSED, PASSED_EARLIER, PASSED_LATELY = range(3)

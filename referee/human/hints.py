@@ -11,7 +11,8 @@ _EQUAL = 0.3
 
 def hint(view: View, names: Sequence[str]) -> str:
     from mexican_train.bots.champion.budget import Budget
-    from mexican_train.bots.champion.player import DEFAULT_NODES, standings_spread
+    from mexican_train.bots.champion.goal import standings_spread
+    from mexican_train.bots.champion.player import DEFAULT_NODES
     from mexican_train.bots.champion.search import search
 
     result = search(view, Budget(4 * DEFAULT_NODES), view.seed, standings_spread(view))

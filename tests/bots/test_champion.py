@@ -11,10 +11,14 @@ from hypothesis import given
 from mexican_train import Clock, State, builtin, make_rules, play, read_choices
 from mexican_train.bots.champion.appraisal import appraise
 from mexican_train.bots.champion.budget import Budget
+from mexican_train.bots.champion.goal import standings_spread
+from mexican_train.bots.champion.habits import hand_odds
 from mexican_train.bots.champion.history import read_clues
-from mexican_train.bots.champion.player import standings_spread, thinking_time
+from mexican_train.bots.champion.player import thinking_time
+from mexican_train.bots.champion.prepare import rivals_of
 from mexican_train.bots.champion.sampler import Sampler
-from mexican_train.bots.champion.search import CACHE, search
+from mexican_train.bots.champion.search import search
+from mexican_train.bots.champion.styles import STRICT
 from mexican_train.engine.board import COMPILED
 from mexican_train.engine.game import Game
 from tests.engine.tables import any_rules, any_seed, dealt, seeded
@@ -33,6 +37,10 @@ def choices(rules, seed):
         yield game
         legal = round.legal_moves()
         round.play(planner(game.question(), legal) if round.to_move % 2 else random.choice(legal))
+
+
+def clues_in(view):
+    return read_clues(view, rivals_of([STRICT] * view.players))
 
 
 def fits(hand, barred):
@@ -61,7 +69,7 @@ def test_its_search_ranks_only_legal_moves_under_any_rules(rules, seed):
 @given(any_rules, any_seed)
 def test_its_clues_are_true_of_the_real_hands(rules, seed):
     for game in choices(rules, seed):
-        for seat, clues in enumerate(read_clues(game.question())):
+        for seat, clues in enumerate(clues_in(game.question())):
             if seat != game.round.to_move:
                 assert fits(game.round.hand(seat), clues.barred)
 
@@ -73,7 +81,7 @@ def test_it_follows_the_events_under_any_rules(rules, seed):
         view = game.question()
         if view.phase == "normal":
             laid = {event.seat for event in view.events if event.move}
-            counted = [c.has_opened + c.own + c.shed + c.covers for c in read_clues(view)]
+            counted = [c.has_opened + c.own + c.shed + c.covers for c in clues_in(view)]
             assert laid == {seat for seat, count in enumerate(counted) if count}
 
 
@@ -81,7 +89,7 @@ def test_it_follows_the_events_under_any_rules(rules, seed):
 def test_a_pass_that_may_have_been_chosen_bars_nothing(may_pass, barred):
     round = dealt("classic", ["2-1 3-1", "12-1 12-2"], "4-1", may_pass=may_pass)
     round.advance()
-    assert read_clues(round.view(1))[0].barred.count(1 << 12) == barred
+    assert clues_in(round.view(1))[0].barred.count(1 << 12) == barred
 
 
 def test_its_samples_keep_to_the_view_and_the_clues():
@@ -89,10 +97,13 @@ def test_its_samples_keep_to_the_view_and_the_clues():
     for seed in range(12 if COMPILED else 3):
         for game in choices(make_rules(4), seed):
             view = game.question()
-            clues = read_clues(view)
-            sampler = Sampler(CACHE.policy.plans, view, clues, seed, True)
-            sampler.shuffle()
-            deal, others = sampler.deal, [seat for seat in range(4) if seat != view.seat]
+            clues = clues_in(view)
+            others = [seat for seat in range(4) if seat != view.seat]
+            odds = {seat: hand_odds(view, clues[seat], STRICT) for seat in others}
+            sampler = Sampler(view, clues, odds, seed)
+            sampler.shuffle(Budget())
+            sampler.shuffle_yard()
+            deal = sampler.deal
             hidden = [*deal.yard_tiles, *[tile for seat in others for tile in deal.hand(seat)]]
             assert sorted(hidden) == sorted(view.unseen)
             assert (deal.hand(view.seat), deal.counts) == (view.hand, view.counts)
@@ -133,15 +144,15 @@ def test_it_solves_and_appraises_a_small_endgame_exactly():
     assert mattered > 20
 
 
-def test_the_standings_count_only_in_the_late_rounds():
+def test_the_standings_count_more_as_the_game_goes_on():
     state, spreads = State(make_rules(4), seed=1), []
     while True:
         spreads.append(standings_spread(state.view()))
         state.play_out()
         if not state.next_round():
             break
-    assert spreads[:8] == [0] * 8
-    assert spreads[8] > spreads[10] > spreads[12] > 0
+    assert spreads[:3] == [0] * 3
+    assert spreads[3] > spreads[8] > spreads[10] > spreads[12] > 0
 
 
 @pytest.mark.parametrize("limit", [1, 5, 20, 1000, 60_000])
