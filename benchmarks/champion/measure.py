@@ -32,7 +32,7 @@ def play(options):
         command += [f"--{name}", str(getattr(options, name))]
     with tempfile.TemporaryDirectory() as folder:
         path = str(Path(folder, "results.db"))
-        subprocess.run([*command, "--pin", "--db", path], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([*command, "--db", path], check=True, stdout=subprocess.DEVNULL)
         with ResultsFile(path) as results:
             return list(results.games())
 
