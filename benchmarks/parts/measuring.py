@@ -18,7 +18,7 @@ SOURCES = Path(__file__).resolve().parent.parent
 COMMAND = str(Path(sys.executable).with_name("mt-referee"))
 CORES = sorted(os.sched_getaffinity(0))
 CLASSIC = mexican_train.make_rules(4)
-GAMES = 1000
+GAMES = 500
 _serial = count()
 
 
