@@ -38,6 +38,8 @@ def serve(
     Each option reaches the bot as a keyword argument, under its name in lower case. What the bot
     prints goes to standard error, and its last tile is called for it.
     """
+    if not callable(bot):
+        raise TypeError(f"serve takes a function, such as builtin('planner'), not {bot!r}")
     source: Any = sys.stdin.buffer
     output = sys.stdout.buffer
 

@@ -1,6 +1,7 @@
 """The bot itself: its option, its use of the clock, and what it reports."""
 
 from math import ceil
+from typing import SupportsFloat
 
 from mexican_train.bots.arguments import checked_moves, checked_view
 from mexican_train.bots.champion.budget import Budget
@@ -26,6 +27,8 @@ def champion(view: View, legal: list[Move], nodes: int = 0) -> Move:
     depend on the view alone.
     """
     view, legal = checked_view(view), checked_moves(legal)
+    if nodes and not isinstance(nodes, SupportsFloat):
+        raise TypeError(f"nodes is a number, not {nodes!r}")
     if nodes and not 0 < nodes <= _MOST_NODES:
         raise ValueError(f"nodes runs from 0 to {_MOST_NODES:,}, not {nodes}")
     if len(legal) == 1:

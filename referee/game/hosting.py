@@ -141,12 +141,13 @@ def host_game(
 
 def _followed(targets: Sequence[str], programs: Sequence[Program]) -> list[int]:
     names = [program.name for program in programs]
-    seats = {str(seat): seat for seat in range(len(names))}
+    seats = {name.casefold(): seat for seat, name in enumerate(names)}
+    seats |= {str(seat): seat for seat in range(len(names))}
     seats |= {name: seat for seat, name in enumerate(names)}
     for target in targets:
-        if target not in seats:
+        if target not in seats and target.casefold() not in seats:
             raise InputError(f"--follow names no bot {target!r}; give a seat or {', '.join(names)}")
-    return [seats[target] for target in targets]
+    return [seats[each if each in seats else each.casefold()] for each in targets]
 
 
 def _people(match: Match, hosting: HostOptions) -> "People":

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from mexican_train.bots.catalogue import SUMMARIES
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.transcript import Header, TranscriptError
+from mexican_train.referee.contest.store.logs import is_results_file
 from mexican_train.referee.files import read_text, write_file
 from mexican_train.referee.game.hosting import HostedGame, HostOptions, host_game
 from mexican_train.referee.game.local_key import is_signed_here
@@ -30,6 +31,8 @@ def resume_game(path: str, bots: Sequence[str], hosting: HostOptions) -> HostedG
     """With no `bots`, those that the transcript names are started, if it is this user's own."""
     if not os.path.isfile(path):
         raise InputError(f"there is no file {path}; give the transcript that `play` wrote")
+    if is_results_file(path):
+        raise InputError(f"{path} is a results file; to resume it, repeat the command that made it")
     log = LogFile.reopen(path)
     text = read_text(path, MAX_TRANSCRIPT)
     replay = _unfinished_replay(path, text)

@@ -26,6 +26,11 @@ def set_up(
             seat for seat in range(len(names)) if any(each[seat] == target for each in aliases)
         ]
         seats = seats or [seat for seat in range(len(names)) if target == str(seat)]
+        seats = seats or [
+            seat
+            for seat, name in enumerate(names)
+            if target.casefold() in (name.casefold(), aliases[0][seat].casefold())
+        ]
         if not seats and target == _EVERY_BOT:
             return [seat for seat, program in enumerate(programs) if not program.is_person]
         if not seats:

@@ -1,7 +1,7 @@
 """Whole games between functions."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -70,6 +70,8 @@ def builtin(name: str) -> Callable[..., Move]:
 def bot_functions(bots: Sequence[Bot | str]) -> list[Bot]:
     if isinstance(bots, str):
         raise TypeError(f"give a list of bots, such as [{bots[:40]!r}]")
+    if callable(bots) and not isinstance(bots, Iterable):
+        raise TypeError("give a list of bots, not one function")
     functions = [builtin(bot) if isinstance(bot, str) else bot for bot in bots]
     for bot in functions:
         if not callable(bot):

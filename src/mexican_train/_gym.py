@@ -69,6 +69,7 @@ class SingleSeatEnv(Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """Begin the game that `play` deals from this seed. Later games follow from it too."""
+        seed = seed if seed is None else index(seed)  # Gymnasium refuses NumPy's integers.
         super().reset(seed=seed)
         first_with_a_choice(self._begin, seed, self.np_random, self.seat)
         return self._observe()

@@ -56,6 +56,8 @@ class State:
         """
         view = checked_view(view)
         random = random or view.random
+        if not hasattr(random, "getrandbits"):
+            raise TypeError(f"`random` is a random.Random, not {random!r}")
         state: State = cls.__new__(cls)
         state._round = guess_round(view, random)
         state._key = seed_key(str(random.getrandbits(64)))

@@ -140,3 +140,8 @@ def test_resume_refuses_what_it_cannot_finish():
     Path("forged").write_text(Path("w").read_text()[:6000].replace("seed s", "seed t"))
     assert "does not verify" in run("resume", "forged", status=2).stderr
     assert "there is no file" in run("resume", "absent", status=2).stderr
+
+
+def test_resume_says_how_a_results_file_goes_on():
+    run("tournament", "greedy", "random", "--games", 2, "--rule", "rounds=1", "--db", "t.db")
+    assert "repeat the command that made it" in run("resume", "t.db", status=2).stderr

@@ -157,3 +157,15 @@ def test_follow_shows_one_bots_output_beside_the_play():
     assert not re.search("ann (info|stderr)|go id", output)
     assert "names no bot 'zed'" in run(*bots, "--follow", "zed", status=2).stderr
     assert "would show a person" in run("human", "greedy", "--follow", 1, status=2).stderr
+
+
+def test_a_flag_may_name_a_bot_in_another_case():
+    flags = (
+        "--option",
+        "Champion:Nodes=50",
+        "--movetime",
+        "CHAMPION:60000",
+        "--follow",
+        "Champion",
+    )
+    assert "champion info: " in run("Champion", "greedy", *flags, *SHORT).stdout
