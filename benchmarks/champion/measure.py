@@ -31,7 +31,7 @@ def play(options):
     for name in ("players", "rules", "games", "seed", "movetime", "jobs"):
         command += [f"--{name}", str(getattr(options, name))]
     with tempfile.TemporaryDirectory() as folder:
-        path = str(Path(folder, "results.db"))
+        path = options.db or str(Path(folder, "results.db"))
         subprocess.run([*command, "--db", path], check=True, stdout=subprocess.DEVNULL)
         with ResultsFile(path) as results:
             return list(results.games())
@@ -47,6 +47,7 @@ def main():
     parser.add_argument("--seed", default="tune")
     parser.add_argument("--movetime", type=int, default=20)
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--db", help="a results file to keep, from which the same command resumes")
     options = parser.parse_args()
     games = play(options)
     leads, wins, thinking = [], [], []
