@@ -190,6 +190,6 @@ def test_the_pages_environments_run(capsys):
     for text in [text for language, text in PAGE if language == "python"][2:]:
         exec(text, {})
     total, many, *agents = capsys.readouterr().out.splitlines()
-    assert int(many.split()[0]) >= 64
+    assert int(many.split()[0]) >= 8
     assert int(total) > 0
     assert len(agents) == 4

@@ -145,14 +145,18 @@ def test_a_transcript_with_a_fresh_name_is_hidden_from_a_bot_in_the_callers_fold
 
 
 def test_no_other_process_command_line_or_environment_is_visible():
-    code = """
-texts = [attempt(read, f'/proc/{p}/{f}') for p in os.listdir('/proc') if p.isdigit()
+    # No process outside this test has these words. The probe is told them backwards.
+    words = seed, variable, argument = "unlisted-seed", "unlisted-variable", "unlisted-argument"
+    code = f"""
+texts = [attempt(read, f'/proc/{{p}}/{{f}}') for p in os.listdir('/proc') if p.isdigit()
          for f in ('cmdline', 'environ')]
-result = [any(word[::-1] in text for text in texts) for word in ('dees-hsuh', 'elbairav', 'stob.')]
+result = [any(word[::-1] in text for text in texts) for word in {[word[::-1] for word in words]}]
 """
-    environment = os.environ | {"HUSH": "variable"}
-    assert probe(code, sandbox=False, env=environment) == [True] * 3
-    assert probe(code, env=environment) == [False] * 3
+    other = prober(f"result = [{argument!r}]", "b/probe.py")
+    for is_confined in (False, True):
+        environment = os.environ | {"HUSH": variable}
+        probe(code, "--seed", seed, other=other, sandbox=is_confined, env=environment)
+        assert [each for each in results() if each != [argument]] == [[not is_confined] * 3]
 
 
 def test_two_bots_from_one_folder_see_only_their_own_files():
