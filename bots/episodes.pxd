@@ -10,7 +10,8 @@ from mexican_train.engine.tiles cimport Move
 cdef list MOVES
 
 
-cpdef object reward_for(object scores, object seat)
+@cython.locals(total=long, score=long, own=long)
+cpdef double reward_for(tuple scores, int seat)
 
 
 @cython.final
@@ -20,7 +21,6 @@ cdef class AgentGame:
     cdef Game game
     cdef int seat
     cdef object _seed
-    cdef bint _keeps_events
     cdef list _bots
     cdef Journal _moves
     cdef int _marked
@@ -32,7 +32,6 @@ cdef class AgentGame:
     cdef void _make(self, int code)
     @cython.locals(game=Game)
     cdef void _go_on(self)
-    cdef void _deal(self)
 
 
 @cython.locals(each=AgentGame)

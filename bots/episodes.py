@@ -13,9 +13,13 @@ from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import MOVES, Move
 
 
-def reward_for(scores: Sequence[int], seat: int) -> float:
+def reward_for(scores: tuple[int, ...], seat: int) -> float:
     """What a round pays a seat: the others' mean score minus its own."""
-    return (sum(scores) - scores[seat]) / (len(scores) - 1) - scores[seat]
+    total = 0
+    for score in scores:
+        total += score
+    own = scores[seat]
+    return float(total - own) / (len(scores) - 1) - own
 
 
 class AgentGame:
@@ -31,14 +35,13 @@ class AgentGame:
     def __init__(
         self, rules: Rules, seed: int, bots: list[Bot | None], moves: Sequence[Move] = ()
     ) -> None:
-        self.game = Game(rules, str(seed))
+        self.game = Game(rules, str(seed), keeps_events=in_process.may_read_events(bots))
         self.seat = bots.index(None)
         self.is_over = False
         self.reward = 0.0
         self._seed = seed
-        self._keeps_events = in_process.may_read_events(bots)
         self._moves = Journal()  # their codes
-        self._deal()
+        self.game.deal()
         # No bot is asked about a move that is given.
         self._bots: list[Bot | None] = [None] * len(bots)
         for move in moves:
@@ -86,12 +89,7 @@ class AgentGame:
             if game.is_over:
                 self.is_over = True
                 return
-            self._deal()
-
-    def _deal(self) -> None:
-        self.game.deal()
-        if not self._keeps_events:
-            self.game.round.keep_no_events()
+            game.deal()
 
 
 def mark_all(games: list[AgentGame]) -> None:

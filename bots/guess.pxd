@@ -9,6 +9,9 @@ cdef object index, Random
 @cython.locals(round=Round)
 cpdef Round guess_round(View view, object random)
 
+@cython.locals(round=Round)
+cpdef Round any_round(View view)
+
 cpdef list draw_seeds(object random, int count)
 
 @cython.locals(top=int, high=int, low=int, mask=int)

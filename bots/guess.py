@@ -22,6 +22,13 @@ def guess_round(view: View, random: Random) -> Round:
     return round
 
 
+def any_round(view: View) -> Round:
+    """A round behind a view, for a caller that reads no hidden tile or deals them again."""
+    round = Round()
+    round.assume_codes(view, _unseen_codes(view))
+    return round
+
+
 def draw_seeds(random: Random, count: int) -> list[int]:
     """A bot's seed for each seat."""
     return [index(random.getrandbits(31)) & 0x7FFFFFFF for _ in range(count)]

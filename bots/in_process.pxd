@@ -10,7 +10,7 @@ from mexican_train.engine.view cimport View
 cdef object greedy, planner, random
 
 
-@cython.locals(seats=list, game=Game, keeps_events=bint)
+@cython.locals(seats=list, game=Game)
 cpdef Game play_in_process(object bots, object rules, str seed)
 
 cpdef bint may_read_events(list bots) except -1

@@ -22,11 +22,9 @@ def play_in_process(bots: Sequence[Bot], rules: Rules, seed: str) -> Game:
     seats: list[Bot | None] = list(bots)
     if len(seats) != rules.players:
         raise ValueError(f"these rules are for {rules.players} players, not {len(seats)}")
-    game, keeps_events = Game(rules, seed), may_read_events(seats)
+    game = Game(rules, seed, keeps_events=may_read_events(seats))
     for _ in range(rules.rounds):
         game.deal()
-        if not keeps_events:
-            game.round.keep_no_events()
         play_round(game.round, seats, game.bot_seeds, game.answered, None)
         game.score_round()
     return game

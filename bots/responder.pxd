@@ -1,5 +1,6 @@
 cimport cython
 
+from mexican_train.engine cimport board
 from mexican_train.engine.tiles cimport Move
 from mexican_train.engine.view cimport View
 from mexican_train.protocol cimport formatter

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from mexican_train.engine import fast
+from mexican_train.engine import board
 from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import View
 from mexican_train.protocol import formatter
@@ -87,7 +87,7 @@ class Responder:
         move = bot(view, legal, **settings) if settings else bot(view, legal)
         if not isinstance(move, Move):
             raise TypeError(f"the bot returned {move!r}, not one of its legal moves")
-        calls = fast.call_is_due(view) and move.is_play
+        calls = board.call_is_due(view, view.seat) and move.is_play
         formatter.write_bestmove(self._out, move, self._listener.question, calls)
         return self._out.take()
 

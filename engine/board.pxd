@@ -8,14 +8,15 @@ from mexican_train.engine.past cimport PastRound
 @cython.no_gc
 cdef class Switches:
     cdef object rules
-    cdef int top, hand, blank, blank_half, out_bonus, mexican, may_pass, after_double
+    cdef list engines
+    cdef int players, top, hand, blank, blank_half, out_bonus, mexican, may_pass, after_double
     cdef bint engine_aside, deal_picks_engine, engine_once, hunt_stops
     cdef bint opening_chain, opening_draw
     cdef bint no_double_end, own_first, one_draw, unmark_any, doubles_bind, newest_first
     cdef bint out_on_double, yard_ends, player_calls, has_further_keys
 
 
-cdef list _last_switches, MOVES, TILES
+cdef list _last_switches, MOVES
 
 
 @cython.locals(switches=Switches)
@@ -43,9 +44,6 @@ cdef class Board:
     cdef void _put(self, int code) noexcept
 
 
+cpdef bint call_is_due(Board board, int seat) except -1
 cpdef bint mexican_is_open(Board board) noexcept
 cpdef PastRound last_round(Board board)
-
-
-@cython.locals(low=int)
-cdef void add_tiles(list tiles, int high, int mask)

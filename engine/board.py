@@ -2,8 +2,8 @@
 
 from mexican_train.engine import codes
 from mexican_train.engine.past import PastRound
-from mexican_train.engine.rules import KEYS, Rules, deal_picks_engine
-from mexican_train.engine.tiles import MOVES, TILES, Move, Tile, train_in
+from mexican_train.engine.rules import KEYS, Rules, deal_picks_engine, engine_of
+from mexican_train.engine.tiles import MOVES, Move, train_in
 
 COMPILED = not __file__.endswith(".py")
 
@@ -13,6 +13,7 @@ class Switches:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
+        self.players = rules.players
         self.top = rules.set
         self.hand = rules.hand
         self.blank = rules.blank
@@ -20,6 +21,8 @@ class Switches:
         self.out_bonus = rules.out_bonus
         self.engine_aside = rules.engine == "aside"
         self.deal_picks_engine = deal_picks_engine(rules)
+        #: By round, from 1, the engine that a deal does not pick.
+        self.engines = [engine_of(rules, number) for number in range(rules.set + 2)]
         self.engine_once = rules.engine == "unused"
         self.hunt_stops = rules.hunt == "turns"
         self.opening_chain = rules.opening == "chain"
@@ -100,7 +103,7 @@ class Board:
     def _clear_board(self, rules: Rules, number: int, engine: int, totals: tuple[int, ...]) -> None:
         self._switches = switches_of(rules)
         self.rules = rules
-        self.players = rules.players
+        self.players = self._switches.players
         self.round = number
         self.engine = engine
         self.totals = totals
@@ -199,7 +202,7 @@ class Board:
 
 def call_is_due(board: Board, seat: int) -> bool:
     """Whether the next tile that a seat lays needs a call of its last one (rule 19)."""
-    return codes.call_is_due(board.rules.announce == "player", board.counts[seat])
+    return codes.call_is_due(board._switches.player_calls, board._counts[seat])
 
 
 def mexican_is_open(board: Board) -> bool:
@@ -210,15 +213,6 @@ def mexican_is_open(board: Board) -> bool:
 def last_round(board: Board) -> PastRound | None:
     """The round before this one, if the board comes from a game that was followed from there."""
     return board._past
-
-
-def add_tiles(tiles: list[Tile], high: int, mask: int) -> None:
-    """Add the tiles in one of a hand's masks whose higher end is `high`, highest first."""
-    mask &= codes.up_to(high)
-    while mask:
-        low = codes.highest(mask)
-        mask ^= 1 << low
-        tiles.append(TILES[codes.pack_tile(high, low)])
 
 
 def zeros(count: int) -> list[int]:

@@ -35,6 +35,7 @@ NEVER, WHEN_DRAWN, WHEN_OPENING, ALWAYS = range(4)
 AT_ONCE, SECOND_LAP, ALL_STARTED = range(3)
 
 _HIGHEST = bytes([max(mask.bit_length() - 1, 0) for mask in range(1024)])
+_HIGHEST_FROM_10 = bytes([mask and mask.bit_length() + 9 for mask in range(1024)])
 _SIZE = bytes([mask.bit_count() for mask in range(1024)])
 
 
@@ -90,8 +91,8 @@ def up_to(top: int) -> int:
 
 
 def highest(mask: int) -> int:
-    shift = 10 * (mask > 1023)
-    return shift + _HIGHEST[mask >> shift]
+    # Choosing between the two tables would be a branch, and hard to predict.
+    return max(_HIGHEST[mask & 1023], _HIGHEST_FROM_10[mask >> 10])
 
 
 def size(mask: int) -> int:

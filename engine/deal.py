@@ -1,11 +1,12 @@
 """Everything that is derived from a game's seed. spec/PROTOCOL.md specifies each step."""
 
 import sys
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from mexican_train.engine.rules import KEYS, Rules, engine_of
+from mexican_train.engine import board as boards
+from mexican_train.engine.rules import KEYS, Rules
 from mexican_train.engine.tiles import TILES, full_set, tile_code
 
 if TYPE_CHECKING:
@@ -26,7 +27,9 @@ def seed_key(seed: str) -> bytes:
 
 def shuffled(key: bytes, rules: Rules, number: int) -> list[int]:
     """The tile codes of round `number`: each seat's hand in turn, then the yard from its top."""
-    tiles, labels = _before_shuffling(rules, number)
+    switches = boards.switches_of(rules)
+    tiles = _unshuffled(switches.top, switches.engines[number] if switches.engine_aside else -1)
+    labels = _first_labels(number)
     # Compiled, `places` is a pointer, and bytes swap much faster than a list's items.
     store = bytearray(_PLACES)
     places = store
@@ -81,11 +84,10 @@ def bot_seed(key: bytes, seat: int) -> int:
     return int.from_bytes(sha256(key + b"seat %d" % seat).digest()[:4], "big") >> 1
 
 
-@lru_cache
-def _before_shuffling(rules: Rules, number: int) -> tuple[tuple[int, ...], tuple[bytes, ...]]:
-    """A round's tiles, and the labels of its first blocks, which are the same for every seed."""
-    aside = engine_of(rules, number) if rules.engine == "aside" else -1
-    return _unshuffled(rules.set, aside), tuple([_label(number, block) for block in range(6)])
+@cache
+def _first_labels(number: int) -> tuple[bytes, ...]:
+    """The labels of a round's first blocks, which are the same for every seed."""
+    return tuple([_label(number, block) for block in range(6)])
 
 
 def _label(number: int, block: int) -> bytes:

@@ -74,7 +74,8 @@ class Layout:
             vector[at + self._ends + place * self._numbers + view._ends[other]] = 1
             vector[at + self._markers + place] = codes.has(view._marked, other)
             vector[at + self._counts + place] = view._counts[other]
-            vector[at + self._totals + place] = view.totals[other]
+            total = view.totals[other]
+            vector[at + self._totals + place] = total
         for index in range(view._double_count):
             order = view._double_count - index if view._switches.newest_first else index + 1
             vector[at + self._doubles + self._place(seat, view._doubles[index])] = order

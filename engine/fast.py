@@ -32,10 +32,6 @@ def has_further_keys(board: Board) -> bool:
     return board._switches.has_further_keys
 
 
-def call_is_due(view: View) -> bool:
-    return codes.call_is_due(view._switches.player_calls, view._counts[view.seat])
-
-
 def owed_slot(board: Board) -> int:
     return board._owed
 

@@ -1,5 +1,6 @@
 cimport cython
 
+from mexican_train.engine cimport deal as deals
 from mexican_train.engine cimport view as views
 from mexican_train.engine.round cimport Round
 from mexican_train.engine.view cimport View
@@ -15,6 +16,7 @@ cdef class Game:
     cdef public tuple totals
     cdef readonly list bot_seeds
     cdef bytes _key
+    cdef bint _keeps_events
 
     cpdef list deal(self)
     cpdef View question(self, object clock=*)

@@ -1,7 +1,8 @@
 """A game: its rounds, dealt from one seed, and the running totals."""
 
+from mexican_train.engine import deal as deals
 from mexican_train.engine import view as views
-from mexican_train.engine.deal import bot_seed, commitment, seed_key, shuffled
+from mexican_train.engine.deal import bot_seed, commitment, seed_key
 from mexican_train.engine.round import Round
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.scores import RoundResult
@@ -12,12 +13,16 @@ class Game:
     """Deals the rounds, numbers each seat's questions and keeps the score.
 
     `record` keeps every event of each round, hidden ones included, in `round.events`.
+    `keeps_events` may be off if nobody reads those or a view's.
     """
 
-    def __init__(self, rules: Rules, seed: str, record: bool = False) -> None:
+    def __init__(
+        self, rules: Rules, seed: str, record: bool = False, keeps_events: bool = True
+    ) -> None:
         self.rules = rules
         self.seed = seed
         self.record = record
+        self._keeps_events = keeps_events
         self.round = Round()
         self.results: list[RoundResult] = []
         self.totals = (0,) * rules.players
@@ -37,11 +42,13 @@ class Game:
     def deal(self) -> list[int]:
         """Begin the next round. Returns the tile codes in the order in which they were dealt."""
         number = len(self.results) + 1
-        order = shuffled(self._key, self.rules, number)
+        order = deals.shuffled(self._key, self.rules, number)
         last, self.round = self.round, Round()
         used = last.engines_used() if number > 1 else 0
-        self.round.deal(self.rules, number, self.totals, order, self.record, used)
-        if number > 1 and last._journal is not None:
+        self.round.deal(
+            self.rules, number, self.totals, order, self.record, used, -1, self._keeps_events
+        )
+        if number > 1 and self._keeps_events:
             self.round.remember(last)
         return order
 
@@ -65,7 +72,7 @@ class Game:
 
     def copy(self) -> "Game":
         """An independent game in the same state. A round must have been dealt."""
-        twin = Game(self.rules, self.seed, self.record)
+        twin = Game(self.rules, self.seed, self.record, self._keeps_events)
         twin.round = self.round.copy()
         twin.results = list(self.results)
         twin.totals = self.totals

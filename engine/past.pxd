@@ -1,5 +1,6 @@
 cimport cython
 
+from mexican_train.engine cimport tiles
 from mexican_train.engine.codes cimport MAX_SEATS, NUMBERS
 from mexican_train.engine.events cimport Event, Journal
 
@@ -12,7 +13,7 @@ cdef class PastRound:
     cdef Journal _journal
     cdef int[MAX_SEATS * NUMBERS] _held
 
-    @cython.locals(high=int, low=int)
+    @cython.locals(high=int)
     cpdef list hand(self, int seat)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mexican_train.engine import codes
+from mexican_train.engine import codes, tiles
 from mexican_train.engine.events import Event, Journal
 from mexican_train.engine.tiles import Tile
 
@@ -25,12 +25,10 @@ class PastRound:
         """The tiles that a seat was left with, highest first."""
         if not 0 <= seat < codes.MAX_SEATS:
             raise ValueError(f"there is no seat {seat}")
-        return [
-            Tile(high, low)
-            for high in range(codes.NUMBERS - 1, -1, -1)
-            for low in range(high, -1, -1)
-            if codes.has(self._held[seat * codes.NUMBERS + high], low)
-        ]
+        hand: list[Tile] = []
+        for high in range(codes.NUMBERS - 1, -1, -1):
+            tiles.add_tiles(hand, high, self._held[seat * codes.NUMBERS + high])
+        return hand
 
     def __reduce__(self) -> tuple[Any, ...]:
         hands = [self.hand(seat) for seat in range(codes.MAX_SEATS)]

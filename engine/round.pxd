@@ -1,6 +1,7 @@
 cimport cython
 
 from mexican_train.engine cimport board as boards
+from mexican_train.engine cimport tiles as dominoes
 from mexican_train.engine.board cimport Board, Switches
 from mexican_train.engine.codes cimport MAX_LEGAL, MAX_SEATS, MAX_TILES, NUMBERS
 from mexican_train.engine.events cimport Event, Journal
@@ -26,13 +27,12 @@ cdef class Round(Board):
     cdef bint _has_declined, _turn_is_over
     cdef Switches switches
 
-    @cython.locals(size=int, seat=int, index=int, is_picked=bint)
+    @cython.locals(size=int, seat=int, index=int, is_picked=bint, switches=Switches)
     cpdef void deal(self, object rules, int number, tuple totals, list order, bint record,
-                    int used=*, int engine=*)
+                    int used=*, int engine=*, bint keeps_events=*)
     @cython.locals(past=PastRound)
     cpdef void remember(self, Round last)
     cpdef int engines_used(self) except -1
-    cdef inline void keep_no_events(self) noexcept
     cpdef void assume(self, View view, object hidden)
     @cython.locals(used=int, seat=int)
     cdef void assume_codes(self, View view, list order)

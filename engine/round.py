@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from mexican_train.engine import board as boards
 from mexican_train.engine import codes
+from mexican_train.engine import tiles as dominoes
 from mexican_train.engine.board import Board, Switches, zeros
 from mexican_train.engine.codes import HUNT, MEXICAN_SLOT, NO_SLOT, NORMAL, NUMBERS, OPENING, OVER
 from mexican_train.engine.deal import pick_engine
 from mexican_train.engine.events import Event, Journal
 from mexican_train.engine.past import PastRound
 from mexican_train.engine.rulebook import ENDING_RULES, Explanation, IllegalMove, explain, seat_name
-from mexican_train.engine.rules import Rules, engine_of
+from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import MOVES, TILES, Move, Tile, tile_code, tile_count
 from mexican_train.engine.view import View
 
@@ -66,20 +67,24 @@ class Round(Board):
         record: bool,
         used: int = 0,
         engine: int = -1,
+        keeps_events: bool = True,
     ) -> None:
         """Begin round `number` with these tile codes: each hand in turn, then the yard.
 
         `used` is the last round's `engines_used`. `engine` is for a deal that is only partly known.
+        Without `keeps_events`, which spares work, views have no `events`.
         """
         if engine < 0:
-            is_picked = boards.switches_of(rules).deal_picks_engine
-            engine = pick_engine(rules, order, used) if is_picked else engine_of(rules, number)
+            switches = boards.switches_of(rules)
+            is_picked = switches.deal_picks_engine
+            engine = pick_engine(rules, order, used) if is_picked else switches.engines[number]
         self._clear_board(rules, number, engine, totals)
         self._used = used
         self._reset()
-        self._journal = Journal()
-        self._draws = [[] for _ in range(self.players)]
-        self.record = Journal() if record else None
+        if keeps_events:
+            self._journal = Journal()
+            self._draws = [[] for _ in range(self.players)]
+            self.record = Journal() if record else None
         size = self.switches.hand
         for seat in range(self.players):
             for index in range(seat * size, seat * size + size):
@@ -98,10 +103,6 @@ class Round(Board):
         past = PastRound(last.engine, last._journal or Journal(), last._past)
         past._held[:] = last._held
         self._past = past
-
-    def keep_no_events(self) -> None:
-        """Spare the work of a history that nobody will read. Views then have no `events`."""
-        self.record = self._journal = self._draws = None
 
     def assume(self, view: View, hidden: Sequence[Tile]) -> None:
         """Become the round behind the view of the seat on turn.
@@ -163,7 +164,7 @@ class Round(Board):
         self.turn = other.turn
         self.must = other.must
         self.end = other.end
-        self.keep_no_events()
+        self.record = self._journal = self._draws = None
 
     def copy(self) -> "Round":
         """An independent round with the same state and history."""
@@ -200,7 +201,7 @@ class Round(Board):
         self._check_seat(seat)
         tiles: list[Tile] = []
         for high in range(self.switches.top, -1, -1):
-            boards.add_tiles(tiles, high, self.held(seat, high))
+            dominoes.add_tiles(tiles, high, self.held(seat, high))
         return tuple(tiles)
 
     def held(self, seat: int, number: int) -> int:
@@ -276,7 +277,8 @@ class Round(Board):
         if self.end == "out":
             return tuple([seat for seat in range(self.players) if self._counts[seat] == 0])
         scores = self.scores()
-        return tuple([seat for seat in range(self.players) if scores[seat] == min(scores)])
+        least = min(scores)
+        return tuple([seat for seat in range(self.players) if scores[seat] == least])
 
     # What can be done
 

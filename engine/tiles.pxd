@@ -11,3 +11,8 @@ cdef class Move:
 
 @cython.locals(move=Move)
 cdef Move _new_move(int code)
+
+
+cpdef int tile_count(int top) noexcept
+@cython.locals(low=int)
+cdef void add_tiles(list tiles, int high, int mask)

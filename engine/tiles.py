@@ -151,6 +151,15 @@ def full_set(top: int) -> list[Tile]:
     return [TILES[codes.pack_tile(high, low)] for high, low in pairs]
 
 
+def add_tiles(tiles: list[Tile], high: int, mask: int) -> None:
+    """Add the tiles in one of a hand's masks whose higher end is `high`, highest first."""
+    mask &= codes.up_to(high)
+    while mask:
+        low = codes.highest(mask)
+        mask ^= 1 << low
+        tiles.append(TILES[codes.pack_tile(high, low)])
+
+
 def _tables() -> tuple[list[Any], list[Any]]:
     tiles: list[Any] = [None] * (HIDDEN_TILE + 1)
     moves: list[Any] = [None] * (PASS_CODE + 1)

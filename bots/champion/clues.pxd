@@ -19,7 +19,7 @@ cdef class Clues:
     cdef void drew(self)
     cdef void had_none_of(self, int numbers)
     cdef void unsettle(self) noexcept
-    @cython.locals(rival=Rival, place=int, must_unmark=bint, numbers=int)
+    @cython.locals(rival=Rival, place=int, numbers=int)
     cdef bint laid(self, Round round, int code) except -1
     cpdef int passed_over(self, int tile, int place) noexcept
     cpdef int number_kind(self, int value) noexcept

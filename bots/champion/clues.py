@@ -73,8 +73,7 @@ class Clues:
             self._shed_once |= numbers
             self._shed_doubles |= numbers if codes.size(numbers) == 1 else 0
         if rival.habit != PLAYS_ANYTHING:
-            must_unmark = fast.is_marked(round, rival.seat) != 0 and not round.switches.unmark_any
-            self._pass_over(round, rival.highest_rank(code, must_unmark))
+            self._pass_over(round, rival.highest_rank(code, rival.must_unmark(round)))
         return True
 
     def passed_over(self, tile: int, place: int) -> int:

@@ -21,8 +21,7 @@ cdef class Guesser:
     cdef int[SPARE_KINDS] _spare_chances
     cdef int[NUMBERS] free, _left, _link_odds, _tail_odds, _spare_odds, _fars
 
-    @cython.locals(plays=Plays, high=int, low=int, mask=int, best=int, slips=int, index=int,
-                   is_taken=bint)
+    @cython.locals(plays=Plays, best=int, slips=int, index=int, is_taken=bint)
     cdef void guess(self, Round deal, Budget budget)
     cdef bint _forgives(self, int slips) noexcept
     @cython.locals(luck=int, length=int, is_whole=bint, index=int, tile=int)
@@ -40,6 +39,8 @@ cdef class Guesser:
     cdef inline void _take(self, int entry, int near, int far) noexcept
 
 
+@cython.locals(count=int, high=int, low=int, mask=int)
+cdef int list_tiles(int *masks, int top, int *tiles) noexcept
 @cython.locals(high=int, low=int, shared=int)
 cpdef int spare_kind(int tile, int tail, int chain_numbers, int passed) noexcept
 cdef bint fits(int tile, int barred) noexcept

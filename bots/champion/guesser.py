@@ -58,14 +58,7 @@ class Guesser:
 
     def guess(self, deal: Round, budget: Budget) -> None:
         """Fill `tiles` from the hand's masks in `free`, leaving UNKNOWN where nothing fits."""
-        self._pool_size = 0
-        for high in range(deal.switches.top + 1):
-            mask = self.free[high] & codes.up_to(high)
-            while mask:
-                low = codes.highest(mask)
-                mask ^= 1 << low
-                self._pool[self._pool_size] = codes.pack_tile(high, low)
-                self._pool_size += 1
+        self._pool_size = list_tiles(self.free, deal.switches.top, self._pool)
         plays = self._clues.plays
         best = plays.count + 2
         for _ in range(self._tries):
@@ -177,6 +170,19 @@ class Guesser:
         self._trial[entry] = codes.pack_tile(near, far)
         self._left[near] &= ~(1 << far)
         self._left[far] &= ~(1 << near)
+
+
+def list_tiles(masks: list[int], top: int, tiles: list[int]) -> int:
+    """Put the codes of the tiles in a hand's masks into `tiles`, and return how many there are."""
+    count = 0
+    for high in range(top + 1):
+        mask = masks[high] & codes.up_to(high)
+        while mask:
+            low = codes.highest(mask)
+            mask ^= 1 << low
+            tiles[count] = codes.pack_tile(high, low)
+            count += 1
+    return count
 
 
 def spare_kind(tile: int, tail: int, chain_numbers: int, passed: int) -> int:

@@ -33,7 +33,7 @@ class Plays:
         play, seat = self.count, self.rival.seat
         self.tiles[place] = codes.pack_tile(codes.near(code), codes.far(code))
         self._moves[play], self._own_ends[play] = code, fast.end_of(round, seat)
-        self._must_unmark[play] = fast.is_marked(round, seat) and not round.switches.unmark_any
+        self._must_unmark[play] = self.rival.must_unmark(round)
         last = self._first_open[play]
         for index in range(round.legal_count):
             if round.legal_codes[index] < END_CODE:

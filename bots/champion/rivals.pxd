@@ -23,6 +23,7 @@ cdef class Rival:
     cpdef Move choose(self, Round round)
     @cython.locals(end=int, must_unmark=bint, best=int, best_rank=int, rank=int, index=int)
     cdef int choose_code(self, Round round) except -1
+    cdef bint must_unmark(self, Round round) noexcept
     cdef bint needs_plan(self, int end) noexcept
     @cython.locals(index=int, near=int, far=int)
     cdef void plan(self, int end)

@@ -54,13 +54,17 @@ class Rival:
                 return round.legal_codes[(self.plans.key >> 20) % round.legal_count]
             if self.habit == KEEPS_CHAIN:
                 self.plan(end)
-        must_unmark = fast.is_marked(round, self.seat) != 0 and not round.switches.unmark_any
+        must_unmark = self.must_unmark(round)
         best, best_rank = 0, _NO_TILE - 1
         for index in range(round.legal_count):
             rank = self.rank(round.legal_codes[index], must_unmark)
             if rank > best_rank:
                 best, best_rank = round.legal_codes[index], rank
         return best
+
+    def must_unmark(self, round: Round) -> bool:
+        """Whether it has a marker that only a tile on its own train takes off."""
+        return fast.is_marked(round, self.seat) != 0 and not round.switches.unmark_any
 
     def needs_plan(self, end: int) -> bool:
         """Whether it has no plan for the hand that it holds now and this end of its train."""

@@ -18,7 +18,7 @@ cdef class Sampler:
     cdef int[MAX_TILES] _tiles, _barred, _owners, _visited, _pool
     cdef int[NUMBERS] _unseen, _left
 
-    @cython.locals(high=int, low=int, mask=int, entry=int, other=int, seat=int, index=int)
+    @cython.locals(entry=int, other=int, seat=int, index=int)
     cpdef void shuffle(self, Budget budget)
     @cython.locals(deal=Round, last=int, other=int, tile=int)
     cpdef void shuffle_yard(self) noexcept

@@ -7,10 +7,10 @@ from mexican_train.bots.champion.dice import Dice
 from mexican_train.bots.champion.guesser import Guesser
 from mexican_train.bots.champion.habits import HandOdds
 from mexican_train.bots.champion.sizes import UNKNOWN
+from mexican_train.bots.guess import any_round
 from mexican_train.engine import codes, fast
 from mexican_train.engine.board import zeros
 from mexican_train.engine.codes import MAX_TILES, NEEDS_LISTS, NUMBERS
-from mexican_train.engine.round import Round
 from mexican_train.engine.view import View
 
 
@@ -31,8 +31,7 @@ class Sampler:
             self._unseen, self._left = zeros(NUMBERS), zeros(NUMBERS)
         self._dice = Dice(seed)
         #: The deal that `shuffle` fills.
-        self.deal = Round()
-        self.deal.assume(view, view.unseen)
+        self.deal = any_round(view)
         every = codes.up_to(self.deal.switches.top)
         for value in range(self.deal.switches.top + 1):
             self._unseen[value] = every & ~(fast.held(view, value) | fast.on_table(view, value))
@@ -43,14 +42,7 @@ class Sampler:
     def shuffle(self, budget: Budget) -> None:
         """Give `deal` fresh hands, and a yard in no particular order."""
         self._guess_hands(budget)
-        self._pool_size = 0
-        for high in range(self.deal.switches.top + 1):
-            mask = self._left[high] & codes.up_to(high)
-            while mask:
-                low = codes.highest(mask)
-                mask ^= 1 << low
-                self._pool[self._pool_size] = codes.pack_tile(high, low)
-                self._pool_size += 1
+        self._pool_size = guessers.list_tiles(self._left, self.deal.switches.top, self._pool)
         for entry in range(self._entries):
             if self._tiles[entry] == UNKNOWN:
                 for other in range(self._entries):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mexican_train.bots.champion.budget import Budget
 from mexican_train.bots.champion.prepare import CACHE, is_certain, start_race
 from mexican_train.bots.champion.race import Race
-from mexican_train.engine.round import Round
+from mexican_train.bots.guess import any_round
 from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import View
 
@@ -60,8 +60,7 @@ def search(
     view: View, budget: Budget, seed: int, spread: float = 0.0, settings: Settings = SETTINGS
 ) -> SearchResult:
     """Value the moves of the seat on turn. `spread` is that of its `Goal`."""
-    guess = Round()
-    guess.assume(view, view.unseen)
+    guess = any_round(view)
     if not guess.legal_moves():
         raise ValueError("the seat in this view has no move to choose")
     values = CACHE.policy.values(guess, budget)
