@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.match import Match
 from mexican_train.referee.limits import TIMEOUTS
+from mexican_train.referee.programs.bot_setup import seats_named
 from mexican_train.referee.programs.fingerprint import ProgramChanged
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.sandbox.settings import SandboxSettings
@@ -141,13 +142,7 @@ def host_game(
 
 def _followed(targets: Sequence[str], programs: Sequence[Program]) -> list[int]:
     names = [program.name for program in programs]
-    seats = {name.casefold(): seat for seat, name in enumerate(names)}
-    seats |= {str(seat): seat for seat in range(len(names))}
-    seats |= {name: seat for seat, name in enumerate(names)}
-    for target in targets:
-        if target not in seats and target.casefold() not in seats:
-            raise InputError(f"--follow names no bot {target!r}; give a seat or {', '.join(names)}")
-    return [seats[each if each in seats else each.casefold()] for each in targets]
+    return [seat for target in targets for seat in seats_named("--follow", target, names)]
 
 
 def _people(match: Match, hosting: HostOptions) -> "People":

@@ -10,31 +10,43 @@ from mexican_train.referee.programs.program import Program
 _EVERY_BOT = "*"
 
 
+def seats_named(
+    flag: str, target: str, names: Sequence[str], aliases: Sequence[Sequence[str]] = ()
+) -> list[int]:
+    """The seats that a flag's BOT means: by name, alias or number, or else by name in any case.
+
+    `aliases` are lists of other names, by seat. The first has those that equal bots share.
+    """
+
+    def seats_with(word: str, lists: Sequence[Sequence[str]]) -> list[int]:
+        return [seat for seat in range(len(names)) if any(each[seat] == word for each in lists)]
+
+    own = [names, *aliases[:1]]
+    seats = (
+        seats_with(target, own)
+        or seats_with(target, aliases)
+        or [seat for seat in range(len(names)) if target == str(seat)]
+        or seats_with(target.casefold(), [[name.casefold() for name in each] for each in own])
+    )
+    if not seats:
+        raise InputError(f"{flag} names no bot {target!r}; give a seat or {', '.join(names)}")
+    return seats
+
+
 def set_up(
     programs: Sequence[Program],
     aliases: Sequence[Sequence[str]],
     options: Iterable[str],
     clocks: Clocks,
 ) -> list[Program]:
-    """`aliases` are lists of other names, by seat. The first has those that equal bots share."""
+    """`aliases` are as for `seats_named`."""
     bots = list(programs)
     names = [program.name for program in programs]
 
     def seats_of(flag: str, target: str) -> list[int]:
-        seats = [seat for seat, name in enumerate(names) if target in (name, aliases[0][seat])]
-        seats = seats or [
-            seat for seat in range(len(names)) if any(each[seat] == target for each in aliases)
-        ]
-        seats = seats or [seat for seat in range(len(names)) if target == str(seat)]
-        seats = seats or [
-            seat
-            for seat, name in enumerate(names)
-            if target.casefold() in (name.casefold(), aliases[0][seat].casefold())
-        ]
-        if not seats and target == _EVERY_BOT:
+        if target == _EVERY_BOT and not any(target in each for each in (names, *aliases)):
             return [seat for seat, program in enumerate(programs) if not program.is_person]
-        if not seats:
-            raise InputError(f"{flag} names no bot {target!r}; give a seat or {', '.join(names)}")
+        seats = seats_named(flag, target, names, aliases)
         for seat in seats:
             if programs[seat].is_person:
                 lacks = "options" if flag == "--option" else "clock"
