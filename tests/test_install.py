@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -128,6 +129,19 @@ def test_a_compiled_wheel_has_nothing_from_an_earlier_build(source):
         assert wheel.read("mexican_train/bots/replaced.py") == b"NEW = 1\n"
     assert not staged.exists()
     install_and_use(package, source, "compiled", CLEAN)
+
+
+def test_a_change_to_the_engines_layout_has_every_module_translated_again(source, monkeypatch):
+    monkeypatch.chdir(source)
+    monkeypatch.setattr("setuptools.setup", lambda **_: None)
+    stage = runpy.run_path("setup.py")["stage"]
+    stage()
+    translation = Path("build/cython/mexican_train/protocol/parser.c")
+    translation.touch()
+    for changed, is_kept in ("bots/chains.pxd", True), ("engine/board.pxd", False):
+        Path(changed).write_text(Path(changed).read_text() + "\n")
+        stage()
+        assert translation.exists() == is_kept
 
 
 def test_an_sdist_holds_each_file_once_and_compiles(source):
