@@ -14,6 +14,8 @@ class Builtin(NamedTuple):
     summary: str
     #: Whether it takes no options, keeps no clock, writes nothing and answers at once.
     is_quick: bool = True
+    #: It goes up in each release that changes the bot's moves.
+    edition: int = 1
 
 
 BUILTINS = {
@@ -21,7 +23,10 @@ BUILTINS = {
     "greedy": Builtin("simple", "plays its heaviest tile"),
     "planner": Builtin("planner", "keeps its longest chain for its own train and sheds the rest"),
     "champion": Builtin(
-        "champion", "samples the hidden tiles and searches: the one to beat", is_quick=False
+        "champion",
+        "samples the hidden tiles and searches: the one to beat",
+        is_quick=False,
+        edition=2,
     ),
 }
 

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 
 from mexican_train import Clock, State, builtin, make_rules, play, read_choices
+from mexican_train.bots.catalogue import BUILTINS
 from mexican_train.bots.champion.appraisal import appraise
 from mexican_train.bots.champion.budget import Budget
 from mexican_train.bots.champion.goal import standings_spread
@@ -177,6 +178,14 @@ def test_fixed_nodes_give_the_same_game_over_the_wire_and_in_process():
     assert len(own) > 3
     for choice in own:
         assert champion(choice.view, choice.legal, nodes=500) is choice.move
+
+
+def test_it_plays_as_its_edition_does():
+    """If its moves are meant to change, raise the edition: resumed events go by that."""
+    bots = [partial(champion, nodes=300), planner, "greedy"]
+    rules = make_rules(3, changes={"set": 9, "rounds": 3})
+    games = [play(bots, rules, seed=seed).totals for seed in range(2)]
+    assert (BUILTINS["champion"].edition, games) == (2, [(21, 37, 39), (25, 89, 17)])
 
 
 @pytest.mark.skipif(not COMPILED, reason="too slow uncompiled")

@@ -240,3 +240,20 @@ class TestFilesOfTheFirstRelease:
     def test_a_game_resumes(self):
         run("resume", "game.mtlog", *self.BOTS)
         run("replay", "game.mtlog")
+
+
+@pytest.mark.parametrize("command", ["compare", "tournament"])
+def test_games_by_the_champion_of_another_release_are_reported(command):
+    event = (command, "Best=CHAMPION", "greedy", *SHORT, "--option", "*:Nodes=1", "--players", 2)
+    event += ("--jobs", 1, "--db", "d.db", "--games")
+    assert "played differently" not in call(*event, 2).stderr + call(*event, 4).stderr
+    with ResultsFile("d.db", write=True) as results:
+        records = results.fact("programs")
+        [champions] = [each for each in records.values() if "edition" in each]
+        del champions["edition"]
+        results.set_fact("programs", records)
+    for games in (6, 8):
+        [notice] = [line for line in call(*event, games).stderr.splitlines() if "release" in line]
+        assert notice.startswith("Best has games in d.db from a release")
+    with ResultsFile("d.db") as results:
+        assert results.count() == 8

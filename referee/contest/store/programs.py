@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from mexican_train.bots.catalogue import BUILTINS
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.contest.store.results_file import ResultsFile
 from mexican_train.referee.programs.fingerprint import changed_files, fingerprint_of, in_words
@@ -94,7 +95,26 @@ def record_programs(
                     "differently. If its tools or dependencies have changed, use another --db."
                 )
             record |= {"program": program.description, "build": build}
+        elif program and program.kind == ProgramKind.BUILTIN:
+            _record_edition(results, record, entrant, notice)
     results.set_fact(_FACT, records)
+
+
+def _record_edition(
+    results: ResultsFile, record: dict[str, Any], entrant: Entrant, notice: Callable[[str], None]
+) -> None:
+    """An upgrade must not stop an event, so a built-in that it has changed is only reported."""
+    edition = BUILTINS[entrant.program.text].edition
+    if record.get("edition", 1) == edition:
+        return
+    if any(entrant.name in game.names for game in results.games()):
+        notice(
+            f"{entrant.name} has games in {results.path} from a release of mt-referee in which it "
+            "played differently, and they count with any new ones. To keep the two apart, use "
+            "another --db."
+        )
+    else:
+        record["edition"] = edition
 
 
 def stored_result_notice(results: ResultsFile, stored: Mapping[str, Any]) -> str:
