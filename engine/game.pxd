@@ -1,6 +1,5 @@
 cimport cython
 
-from mexican_train.engine cimport deal as deals
 from mexican_train.engine cimport view as views
 from mexican_train.engine.round cimport Round
 from mexican_train.engine.view cimport View

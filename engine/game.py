@@ -1,8 +1,7 @@
 """A game: its rounds, dealt from one seed, and the running totals."""
 
-from mexican_train.engine import deal as deals
 from mexican_train.engine import view as views
-from mexican_train.engine.deal import bot_seed, commitment, seed_key
+from mexican_train.engine.deal import bot_seed, commitment, seed_key, shuffled
 from mexican_train.engine.round import Round
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.scores import RoundResult
@@ -42,7 +41,7 @@ class Game:
     def deal(self) -> list[int]:
         """Begin the next round. Returns the tile codes in the order in which they were dealt."""
         number = len(self.results) + 1
-        order = deals.shuffled(self._key, self.rules, number)
+        order = shuffled(self._key, self.rules, number)
         last, self.round = self.round, Round()
         used = last.engines_used() if number > 1 else 0
         self.round.deal(
