@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from importlib import import_module
 
 import pytest
 
@@ -21,6 +22,13 @@ def test_the_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_commands_that_pages_and_messages_name_exist():
+    subcommands = import_module("mexican_train.referee.cli.contest").command.commands
+    for path in [*PAGES, *ROOT.glob("referee/**/*.py"), *ROOT.glob("referee/**/templates/*.*")]:
+        named = re.findall(r"(?:`|mt-referee )contest ([a-z]+)", path.read_text())
+        assert set(named) <= subcommands.keys(), path
 
 
 def test_the_readme_lists_every_page():

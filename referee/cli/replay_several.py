@@ -34,7 +34,7 @@ def judge_all(paths: Sequence[str], judge: Judge, as_json: bool) -> int:
     if as_json:
         print_json({"verified": statuses == {0}, **values})
     elif runs:
-        say("Each game of a results file was checked by itself; `contest audit` checks the whole.")
+        say("Each game of a results file was checked by itself; `contest verify` checks it all.")
     return worst_of(statuses)
 
 
