@@ -91,7 +91,8 @@ def host_game(
     ]
     watch = hosting.watch or bool(hosting.follow)
     commentary = Commentary(match, sheet, watch, hosting.debug)
-    for number in _followed(hosting.follow, programs):
+    named = [seats_named("--follow", target, programs) for target in hosting.follow]
+    for number in set().union(*named):
         players[number] = followed = seating.seat(programs[number], commentary.trace(number))
         followed.follow(partial(commentary.bot_wrote, number))
     table = seating.table(match, players, people or commentary, elapsed)
@@ -138,11 +139,6 @@ def host_game(
             log.close()
     signed_by = key.fingerprint if key and match.seal else None
     return HostedGame(match, log.path if log else None, shows_play, signed_by)
-
-
-def _followed(targets: Sequence[str], programs: Sequence[Program]) -> list[int]:
-    names = [program.name for program in programs]
-    return [seat for target in targets for seat in seats_named("--follow", target, names)]
 
 
 def _people(match: Match, hosting: HostOptions) -> "People":

@@ -11,9 +11,9 @@ _EVERY_BOT = "*"
 
 
 def seats_named(
-    flag: str, target: str, names: Sequence[str], aliases: Sequence[Sequence[str]] = ()
+    flag: str, target: str, programs: Sequence[Program], aliases: Sequence[Sequence[str]] = ()
 ) -> list[int]:
-    """The seats that a flag's BOT means: by name, alias or number, or else by name in any case.
+    """The seats that a flag's BOT means: by name, alias or number, or else more loosely.
 
     `aliases` are lists of other names, by seat. The first has those that equal bots share.
     """
@@ -21,12 +21,14 @@ def seats_named(
     def seats_with(word: str, lists: Sequence[Sequence[str]]) -> list[int]:
         return [seat for seat in range(len(names)) if any(each[seat] == word for each in lists)]
 
+    names, loosely = [program.name for program in programs], target.strip().casefold()
     own = [names, *aliases[:1]]
     seats = (
         seats_with(target, own)
         or seats_with(target, aliases)
-        or [seat for seat in range(len(names)) if target == str(seat)]
-        or seats_with(target.casefold(), [[name.casefold() for name in each] for each in own])
+        or [seat for seat in range(len(names)) if loosely == str(seat)]
+        or seats_with(loosely, [[name.casefold() for name in each] for each in own])
+        or seats_with(target.strip(), [[program.text for program in programs]])
     )
     if not seats:
         raise InputError(f"{flag} names no bot {target!r}; give a seat or {', '.join(names)}")
@@ -46,7 +48,7 @@ def set_up(
     def seats_of(flag: str, target: str) -> list[int]:
         if target == _EVERY_BOT and not any(target in each for each in (names, *aliases)):
             return [seat for seat, program in enumerate(programs) if not program.is_person]
-        seats = seats_named(flag, target, names, aliases)
+        seats = seats_named(flag, target, programs, aliases)
         for seat in seats:
             if programs[seat].is_person:
                 lacks = "options" if flag == "--option" else "clock"

@@ -167,7 +167,12 @@ def _find_unnamed(text: str, directory: str) -> _Found:
     if os.path.basename(path) == MANIFEST and os.path.isfile(path):
         raise InputError(f"{text} is an entry's manifest; give its folder")
     if not (text.strip() and is_entry(path)):
-        return _Found(locate(text, directory))
+        try:
+            return _Found(locate(text, directory))
+        except NoSuchBot:
+            if text == text.strip():
+                raise
+            return _find_unnamed(text.strip(), directory)
     from mexican_train.referee.programs.entries import read_entry
 
     on_path = None if os.sep in text or is_runner(text) else which(text, directory)

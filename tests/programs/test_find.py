@@ -94,6 +94,13 @@ def test_a_built_in_can_be_told_from_a_file_or_folder_of_its_name():
         assert entrant(bot).program.description == f"built-in {bot.removeprefix('builtin:')}"
 
 
+@pytest.mark.parametrize("bot", ["planner", "folder", "b.sh"])
+def test_stray_spaces_around_a_bot_do_not_matter(bot):
+    write({"folder/bot.sh": shell(), "b.sh": shell()})
+    for typed in (f" {bot}", f"{bot} "):
+        assert entrant(typed).program.name == entrant(bot).program.name
+
+
 def test_every_bad_argument_is_named_in_one_run():
     errors = run("play", "nothing", "greedy", "missing.py", status=2).stderr
     assert "'nothing'" in errors

@@ -10,6 +10,7 @@ import pytest
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.view import Clock
 from mexican_train.referee.game_options import read_clocks
+from mexican_train.referee.programs.bot_setup import seats_named
 from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.replay.replay import Replay
 from tests.misbehaving import HONEST, bot
@@ -78,6 +79,12 @@ def test_resume_and_play_from_keep_the_clocks():
 def test_a_clock_that_makes_no_sense_is_refused(movetimes, banks, message):
     with pytest.raises(InputError, match=message):
         find_programs(["ann=greedy", "human"], people=True, clocks=read_clocks(movetimes, banks))
+
+
+@pytest.mark.parametrize("target", ["ann", " ANN ", "1", " 1", "greedy"])
+def test_a_flag_finds_its_bot_by_name_seat_or_program(target):
+    programs = find_programs(["random", "ann=greedy"])
+    assert seats_named("--follow", target, programs) == [1]
 
 
 def test_the_last_clock_for_a_bot_wins_and_a_name_may_hold_a_colon():
