@@ -14,6 +14,7 @@ from mexican_train.referee.contest.jobs import JobResult
 from mexican_train.referee.contest.stats.standings import Standings
 from mexican_train.referee.contest.store.results_file import ContestKind, ResultsFile
 from mexican_train.referee.page.exports import Exports
+from mexican_train.referee.plural import counted
 from mexican_train.referee.text.standings import game_line
 from mexican_train.referee.text.terminal import print_json, say
 
@@ -95,7 +96,8 @@ def _pull_out(results: ResultsFile, game: int, ruling: int | None, output: str |
     text = results.transcript(game, ruling or 0)
     if text is None:
         which = f"game {game}" + (f" that ruling {ruling} set aside" if ruling else "")
-        raise InputError(f"{results.path} has no {which}; --list shows its {results.count()} games")
+        games = counted(results.count(), "game")
+        raise InputError(f"{results.path} has no {which}; --list shows its {games}")
     if output not in (None, "-"):
         write_export(str(output), text, text, "this game")
         say(f"Wrote {output}.")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mexican_train.referee.contest.store.beacon import Beacon
 from mexican_train.referee.contest.store.statement import Signed
 from mexican_train.referee.findings import Claim, Finding
+from mexican_train.referee.plural import counted
 
 
 class FoundEntry(NamedTuple):
@@ -25,7 +26,7 @@ def signature_finding(signed: Signed | None, has_signer: bool) -> Finding:
         remedy = f"It is signed with the key {signed.key}, which could be anyone's. Give --signer"
         text = f"{doubt} {remedy} with the organiser's public key."
         return Finding(Claim.SIGNER, False, text, ("--signer",))
-    rulings = f"{signed.rulings} ruling{'s' * (signed.rulings != 1)}"
+    rulings = counted(signed.rulings, "ruling")
     return Finding(
         Claim.SIGNER,
         True,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from mexican_train.referee.plural import counted
 from mexican_train.referee.replay.excerpt import Excerpt
 from mexican_train.referee.replay.typed_game import TypedGame
 from mexican_train.referee.replay.versions import Part, Versions
@@ -20,7 +21,7 @@ def excerpt_lines(excerpt: Excerpt) -> list[str]:
     found = excerpt.quotation
     assert found is not None
     if found.wrong is None:
-        gaps = f", leaving out {_count(found.left_out, 'line')} of those" if found.left_out else ""
+        gaps = f", leaving out {counted(found.left_out, 'line')} of those" if found.left_out else ""
         place = f"lines {found.first} to {found.last}{gaps}"
         return [f"{excerpt.path}: an excerpt that matches {found.of}, {place}"]
     lines = [f"{excerpt.path}: an excerpt that does not match {found.of}"]
@@ -66,11 +67,7 @@ def gap_lines(game: TypedGame) -> list[str]:
         listed = ", ".join([f"{name} {'unknown' if it is None else it}" for name, it in scores])
         lines.append(f"Round {result.number} scores: {listed}.")
     for number, seat, tiles in game.gaps:
-        lines.append(f"Round {number}: {_count(tiles, 'tile')} of {names[seat]}'s stayed unknown.")
+        lines.append(f"Round {number}: {counted(tiles, 'tile')} of {names[seat]}'s stayed unknown.")
     who = " or ".join(dict.fromkeys([names[gap.seat] for gap in game.gaps]))
     doubt = f"Not judged: whether {who} could have played instead of drawing or passing"
     return [*lines, f"{doubt}, what those tiles score, and so who won."]
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number} {thing}{'s' * (number != 1)}"

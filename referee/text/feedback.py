@@ -9,6 +9,7 @@ from mexican_train.referee.contest.stats.costliest import Review
 from mexican_train.referee.contest.stats.feedback import Difference, Feedback, OwnGame
 from mexican_train.referee.contest.stats.play_style import FIGURES
 from mexican_train.referee.contest.stats.standings import Gap, Meetings, Standings
+from mexican_train.referee.plural import counted
 from mexican_train.referee.replay.coach import Mark
 from mexican_train.referee.text.score_sheet import fault_report
 from mexican_train.referee.text.standings import (
@@ -25,10 +26,6 @@ from mexican_train.referee.text.terminal import say
 
 PLAY_HEADINGS = ("In a game", "Difference", "This bot", "Leaders", "95% interval")
 MEETING_HEADINGS = ("Against", "Ahead", "Behind", "Tied", "Share")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def standing_lines(feedback: Feedback, standings: Standings) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from mexican_train.protocol.transcript import GAME_TAG, Header
+from mexican_train.referee.plural import counted
 from mexican_train.referee.replay.rerun import Answer, Outcome, Rerun, Tally
 from mexican_train.referee.text.position_report import position_lines
 from mexican_train.referee.text.score_sheet import fault_report
@@ -89,10 +90,6 @@ def _history(rerun: Rerun) -> list[str]:
     if rerun.ended_in is not None:
         lines.append(f"It got no further than game {rerun.ended_in}, one of the earlier games.")
     return lines
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _difference(header: Header, seat: int, answer: Answer, same: int) -> list[str]:

@@ -11,6 +11,7 @@ from mexican_train.referee.contest.store.league import Change
 from mexican_train.referee.contest.store.plan import TournamentPlan
 from mexican_train.referee.contest.store.results_file import ResultsFile
 from mexican_train.referee.contest.store.rulings import Ruling, RulingKind
+from mexican_train.referee.plural import counted
 from mexican_train.referee.text.first_fault import print_first_fault
 from mexican_train.referee.text.terminal import say, width_of
 
@@ -49,12 +50,14 @@ def describe_ruling(ruling: Ruling) -> str:
 
 
 def roster_lines(plan: TournamentPlan) -> list[str]:
-    """How a league has grown, and who has retired or is left out."""
+    """How a league has grown, and who has retired, was upgraded or is left out."""
     lines = [
         f"Change {n} ({each.date}): {_in_clauses(each)}." for n, each in enumerate(plan.changes, 1)
     ]
     if plan.retired:
         lines.append(f"Retired, with their games still counted: {', '.join(plan.retired)}.")
+    for name in plan.upgraded:
+        lines.append(f"An upgrade changed {name} in mid-event; its row counts both editions.")
     return lines + [f"Left out: {name}. {cause}" for name, cause in plan.left_out.items()]
 
 
@@ -74,7 +77,7 @@ def _in_clauses(change: Change) -> str:
 
 def heading(standings: Standings) -> str:
     plan = standings.plan
-    games = f"{standings.games} game{'s' * (standings.games != 1)}"
+    games = counted(standings.games, "game")
     due = f" ({standings.due} more to play)" if standings.due else ""
     format = plan.format.replace("-", " ").capitalize()
     return (
@@ -123,7 +126,8 @@ def print_results(results: ResultsFile, standings: Standings) -> None:
     _print_first_faults(results, standings)
     say()
     if not standings.due:
-        say(f"Seed:     {results.seed}")
+        has_more = any(change.seed is not None for change in standings.plan.changes)
+        say(f"Seed:     {results.seed}" + " (games added later have other seeds)" * has_more)
     print_beacon(Beacon.of_file(results))
     say(f"Results:  {results.path}")
     say(f"A game:   mt-referee results {shlex.quote(results.path)} --game 1 | mt-referee replay -")

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mexican_train.protocol.transcript import Header, Player
+from mexican_train.referee.plural import counted
 from mexican_train.referee.replay.candidate import Reply
 from mexican_train.referee.replay.position import Position
 from mexican_train.referee.replay.scoring import Attempt, Score, case_as_json
 from mexican_train.referee.replay.suite import Case
-from mexican_train.referee.text.rerun_report import counted, output_lines
+from mexican_train.referee.text.rerun_report import output_lines
 from mexican_train.referee.text.score_sheet import fault_report
 from mexican_train.referee.text.table_picture import table_picture, wrapped
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.timing import Timing, in_milliseconds
 from mexican_train.protocol.transcript import Fault, FaultKind, Header, Player
+from mexican_train.referee.plural import counted
 
 if TYPE_CHECKING:
     from mexican_train.referee.replay.notes import Asked
@@ -55,7 +56,7 @@ def fault_account(header: Header, fault: Fault) -> list[tuple[str, str]]:
     if fault.earlier_games is None:
         lines.append(("games", "its process had played before; format 1 does not say how often"))
     elif games := fault.earlier_games:
-        lines.append(("games", f"its process had played {games} game{'s' * (games > 1)} before"))
+        lines.append(("games", f"its process had played {counted(games, 'game')} before"))
     return lines
 
 

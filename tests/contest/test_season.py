@@ -131,6 +131,7 @@ def test_new_games_are_not_dealt_from_the_seed_that_was_published(bots):
     assert deal_seed(seed, 1) in call("results", "t.db", "--game", 1).stdout
     assert deal_seed(seed, 2) not in call("results", "t.db", "--game", 2).stdout
     assert "seed" not in summary["changes"][0]
+    assert f"{seed} (games added later have other seeds)" in call("results", "t.db").stdout
 
 
 def test_bots_join_with_no_ruling_and_catch_up(bots):

@@ -242,8 +242,8 @@ class TestFilesOfTheFirstRelease:
         run("replay", "game.mtlog")
 
 
-@pytest.mark.parametrize("command", ["compare", "tournament"])
-def test_games_by_the_champion_of_another_release_are_reported(command):
+def begun_by_an_earlier_champion(command):
+    """The words that resume an event of four games, up to their number."""
     event = (command, "Best=CHAMPION", "greedy", *SHORT, "--option", "*:Nodes=1", "--players", 2)
     event += ("--jobs", 1, "--db", "d.db", "--games")
     assert "played differently" not in call(*event, 2).stderr + call(*event, 4).stderr
@@ -252,8 +252,32 @@ def test_games_by_the_champion_of_another_release_are_reported(command):
         [champions] = [each for each in records.values() if "edition" in each]
         del champions["edition"]
         results.set_fact("programs", records)
+    return event
+
+
+@pytest.mark.parametrize("command", ["compare", "tournament"])
+def test_games_by_the_champion_of_another_release_are_reported(command):
+    event = begun_by_an_earlier_champion(command)
     for games in (6, 8):
         [notice] = [line for line in call(*event, games).stderr.splitlines() if "release" in line]
         assert notice.startswith("Best has games in d.db from a release")
     with ResultsFile("d.db") as results:
         assert results.count() == 8
+
+
+def test_the_standings_say_when_a_row_counts_two_champions():
+    event = begun_by_an_earlier_champion("tournament")
+    assert "upgrade" not in call(*event, 4).stdout
+    for output in call(*event, 6), call("results", "d.db"):
+        assert "An upgrade changed Best in mid-event" in output.stdout
+    call("contest", "verify", "d.db")
+
+
+def test_the_champion_of_a_new_release_can_have_a_row_of_its_own():
+    event = begun_by_an_earlier_champion("tournament")
+    for games in (6, 8):
+        done = call(*event, games, "--new-versions")
+        assert "upgrade" not in done.stdout
+        assert "release" not in done.stderr
+    rows = call_json("results", "d.db")["standings"]
+    assert sorted(row["name"] for row in rows) == ["Best", "Best@2", "greedy"]

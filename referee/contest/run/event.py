@@ -10,6 +10,7 @@ from mexican_train.referee.contest.run.executor import Executor, OneTable
 from mexican_train.referee.contest.run.game_runner import GameRunner
 from mexican_train.referee.contest.run.options import EventOptions
 from mexican_train.referee.contest.store.results_file import ResultsFile
+from mexican_train.referee.plural import counted
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.system.cores import available_cores, emptiest_cores
 from mexican_train.referee.system.shortage import as_shortage
@@ -41,7 +42,7 @@ def open_tables(
         executor.close()
     except BaseException as stop:
         if results.kind and (isinstance(stop, KeyboardInterrupt) or as_shortage(stop)):
-            reporter.notice(f"Stopped with {results.count()} games in {results.path}.")
+            reporter.notice(f"Stopped with {counted(results.count(), 'game')} in {results.path}.")
             reporter.notice("The same command resumes.")
         raise
     finally:
@@ -90,7 +91,7 @@ def _check_bots(
     if played and results.fact("outcome") is not None:
         return
     if played:
-        reporter.notice(f"Resuming {results.path} after {played} games.")
+        reporter.notice(f"Resuming {results.path} after {counted(played, 'game')}.")
     try:
         warnings = executor.check(programs)
     except BotDidNotStart as error:

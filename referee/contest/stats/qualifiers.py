@@ -9,6 +9,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.contest.stats.standings import Standings
 from mexican_train.referee.contest.store.plan import TournamentPlan
 from mexican_train.referee.contest.store.results_file import ResultsFile
+from mexican_train.referee.plural import counted
 
 #: The key in the later event's settings, so its commitment binds it.
 QUALIFIED = "qualified"
@@ -20,7 +21,8 @@ def qualifiers(path: str, top: int) -> dict[str, Any]:
         standings = Standings.of_file(results)
         plan = standings.plan
         if standings.due:
-            raise InputError(f"{path} has {standings.due} games still to play; finish it first")
+            games = counted(standings.due, "game")
+            raise InputError(f"{path} has {games} still to play; finish it first")
         rows = [row for row in standings.rows if row.name not in plan.retired]
         if top > len(rows):
             raise InputError(f"{path} has only {len(rows)} bots to take, not {top}")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.contest.store.rulings import RulingKind
 from mexican_train.referee.files import read_text
+from mexican_train.referee.plural import counted
 from mexican_train.referee.replay.replay import MAX_TRANSCRIPT
 from mexican_train.referee.replay.several import Unreadable
 from mexican_train.referee.replay.suite import Case, is_suite, read_suite
@@ -112,7 +113,7 @@ def games_of(path: str, game: int | None = None, seat: str | None = None) -> Ite
         last_rulings = {ruling.get("game"): ruling.get("ruling") for ruling in results.rulings()}
         for id in seats_by_game(results, seat) if game is None else [game]:
             if (data := results.transcript(id)) is None:
-                listing = f"`results --list` shows its {results.count()} games"
+                listing = f"`results --list` shows its {counted(results.count(), 'game')}"
                 raise InputError(f"{path} has no game {id}; {listing}")
             yield LoggedGame(
                 path, data.decode("utf-8", "replace"), id, last_rulings.get(id) == RulingKind.VOID

@@ -8,6 +8,7 @@ from typing import Any
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.contest.store.league import Change, changes_of
+from mexican_train.referee.contest.store.programs import spanning_editions
 from mexican_train.referee.contest.store.results_file import ContestKind, ResultsFile
 from mexican_train.referee.contest.store.rulings import Ruling, RulingKind
 from mexican_train.referee.contest.store.schedule import Block, Lineup
@@ -55,6 +56,8 @@ class TournamentPlan:
         self.retired: list[str] = []
         #: The cause for each entry that the event goes on without.
         self.left_out = {name: str(cause) for name, cause in settings.get("left_out", {}).items()}
+        #: The built-ins that an upgrade changed in mid-event.
+        self.upgraded: list[str] = []
         self.rulings: list[Ruling] = []
         self.changes: list[Change] = []
         self._first_versions: dict[str, str] = {}
@@ -80,9 +83,11 @@ class TournamentPlan:
             changes = changes_of(results)
             if changes and results.fact("salt") is not None:
                 raise ValueError("a committed contest has been changed without a ruling")
-            return cls(results.settings, list(map(Ruling.of_dict, results.rulings())), changes)
+            plan = cls(results.settings, list(map(Ruling.of_dict, results.rulings())), changes)
         except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError) as error:
             raise results.damaged(f"its settings or rulings cannot be read: {error}") from None
+        plan.upgraded = spanning_editions(results)
+        return plan
 
     @property
     def scheduled(self) -> int:

@@ -35,7 +35,7 @@ def changes(
     results: ResultsFile, stored: Mapping[str, Any], entrants: Mapping[str, Entrant]
 ) -> list[str]:
     """A clause for each bot whose files are not those that played. `stored` has their settings."""
-    records = results.fact(_FACT) or {}
+    records = _records(results)
     # By fingerprint, so that a bot in several seats is named once.
     found: dict[str, str] = {}
     for key, entrant in entrants.items():
@@ -83,7 +83,7 @@ def record_programs(
 
     `programs` has those that have been built.
     """
-    records = results.fact(_FACT) or {}
+    records = _records(results)
     for key, entrant in entrants.items():
         record = records.setdefault(key, {"program": entrant.program.description})
         record |= {"fingerprint": entrant.fingerprint, "files": dict(entrant.files())}
@@ -95,26 +95,39 @@ def record_programs(
                     "differently. If its tools or dependencies have changed, use another --db."
                 )
             record |= {"program": program.description, "build": build}
-        elif program and program.kind == ProgramKind.BUILTIN:
-            _record_edition(results, record, entrant, notice)
+        elif program and played_otherwise(results, key, entrant):
+            # An upgrade must not stop an event, so this is only reported.
+            notice(
+                f"{entrant.name} has games in {results.path} from a release of mt-referee in "
+                "which it played differently. They count together with any new ones."
+            )
+            record["spans_editions"] = True
+        elif program and _edition(program) > 1:
+            record["edition"] = _edition(program)
     results.set_fact(_FACT, records)
 
 
-def _record_edition(
-    results: ResultsFile, record: dict[str, Any], entrant: Entrant, notice: Callable[[str], None]
-) -> None:
-    """An upgrade must not stop an event, so a built-in that it has changed is only reported."""
-    edition = BUILTINS[entrant.program.text].edition
-    if record.get("edition", 1) == edition:
-        return
-    if any(entrant.name in game.names for game in results.games()):
-        notice(
-            f"{entrant.name} has games in {results.path} from a release of mt-referee in which it "
-            "played differently, and they count with any new ones. To keep the two apart, use "
-            "another --db."
-        )
-    else:
-        record["edition"] = edition
+def played_otherwise(results: ResultsFile, key: str, entrant: Entrant) -> bool:
+    """Whether the bot is a built-in that has games in the file from another of its editions."""
+    if _records(results).get(key, {}).get("edition", 1) == _edition(entrant.program):
+        return False
+    return any(entrant.name in game.names for game in results.games())
+
+
+def spanning_editions(results: ResultsFile) -> list[str]:
+    """The bots that went on playing after an upgrade had changed them."""
+    return [key for key, record in _records(results).items() if record.get("spans_editions")]
+
+
+def _edition(program: Program) -> int:
+    return BUILTINS[program.text].edition if program.kind == ProgramKind.BUILTIN else 1
+
+
+def _records(results: ResultsFile) -> dict[str, dict[str, Any]]:
+    records = results.fact(_FACT) or {}
+    if not isinstance(records, dict) or not all(type(each) is dict for each in records.values()):
+        raise results.damaged("its record of the programs cannot be read")
+    return records
 
 
 def stored_result_notice(results: ResultsFile, stored: Mapping[str, Any]) -> str:

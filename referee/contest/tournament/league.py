@@ -8,7 +8,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.engine.rules import suggest
 from mexican_train.referee.contest.store.league import Change
 from mexican_train.referee.contest.store.plan import TournamentPlan
-from mexican_train.referee.contest.store.programs import changes, settings_like
+from mexican_train.referee.contest.store.programs import changes, played_otherwise, settings_like
 from mexican_train.referee.contest.store.results_file import ResultsFile
 from mexican_train.referee.contest.tournament.hand_ins import Broken
 from mexican_train.referee.programs.program import MAX_NAME
@@ -75,7 +75,9 @@ def sort_out(
         row = entrant.name
         if row not in plan.bots:
             roster.joining.append(entrant)
-        elif may_follow(row) and has_changed(entrant, plan, results):
+        elif may_follow(row) and (
+            has_changed(entrant, plan, results) or played_otherwise(results, row, entrant)
+        ):
             name = _next_version(row, plan, [*given, *roster.follows])
             roster.joining.append(entrant.renamed(name))
             roster.follows[name] = row

@@ -11,6 +11,7 @@ from mexican_train.referee.contest.store.programs import stored_result_notice
 from mexican_train.referee.contest.store.results_file import ResultsFile
 from mexican_train.referee.contest.store.schedule import Lineup, for_reuse
 from mexican_train.referee.contest.tournament.setup import TournamentSetup
+from mexican_train.referee.plural import counted
 
 
 def run_tournament(setup: TournamentSetup, reporter: Reporter = SILENT) -> Standings:
@@ -35,9 +36,8 @@ def _play(
     programs = setup.programs(plan, reporter.notice)
     with open_tables(results, list(programs.values()), setup.options, reporter) as executor:
         if setup.begin(results):
-            reporter.notice(
-                f"Playing {plan.total() - plan.played(results)} games into {results.path}."
-            )
+            games_due = counted(plan.total() - plan.played(results), "game")
+            reporter.notice(f"Playing {games_due} into {results.path}.")
         if beacon is not None and beacon != Beacon.of_file(results):
             results.set_fact("beacon_value", beacon.value)
             reporter.notice(f"The beacon's value is now fixed as: {beacon.value}")
@@ -60,4 +60,4 @@ def _play(
         with reporter.progress(plan.played(results), plan.total()) as advance:
             for result in play_jobs(results, executor, jobs):
                 faults += sum(result.faults)
-                advance(f"{faults} fault{'s' * (faults > 1)}" if faults else "", results.unsaved)
+                advance(counted(faults, "fault") if faults else "", results.unsaved)

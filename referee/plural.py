@@ -1,0 +1,5 @@
+"""Numbers with their nouns."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
