@@ -112,6 +112,7 @@ def test_a_person_has_no_clock():
 
 
 @pytest.mark.parametrize("leave", ["quit", "eof", "interrupt"])
+@pytest.mark.slow
 def test_a_game_that_was_left_resumes_to_the_same_end(leave):
     play_to_the_end(sit("human", "greedy", *SHORT[:-1], "unbroken.mtlog"))
     child = sit("human", "greedy", *SHORT)

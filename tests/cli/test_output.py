@@ -48,6 +48,7 @@ def test_the_status_is_the_commands_own_when_nobody_reads(how, arguments, status
 
 
 @pytest.mark.parametrize("how", UNREAD)
+@pytest.mark.slow
 def test_games_are_played_and_files_written_when_nobody_reads(how):
     bots = [write_bot("a"), write_bot("b"), *SHORT]
     assert redirected(UNREAD[how], "play", *bots, "--log", "a.mtlog").returncode == 0
@@ -78,6 +79,7 @@ def test_output_that_is_lost_is_an_error_but_a_lost_message_is_none():
         ["view", GOOD, "-o"],
     ],
 )
+@pytest.mark.slow
 def test_a_failed_write_leaves_the_file_that_was_there(arguments):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))

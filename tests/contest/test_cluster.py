@@ -132,6 +132,7 @@ def test_workers_that_differ_are_refused(cluster):
     assert not Path("edited/diary").exists()
 
 
+@pytest.mark.slow
 def test_compare_and_the_sandbox_run_on_a_cluster(cluster):
     need_sandbox()
     cluster.add_workers({})

@@ -61,6 +61,7 @@ def test_no_bet_gains_on_values_of_any_shape_whose_mean_is_its_level(level):
 
 
 @pytest.mark.parametrize("case", LOPSIDED)
+@pytest.mark.slow
 def test_lopsided_bots_get_wrong_verdicts_no_more_often_than_stated(case):
     pool = LOPSIDED[case]
     assert pool.mean() == pytest.approx(0, abs=1e-9)

@@ -174,6 +174,7 @@ def test_a_bot_that_breaks_for_good_stops_neither_the_event_nor_its_resumption(b
     assert call_json("contest", "verify", "t.db")["standings"][1]["forfeits"] == 5
 
 
+@pytest.mark.slow
 def test_a_bot_that_hangs_in_the_last_game_does_not_stop_the_event(bots):
     sleepy = write_bot("sleepy", on_go="[ $games = 2 ] && sleep 600")
     arguments = [*QUICK, "--games", 2, "--jobs", 1, "--movetime", 1500, "--on-fault", "forfeit"]

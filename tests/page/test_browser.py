@@ -76,6 +76,7 @@ def check_layout(open_page, size, players, **rules):
 
 @pytest.mark.parametrize("size", [(360, 740), (1366, 768)])
 @pytest.mark.parametrize(("players", "top"), [(2, 18), (8, 12), (16, 18)])
+@pytest.mark.slow
 def test_tiles_join_up_and_never_overlap_or_leave_the_board(open_page, size, players, top):
     check_layout(open_page, size, players, set=top, rounds=2)
 

@@ -22,6 +22,8 @@ from tests.page.browsing import (
 )
 from tests.page.games import marks_of, transcript
 
+pytestmark = pytest.mark.slow
+
 
 def eight():
     """A table that is taller than either window."""

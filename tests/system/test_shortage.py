@@ -43,6 +43,7 @@ def assert_faultless(count):
 
 
 @pytest.mark.parametrize("more", [[], ["--sandbox"]])
+@pytest.mark.slow
 def test_eight_bots_play_on_with_28_open_files(more):
     if more:
         need_sandbox()
@@ -131,6 +132,7 @@ def test_a_confined_bot_that_the_kernel_kills_for_memory_is_not_blamed(monkeypat
 
 
 @pytest.mark.parametrize("cause", ["Can't fork: Resource temporarily unavailable", "No mount"])
+@pytest.mark.slow
 def test_a_sandbox_that_fails_in_mid_event_is_no_fault(cause, tmp_path):
     need_sandbox()
     os.mkdir("bin")

@@ -44,6 +44,7 @@ WORKING = [
 
 
 @pytest.mark.parametrize("command", REFUSED + WORKING)
+@pytest.mark.slow
 def test_a_command_works_or_points_to_wsl(command):
     shutil.copytree(ROOT / "tests/contest/samples/v1", ".", dirs_exist_ok=True)
     shutil.copy(ROOT / "tests/transcripts/v1-classic.mtlog", "g.mtlog")

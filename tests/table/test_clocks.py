@@ -7,6 +7,8 @@ import subprocess
 import time
 from pathlib import Path
 
+import pytest
+
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
 from mexican_train.referee.replay.replay import Replay
@@ -58,6 +60,7 @@ def test_a_bot_does_not_pay_while_the_referee_is_stopped():
     assert banks(replay, 0)[2] > 500
 
 
+@pytest.mark.slow
 def test_four_tables_on_one_core_have_no_faults():
     core = min(os.sched_getaffinity(0))
     sleeper = bot("late", "all", "seconds=0.1")

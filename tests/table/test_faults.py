@@ -95,6 +95,7 @@ def test_fault_is_named_without_waiting_for_the_clock(honest_game, misdeed, kind
         ("unflushed 2", diagnosis.UNFLUSHED, True),
     ],
 )
+@pytest.mark.slow
 def test_one_missing_answer_is_one_timeout(honest_game, arguments, hint, restarts):
     farewell = 20_000 if hint == diagnosis.UNFLUSHED else 100
     timeouts = Timeouts(grace=300 if restarts else 20_000, farewell=farewell)
