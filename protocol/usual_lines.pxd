@@ -1,5 +1,6 @@
 cimport cython
 
+from mexican_train.engine.board cimport Switches
 from mexican_train.engine.draft cimport Draft
 from mexican_train.engine.view cimport View
 from mexican_train.protocol.scanner cimport Scanner
@@ -16,8 +17,8 @@ cdef class UsualLines:
     cdef object _rules, _clock
     cdef long long _limit, _increment
     cdef int _top, _players
-    cdef bint _deal_picks_engine
-    cdef list _engines, _further_names
+    cdef Switches _switches
+    cdef list _further_names
 
     @cython.locals(draft=Draft)
     cdef View position(self, Scanner line)

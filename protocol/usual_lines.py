@@ -6,8 +6,9 @@ and words any error.
 """
 
 from mexican_train.engine import codes
+from mexican_train.engine.board import switches_of
 from mexican_train.engine.draft import MAX_TOTAL, Draft
-from mexican_train.engine.rules import Rules, checked_rules, deal_picks_engine, engine_of
+from mexican_train.engine.rules import Rules, checked_rules
 from mexican_train.engine.tiles import END, MEXICAN, MOVES, PASS, TILES, Move, Tile
 from mexican_train.engine.view import Clock, View, further_key_names
 from mexican_train.protocol.scanner import Scanner
@@ -23,8 +24,7 @@ class UsualLines:
     def __init__(self, rules: Rules) -> None:
         self._rules = checked_rules(rules)
         self._top, self._players = rules.set, rules.players
-        self._deal_picks_engine = deal_picks_engine(rules)
-        self._engines = [engine_of(rules, number) for number in range(rules.set + 2)]
+        self._switches = switches_of(self._rules)
         self._further_names = further_key_names(rules)
         self._clock, self._limit, self._increment = Clock(0), 0, -1
 
@@ -32,7 +32,8 @@ class UsualLines:
         seat = _number(line, b"seat ", self._players - 1)
         number = _number(line, b" round ", self._top + 1)
         engine = _number(line, b" engine ", self._top)
-        if number == 0 or not (self._deal_picks_engine or engine == self._engines[number]):
+        switches = self._switches
+        if number == 0 or not (switches.deal_picks_engine or engine == switches.engines[number]):
             raise ValueError("the round has another engine")
         draft = Draft(self._rules, number, engine)
         _read_hand(line, b" hand ", draft)
