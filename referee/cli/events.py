@@ -99,7 +99,7 @@ def show_standings(
         rules = standings.plan.terms.rules.as_dict()
         facts: dict[str, Any] = {"db": results.path, "seed": seed, "rules": rules}
         beacon = Beacon.of_file(results)
-        facts |= standings.pairs_as_dict()
+        facts |= standings.pairs_as_dict() | {"upgraded": standings.plan.upgraded}
         print_json(standings.as_dict() | facts | {"beacon": beacon and beacon._asdict()})
     else:
         print_results(results, standings)

@@ -268,8 +268,10 @@ def test_games_by_the_champion_of_another_release_are_reported(command):
 def test_the_standings_say_when_a_row_counts_two_champions():
     event = begun_by_an_earlier_champion("tournament")
     assert "upgrade" not in call(*event, 4).stdout
+    assert call_json("results", "d.db")["upgraded"] == []
     for output in call(*event, 6), call("results", "d.db"):
         assert "An upgrade changed Best in mid-event" in output.stdout
+    assert call_json("results", "d.db")["upgraded"] == ["Best"]
     call("contest", "verify", "d.db")
 
 
