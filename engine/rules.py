@@ -139,7 +139,7 @@ def make_rules(
     """
     if not isinstance(preset, str) or not hasattr(changes or {}, "items"):
         raise TypeError("make_rules takes a number of players, a preset's name and a dict of keys")
-    players, preset = index(players), preset.strip().lower()
+    players, preset = whole_number("players", players), preset.strip().lower()
     if preset not in PRESETS:
         raise RulesError(f"unknown preset {preset[:40]!r}; {suggest(preset, PRESETS)}")
     values = PRESETS[preset] | dict(read_rule(*change) for change in (changes or {}).items())
@@ -156,6 +156,14 @@ def make_rules(
             f"double-{top} set has {available} to deal; choose a smaller `hand` or a larger `set`"
         )
     return Rules(players=players, **values)
+
+
+def whole_number(name: str, value: Any) -> int:
+    """An argument as an `int`. NumPy's integers count, but 2.0 and "2" do not."""
+    try:
+        return index(value)
+    except TypeError:
+        raise TypeError(f"{name} is a whole number, not {value!r}") from None
 
 
 def checked_rules(rules: Rules) -> Rules:

@@ -1,6 +1,5 @@
 """The game as a PettingZoo AEC environment."""
 
-import operator
 from random import Random
 from typing import Any, ClassVar
 
@@ -11,7 +10,7 @@ from pettingzoo import AECEnv
 from mexican_train._encoding import Encoding, encoding_for
 from mexican_train._episode import RENDER_MODES, Episode, checked_render_mode
 from mexican_train._state import State
-from mexican_train.engine.rules import Rules
+from mexican_train.engine.rules import Rules, whole_number
 from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import View
 
@@ -105,7 +104,7 @@ class MexicanTrainEnv(AECEnv):  # type: ignore[misc]  # PettingZoo publishes no 
 
     def move_of(self, action: int) -> Move:
         """The move that an action means for the agent on turn."""
-        return self._encoding.move(self.view(), operator.index(action))
+        return self._encoding.move(self.view(), whole_number("an action", action))
 
     @property
     def _encoding(self) -> Encoding:

@@ -1,7 +1,6 @@
 """One seat against fixed opponents, as a Gymnasium environment."""
 
 from collections.abc import Callable, Sequence
-from operator import index
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,7 +13,7 @@ from mexican_train._episode import RENDER_MODES, Episode, checked_render_mode
 from mexican_train._games import bot_functions, rules_for
 from mexican_train.bots.episodes import AgentGame
 from mexican_train.bots.in_process import Bot
-from mexican_train.engine.rules import Rules
+from mexican_train.engine.rules import Rules, whole_number
 
 Observation = NDArray[np.float32]
 AnyGame = TypeVar("AnyGame", Episode, AgentGame)
@@ -54,7 +53,7 @@ class SingleSeatEnv(Env[Observation, Any]):
                 f"these rules are for {self.rules.players} players, "
                 f"so they need {self.rules.players - 1} opponents, not {players - 1}"
             )
-        self.seat = index(seat)
+        self.seat = whole_number("a seat", seat)
         if not 0 <= self.seat < players:
             raise ValueError(f"there is no seat {seat}; seats run from 0 to {players - 1}")
         self.render_mode = checked_render_mode(render_mode)
@@ -69,7 +68,8 @@ class SingleSeatEnv(Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """Begin the game that `play` deals from this seed. Later games follow from it too."""
-        seed = seed if seed is None else index(seed)  # Gymnasium refuses NumPy's integers.
+        # Gymnasium refuses NumPy's integers.
+        seed = seed if seed is None else whole_number("a seed", seed)
         super().reset(seed=seed)
         first_with_a_choice(self._begin, seed, self.np_random, self.seat)
         return self._observe()
@@ -79,7 +79,7 @@ class SingleSeatEnv(Env[Observation, Any]):
         episode = self._episode
         if episode.is_over:
             raise RuntimeError("the game is over; call reset()")
-        move = self._encoding.move(episode.state.view(), index(action))
+        move = self._encoding.move(episode.state.view(), whole_number("an action", action))
         legal = episode.state.legal_moves()
         episode.play(move if move in legal else legal[0])
         self._let_opponents_play()

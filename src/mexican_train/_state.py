@@ -1,6 +1,5 @@
 """The whole state of a round, for search."""
 
-from operator import index
 from random import Random
 from typing import NoReturn, cast
 
@@ -12,7 +11,7 @@ from mexican_train.engine.codes import MAX_SEATS
 from mexican_train.engine.deal import seed_key, shuffled
 from mexican_train.engine.game import Game, result_of
 from mexican_train.engine.round import Round
-from mexican_train.engine.rules import Rules, checked_rules
+from mexican_train.engine.rules import Rules, checked_rules, whole_number
 from mexican_train.engine.tiles import Move, Tile
 from mexican_train.engine.view import View, ask
 
@@ -110,7 +109,7 @@ class State:
 
     def view(self, seat: int | None = None) -> View:
         """What a seat sees, by default the one on turn."""
-        seat = self._round.to_move if seat is None else index(seat)
+        seat = self._round.to_move if seat is None else whole_number("a seat", seat)
         if not 0 <= seat < len(self._answered):
             raise ValueError(
                 f"there is no seat {seat}; seats run from 0 to {self._round.players - 1}"

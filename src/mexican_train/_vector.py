@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import Enum, StrEnum
-from operator import index
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from mexican_train._games import bot_functions
 from mexican_train._gym import SingleSeatEnv, first_with_a_choice
 from mexican_train.bots.episodes import AgentGame, Rows, mark_all
 from mexican_train.bots.in_process import Bot
-from mexican_train.engine.rules import Rules
+from mexican_train.engine.rules import Rules, whole_number
 
 Observations = NDArray[np.float32]
 Flags = NDArray[np.bool_]
@@ -44,7 +43,7 @@ class ManyGamesEnv(vector.VectorEnv[Observations, Any, Any]):
         seat: int,
         autoreset_mode: str | Enum,
     ) -> None:
-        self.num_envs = _whole_number("count", count)
+        self.num_envs = whole_number("count", count)
         if not 1 <= self.num_envs <= _MOST_GAMES:
             raise ValueError(f"count runs from 1 to {_MOST_GAMES:,}, not {count}")
         self._autoreset = _checked_autoreset(autoreset_mode)
@@ -220,15 +219,8 @@ class ManyGamesEnv(vector.VectorEnv[Observations, Any, Any]):
         return chosen
 
 
-def _whole_number(name: str, value: Any) -> int:
-    try:
-        return index(value)
-    except TypeError:
-        raise TypeError(f"{name} is a whole number, not {value!r}") from None
-
-
 def _checked_seed(seed: Any) -> int:
-    number = _whole_number("a seed", seed)
+    number = whole_number("a seed", seed)
     if number < 0:
         raise ValueError(f"a seed cannot be negative, as {number} is")
     return number

@@ -3,9 +3,24 @@
 import numpy as np
 import pytest
 
-from mexican_train import State, builtin, gym_env, make_rules, play, serve, vector_env
+from mexican_train import (
+    State,
+    aec_env,
+    builtin,
+    decode,
+    gym_env,
+    make_rules,
+    play,
+    serve,
+    vector_env,
+)
 
 STATE = State(make_rules(2), seed=1)
+
+
+def begun(env):
+    env.reset(seed=1)
+    return env
 
 
 @pytest.mark.parametrize(
@@ -17,6 +32,13 @@ STATE = State(make_rules(2), seed=1)
         (lambda: State.sample(STATE.view(), 1), "is a random.Random, not 1"),
         (lambda: State.sample(STATE.view(), np.random.default_rng(1)), "is a random.Random"),
         (lambda: builtin("champion")(STATE.view(), STATE.legal_moves(), "9"), "nodes is a number"),
+        (lambda: make_rules("3"), "players is a whole number, not '3'"),
+        (lambda: STATE.view("1"), "a seat is a whole number, not '1'"),
+        (lambda: gym_env(["greedy"], seat="1"), "a seat is a whole number, not '1'"),
+        (lambda: gym_env(["greedy"]).reset(seed="7"), "a seed is a whole number, not '7'"),
+        (lambda: begun(gym_env(["greedy"])).step(1.0), "an action is a whole number, not 1.0"),
+        (lambda: begun(aec_env()).step("1"), "an action is a whole number, not '1'"),
+        (lambda: decode(STATE.view(), 1.0), "an action is a whole number, not 1.0"),
     ],
 )
 def test_an_argument_of_the_wrong_kind(call, message):
