@@ -148,6 +148,13 @@ def change_fact(key, old, new):
     return f"UPDATE facts SET value = replace(value, '{old}', '{new}') WHERE key = '{key}'"
 
 
+def add_to_last_row(column, amount):
+    """A contest's seed is drawn afresh, so no place or rating can be known beforehand."""
+    path = f"'$.standings[2].{column}'"
+    changed = f"json_set(value, {path}, json_extract(value, {path}) + {amount})"
+    return f"UPDATE facts SET value = {changed} WHERE key = 'outcome'"
+
+
 @pytest.mark.parametrize(
     ("statement", "words"),
     [
@@ -168,8 +175,8 @@ def change_fact(key, old, new):
         (change_fact("settings", "60000", "50000"), "another clock"),
         (change_fact("settings", '["ann", "bob"', '["bob", "ann"'), "the schedule seats"),
         (change_fact("settings", '"sha256": ["', '"sha256": ["0'), "the files of ann have changed"),
-        (change_fact("outcome", '"place": 3', '"place": 1'), "the standings stored in the file"),
-        (change_fact("outcome", '"rating": -', '"rating": '), "the standings stored in the file"),
+        (add_to_last_row("place", -1), "the standings stored in the file"),
+        (add_to_last_row("rating", 50), "the standings stored in the file"),
         ("UPDATE facts SET value = '{}' WHERE key = 'outcome'", "the standings stored in the file"),
         ("DELETE FROM facts WHERE key = 'salt'", "no commitment was made"),
     ],
@@ -177,6 +184,11 @@ def change_fact(key, old, new):
 def test_tampering_is_caught(played, statement, words):
     sql("cup.db", statement)
     assert words in "\n".join(call_json(*VERIFY, status=1)["problems"])
+
+
+def test_standings_that_are_written_again_unchanged_still_verify(played):
+    sql("cup.db", add_to_last_row("rating", 0))
+    assert call_json(*VERIFY)["problems"] == []
 
 
 def test_a_changed_move_is_caught(played):
