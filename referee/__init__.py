@@ -1,3 +1,3 @@
 """Everything that touches the world: processes, clocks, files and terminals."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
