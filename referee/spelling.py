@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.round import Round
 from mexican_train.engine.tiles import END, MEXICAN, PASS, Move, Tile, train_word
+from mexican_train.referee.seat_names import folded
 
 MEXICAN_WORDS = ("m", "mex", "mexican")
 END_WORDS = ("end", "done", "stop")
@@ -50,7 +51,7 @@ def is_number(word: str) -> bool:
 def move_words(text: str, names: Sequence[str]) -> list[str]:
     """The words of one move that carry meaning, in lower case."""
     words = [word.casefold() for word in words_of(text)]
-    named = {_folded(name) for name in names}
+    named = {folded(name) for name in names}
     return [word for word in words if word not in _FILLERS or word in named or len(words) == 1]
 
 
@@ -70,30 +71,10 @@ def split_move(words: list[str]) -> tuple[Tile, str]:
     return read_tile(first), " ".join(words[1:])
 
 
-def find_seat(text: str, names: Sequence[str]) -> int:
-    """The seat that an option names, by its number or its player's name."""
-    word = text.strip()
-    if is_number(word.removeprefix("-")):
-        if not 0 <= int(word) < len(names):
-            raise InputError(f"there is no seat {word}; seats run from 0 to {len(names) - 1}")
-        return int(word)
-    seats = [seat for seat, name in enumerate(names) if name == word]
-    seats = seats or [seat for seat, name in enumerate(names) if _folded(name) == _folded(word)]
-    if len(seats) != 1:
-        known = ", ".join(f"{seat} {name}" for seat, name in enumerate(names))
-        cause = "more than one seat is" if seats else "no seat is"
-        raise InputError(f"{cause} named {word[:40]!r}; give a number or a name: {known}")
-    return seats[0]
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold()
-
-
 def find_train(word: str, names: Sequence[str], mover: int | None) -> int | None:
     """A seat's number is surest, then a name, and only then a word that could be one."""
     trains = dict.fromkeys(_OWN_WORDS, mover) | dict.fromkeys(MEXICAN_WORDS, MEXICAN)
-    trains |= {_folded(name): owner for owner, name in enumerate(names)}
+    trains |= {folded(name): owner for owner, name in enumerate(names)}
     trains |= {train_word(train): train for train in (*range(len(names)), MEXICAN)}
     word = word.casefold()
     return trains.get(word, trains.get(word.removesuffix("'s")))

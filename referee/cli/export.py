@@ -12,7 +12,7 @@ from mexican_train.referee.replay.choices import NotVerified, choices_in
 from mexican_train.referee.replay.mail import unpack
 from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.replay.several import Unreadable
-from mexican_train.referee.spelling import find_seat
+from mexican_train.referee.seat_names import find_seat
 from mexican_train.referee.system.streams import output_error
 from mexican_train.referee.text.terminal import warn
 

@@ -6,6 +6,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.protocol.messages import SetOption, check_option
 from mexican_train.referee.game_options import Clocks
 from mexican_train.referee.programs.program import Program
+from mexican_train.referee.seat_names import find_seats
 
 _EVERY_BOT = "*"
 
@@ -13,26 +14,12 @@ _EVERY_BOT = "*"
 def seats_named(
     flag: str, target: str, programs: Sequence[Program], aliases: Sequence[Sequence[str]] = ()
 ) -> list[int]:
-    """The seats that a flag's BOT means: by name, alias or number, or else more loosely.
-
-    `aliases` are lists of other names, by seat. The first has those that equal bots share.
-    """
-
-    def seats_with(word: str, lists: Sequence[Sequence[str]]) -> list[int]:
-        return [seat for seat in range(len(names)) if any(each[seat] == word for each in lists)]
-
-    names, loosely = [program.name for program in programs], target.strip().casefold()
-    own = [names, *aliases[:1]]
-    seats = (
-        seats_with(target, own)
-        or seats_with(target, aliases)
-        or [seat for seat in range(len(names)) if loosely == str(seat)]
-        or seats_with(loosely, [[name.casefold() for name in each] for each in own])
-        or seats_with(target.strip(), [[program.text for program in programs]])
-    )
-    if not seats:
-        raise InputError(f"{flag} names no bot {target!r}; give a seat or {', '.join(names)}")
-    return seats
+    """The seats that a flag's BOT means. `aliases` are as for `find_seats`."""
+    names, texts = [each.name for each in programs], [each.text for each in programs]
+    try:
+        return find_seats(target, names, [*(aliases or [names]), texts])
+    except InputError as error:
+        raise InputError(f"{flag}: {error}") from None
 
 
 def set_up(
@@ -41,7 +28,7 @@ def set_up(
     options: Iterable[str],
     clocks: Clocks,
 ) -> list[Program]:
-    """`aliases` are as for `seats_named`."""
+    """`aliases` are as for `find_seats`."""
     bots = list(programs)
     names = [program.name for program in programs]
 

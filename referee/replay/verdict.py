@@ -26,7 +26,7 @@ from mexican_train.referee.replay.status import Status
 from mexican_train.referee.replay.typed_game import TypedGame
 from mexican_train.referee.replay.typed_text import is_typed
 from mexican_train.referee.rules_file import choose_rules
-from mexican_train.referee.spelling import find_seat
+from mexican_train.referee.seat_names import find_seat
 from mexican_train.referee.summary import summarise
 
 

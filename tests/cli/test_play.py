@@ -226,7 +226,7 @@ def test_options_reach_the_bot_by_name_or_seat():
         ("greedy greedy --time 1+1 --movetime 5", "not both"),
         ("greedy greedy --movetime 0", "--movetime"),
         ("greedy greedy --on-fault maybe", "strikes"),
-        ("greedy greedy --option sam:A=1", "names no bot 'sam'"),
+        ("greedy greedy --option sam:A=1", "nobody is called 'sam'"),
         ("greedy greedy --option A=1", "BOT:NAME=VALUE"),
         ("greedy greedy --seed=", "a seed has 1 to"),
         ("greedy greedy --sandbox-memory 99", "need --sandbox"),

@@ -41,5 +41,5 @@ def test_a_small_budget_takes_one_game(results):
 
 
 def test_a_stranger_is_refused_with_the_names(results):
-    with pytest.raises(InputError, match=r"has no bot 'zed'; give one of ann, bob, cy"):
+    with pytest.raises(InputError, match=r"nobody is called 'zed'; give .* one of ann, bob, cy"):
         costliest_moves(results, "zed")

@@ -82,6 +82,6 @@ def test_a_cut_game_is_valued_as_far_as_it_goes(game):
 
 
 def test_bad_input_is_named(game):
-    assert "no seat 5" in run("analyse", game, "--seat", 5, status=2).stderr
+    assert "a seat from 0 to" in run("analyse", game, "--seat", 5, status=2).stderr
     assert "missing.mtlog" in run("analyse", "missing.mtlog", status=2).stderr
     run("analyse", ROOT / "LICENSE", status=2)

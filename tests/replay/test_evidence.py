@@ -149,7 +149,7 @@ def test_options_take_names_and_explanations_give_them():
     assert "not legal: Bob's train is another player's" in done.stdout
     assert "Bob     holds" not in done.stdout
     done = run("replay", "-", "--at", "1:1", "--seat", "cy", input=FRIDAY, status=2)
-    assert "no seat is named 'cy'; give a number or a name: 0 Ann, 1 Bob" in done.stderr
+    assert "nobody is called 'cy'; give a seat from 0 to 1, or one of Ann, Bob" in done.stderr
 
 
 SIGNED = ROOT / "tests/signing/samples"

@@ -29,7 +29,7 @@ def test_a_bot_is_found_by_name_in_each_log(cup):
     logs = ("1.mtlog", "3.mtlog", "2.mtlog")
     report = run_json("replay", *logs, "--seat", "house", "--bot", "greedy", status=2)
     assert [each.get("seat") for each in report["logs"]] == [0, 2, None]
-    assert "2.mtlog: no seat is named 'house'" in report["logs"][2]["error"]
+    assert "2.mtlog: nobody is called 'house'" in report["logs"][2]["error"]
     assert (report["games"], report["differing"]) == (2, 0)
     assert report["same"] == cup[1].questions[0] + cup[3].questions[2]
 

@@ -72,7 +72,7 @@ def test_resume_and_play_from_keep_the_clocks():
         ([], ["ann:soon"], "--time takes BASE"),
         (["ann:20"], ["ann:1+0"], "not both, for ann"),
         (["20"], ["1+0"], "not both"),
-        (["zed:20"], [], "--movetime names no bot 'zed'"),
+        (["zed:20"], [], "--movetime: nobody is called 'zed'"),
         ([], ["human:1+0"], "is a person, and has no clock"),
     ],
 )
@@ -162,7 +162,7 @@ def test_follow_shows_one_bots_output_beside_the_play():
     assert all(f"bob plays {tile} " in play for tile, play in told)
     assert "bob stderr: \\x1b[31mdoubt 1\n" in output
     assert not re.search("ann (info|stderr)|go id", output)
-    assert "names no bot 'zed'" in run(*bots, "--follow", "zed", status=2).stderr
+    assert "nobody is called 'zed'" in run(*bots, "--follow", "zed", status=2).stderr
     assert "would show a person" in run("human", "greedy", "--follow", 1, status=2).stderr
 
 

@@ -7,7 +7,6 @@ from itertools import islice
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from mexican_train.engine.errors import InputError
 from mexican_train.protocol.transcript import Fault, Header
 from mexican_train.referee.contest.jobs import JobResult
 from mexican_train.referee.contest.reporter import Reporter
@@ -30,6 +29,7 @@ from mexican_train.referee.contest.store.entries import EntryRecord, entry_recor
 from mexican_train.referee.contest.store.results_file import ResultsFile
 from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.replay.status import Status
+from mexican_train.referee.seat_names import find_bot
 
 #: About how many of its choices the coach looks at, when one bot's feedback is asked for.
 _CHOICES = 1000
@@ -123,15 +123,6 @@ class Entrants:
             for seat, name in enumerate(game.names):
                 self.games[name].append(OwnGame(game, seat, counts))
 
-    def find(self, word: str) -> str:
-        """A bot's name, as someone typed it."""
-        found = [name for name in self.names if name == word]
-        found = found or [name for name in self.names if name.casefold() == word.strip().casefold()]
-        if len(found) != 1:
-            known = ", ".join(self.names[:50]) + (", ..." if len(self.names) > 50 else "")
-            raise InputError(f"{self._results.path} has no bot {word[:40]!r}; give one of {known}")
-        return found[0]
-
     def feedback(
         self, name: str, review: Review | None, most_faults: int | None = None
     ) -> Feedback:
@@ -197,7 +188,7 @@ def feedback_for(
 ) -> Feedback:
     """`bot` is a name as someone typed it."""
     entrants = Entrants(results, standings)
-    name, shown = entrants.find(bot), 0
+    name, shown = find_bot(bot, entrants.names), 0
     with reporter.progress(0, 100, "per cent coached") as advance:
 
         def keep_up(share: float) -> None:

@@ -13,7 +13,7 @@ from mexican_train.referee.replay.replay import MAX_TRANSCRIPT
 from mexican_train.referee.replay.several import Unreadable
 from mexican_train.referee.replay.suite import Case, is_suite, read_suite
 from mexican_train.referee.replay.verdict import Verdict
-from mexican_train.referee.spelling import find_seat, is_number
+from mexican_train.referee.seat_names import find_bot_or_seat
 
 if TYPE_CHECKING:
     from mexican_train.referee.contest.store.results_file import ResultsFile
@@ -148,12 +148,8 @@ def seats_by_game(results: "ResultsFile", seat: str | None) -> dict[int, list[in
         raise InputError(f"{results.path} has no games yet")
     if seat is None:
         return {game: list(range(len(names))) for game, names in tables.items()}
-    if is_number(seat.strip().removeprefix("-")):
-        return {game: [find_seat(seat, names)] for game, names in tables.items()}
     bots = sorted({name for names in tables.values() for name in names})
-    try:
-        bot = bots[find_seat(seat, bots)]
-    except InputError:
-        known = ", ".join(bots[:50])
-        raise InputError(f"{results.path} has no bot {seat[:40]!r}; give one of {known}") from None
+    bot = find_bot_or_seat(seat, bots, min(map(len, tables.values())))
+    if isinstance(bot, int):
+        return {game: [bot] for game in tables}
     return {game: [names.index(bot)] for game, names in tables.items() if bot in names}

@@ -75,10 +75,11 @@ def _read_bots(table: dict[str, Any], path: str) -> tuple[list[str], dict[str, l
         if (item.get("options") or clocks) and not name:
             what = "its own clock" if clocks else "options"
             raise InputError(f"{path}: a bot with {what} needs a name; add one")
+        target = f"name:{name}" if name.isdigit() else name
         for key in clocks:
-            own[key].append(f"{name}:{as_text(item[key], key, path)}")
+            own[key].append(f"{target}:{as_text(item[key], key, path)}")
         for key, value in item.get("options", {}).items():
-            own["option"].append(f"{name}:{key}={as_text(value, key, path)}")
+            own["option"].append(f"{target}:{key}={as_text(value, key, path)}")
         bots.append((name and f"{name}=") + as_text(item["bot"], "bot", path))
     for folder in _as_list(table.get("entries", [])):
         found = entries_in(_beside(path, as_text(folder, "entries", path)))

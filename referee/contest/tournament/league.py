@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
-from mexican_train.engine.rules import suggest
 from mexican_train.referee.contest.store.league import Change
 from mexican_train.referee.contest.store.plan import TournamentPlan
 from mexican_train.referee.contest.store.programs import changes, played_otherwise, settings_like
@@ -51,11 +50,6 @@ def sort_out(
     new_versions: bool,
 ) -> Roster:
     """A row's bot leaves only when it is told to, so that a slip in a command changes nothing."""
-    for name in retire:
-        if name not in plan.bots:
-            raise InputError(
-                f"--retire: {results.path} has no bot {name!r}; {suggest(name, plan.playing())}"
-            )
     playing, given = plan.playing(), [each.name for each in entrants]
     if missing := [name for name in playing if name not in (*given, *unreadable, *retire)]:
         found = [f"{name} is missing" for name in missing]

@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from mexican_train.engine.errors import InputError
-from mexican_train.engine.rules import suggest
 from mexican_train.referee.contest.exports import check_export, write_export
 from mexican_train.referee.contest.jobs import stand_in_name
 from mexican_train.referee.contest.reporter import SILENT, Reporter
@@ -25,6 +24,7 @@ from mexican_train.referee.contest.tournament.setup import TournamentSetup
 from mexican_train.referee.game_options import NO_CLOCKS, Clocks
 from mexican_train.referee.programs.find import find_entrants
 from mexican_train.referee.programs.roster import MAX_BOTS
+from mexican_train.referee.seat_names import find_bot
 from mexican_train.referee.signing.private_key import load_key
 
 MAX_REASON = 2000
@@ -84,10 +84,9 @@ def rerun(path: str, game: int, reason: str, sign: str | None = None) -> Standin
 def disqualify(path: str, bot: str, reason: str, sign: str | None = None) -> Standings:
     with _opened(path, sign) as results:
         plan = TournamentPlan.of_file(results)
+        bot = find_bot(bot, list(plan.bots))
         if bot in plan.disqualified:
             raise InputError(f"{bot} is disqualified already")
-        if bot not in plan.bots:
-            raise InputError(f"{path} has no bot {bot!r}; {suggest(bot, plan.active())}")
         return _record(results, RulingKind.DISQUALIFY, reason, bot=bot)
 
 
@@ -95,8 +94,7 @@ def reinstate(path: str, bot: str, reason: str, sign: str | None = None) -> Stan
     """Lift a disqualification, or else a retirement. What a stand-in played is due again."""
     with _opened(path, sign) as results:
         plan = TournamentPlan.of_file(results)
-        if bot not in plan.bots:
-            raise InputError(f"{path} has no bot {bot!r}; {suggest(bot, plan.bots)}")
+        bot = find_bot(bot, list(plan.bots))
         if bot in plan.playing():
             raise InputError(f"{bot} is neither disqualified nor retired")
         replayed = [

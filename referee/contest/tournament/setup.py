@@ -39,6 +39,7 @@ from mexican_train.referee.programs.builder import Builder, BuildFailed
 from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.roster import Entrant, make_ready
+from mexican_train.referee.seat_names import find_bot
 from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.table.seating import Seating, Warn, builder_for
 
@@ -295,7 +296,8 @@ class TournamentSetup:
         self._disqualify(broken, plan)
 
     def _resume_league(self, results: ResultsFile, plan: TournamentPlan, warn: Warn) -> None:
-        options = self.options
+        retire = tuple(find_bot(name, list(plan.bots)) for name in self.options.retire)
+        options = self.options = replace(self.options, retire=retire)
         roster = league.sort_out(
             self.entrants, self.unreadable, plan, results, options.retire, options.new_versions
         )
