@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
-from mexican_train.engine.events import Event
+from mexican_train.engine.events import SILENT_MOVES, Event
 from mexican_train.engine.round import Round
 from mexican_train.protocol.transcript import Fault
 from mexican_train.referee.replay.notes import Asked, Note
@@ -91,6 +91,33 @@ def moments_of(text: str) -> list[Moment]:
         timeline.add(match.game.round)
     attach_notes()
     return moments
+
+
+def seen_by(moments: Sequence[Moment], seat: int | None, is_typed: bool) -> list[Moment]:
+    """The moments as a seat knew them, or for None as they are.
+
+    Another seat's choice to lay no tile is left out, and is not counted among its turn's actions.
+    """
+    if seat is None:
+        return list(moments)
+    seen: list[Moment] = []
+    for moment in moments:
+        if moment.round.to_move != seat and not moment.round.is_over:
+            if moment.events and moment.events[0].kind in SILENT_MOVES:
+                continue
+            is_new_turn = not seen or turn_of(seen[-1].round) != turn_of(moment.round)
+            moment = Moment(moment.round, 1 if is_new_turn else seen[-1].action + 1, moment.events)
+        seen.append(moment)
+    # A transcript stops where someone has a choice. A seat is told of the play only at its own.
+    while not is_typed and len(seen) > 1 and not any(_is_told(each, seat) for each in seen[-2:]):
+        seen.pop()
+        seen[-1] = seen[-1]._replace(events=())
+    return seen
+
+
+def _is_told(moment: Moment, seat: int) -> bool:
+    round = moment.round
+    return round.is_over or not round.turn or (round.to_move == seat and round.is_choice())
 
 
 def find_moment(moments: Sequence[Moment], place: str) -> int:
