@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +19,7 @@ from mexican_train.referee.findings import Claim, Finding, findings_as_json, sig
 from mexican_train.referee.replay.discrepancy import Discrepancy
 from mexican_train.referee.replay.excerpt import Excerpt, is_excerpt
 from mexican_train.referee.replay.mail import unpack
-from mexican_train.referee.replay.moments import Moment, moments_of, turn_of
+from mexican_train.referee.replay.moments import Moment, moments_of, seen_by, turn_of
 from mexican_train.referee.replay.pasted_position import is_position
 from mexican_train.referee.replay.proof import findings_of
 from mexican_train.referee.replay.replay import MAX_TRANSCRIPT, Replay
@@ -73,6 +74,8 @@ class Verdict:
         self.signer_problem: str | None = None
         #: Whether its results file has a ruling that it does not count.
         self.is_void = False
+        #: The seat whose knowledge it is narrowed to, if any.
+        self.viewer: int | None = None
         text, left_out = unpack(read_text(path, MAX_TRANSCRIPT) if text is None else text)
         #: The numbers of the lines around the game, which are not checked.
         self.left_out = list(left_out)
@@ -105,6 +108,12 @@ class Verdict:
         if self.typed is not None:
             return self.typed.moments
         return [] if self.replay is None else moments_of(self.replay.text)
+
+    def seen_by(self, seat: int | None) -> "Verdict":
+        """A copy whose moments, JSON and line hold nothing that was hidden from the seat."""
+        seen = copy(self)
+        seen.viewer, seen.moments = seat, seen_by(self.moments, seat, self.typed is not None)
+        return seen
 
     @property
     def origin(self) -> str | None:
@@ -189,7 +198,7 @@ class Verdict:
                 "reason": found.reason,
                 "rule": found.rule,
             }
-        return summary | {
+        summary |= {
             "verified": self.status == Status.VERIFIED,
             "status": self.status,
             "typed": self.typed is not None,
@@ -201,6 +210,20 @@ class Verdict:
             "left_out": self.left_out,
             "void": self.is_void,
         }
+        return summary if self.viewer is None else _known_to(self.viewer, summary)
+
+
+def _known_to(seat: int, summary: dict[str, Any]) -> dict[str, Any]:
+    """Another seat's fault shows that it had a choice, and a line's number counts such choices."""
+    for player in summary["players"]:
+        if player["seat"] != seat:
+            player |= {"faults": None, "forfeited": player["rank"] and player["forfeited"]}
+    return summary | {
+        **dict.fromkeys(["seed", "seal", "left_out"]),
+        "faults": [fault for fault in summary["faults"] if fault["seat"] == seat],
+        "from": summary["from"] and summary["from"].rpartition(" at ")[0],
+        "problem": summary["problem"] and dict.fromkeys(summary["problem"]),
+    }
 
 
 def _as_far_as_known(summary: dict[str, Any], typed: TypedGame) -> dict[str, Any]:

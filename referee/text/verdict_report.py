@@ -83,6 +83,8 @@ def one_line(verdict: Verdict, *, is_contradicted: bool = False) -> str:
 
 def _detail(verdict: Verdict) -> str:
     match, found, replay = verdict.match, verdict.discrepancy, verdict.replay
+    if verdict.viewer is not None and (found or (replay and replay.status == Status.UNFINISHED)):
+        return "leave out --seat to see where and why"
     if found is not None:
         place = f", at {turn_of(found.position)}" if found.position else ""
         return f"line {found.line}{place}: {found.cause}"
