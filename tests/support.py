@@ -19,6 +19,7 @@ def run(*arguments, status=0, **options):
     options.setdefault("text", True)
     done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, **options)
     assert "Traceback (most recent call last)" not in str(done.stderr).splitlines(), done.stderr
+    need_sandbox_if_refused(str(done.stderr))
     assert done.returncode == status, (done.returncode, done.stdout[-2000:], done.stderr[-2000:])
     return done
 
@@ -39,6 +40,12 @@ def need_sandbox():
     """Where bubblewrap is missing, too old or refused, the test is skipped, or in CI fails."""
     if refusal := _sandbox_refusal():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(refusal)
+
+
+def need_sandbox_if_refused(message):
+    """Contests are confined by default, so a test of one may need the sandbox without asking."""
+    if "sandbox needs" in message or "sandbox cannot start" in message:
+        need_sandbox()
 
 
 @functools.cache

@@ -35,7 +35,8 @@ def _exit_on_abort(command: Callable[..., Any]) -> Callable[..., Any]:
     return run
 
 
-event_options = shared.together(
+#: All but those of the sandbox, whose default depends on the event.
+common_options = shared.together(
     click.option(
         "--db",
         metavar="FILE",
@@ -65,11 +66,11 @@ event_options = shared.together(
     clock_options,
     shared.fault_option,
     shared.startup_option,
-    shared.sandbox_options,
     sign_option,
     shared.json_option,
     _exit_on_abort,
 )
+event_options = shared.together(common_options, shared.sandbox_options)
 
 
 export_options = shared.together(
@@ -100,6 +101,7 @@ def show_standings(
         facts: dict[str, Any] = {"db": results.path, "seed": seed, "rules": rules}
         beacon = Beacon.of_file(results)
         facts |= standings.pairs_as_dict() | {"upgraded": standings.plan.upgraded}
+        facts["sandbox"] = standings.plan.always_confined
         print_json(standings.as_dict() | facts | {"beacon": beacon and beacon._asdict()})
     else:
         print_results(results, standings)

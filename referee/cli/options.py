@@ -7,11 +7,10 @@ from typing import Any, TypeVar
 
 import click
 
-from mexican_train.engine.errors import InputError
 from mexican_train.protocol.transcript import FaultPolicy
 from mexican_train.referee.game_options import MAX_MILLISECONDS
 from mexican_train.referee.limits import TIMEOUTS
-from mexican_train.referee.sandbox.settings import SandboxSettings
+from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -90,11 +89,16 @@ json_option = click.option(
 )
 
 
-def sandbox_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    """`--sandbox` and its limits, passed as one argument: `sandbox: SandboxSettings | None`."""
+def sandbox_choice(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`--sandbox` and its limits, passed as one argument: `sandbox: SandboxChoice`."""
     defaults = SandboxSettings()
 
-    @click.option("--sandbox", is_flag=True, help="Do not trust the bots: confine them.")
+    @click.option(
+        "--sandbox/--no-sandbox",
+        default=None,
+        help="Confine the bots, or trust them. Default: confine a contest's entries, and bots"
+        " that the record shows confined.",
+    )
     @click.option(
         "--sandbox-memory",
         type=click.IntRange(16, 1 << 24),
@@ -115,20 +119,30 @@ def sandbox_options(function: Callable[..., Any]) -> Callable[..., Any]:
         help="Let confined bots read a runtime that is outside /usr.",
     )
     @functools.wraps(function)
-    def with_settings(
-        sandbox: bool,
+    def with_choice(
+        sandbox: bool | None,
         sandbox_memory: int | None,
         sandbox_processes: int | None,
         sandbox_read: tuple[str, ...],
         **others: Any,
     ) -> Any:
-        if not sandbox and (sandbox_memory or sandbox_processes or sandbox_read):
-            raise InputError("the --sandbox-... options need --sandbox too")
-        settings = SandboxSettings(
-            sandbox_memory or defaults.memory,
-            sandbox_processes or defaults.processes,
-            tuple(map(os.path.abspath, sandbox_read)),
-        )
-        return function(sandbox=settings if sandbox else None, **others)
+        source = click.get_current_context().get_parameter_source
+        readable = tuple(map(os.path.abspath, sandbox_read))
+        choice = SandboxChoice(sandbox, sandbox_memory, sandbox_processes, readable)
+        typed = [source(f"sandbox_{name}") for name in ("memory", "processes", "read")]
+        if sandbox is False and click.core.ParameterSource.COMMANDLINE not in typed:
+            choice = SandboxChoice(False)  # A tournament file's limits then count for nothing.
+        return function(sandbox=choice, **others)
+
+    return with_choice
+
+
+def sandbox_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The same for the user's own bots, passed as `sandbox: SandboxSettings | None`."""
+
+    @sandbox_choice
+    @functools.wraps(function)
+    def with_settings(sandbox: SandboxChoice, **others: Any) -> Any:
+        return function(sandbox=sandbox.settings(None), **others)
 
     return with_settings

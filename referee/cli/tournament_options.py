@@ -9,8 +9,8 @@ import click
 from click.core import ParameterSource
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.cli.events import MAX_GAMES, event_options
-from mexican_train.referee.cli.options import together
+from mexican_train.referee.cli.events import MAX_GAMES, common_options
+from mexican_train.referee.cli.options import sandbox_choice, together
 from mexican_train.referee.contest.tournament.file import TournamentFile, read_tournament_file
 from mexican_train.referee.contest.tournament.setup import TournamentOptions, TournamentSetup
 from mexican_train.referee.game_options import read_clocks
@@ -62,7 +62,7 @@ def _with_file(values: dict[str, Any], file: TournamentFile) -> dict[str, Any]:
     table = () if "base" in typed else file.rule_table
     values["settings"] = (*table, *file.values.get("rule", ()), *values["settings"])
     values["options"] = (*file.values["option"], *values["options"])
-    return values | {"bots": file.bots, "file": file.path}
+    return values | {"bots": file.bots, "file": file.path, "entries": file.entries}
 
 
 def _pass_setup(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -70,6 +70,7 @@ def _pass_setup(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_setup(**values: Any) -> Any:
         names = [each.name for each in fields(TournamentOptions)]
         own = {name: values.pop(name) for name in names if name in values}
+        own["sandbox_choice"] = own.pop("sandbox")
         if isinstance(own["bots"], TournamentFile):
             own = _with_file(own, own["bots"])
         own["is_contest"] = click.get_current_context().command.name != "tournament"
@@ -126,6 +127,7 @@ tournament_options = together(
     click.option(
         "--beacon-value", metavar="TEXT", help="For `tournament`: that value, once it exists."
     ),
-    event_options,
+    common_options,
+    sandbox_choice,
     _pass_setup,
 )

@@ -15,6 +15,8 @@ from mexican_train.referee.contest.findings import (
     deal_findings,
     entry_findings,
     qualifier_finding,
+    sandbox_finding,
+    sandbox_in_words,
     signature_finding,
 )
 from mexican_train.referee.contest.jobs import (
@@ -33,7 +35,7 @@ from mexican_train.referee.contest.stats.qualifiers import (
 from mexican_train.referee.contest.stats.standings import Standings
 from mexican_train.referee.contest.store import commitment
 from mexican_train.referee.contest.store.beacon import Beacon, dealing_seed, normal_value
-from mexican_train.referee.contest.store.plan import TournamentPlan
+from mexican_train.referee.contest.store.plan import TournamentPlan, sandbox_of
 from mexican_train.referee.contest.store.results_file import ContestKind, ResultsFile
 from mexican_train.referee.contest.store.rulings import RulingKind
 from mexican_train.referee.contest.store.schedule import Lineup
@@ -66,6 +68,8 @@ class Audit(NamedTuple):
     entries: Sequence[FoundEntry] = ()
     #: Empty if there is a problem.
     findings: Sequence[Finding] = ()
+    #: Whether the file says that every game was confined. None if there is a problem.
+    sandbox: bool | None = None
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -74,6 +78,7 @@ class Audit(NamedTuple):
             "commitment_checked": self.commitment_checked,
             "signature": self.signed and self.signed._asdict(),
             "beacon": self.beacon and self.beacon._asdict(),
+            "sandbox": self.sandbox,
             "entries": [entry._asdict() for entry in self.entries],
             **findings_as_json(self.findings),
             **(self.standings.as_dict() if self.standings else {}),
@@ -111,7 +116,9 @@ def verify_tournament(
                 raise
             problems.append(str(error))
     findings = [*audit.findings, signature_finding(signed, signers is not None)]
-    return audit._replace(findings=[] if problems else findings)
+    if problems:
+        return audit._replace(findings=[], sandbox=None)
+    return audit._replace(findings=findings)
 
 
 def _check_signature(
@@ -161,7 +168,9 @@ def _audit_tournament(
         Finding(Claim.RULES, True, "Every game follows the rules, and the standings follow."),
         *deal_findings(expected is not None, beacon, value is not None),
         *entry_findings(entries, expected is not None),
+        sandbox_finding(sandbox_in_words(plan)),
     ]
+    audit = audit._replace(sandbox=plan.always_confined)
     return audit._replace(standings=standings, beacon=beacon, entries=entries, findings=findings)
 
 
@@ -198,11 +207,14 @@ def _audit_other_event(audit: Audit, results: ResultsFile, reporter: Reporter) -
     if results.fact("outcome") is None:
         audit.problems.append("it has not been concluded; run it again to finish it")
     doubt = f"That the outcome follows from the games. It is what `{results.kind}` stored."
+    is_confined = sandbox_of(results) is not None
     return audit._replace(
+        sandbox=is_confined,
         findings=[
             Finding(Claim.RULES, True, "Every game follows the rules."),
             Finding(Claim.VERDICT, False, doubt),
-        ]
+            sandbox_finding("on." if is_confined else "off."),
+        ],
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mexican_train.referee.contest.store.beacon import Beacon
+from mexican_train.referee.contest.store.plan import TournamentPlan
 from mexican_train.referee.contest.store.statement import Signed
 from mexican_train.referee.findings import Claim, Finding
 from mexican_train.referee.plural import counted
@@ -33,6 +34,22 @@ def signature_finding(signed: Signed | None, has_signer: bool) -> Finding:
         f"The holder of the key that you gave signed this file, dated {signed.date} and with "
         f"{rulings}. No game, name, time, ruling or result in it has changed since.",
     )
+
+
+def sandbox_in_words(plan: TournamentPlan) -> str:
+    switches = [(each.date, each.sandbox) for each in plan.changes if each.sandbox]
+    words = ("on" if plan.sandboxes[0] else "off") + " at first" * bool(switches)
+    for date, switch in switches:
+        state, games = "on" if switch["limits"] else "off", counted(switch["after_games"], "game")
+        words += f"; {state} from {date}, after {games}"
+    risk = " Without it, a bot could read the seed, the other bots and the organiser's files."
+    return f"{words}." + risk * (not plan.always_confined)
+
+
+def sandbox_finding(words: str) -> Finding:
+    """No file can show how a process was run, so it is never proved."""
+    text = f"That the bots were confined. By the organiser's record, the sandbox was {words}"
+    return Finding(Claim.SANDBOX, False, text)
 
 
 def deal_findings(

@@ -7,6 +7,7 @@ from mexican_train.engine.view import Clock
 from mexican_train.protocol.transcript import Player
 from mexican_train.referee import VERSION
 from mexican_train.referee.contest.exports import REPORT_START, write_export
+from mexican_train.referee.contest.findings import sandbox_in_words
 from mexican_train.referee.contest.reporter import Reporter
 from mexican_train.referee.contest.stats.costliest import Review
 from mexican_train.referee.contest.stats.feedback import Entrants
@@ -156,7 +157,7 @@ def _facts(results: ResultsFile, standings: Standings) -> dict[str, Any]:
         "Rules": ", ".join(f"{key} {value}" for key, value in terms.rules.as_dict().items()),
         "Clock": clocks_in_words(terms.clock, terms.margin, players),
         "On a fault": terms.on_fault,
-        "Sandbox": "on" if results.settings.get("sandbox") else "off",
+        "Sandbox": sandbox_in_words(standings.plan),
         "Seed": _seed(results, standings),
     }
     if commitment.is_committed(results):

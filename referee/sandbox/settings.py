@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from mexican_train.engine.errors import InputError
 
 
 class SandboxSettings(NamedTuple):
@@ -12,6 +14,41 @@ class SandboxSettings(NamedTuple):
     processes: int = 128
     #: Further folders that every bot may read, for runtimes outside /usr.
     readable: tuple[str, ...] = ()
+
+    def limits(self) -> dict[str, int]:
+        """What a results file keeps of them."""
+        return {"memory": self.memory, "processes": self.processes}
+
+    @classmethod
+    def of_limits(cls, stored: Any) -> "SandboxSettings | None":
+        """Raises ValueError for what no run could have stored."""
+        match stored:
+            case None:
+                return None
+            case {"memory": int(memory), "processes": int(processes)}:
+                return cls(memory, processes)
+        raise ValueError("the sandbox's limits cannot be read")
+
+
+class SandboxChoice(NamedTuple):
+    """What the user has said. A None leaves it to the command."""
+
+    wanted: bool | None = None
+    memory: int | None = None
+    processes: int | None = None
+    readable: tuple[str, ...] = ()
+
+    def settings(self, default: SandboxSettings | None) -> SandboxSettings | None:
+        if self.wanted or (self.wanted is None and default):
+            usual = default or SandboxSettings()
+            return SandboxSettings(
+                self.memory or usual.memory,
+                self.processes or usual.processes,
+                (*usual.readable, *self.readable),
+            )
+        if self.memory or self.processes or self.readable:
+            raise InputError("the --sandbox-... options need --sandbox too")
+        return None
 
 
 def sandbox_tags(settings: SandboxSettings, secrets: Sequence[str]) -> dict[str, str]:

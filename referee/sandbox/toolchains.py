@@ -33,7 +33,9 @@ def require_confinable(program: Program, runtimes: Sequence[str]) -> None:
     real = os.path.realpath(first)
     if program.kind == ProgramKind.COMMAND:
         if tool := remote_runner(program):
-            raise InputError(f"{name} uses {tool}, which cannot work in --sandbox; leave one out")
+            raise InputError(
+                f"{name} uses {tool}, which cannot work in the sandbox; leave it out, or give --no-sandbox"
+            )
         if os.path.basename(first) == "cargo":
             raise InputError(
                 f"in the sandbox cargo cannot write; give the folder of {name} instead"

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from mexican_train.protocol.text import printable
+from mexican_train.referee.contest.findings import sandbox_in_words
 from mexican_train.referee.contest.stats.standings import Gap, Standing, Standings
 from mexican_train.referee.contest.store.beacon import Beacon
 from mexican_train.referee.contest.store.league import Change
@@ -50,8 +51,9 @@ def describe_ruling(ruling: Ruling) -> str:
 
 
 def roster_lines(plan: TournamentPlan) -> list[str]:
-    """How a league has grown, and who has retired, was upgraded or is left out."""
-    lines = [
+    """The sandbox, how a league has grown, and who has retired, was upgraded or is left out."""
+    lines = [f"Sandbox: {sandbox_in_words(plan)}"]
+    lines += [
         f"Change {n} ({each.date}): {_in_clauses(each)}." for n, each in enumerate(plan.changes, 1)
     ]
     if plan.retired:
@@ -70,6 +72,8 @@ def _in_clauses(change: Change) -> str:
         clauses.append(f"{name} joins{version}")
     if change.games:
         clauses.append(f"--games rises by {change.games}")
+    if change.sandbox:
+        clauses.append(f"the sandbox goes {'on' if change.sandbox['limits'] else 'off'}")
     if change.left_out:
         clauses.append(f"it goes on without {', '.join(change.left_out)}")
     return "; ".join(clauses) or "no entry is left out any more"

@@ -10,6 +10,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from mexican_train.engine.errors import Error
+from tests.support import need_sandbox_if_refused
 
 QUICK = ("--rule", "rounds=1", "--movetime", "60000", "--seed", "s", "--db", "t.db")
 
@@ -17,7 +18,11 @@ QUICK = ("--rule", "rounds=1", "--movetime", "60000", "--seed", "s", "--db", "t.
 def call(*arguments, status=0):
     name, *words = map(str, arguments)
     command = import_module(f"mexican_train.referee.cli.{name}").command
-    done = CliRunner().invoke(command, words, standalone_mode=False, catch_exceptions=False)
+    try:
+        done = CliRunner().invoke(command, words, standalone_mode=False, catch_exceptions=False)
+    except Error as error:
+        need_sandbox_if_refused(str(error))
+        raise
     assert status in (None, done.return_value or 0), done.output
     return done
 

@@ -56,8 +56,7 @@ class EventOptions:
 
     def limits(self) -> dict[str, Any]:
         """The limits on a bot beyond its clock, as settings."""
-        box = self.sandbox
-        confined = box and {"memory": box.memory, "processes": box.processes}
+        confined = self.sandbox and self.sandbox.limits()
         return {"startup_time": self.startup_time, "sandbox": confined}
 
     def hidden(self, results_path: str) -> list[str]:

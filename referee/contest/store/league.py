@@ -27,6 +27,13 @@ class Change(NamedTuple):
     left_out: Mapping[str, str] = {}
     #: The new games are dealt from this, since the league's own seed may have been published.
     seed: str | None = None
+    #: If the sandbox went on or off: its `limits` or None, and `after_games`, the games until then.
+    sandbox: Mapping[str, Any] | None = None
+
+    def as_stored(self) -> dict[str, Any]:
+        """Release 0.1 refuses a change with the key `sandbox`, and so cannot add unconfined games
+        to a league that is on record as confined."""
+        return {key: value for key, value in self._asdict().items() if value or key != "sandbox"}
 
     def as_dict(self) -> dict[str, Any]:
         """What may be shown while games are due."""
@@ -37,13 +44,14 @@ class Change(NamedTuple):
     def of_dict(cls, stored: Any) -> "Change":
         """Raises ValueError or TypeError for what no run could have stored."""
         change = cls(**stored)
-        kinds = (str, int, list, list, dict, dict, int, int, dict, str | None)
+        kinds = (str, int, list, list, dict, dict, int, int, dict, str | None, dict | None)
         texts = [*change.retired, *dict(change.follows).values(), *dict(change.left_out).values()]
         if not (
             all(map(isinstance, change, kinds))
             and all(type(id) is int for id in change.dropped)
             and all(type(text) is str for text in texts)
             and change.games >= 0
+            and (change.sandbox is None or type(change.sandbox.get("after_games")) is int)
         ):
             raise ValueError("a change to the league cannot be read")
         return change

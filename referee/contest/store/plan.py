@@ -13,6 +13,7 @@ from mexican_train.referee.contest.store.results_file import ContestKind, Result
 from mexican_train.referee.contest.store.rulings import Ruling, RulingKind
 from mexican_train.referee.contest.store.schedule import Block, Lineup
 from mexican_train.referee.contest.store.settings import Terms
+from mexican_train.referee.sandbox.settings import SandboxSettings
 
 # Catching up gives the others games too, so without a limit each newcomer would need more.
 _MOST_SHARES = 2
@@ -58,6 +59,8 @@ class TournamentPlan:
         self.left_out = {name: str(cause) for name, cause in settings.get("left_out", {}).items()}
         #: The built-ins that an upgrade changed in mid-event.
         self.upgraded: list[str] = []
+        #: The sandbox at the start, and after each change of it. The last is in force.
+        self.sandboxes = [SandboxSettings.of_limits(settings.get("sandbox"))]
         self.rulings: list[Ruling] = []
         self.changes: list[Change] = []
         self._first_versions: dict[str, str] = {}
@@ -98,6 +101,10 @@ class TournamentPlan:
     def regular_games(self) -> int:
         """What `--games` counts: all but the games in which a newcomer catches up."""
         return sum([block.games for block in self._regular])
+
+    @property
+    def always_confined(self) -> bool:
+        return None not in self.sandboxes
 
     def active(self) -> list[str]:
         """The bots that have a row in the standings."""
@@ -219,5 +226,17 @@ class TournamentPlan:
             self.blocks.append(self._regular[-1])
         if change.seed is not None:
             self._seeds.append((range(first_id, self.scheduled + 1), change.seed))
+        if change.sandbox is not None:
+            self.sandboxes.append(SandboxSettings.of_limits(change.sandbox["limits"]))
         self.left_out = dict(change.left_out)
         self.changes.append(change)
+
+
+def sandbox_of(results: ResultsFile) -> SandboxSettings | None:
+    """The limits under which any kind of event was last confined, if it ever was."""
+    if results.kind == ContestKind.TOURNAMENT:
+        return next(filter(None, reversed(TournamentPlan.of_file(results).sandboxes)), None)
+    try:
+        return SandboxSettings.of_limits(results.settings.get("sandbox"))
+    except ValueError as error:
+        raise results.damaged(str(error)) from None

@@ -22,6 +22,8 @@ _LIST_KEYS = ("rule", "option", "movetime", "time", "no_clock", "sandbox_read", 
 class TournamentFile(NamedTuple):
     path: str
     bots: tuple[str, ...]
+    #: The folders of entries that some of those come from.
+    entries: tuple[str, ...]
     #: Each option's values by its key, as they would be typed on the command line.
     values: dict[str, list[str]]
     #: The changes of a `[rules]` table, as for `--rule`. `--rules` replaces them.
@@ -40,13 +42,15 @@ def read_tournament_file(arguments: Sequence[str], keys: Sequence[str]) -> Tourn
         raise InputError(f"{path} is an entry's manifest; give the entry's folder, and other bots")
     known = [key for key in (*_OWN_KEYS, *_EXPORT_KEYS, *keys) if key not in _NOT_KEYS]
     table = read_toml(path, dict.fromkeys(known))
-    bots, own_values = _read_bots(table, path)
+    folders = [as_text(each, "entries", path) for each in _as_list(table.get("entries", []))]
+    entries = tuple(_beside(path, folder) for folder in folders)
+    bots, own_values = _read_bots(table, entries, path)
     rule_table = _read_rules(table, path)
     values = {"db": [os.path.splitext(path)[0] + ".db"]}
     values["gauntlet"] = [str(_is_gauntlet(table, path))]
     values |= {key: _read_values(key, value, path) for key, value in table.items() if key in keys}
     values |= {key: own + values.get(key, []) for key, own in own_values.items()}
-    return TournamentFile(path, tuple(bots), values, rule_table)
+    return TournamentFile(path, tuple(bots), entries, values, rule_table)
 
 
 def _is_tournament_file(argument: str) -> bool:
@@ -55,7 +59,9 @@ def _is_tournament_file(argument: str) -> bool:
     return argument.lower().endswith(".toml") and is_one_word
 
 
-def _read_bots(table: dict[str, Any], path: str) -> tuple[list[str], dict[str, list[str]]]:
+def _read_bots(
+    table: dict[str, Any], entries: Sequence[str], path: str
+) -> tuple[list[str], dict[str, list[str]]]:
     """The BOT arguments, and the values of the options that their tables stand for."""
     bots = []
     own: dict[str, list[str]] = {"option": [], "movetime": [], "time": []}
@@ -81,9 +87,11 @@ def _read_bots(table: dict[str, Any], path: str) -> tuple[list[str], dict[str, l
         for key, value in item.get("options", {}).items():
             own["option"].append(f"{target}:{key}={as_text(value, key, path)}")
         bots.append((name and f"{name}=") + as_text(item["bot"], "bot", path))
-    for folder in _as_list(table.get("entries", [])):
-        found = entries_in(_beside(path, as_text(folder, "entries", path)))
+    for folder in entries:
+        found = entries_in(folder)
         bots += [f"./{os.path.relpath(each, os.path.dirname(path) or '.')}" for each in found]
+    if entries and not bots:
+        raise InputError(f"{entries[0]} has no entries; put each bot in a folder of its own there")
     if not bots:
         raise InputError(f'{path} has no bots; add bots = ["planner", "./mybot"], or entries')
     return bots, own

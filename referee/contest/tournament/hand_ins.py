@@ -41,10 +41,7 @@ def find_hand_ins(bots: Sequence[str], options: EventOptions, directory: str) ->
             continue
         path = os.path.join(directory, bot)
         arguments += [os.path.join(bot, os.path.basename(each)) for each in entries_in(path)]
-        notes += [
-            f"{os.path.join(bot, name)} is no entry. If it is a bot, put it in a folder of its own."
-            for name in strays_in(path)
-        ]
+        notes += stray_notes(path)
 
     def find(arguments: Sequence[str]) -> list[Entrant]:
         return find_entrants(arguments, options.options, directory, clocks=options.clocks)
@@ -62,6 +59,19 @@ def find_hand_ins(bots: Sequence[str], options: EventOptions, directory: str) ->
     names = numbered([*[each.name for each in entrants], *[name for name, _ in found]])
     errors = [error for _, error in found]
     return HandIns(entrants, dict(zip(names[len(entrants) :], errors, strict=True)), folders, notes)
+
+
+def stray_notes(folder: str) -> list[str]:
+    return [
+        f"{os.path.join(folder, name)} is no entry. If it is a bot, put it in a folder of its own."
+        for name in strays_in(folder)
+    ]
+
+
+def may_hold_entries(entrant: Entrant) -> bool:
+    """Whether a folder that was taken for one bot's project could as well be one of entries."""
+    path = entrant.entry.path if entrant.entry else ""
+    return os.path.isdir(path) and not has_manifest(path) and bool(_plain_entries(path))
 
 
 def file_name_of(entrant: Entrant) -> str:
@@ -105,11 +115,13 @@ def _holds_entries(path: str, is_alone: bool) -> bool:
     """Beside other bots, a folder may as well be one bot's project, so it takes more evidence."""
     if not os.path.isdir(path) or not os.access(path, os.R_OK) or has_manifest(path):
         return False
-    inside = entries_in(path)
     if is_alone:
-        return len(inside) > 1
-    plain = [each for each in inside if os.path.isfile(each) or has_manifest(each)]
-    return len(plain) > 1 and (len(plain) > len(strays_in(path)))
+        return len(entries_in(path)) > 1
+    return len(_plain_entries(path)) > max(1, len(strays_in(path)))
+
+
+def _plain_entries(folder: str) -> list[str]:
+    return [each for each in entries_in(folder) if os.path.isfile(each) or has_manifest(each)]
 
 
 def _unreadable(argument: str, directory: str) -> tuple[str, InputError] | None:

@@ -15,7 +15,12 @@ from mexican_train.referee.contest.store.commitment import is_committed
 from mexican_train.referee.contest.store.default_path import default_path
 from mexican_train.referee.contest.store.entries import EntryRecord, record_entries
 from mexican_train.referee.contest.store.league import Change
-from mexican_train.referee.contest.store.plan import TournamentFormat, TournamentPlan, first_block
+from mexican_train.referee.contest.store.plan import (
+    TournamentFormat,
+    TournamentPlan,
+    first_block,
+    sandbox_of,
+)
 from mexican_train.referee.contest.store.programs import (
     record_programs,
     refuse_changed_programs,
@@ -32,19 +37,27 @@ from mexican_train.referee.contest.tournament.hand_ins import (
     failed_starts,
     file_name_of,
     find_hand_ins,
+    may_hold_entries,
     refusal_of,
+    stray_notes,
 )
 from mexican_train.referee.game_options import choose_seed
 from mexican_train.referee.programs.builder import Builder, BuildFailed
 from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.roster import Entrant, make_ready
+from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
 from mexican_train.referee.seat_names import find_bot
 from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.table.seating import Seating, Warn, builder_for
 
 _KIND = ContestKind.TOURNAMENT
 _USUAL_TABLE = 4
+_NO_SANDBOX = (
+    "If you trust every bot with your files and the seed, give --no-sandbox (sandbox = false in a "
+    "tournament file). The results will say so."
+)
+_BOUND = "This event is bound to the sandbox, so only a new one, in another --db, can go without."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +65,10 @@ class TournamentOptions(EventOptions):
     bots: tuple[str, ...]
     #: The TOML file that gave the bots, whose paths are then relative to it.
     file: str | None = None
+    #: The folders that its key `entries` names.
+    entries: tuple[str, ...] = ()
+    #: `TournamentSetup` works out `sandbox` from this.
+    sandbox_choice: SandboxChoice = SandboxChoice()  # noqa: RUF009
     games: int | None = None
     players: int | None = None
     gauntlet: bool = False
@@ -84,7 +101,7 @@ class TournamentSetup:
         self.options = replace(options, secrets=tuple(secrets))
         self._seed = options.given_seed()
         #: What to say before anything is done.
-        self.notices = notes
+        self.notices = notes + [note for each in options.entries for note in stray_notes(each)]
         #: Those that have been built.
         self._programs: dict[str, Program] = {}
         self._left_out: Broken = {}
@@ -92,6 +109,9 @@ class TournamentSetup:
         self._rulings: list[Ruling] = []
         self._change: Change | None = None
         self._qualified = self._take_qualifiers()
+        #: The sandbox of a new event, unless the organiser says otherwise.
+        self._usual_sandbox = self._sandbox_for_strangers(folders)
+        self._has_tried_sandbox, self._way_out = False, _NO_SANDBOX
         self.path = options.db or self._default_path(folders)
         if options.earlier and os.path.realpath(options.earlier) == os.path.realpath(self.path):
             raise InputError(f"{self.path} is the earlier event; give this one another --db")
@@ -105,8 +125,10 @@ class TournamentSetup:
         with self._claimed(reporter) as results:
             if results.kind:
                 plan = TournamentPlan.of_file(results)
+                self._settle_sandbox(plan, is_bound=is_committed(results))
                 self._resume(results, plan, reporter.notice)
             else:
+                self._settle_sandbox(None)
                 plan = self._start(reporter.notice, committing)
             yield results, plan
 
@@ -116,8 +138,11 @@ class TournamentSetup:
         with self._claimed(reporter) as results:
             if results.kind:
                 plan = TournamentPlan.of_file(results)
+                # A check leaves no record of the sandbox, so it may add one but not lift one.
+                self._settle_sandbox(plan, is_bound=plan.sandboxes[-1] is not None)
                 self._refuse_other_settings(results, plan, {})
             else:
+                self._settle_sandbox(None)
                 if self._qualified:
                     self._keep_only(list(self._qualified["bots"]), reporter.notice)
                 names = [*self._by_name(), *self.unreadable]
@@ -133,7 +158,7 @@ class TournamentSetup:
         for ruling in rulings:
             results.add_ruling(ruling.as_dict())
         if change is not None:
-            results.add_league_change(change._asdict())
+            results.add_league_change(change.as_stored())
         if is_news := bool(is_new or rulings or change):
             self.record(results, {})
         return is_news
@@ -173,8 +198,47 @@ class TournamentSetup:
         return programs | {name: stand_in(name) for name in plan.disqualified}
 
     def builder(self, warn: Warn) -> Builder:
+        """Raises InputError if the sandbox is on and cannot start."""
         options = self.options
+        if not self._has_tried_sandbox:
+            try:
+                Seating.of(options.sandbox, [])
+            except InputError as error:
+                raise InputError(f"{error}\n{self._way_out}") from None
+            self._has_tried_sandbox = True
         return builder_for(options.sandbox, options.hidden(self.path), warn, options.build_time)
+
+    def _sandbox_for_strangers(self, folders: Sequence[str]) -> SandboxSettings | None:
+        """None if the bots are the user's own."""
+        options = self.options
+        if options.earlier:
+            with ResultsFile(options.earlier) as earlier:
+                if limits := sandbox_of(earlier):
+                    return limits
+        if folders or options.entries or options.is_contest:
+            return SandboxSettings()
+        doubtful = [each.name for each in self.entrants if may_hold_entries(each)]
+        if doubtful and options.sandbox_choice.wanted is None:
+            self.notices.append(
+                f"{', '.join(doubtful)} is taken for one bot, but may be a folder of entries, so "
+                "the sandbox is on by default. If it is your own, give --no-sandbox."
+            )
+        return SandboxSettings() if doubtful else None
+
+    def _settle_sandbox(self, plan: TournamentPlan | None, *, is_bound: bool = False) -> None:
+        """An event that is confined stays so by default. One that `is_bound` cannot change."""
+        stored, usual = plan.sandboxes[-1] if plan else None, self._usual_sandbox
+        if plan and any(each.settings and each.settings["sha256"] for each in plan.rulings):
+            usual = usual or SandboxSettings()  # `contest add` has admitted somebody's files.
+        sandbox = self.options.sandbox_choice.settings(stored if is_bound else stored or usual)
+        self.options = replace(self.options, sandbox=sandbox)
+        if is_bound and (stored is None) != (sandbox is None):
+            flag = "--no-sandbox" if stored else "--sandbox"
+            raise InputError(
+                f"{self.path} is bound to have the sandbox {'on' if stored else 'off'}.\n"
+                f"Leave out {flag}, or choose another --db to start afresh."
+            )
+        self._way_out = _BOUND if is_bound else _NO_SANDBOX
 
     def _by_name(self) -> dict[str, Entrant]:
         return {entrant.name: entrant for entrant in self.entrants}
@@ -194,14 +258,19 @@ class TournamentSetup:
             return stem + (f"-top{self.options.top}.db" if self._qualified else ".db")
         if self.unreadable and len(self.entrants) < (self.options.players or 2):
             raise refusal_of(self.unreadable)
-        path, notices = default_path(
-            _KIND,
-            self._seed,
-            self._new_settings(),
-            self._by_name(),
-            self._old_settings,
-            here=self.options.is_contest,
-        )
+        # The name depends on the sandbox, which the event may have been begun with or without.
+        choice, found = self.options.sandbox_choice, []
+        confined = choice._replace(wanted=True).settings(self._usual_sandbox)
+        is_confined = bool(self._usual_sandbox) if choice.wanted is None else choice.wanted
+        for sandbox in (confined, None) if is_confined else (None, confined):
+            self.options = replace(self.options, sandbox=sandbox)
+            settings, here = self._new_settings(), self.options.is_contest
+            found.append(
+                default_path(
+                    _KIND, self._seed, settings, self._by_name(), self._old_settings, here=here
+                )
+            )
+        path, notices = next((each for each in found if os.path.exists(each[0])), found[0])
         self.notices += notices
         return path
 
@@ -291,6 +360,8 @@ class TournamentSetup:
             )
         self._refuse_other_settings(results, plan, self._by_name())
         if plan.played(results) < plan.total():
+            if self.options.sandbox is None and self.options.sandbox_choice.wanted is None:
+                warn(f"Warning: {results.path} is committed without the sandbox, so it stays off.")
             broken |= self._try_members(self.entrants, results, warn)
         self._go_on_without(broken, warn)
         self._disqualify(broken, plan)
@@ -320,17 +391,26 @@ class TournamentSetup:
         joining = [each for each in roster.joining if each.name not in broken]
         left_out = {plan.first_version(roster.follows.get(n, n)): why for n, why in broken.items()}
         failing: Broken = {}
-        if more or joining or plan.played(results) < plan.total():
+        is_due = plan.played(results) < plan.total()
+        if more or joining or is_due:
             failing = self._try_members(roster.members, results, warn)
         unheard = {name: why for name, why in left_out.items() if name not in plan.left_out}
         self._go_on_without(unheard | failing, warn)
         self._disqualify(failing, plan)
         self.entrants = [*roster.members, *joining]
-        if more or joining or roster.retiring or left_out.keys() != plan.left_out.keys():
+        switch = self._sandbox_switch(results, plan) if more or roster.joining or is_due else None
+        if switch or more or joining or roster.retiring or left_out.keys() != plan.left_out.keys():
             follows = {new: old for new, old in roster.follows.items() if new not in broken}
             growth = league.Growth(roster.retiring, joining, follows, more, causes(left_out))
             seed = None if self._seed else choose_seed(None, None)
-            self._change = league.grow(plan, results, growth, seed)
+            self._change = league.grow(plan, results, growth, seed)._replace(sandbox=switch)
+
+    def _sandbox_switch(self, results: ResultsFile, plan: TournamentPlan) -> dict[str, Any] | None:
+        """What a league must keep if this run turns its sandbox on or off."""
+        if (plan.sandboxes[-1] is None) == (self.options.sandbox is None):
+            return None
+        games = results.count() + results.count_set_aside()
+        return {"limits": self.options.limits()["sandbox"], "after_games": games}
 
     def _try_members(self, members: Sequence[Entrant], results: ResultsFile, warn: Warn) -> Broken:
         """Once play has begun, a bot that does not start just forfeits."""
@@ -340,6 +420,8 @@ class TournamentSetup:
 
     def _try_out(self, entrants: Sequence[Entrant], warn: Warn, start: bool = True) -> Broken:
         """Build each and shake hands with it, except that a cluster's bots may start only there."""
+        if not entrants:
+            return {}
         options, builder = self.options, self.builder(warn)
         broken: Broken = {}
         for entrant in entrants:
@@ -410,6 +492,8 @@ class TournamentSetup:
             "bots": {name: plan.bots[name] for name in members},
             "order": [name for name in first if name in members],
             "games": plan.regular_games,
+            # Whether it is on has been settled. While it stays on, its limits cannot change.
+            "sandbox": options.sandbox and (plan.sandboxes[-1] or options.sandbox).limits(),
         }
         games = options.games or plan.regular_games
         qualified = self._qualified or stored.get(QUALIFIED)
