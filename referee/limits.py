@@ -15,7 +15,7 @@ KEPT_GAME_BYTES = 4 << 20
 #: The nanoseconds that one wait for an answer can cost a bot. Any more is the referee's delay.
 MOST_FOR_A_SLICE = 12_000_000
 
-#: How many lines of standard error a fault's report shows.
+#: How many lines of standard error a fault's report shows, besides `...` for gaps.
 TAIL_LINES = 12
 
 

@@ -25,19 +25,22 @@ from mexican_train.referee.sandbox.visibility import (
     rivals_in_folder,
     runtime_paths,
 )
-from mexican_train.referee.system.bubblewrap import remedy_for_refusal, require_tools
+from mexican_train.referee.system.bubblewrap import missing_tool, remedy_for_refusal
 from mexican_train.referee.system.child import CannotRun, Child, kill_all
 from mexican_train.referee.system.commands import run_to_end
 from mexican_train.referee.system.confined import (
     ConfinedChild,
     Confinement,
     SandboxFailed,
+    lower_limits,
     return_to_owner,
 )
 
 #: The size of a bot's private /tmp, and of a build's, in MiB.
 SCRATCH = 64
 BUILD_SCRATCH = 1024
+
+_WAY_OUT = "If you trust the bots, --no-sandbox runs them with all your rights."
 
 
 class Sandbox:
@@ -52,7 +55,8 @@ class Sandbox:
         caller: str = ".",
     ) -> None:
         """`caller` is the folder in which the bots were given."""
-        require_tools()
+        if lack := missing_tool():
+            raise InputError(f"{lack}\n{_WAY_OUT}")
         self.settings = settings
         self._caller = os.path.realpath(caller)
         installed = runtime_paths()
@@ -80,6 +84,14 @@ class Sandbox:
     def shares_folder(self, program: Program) -> bool:
         bot = self._files_of(program)
         return bot.folder is not None and bool(rivals_in_folder(bot, self._everyone))
+
+    def lower_limits(self) -> list[str]:
+        """A warning for each limit that this machine keeps below the sandbox's."""
+        return [
+            f"Your hard limit on {name} is {value} (see `prlimit`), which is below the sandbox's. "
+            "It binds the bots too, so they may fail here and not elsewhere."
+            for name, value in lower_limits(self.settings.memory, self.settings.processes).items()
+        ]
 
     def launch(self, program: Program) -> Child:
         """A `Launcher`. Each process gets an empty scratch directory of its own."""
@@ -181,8 +193,13 @@ class Sandbox:
         return Confinement(options, variables, memory, processes)
 
     def _prove(self) -> None:
+        if stack := lower_limits(self.settings.memory, self.settings.processes).get("stack"):
+            raise InputError(
+                "the sandbox gives every bot 8192 KiB of stack, and your hard limit is "
+                f"{stack >> 10} KiB. Use a shell in which `ulimit -Hs` shows more.\n{_WAY_OUT}"
+            )
         mounts = self._runtime_mounts(BotFiles(None, frozenset()))
         try:
             kill_all([ConfinedChild(["true"], "/", self._confinement(mounts, SCRATCH, []))])
         except SandboxFailed as error:
-            raise InputError(f"{error}\n{remedy_for_refusal()}") from None
+            raise InputError(f"{error}\n{remedy_for_refusal()}\n{_WAY_OUT}") from None

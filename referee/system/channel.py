@@ -61,6 +61,18 @@ class Channel:
         self._lines_taken += 1
         return self._lines[self._lines_taken - 1]
 
+    def has_line(self) -> bool:
+        return self._lines_taken < len(self._lines)
+
+    def has_unread_input(self) -> bool:
+        """Whether the child has yet to read something. Only Linux says what is in the pipe."""
+        import fcntl
+        import termios
+
+        if self.unsent or self.input_closed:
+            return True
+        return any(fcntl.ioctl(self._stdin, termios.FIONREAD, bytes(4)))
+
     def wait(self, milliseconds: int) -> bool:
         """Wait for the pipes and serve each once. False if nothing happened."""
         ready = self._wait(milliseconds)

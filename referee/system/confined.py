@@ -20,7 +20,7 @@ from mexican_train.referee.system.seccomp import filter_program
 from mexican_train.referee.system.shortage import memory_kills, raise_if_shortage
 
 _WATCH_INTERVAL = 0.05
-_MAX_OPEN_FILES = 256
+_STACK = 8 << 20
 _MFD_CLOEXEC = 1
 # Far above the ids that systems hand out, and below those that some read as negative.
 _SPARE_IDS = range(0x7000_0000, 0x7FFE_0000)
@@ -188,16 +188,28 @@ def _command(
     return [*command, _system_tool("prlimit"), *_limits(confinement), "--", *_ANNOUNCE], descriptors
 
 
+def _wanted_limits(memory: int, processes: int) -> dict[str, int]:
+    """By prlimit's names. All are set, or a bot would have those of the organiser's shell."""
+    limits = {"data": memory << 20, "nproc": processes, "nofile": 256, "stack": _STACK, "core": 0}
+    limits |= {"memlock": 64 << 10, "sigpending": 1024, "msgqueue": 0, "nice": 0, "rtprio": 0}
+    return limits | dict.fromkeys(["as", "cpu", "fsize", "rttime"], resource.RLIM_INFINITY)
+
+
+def lower_limits(memory: int, processes: int) -> dict[str, int]:
+    """The referee's own hard limits that are below the sandbox's. No child can exceed them."""
+    lower = {}
+    for name, wanted in _wanted_limits(memory, processes).items():
+        ours = resource.getrlimit(getattr(resource, f"RLIMIT_{name.upper()}"))[1]
+        if ours != resource.RLIM_INFINITY and (wanted == resource.RLIM_INFINITY or ours < wanted):
+            lower[name] = ours
+    return lower
+
+
 def _limits(confinement: Confinement) -> Iterator[str]:
-    """prlimit's options. None can be above the referee's own hard limit."""
-    for name, kind, wanted in (
-        ("data", resource.RLIMIT_DATA, confinement.memory << 20),
-        ("nproc", resource.RLIMIT_NPROC, confinement.processes),
-        ("nofile", resource.RLIMIT_NOFILE, _MAX_OPEN_FILES),
-        ("core", resource.RLIMIT_CORE, 0),
-    ):
-        ours = resource.getrlimit(kind)[1]
-        yield f"--{name}={wanted if ours == resource.RLIM_INFINITY else min(wanted, ours)}"
+    """prlimit's options."""
+    sizes = confinement.memory, confinement.processes
+    for name, value in (_wanted_limits(*sizes) | lower_limits(*sizes)).items():
+        yield f"--{name}={'unlimited' if value == resource.RLIM_INFINITY else value}"
 
 
 def _identity() -> tuple[int, list[str], list[str]]:

@@ -4,7 +4,7 @@ cimport cython
 @cython.final
 cdef class BotOutput:
     cdef public object follower
-    cdef list _notes
+    cdef list _notes, _causes
     cdef object _tail
     cdef long long _kept_in_game, _kept_in_question
 

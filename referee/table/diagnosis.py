@@ -10,8 +10,8 @@ _FLUSH = (
 )
 UNFLUSHED = f"The output was not flushed: the answer came only when the bot exited. {_FLUSH}"
 FLUSHED_LATER = (
-    "The answer came as soon as the bot was sent more lines. Unless it was still thinking, the "
-    f"answer was not flushed. {_FLUSH}"
+    "The bot sat idle and read on without an answer, which then came with its `readyok`. So the "
+    f"answer seems not to have been flushed. {_FLUSH}"
 )
 NOT_READING = "The bot does not read its input. Read every line, and ignore those you do not need."
 NO_ID = (
@@ -42,8 +42,20 @@ _READ_ONLY = (
     "error."
 )
 _NO_MEMORY = "The bot ran out of memory."
+_NO_STACK = "The bot ran out of stack. Recurse less deeply, and keep large arrays off the stack."
 # What runtimes say as they die, with the hint for a free bot and that for a confined one.
 _LAST_WORDS = (
+    (
+        r"Sanitizer failed to allocate 0x\w{10}|ReserveShadowMemoryRange|not mmap the shadow",
+        "",
+        "A sanitizer reserves terabytes of memory as it starts, which the sandbox does not allow. "
+        "Build without -fsanitize=address or thread, or test that build with --no-sandbox.",
+    ),
+    (
+        r"StackOverflowError|overflowed its stack|stack.overflow|Maximum call stack|RecursionError",
+        _NO_STACK,
+        _NO_STACK,
+    ),
     (
         r"No module named|Cannot find (module|package)|Can't locate \S+ in @INC|cannot load such "
         r"file|NoClassDefFoundError|ClassNotFoundException|cannot open shared object file",

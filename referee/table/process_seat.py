@@ -356,8 +356,10 @@ class ProcessSeat(Seat):
         self._owes_answer = self._hint != diagnosis.NO_ID and not fault.hint
         self._question, self._answer_line = 0, b""
         self._say(format_message(Signal.STOP))
-        self._say(format_message(Signal.ISREADY))
         try:
+            is_idle = not fault.hint and cpu is not None and not cpu.was_at_work
+            reads_on = is_idle and self._reads_on_in_silence(channel)
+            self._say(format_message(Signal.ISREADY))
             ready = self._await(channel, Signal.READYOK, self._timeouts.grace, monotonic_ns())
         except SeatFault as later:
             if later.kind == FaultKind.FLOOD:
@@ -368,18 +370,25 @@ class ProcessSeat(Seat):
                 fault.got = shorten(self._answer_line, 300)
                 fault.late = (self._ignored_at - self.asked_at) // 1000
                 fault.reason += f"; its answer came after {in_milliseconds(fault.late)} ms"
-                if self._spent < max(self.margin, MARGIN) * _MILLISECOND:
+                if reads_on and self._spent < max(self.margin, MARGIN) * _MILLISECOND:
                     fault.hint = diagnosis.FLUSHED_LATER
             if ready is not None:
                 return fault
             fault.reason += f", and was still not ready {self._timeouts.grace} ms after `stop`"
-            # A bot that is still thinking also answers only as it exits.
-            since = None if before is None else CpuReading(channel.child.pid).since(before)
-            if since is None or not since.was_at_work:
-                self._check_flushing(channel, b"bestmove", fault)
+            self._check_flushing(channel, b"bestmove", fault)
         fault.stderr = self._last_words(channel)
         self._abandon()
         return fault
+
+    def _reads_on_in_silence(self, channel: Channel) -> bool:
+        """Whether the bot takes the line just sent and says nothing. One that is merely late has
+        not come back to its input, or else answers."""
+        deadline = monotonic_ns() + max(self.margin, 2 * MARGIN) * _MILLISECOND
+        while not channel.output_closed and channel.flood is None and monotonic_ns() < deadline:
+            channel.wait(_SLICE)
+            if channel.has_line():
+                return False
+        return not channel.has_unread_input()
 
     def _silence(self, channel: Channel, word: bytes, reason: str) -> SeatFault:
         partial = bytes(channel.partial)
@@ -390,6 +399,13 @@ class ProcessSeat(Seat):
     def _check_flushing(self, channel: Channel, word: bytes, fault: SeatFault) -> None:
         """End a stuck bot's input: if it exits and the answer appears, it was in a buffer."""
         if fault.hint or fault.got.lower().startswith(word.decode()):
+            return
+        # A bot that is only slow also answers as it exits, so it must first be seen to be idle.
+        before = CpuReading(channel.child.pid)
+        channel.send(format_message(Signal.STOP))
+        is_silent = self._reads_on_in_silence(channel)
+        since = CpuReading(channel.child.pid).since(before)
+        if not is_silent or (since is not None and since.was_at_work):
             return
         channel.close_input()
         deadline = monotonic_ns() + self._timeouts.farewell * _MILLISECOND

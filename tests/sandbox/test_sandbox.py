@@ -328,10 +328,10 @@ def test_an_old_bubblewrap_is_named_with_the_way_to_a_newer_one(tmp_path):
     ],
 )
 def test_each_policy_against_namespaces_has_its_remedy(setting, value, remedy, monkeypatch):
-    Path("sys", setting).parent.mkdir(parents=True)
-    Path("sys", setting).write_text(f"{value}\n")
+    Path("proc/sys", setting).parent.mkdir(parents=True)
+    Path("proc/sys", setting).write_text(f"{value}\n")
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
-    assert remedy in remedy_for_refusal("sys")
+    assert remedy in remedy_for_refusal(".")
 
 
 def test_a_build_writes_only_in_its_own_folder():
