@@ -21,6 +21,7 @@ class Claim(StrEnum):
     CODE = "code"
     QUALIFIED = "qualified"
     VERDICT = "verdict"
+    SANDBOX = "sandbox"
 
 
 class Finding(NamedTuple):
