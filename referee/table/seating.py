@@ -16,6 +16,7 @@ from mexican_train.referee.system.channel import Trace
 from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.system.placement import Placement
 from mexican_train.referee.table.bot_options import check_options, check_some_bot_offers
+from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import BotDidNotStart, Seat, SeatFault, close_seats
 from mexican_train.referee.table.table import Observer, Table
@@ -44,6 +45,7 @@ class Seating(NamedTuple):
 
     launch: Launcher = launch_unconfined
     timeouts: Timeouts = TIMEOUTS
+    sandbox: SandboxSettings | None = None
 
     @classmethod
     def of(
@@ -65,7 +67,7 @@ class Seating(NamedTuple):
             return cls(launch_unconfined, timeouts)
         if any(program.untimed for program in programs):
             raise InputError(
-                "a confined bot keeps its clock; give --no-clock or --sandbox, not both"
+                "a confined bot keeps its clock; leave out --no-clock, or give --no-sandbox"
             )
         from mexican_train.referee.sandbox.sandbox import Sandbox
 
@@ -74,7 +76,13 @@ class Seating(NamedTuple):
             warn(
                 f"{', '.join(sharing)} share a folder, so each sees only the files named after it."
             )
-        return cls(sandbox.launch, timeouts)
+        for limit in sandbox.lower_limits():
+            warn(limit)
+        return cls(sandbox.launch, timeouts, settings)
+
+    @property
+    def conditions(self) -> Conditions:
+        return Conditions(self.sandbox, self.timeouts.startup)
 
     @property
     def is_confined(self) -> bool:

@@ -69,7 +69,7 @@ class GameRunner:
     def _play(self, job: Job) -> JobResult:
         players = tuple([program.as_player() for program in job.programs])
         tags = {"referee": VERSION, "date": timestamp(), GAME_TAG: str(job.id)}
-        tags |= program_tags(job.programs)
+        tags |= program_tags(job.programs) | self.seating.conditions.tags()
         match = Match(
             Header(job.rules, job.seed, players, job.clock, job.on_fault, tags, job.margin)
         )
