@@ -115,12 +115,13 @@ def _write_draft(path: str, data: bytes, private: bool, replace: bool) -> None:
                     os.chmod(draft, os.stat(path).st_mode & 0o777)
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            sync(file.fileno())
         if replace:
             os.replace(draft, path)
         else:
             with suppress(FileExistsError):
                 os.link(draft, path)
+        sync_folder_of(path)
     except OSError as error:
         if not is_replaced or error.errno not in (errno.EACCES, errno.EPERM, errno.EBUSY):
             raise
@@ -134,3 +135,28 @@ def _write_draft(path: str, data: bytes, private: bool, replace: bool) -> None:
 def _write_in_place(path: str, data: bytes) -> None:
     with open(path, "wb") as file:
         file.write(data)
+        file.flush()
+        if os.path.isfile(path):
+            sync(file.fileno())
+
+
+def sync(descriptor: int) -> None:
+    """Wait until what was written to an open file would outlast a power cut."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There, fsync leaves the data in the drive's cache. Not every file system offers more.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def sync_folder_of(path: str) -> None:
+    """The same for the name of a file that is new or renamed."""
+    with suppress(OSError):  # Not every system can sync a folder.
+        descriptor = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)
+        try:
+            sync(descriptor)
+        finally:
+            os.close(descriptor)

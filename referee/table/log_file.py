@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import describe_os_error
+from mexican_train.referee.files import describe_os_error, sync, sync_folder_of
 from mexican_train.referee.system.host import default_file_mode, require_posix, try_lock
 
 _PRIVATE = 0o600
@@ -74,10 +74,16 @@ class LogFile:
             ) from None
 
     def finish(self) -> None:
-        """The game is over, so the file holds no more secrets."""
+        """The game is over, so the file holds no more secrets, and must outlast a power cut."""
         if self._is_regular:
             with suppress(PermissionError):
                 os.fchmod(self._descriptor, default_file_mode())
+            try:
+                sync(self._descriptor)
+            except OSError as error:
+                cause = describe_os_error(error)
+                raise InputError(f"{self.path} may not be whole on the disk: {cause}") from None
+            sync_folder_of(self.path)
 
     def close(self) -> None:
         os.close(self._descriptor)

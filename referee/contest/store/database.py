@@ -16,11 +16,20 @@ import shutil
 import sqlite3
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    closing,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
 from time import monotonic
 from typing import Any
 from urllib.parse import quote
+
+from mexican_train.referee.files import sync, sync_folder_of
 
 #: An SQL statement that writes, and its values.
 Change = tuple[str, Sequence[object]]
@@ -43,7 +52,14 @@ _LONGEST_PAUSE = 1.0
 class Database:
     """`path` is a real path. Only one process may `write`, and the caller sees to that."""
 
-    def __init__(self, path: str, write: bool) -> None:
+    def __init__(
+        self,
+        path: str,
+        write: bool,
+        around_save: Callable[[], AbstractContextManager[None]] = nullcontext,
+    ) -> None:
+        #: Entered within every transaction, to which it may add changes.
+        self._around_save = around_save
         self._path = path
         self._spare = path + _SPARE
         #: What the spare lacks, or None if there is no spare to use.
@@ -145,7 +161,8 @@ class Database:
         with closing(self._begin()) as draft:
             self._draft = draft
             try:
-                yield
+                with self._around_save():
+                    yield
             finally:
                 self._draft = None
             draft.commit()
@@ -222,7 +239,8 @@ class Database:
         with suppress(OSError):  # Some file systems have no owners or permissions.
             os.chmod(self._spare, found.st_mode & 0o777)
             os.chown(self._spare, found.st_uid, found.st_gid)
-        _sync(self._spare)
+        with open(self._spare, "rb") as file:
+            sync(file.fileno())
         is_kept = False
         if found.st_nlink == 1 and not self._is_in_wal_mode():
             with suppress(OSError):  # Without hard links, each save makes a new copy.
@@ -241,8 +259,7 @@ class Database:
         if is_kept:
             os.replace(self._path + _OUTGOING, self._spare)
         # The rename must be on the disk before the file that it replaced is written.
-        with suppress(OSError):  # Not every file system can sync a folder.
-            _sync(os.path.dirname(self._path))
+        sync_folder_of(self._path)
         if is_kept:
             self._behind, self._stamps = changes, self._stamp()
 
@@ -273,7 +290,7 @@ def _connect(
         address, uri=True, isolation_level=None, timeout=timeout, check_same_thread=False
     )
     try:
-        for setting in ("trusted_schema = OFF", "cache_size = -512", *settings):
+        for setting in ("trusted_schema = OFF", "cache_size = -512", "fullfsync = ON", *settings):
             connection.execute(f"PRAGMA {setting}")
         connection.execute("PRAGMA schema_version")  # Any trouble in opening shows only now.
     except BaseException:
@@ -291,11 +308,3 @@ def _begun(connection: sqlite3.Connection, changes: Sequence[Change]) -> sqlite3
         connection.close()
         raise
     return connection
-
-
-def _sync(path: str) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
