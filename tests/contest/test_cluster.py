@@ -13,7 +13,7 @@ import pytest
 from distributed import Client
 
 import mexican_train
-from tests.contest.bots import diary, is_alive, wait_until, write_bot
+from tests.contest.bots import diary, is_alive, wait_until, write_bot, write_entry
 from tests.contest.commands import QUICK, call_json, figures, refusal, sql
 from tests.support import COMMAND, need_sandbox, run, run_json
 
@@ -143,6 +143,19 @@ def test_compare_and_the_sandbox_run_on_a_cluster(cluster):
     local = call_json(*event, "--db", "local.db", "--jobs", 1)
     assert remote["difference"] == local["difference"]
     assert sql("t.db", "SELECT DISTINCT forfeits FROM games") == [("[]",)]
+
+
+@pytest.mark.slow
+def test_a_worker_confines_a_folder_of_entries_by_default(cluster):
+    need_sandbox()
+    cluster.add_workers({})
+    look = f"[ -e {os.getcwd()}/dask.json ] && exit 1"
+    for name in ("ann", "bob"):
+        write_entry(f"cup/{name}", name, f"{look}; cp source.sh bot.sh", on_go=look)
+    assert call_json("tournament", "cup", "--games", 2, *QUICK, "--scheduler", cluster.address)[
+        "sandbox"
+    ]
+    assert sql("t.db", "SELECT DISTINCT faults FROM games") == [("[0, 0]",)]
 
 
 @pytest.mark.slow

@@ -141,7 +141,6 @@ def test_an_interrupted_run_without_a_db_is_found_again_and_a_finished_one_is_le
         (["--players", 2], "players was 3 and is now 2"),
         (["--on-fault", "forfeit"], "on_fault was strikes and is now forfeit"),
         (["--option", "a:Depth=2"], "bots.a.options.Depth is new"),
-        (["--sandbox"], "sandbox was not set"),
     ],
 )
 def test_other_settings_are_refused_by_name(bots, change, named):

@@ -53,11 +53,6 @@ from mexican_train.referee.table.seating import Seating, Warn, builder_for
 
 _KIND = ContestKind.TOURNAMENT
 _USUAL_TABLE = 4
-_NO_SANDBOX = (
-    "If you trust every bot with your files and the seed, give --no-sandbox (sandbox = false in a "
-    "tournament file). The results will say so."
-)
-_BOUND = "This event is bound to the sandbox, so only a new one, in another --db, can go without."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,7 +106,7 @@ class TournamentSetup:
         self._qualified = self._take_qualifiers()
         #: The sandbox of a new event, unless the organiser says otherwise.
         self._usual_sandbox = self._sandbox_for_strangers(folders)
-        self._has_tried_sandbox, self._way_out = False, _NO_SANDBOX
+        self._has_tried_sandbox = False
         self.path = options.db or self._default_path(folders)
         if options.earlier and os.path.realpath(options.earlier) == os.path.realpath(self.path):
             raise InputError(f"{self.path} is the earlier event; give this one another --db")
@@ -201,10 +196,7 @@ class TournamentSetup:
         """Raises InputError if the sandbox is on and cannot start."""
         options = self.options
         if not self._has_tried_sandbox:
-            try:
-                Seating.of(options.sandbox, [])
-            except InputError as error:
-                raise InputError(f"{error}\n{self._way_out}") from None
+            Seating.of(options.sandbox, [])
             self._has_tried_sandbox = True
         return builder_for(options.sandbox, options.hidden(self.path), warn, options.build_time)
 
@@ -238,7 +230,6 @@ class TournamentSetup:
                 f"{self.path} is bound to have the sandbox {'on' if stored else 'off'}.\n"
                 f"Leave out {flag}, or choose another --db to start afresh."
             )
-        self._way_out = _BOUND if is_bound else _NO_SANDBOX
 
     def _by_name(self) -> dict[str, Entrant]:
         return {entrant.name: entrant for entrant in self.entrants}
