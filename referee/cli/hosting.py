@@ -5,9 +5,11 @@ from typing import Any
 import click
 
 from mexican_train.referee.cli.exit_status import ABORTED
-from mexican_train.referee.cli.options import json_option, sandbox_options, startup_option, together
+from mexican_train.referee.cli.options import json_option, sandbox_choice, together
 from mexican_train.referee.cli.signing_options import sign_option
 from mexican_train.referee.game.hosting import HostedGame, HostOptions
+from mexican_train.referee.game_options import MAX_MILLISECONDS
+from mexican_train.referee.limits import TIMEOUTS
 from mexican_train.referee.text.score_sheet import print_game_end
 from mexican_train.referee.text.terminal import print_json
 
@@ -21,8 +23,13 @@ host_options = together(
         help="Show the play, and this bot's `info` and standard error as they come.",
     ),
     json_option,
-    startup_option,
-    sandbox_options,
+    click.option(
+        "--startup-time",
+        type=click.IntRange(1, MAX_MILLISECONDS),
+        metavar="MS",
+        help=f"How long a bot may take to start. Default: as on record, or {TIMEOUTS.startup}.",
+    ),
+    sandbox_choice,
     sign_option,
     click.option("--pin", type=int, metavar="CORE", help="Limit the table and its bots to CORE."),
 )

@@ -1,12 +1,12 @@
 """`mt-referee new-bot`"""
 
 import os
-import shlex
 import shutil
 
 import click
 
 from mexican_train.referee.kit.languages import LANGUAGES, as_argument, find_language, write_starter
+from mexican_train.referee.system.shell import command_line
 from mexican_train.referee.text.terminal import say
 
 
@@ -26,7 +26,7 @@ def command(name: str, folder: str) -> None:
     for title, words in {"Play it": [bot, *rivals], "Check it": ["check", bot]}.items():
         say()
         say(f"{title}:")
-        say(f"  {shlex.join(['mt-referee', *words])}", bold=True)
+        say(f"  {command_line(*words)}", bold=True)
     if missing := [tool for tool in language.tools if shutil.which(tool) is None]:
         say()
         say(f"First install {' and '.join(missing)}: not found on PATH.", fg="yellow")

@@ -1,13 +1,19 @@
 """`mt-referee replay` with `--bot` or `--save`, and on suites."""
 
+import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from mexican_train.engine.errors import InputError
+from mexican_train.protocol.transcript import Header
 from mexican_train.referee.cli.exit_status import ERROR, FAILED, worst_of
 from mexican_train.referee.cli.replay_options import Look
-from mexican_train.referee.contest.store.logs import versions_of
+from mexican_train.referee.contest.store.conditions import conditions_in
+from mexican_train.referee.contest.store.logs import is_results_file, versions_of
+from mexican_train.referee.contest.store.results_file import ResultsFile
+from mexican_train.referee.game.local_key import is_signed_here
 from mexican_train.referee.replay.candidate import Candidate, Handling
 from mexican_train.referee.replay.pasted_position import PastedPosition
 from mexican_train.referee.replay.position import Position, position_at, position_of_paste
@@ -23,6 +29,8 @@ from mexican_train.referee.replay.several import Unreadable
 from mexican_train.referee.replay.status import Status
 from mexican_train.referee.replay.suite import Case, find_case, save_cases
 from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.sandbox.settings import SandboxSettings
+from mexican_train.referee.table.conditions import Conditions, tagged_paths
 from mexican_train.referee.text import position_report, rerun_report, suite_report
 from mexican_train.referee.text.terminal import print_json, say, show, warn
 from mexican_train.referee.text.verdict_report import one_line
@@ -41,7 +49,9 @@ def on_game(verdict: Verdict, look: Look) -> Report:
         if seat is None:
             raise InputError("--bot needs a seat, as in --seat 0, or a position, as in --at 3:17")
         others = partial(versions_of, verdict.path)
-        rerun = rerun_bot(verdict, seat, _candidate(look, [verdict.path]), others, look.all)
+        rerun = rerun_bot(
+            verdict, seat, _Candidates(look, [verdict.path]).of(verdict, seat), others, look.all
+        )
         status = status if rerun.outcome == Outcome.SAME else FAILED
         return rerun_report.rerun_lines(rerun), {"bot": rerun.as_json()}, status
     assert verdict.match is not None
@@ -51,7 +61,7 @@ def on_game(verdict: Verdict, look: Look) -> Report:
         return _save(position, f"{verdict.name} at {moment.place}", look, status)
     look.refuse("is for a whole game; leave out --at", "all")
     seat, recorded = position.view.seat, recorded_answer(moment)
-    candidate = _candidate(look, [verdict.path])
+    candidate = _Candidates(look, [verdict.path]).of(verdict, seat)
     reply = candidate.ask(position, verdict.match.header.players[seat])
     lines, values = position_report.report(verdict, index, seat, None)
     lines += suite_report.reply_lines(candidate.name, position, reply, recorded)
@@ -64,7 +74,7 @@ def on_paste(pasted: PastedPosition, look: Look) -> Report:
     position = position_of_paste(pasted)
     if look.mode == "save":
         return _save(position, "a pasted position", look, 0)
-    candidate = _candidate(look, [])
+    candidate = _Candidates(look, []).of()
     reply = candidate.ask(position)
     lines, values = position_report.pasted_report(pasted, None)
     lines += suite_report.reply_lines(candidate.name, position, reply, None)
@@ -79,8 +89,9 @@ def on_games(
     look.refuse("looks into one game; choose it with --game N", "at")
     if look.seat is None:
         raise InputError("--bot needs a seat, as in --seat 0 or --seat NAME")
-    candidate, tally, logs, statuses = _candidate(look, paths), Tally(), [], {0}
-    for each in rerun_each(games, look.seat, candidate, look.all):
+    candidates, tally, logs, statuses = _Candidates(look, paths), Tally(), [], {0}
+    candidates.confine_if_any_was()
+    for each in rerun_each(games, look.seat, candidates.of, look.all):
         if isinstance(each, Unreadable):
             warn(f"mt-referee: {each.error}")
             logs.append(each.as_json())
@@ -95,7 +106,7 @@ def on_games(
         logs.append(about | {"seat": rerun.seat, "bot": rerun.as_json()})
         for line in () if as_json else rerun_report.brief_lines(verdict.name, rerun):
             say(line)
-    show(rerun_report.tally_lines(candidate.name, tally), {**vars(tally), "logs": logs}, as_json)
+    show(rerun_report.tally_lines(candidates.name, tally), {**vars(tally), "logs": logs}, as_json)
     return worst_of({*statuses, 0 if tally.is_same else FAILED})
 
 
@@ -110,7 +121,7 @@ def on_suites(suites: dict[str, list[Case]], look: Look, as_json: bool) -> int:
         if look.bot is None:
             show(lines, values, as_json)
             return 0
-        candidate = _candidate(look, [path])
+        candidate = _Candidates(look, [path]).of()
         reply = candidate.ask(case.position)
         passed = case.accepts(reply.move)
         lines += suite_report.reply_lines(candidate.name, case.position, reply, None)
@@ -121,7 +132,7 @@ def on_suites(suites: dict[str, list[Case]], look: Look, as_json: bool) -> int:
         show(*suite_report.listing(suites), as_json)
         return 0
     score = Score([], passes_needed(look.min_passed, sum(map(len, suites.values()))))
-    candidate = _candidate(look, list(suites))
+    candidate = _Candidates(look, list(suites)).of()
     for attempt in attempts(candidate, suites):
         score.attempts.append(attempt)
         for line in () if as_json else suite_report.attempt_lines(candidate.name, attempt, suites):
@@ -135,11 +146,54 @@ def on_suites(suites: dict[str, list[Case]], look: Look, as_json: bool) -> int:
     return 0 if score.is_enough else FAILED
 
 
-def _candidate(look: Look, hidden: Sequence[str]) -> Candidate:
-    handling = Handling(
-        look.option, look.movetime, look.no_clock, look.wait_for_debugger, look.sandbox
-    )
-    return Candidate(look.bot or "", handling, look.seat, hidden, warn)
+class _Candidates:
+    """The --bot, started as the bots of each game were. `paths` are the LOGs."""
+
+    def __init__(self, look: Look, paths: Sequence[str]) -> None:
+        self.name = look.bot or ""
+        self._look, self._paths = look, paths
+        self._sandbox: SandboxSettings | None = None
+        self._made: dict[Conditions, Candidate] = {}
+
+    def confine_if_any_was(self) -> None:
+        """A bot that one game confined must not run free in the games before it."""
+        for path in filter(os.path.isfile, self._paths):
+            with suppress(InputError):  # It is reported in its turn.
+                match = None if is_results_file(path) else Verdict(path).match
+                self._sandbox = (
+                    self._sandbox or _recorded(path, match.header if match else None).sandbox
+                )
+
+    def of(self, verdict: Verdict | None = None, seat: int = 0) -> Candidate:
+        look, header = self._look, verdict.match.header if verdict and verdict.match else None
+        recorded = _recorded(verdict.path, header) if verdict else Conditions()
+        self._sandbox = recorded.sandbox or self._sandbox
+        conditions = recorded._replace(sandbox=self._sandbox).under(look.sandbox, look.startup_time)
+        if conditions not in self._made:
+            if conditions.sandbox and not look.sandbox.wanted:
+                limits = (
+                    f"{conditions.sandbox.memory} MiB, {conditions.sandbox.processes} processes"
+                )
+                warn(f"The bot is confined, as on record ({limits}). --no-sandbox trusts it.")
+            secrets = tagged_paths(header.tags, "hide") if header and is_signed_here(header) else []
+            players = header.players if header else ()
+            rivals = [each for each in players if each.bot not in (players[seat].bot, look.bot)]
+            handling = Handling(
+                look.option, look.movetime, look.no_clock, look.wait_for_debugger, conditions
+            )
+            self._made[conditions] = Candidate(
+                look.bot or "", handling, look.seat, [*self._paths, *secrets], warn, rivals
+            )
+        self.name = self._made[conditions].name
+        return self._made[conditions]
+
+
+def _recorded(path: str, header: Header | None) -> Conditions:
+    tags = header.tags if header else {}
+    if not is_results_file(path):
+        return Conditions.of_tags(tags, header is not None and is_signed_here(header))
+    with ResultsFile(path) as results:
+        return conditions_in(results, tags)
 
 
 def _save(position: Position, origin: str, look: Look, status: int) -> Report:

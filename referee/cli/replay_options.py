@@ -8,9 +8,18 @@ import click
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.game_options import MAX_MILLISECONDS
-from mexican_train.referee.sandbox.settings import SandboxSettings
+from mexican_train.referee.sandbox.settings import SandboxChoice
 
-_FOR_BOT = ("option", "all", "min-passed", "movetime", "no-clock", "wait-for-debugger", "sandbox")
+_FOR_BOT = (
+    "option",
+    "all",
+    "min-passed",
+    "movetime",
+    "no-clock",
+    "wait-for-debugger",
+    "startup-time",
+    "sandbox",
+)
 _FOR_SAVE = ("best", "avoid", "name")
 #: Each way of looking, and the other options that go with it.
 _GOES_WITH = {
@@ -37,7 +46,7 @@ look_options = shared.together(
     click.option(
         "--times", is_flag=True, help="List when each question went out and was answered."
     ),
-    click.option("--wire", is_flag=True, help="Print exactly the lines that --seat was sent."),
+    click.option("--wire", is_flag=True, help="Print what --seat was sent, as input for its bot."),
     click.option(
         "--bot",
         metavar="BOT",
@@ -55,6 +64,12 @@ look_options = shared.together(
         metavar="MS",
         help="How long to wait for --bot. Default: as in the game.",
     ),
+    click.option(
+        "--startup-time",
+        type=click.IntRange(1, MAX_MILLISECONDS),
+        metavar="MS",
+        help="How long --bot may take to start. Default: as in the game.",
+    ),
     click.option("--no-clock", is_flag=True, help="Never time --bot out, and show its process id."),
     click.option(
         "--wait-for-debugger",
@@ -65,7 +80,7 @@ look_options = shared.together(
     click.option("--best", metavar="MOVE", multiple=True, help="With --save: a move that passes."),
     click.option("--avoid", metavar="MOVE", multiple=True, help="With --save: a move that fails."),
     click.option("--name", metavar="TEXT", help="With --save: what to call the case."),
-    shared.sandbox_options,
+    shared.sandbox_choice,
 )
 
 
@@ -84,17 +99,19 @@ class Look(NamedTuple):
     all: bool
     min_passed: str | None
     movetime: int | None
+    startup_time: int | None
     no_clock: bool
     wait_for_debugger: bool
     save: str | None
     best: tuple[str, ...]
     avoid: tuple[str, ...]
     name: str | None
-    sandbox: SandboxSettings | None
+    sandbox: SandboxChoice
 
     @property
     def given(self) -> list[str]:
-        given = [name for name, value in self._asdict().items() if value not in (None, False, ())]
+        unset = (None, False, (), SandboxChoice())
+        given = [name for name, value in self._asdict().items() if value not in unset]
         return [name.replace("_", "-") for name in given]
 
     @property

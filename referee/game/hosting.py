@@ -8,16 +8,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.match import Match
-from mexican_train.referee.limits import TIMEOUTS
+from mexican_train.protocol.transcript import Header
+from mexican_train.referee.game.local_key import is_signed_here
 from mexican_train.referee.programs.bot_setup import seats_named
 from mexican_train.referee.programs.fingerprint import ProgramChanged
-from mexican_train.referee.programs.program import Program
-from mexican_train.referee.sandbox.settings import SandboxSettings
+from mexican_train.referee.programs.program import Program, ProgramKind
+from mexican_train.referee.sandbox.settings import SandboxChoice
 from mexican_train.referee.summary import summarise
 from mexican_train.referee.system.cores import pin_to_core
 from mexican_train.referee.system.host import require_posix
+from mexican_train.referee.system.shell import path_word, quoted
 from mexican_train.referee.system.shortage import as_shortage
 from mexican_train.referee.table.bot_options import check_options, check_some_bot_offers
+from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.log_file import LogFile, resume_command
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import Seat, SeatLeft, close_seats
@@ -40,9 +43,10 @@ class HostOptions(NamedTuple):
     follow: tuple[str, ...] = ()
     #: Standard output is kept for the caller's JSON.
     as_json: bool = False
-    startup_time: int = TIMEOUTS.startup
+    #: None is as in the game on record, or else the default.
+    startup_time: int | None = None
     pin: int | None = None
-    sandbox: SandboxSettings | None = None
+    sandbox: SandboxChoice = SandboxChoice()
     #: The path of the key.
     sign: str | None = None
 
@@ -69,6 +73,7 @@ def host_game(
     programs: Sequence[Program],
     open_log: Callable[[], LogFile | None],
     hosting: HostOptions,
+    conditions: Conditions,
     secrets: Sequence[str] = (),
     elapsed: int = 0,
     key: "SigningKey | None" = None,
@@ -82,7 +87,7 @@ def host_game(
     if hosting.pin is not None:
         pin_to_core(hosting.pin)
     bots = [program for program in programs if not program.is_person]
-    seating = Seating.of(hosting.sandbox, bots, secrets, hosting.startup_time, warn)
+    seating = Seating.of(conditions.sandbox, bots, secrets, conditions.startup_time, warn)
     sheet = None if hosting.as_json else ScoreSheet(match.header)
     people = _people(match, hosting) if len(bots) < len(programs) else None
     players: list[Program | Seat] = [
@@ -130,7 +135,9 @@ def host_game(
         if log and (
             isinstance(stop, KeyboardInterrupt | SeatLeft | ProgramChanged) or as_shortage(stop)
         ):
-            warn(f"Stopped. Finish the game with: {resume_command(log.path, hosting.sign)}")
+            words = _to_resume(match.header, programs, hosting, conditions)
+            command = " ".join([resume_command(log.path, hosting.sign), *map(quoted, words)])
+            warn(f"Stopped. Finish the game with: {command}")
         if not isinstance(stop, SeatLeft):
             raise
     finally:
@@ -139,6 +146,21 @@ def host_game(
             log.close()
     signed_by = key.fingerprint if key and match.seal else None
     return HostedGame(match, log.path if log else None, shows_play, signed_by)
+
+
+def _to_resume(
+    header: Header, programs: Sequence[Program], hosting: HostOptions, conditions: Conditions
+) -> list[str]:
+    """The arguments that `resume` needs because it cannot take them from the transcript."""
+    is_own = is_signed_here(header)
+    recorded = Conditions.of_tags(header.tags, is_own)
+    words = [] if conditions == recorded else conditions.flags()
+    words += ["--no-sandbox"] if recorded.sandbox and not conditions.sandbox else []
+    words += [] if hosting.pin is None else ["--pin", str(hosting.pin)]
+    have_moved = [each.bot for each in header.players] != [each.text for each in programs]
+    if (have_moved or not is_own) and any(p.kind != ProgramKind.BUILTIN for p in programs):
+        words += [path_word(program.text) for program in programs]
+    return words
 
 
 def _people(match: Match, hosting: HostOptions) -> "People":

@@ -9,13 +9,13 @@ from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import FaultPolicy, Header
 from mexican_train.referee import VERSION
 from mexican_train.referee.game.hosting import HostedGame, HostOptions, host_game
-from mexican_train.referee.game.local_key import signed
+from mexican_train.referee.game.local_key import is_signed_here, signed
 from mexican_train.referee.game_options import NO_CLOCKS, Clocks, choose_seed
 from mexican_train.referee.programs.find import find_entrants
 from mexican_train.referee.programs.program import Program, ProgramKind, program_tags
 from mexican_train.referee.programs.roster import make_ready
 from mexican_train.referee.rules_file import choose_rules
-from mexican_train.referee.sandbox.settings import sandbox_tags
+from mexican_train.referee.table.conditions import Conditions, tagged_paths
 from mexican_train.referee.table.log_file import LogFile
 from mexican_train.referee.table.seating import builder_for
 from mexican_train.referee.text.terminal import warn
@@ -71,6 +71,12 @@ def play_game(game: PlayOptions, hosting: HostOptions) -> HostedGame:
     header = header._replace(clock=clocks.table_clock, margin=clocks.table_margin)
     make_match = Match if branch is None else branch.match
     secrets = [path for path in (game.seed_file, game.log, game.origin) if path is not None]
+    conditions = Conditions()
+    if branch is not None:
+        is_own = is_signed_here(branch.header)
+        conditions = Conditions.of_tags(branch.header.tags, is_own)
+        secrets += tagged_paths(branch.header.tags, "hide") if is_own else []
+    conditions = conditions.under(hosting.sandbox, hosting.startup_time)
     key, signer = None, {}
     if hosting.sign is not None:
         from mexican_train.referee.signing.games import SIGNER_TAG
@@ -79,15 +85,14 @@ def play_game(game: PlayOptions, hosting: HostOptions) -> HostedGame:
         key = load_key(hosting.sign)
         signer = {SIGNER_TAG: key.fingerprint} if key else {}
     hidden = [*secrets, *(key.paths if key else ())]
-    programs = make_ready(entrants, builder_for(hosting.sandbox, hidden, warn))
-    if hosting.sandbox is not None:
-        header = header._replace(tags={**header.tags, **sandbox_tags(hosting.sandbox, secrets)})
-    header = header._replace(tags={**header.tags, **signer})
+    programs = make_ready(entrants, builder_for(conditions.sandbox, hidden, warn))
+    header = header._replace(tags={**header.tags, **conditions.tags(secrets), **signer})
     return host_game(
         make_match(header if game.no_log else _with_provenance(header, programs)),
         programs,
         lambda: None if game.no_log else LogFile.create(game.log, game.overwrite),
         hosting,
+        conditions,
         hidden,
         key=key,
     )

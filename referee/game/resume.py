@@ -1,7 +1,7 @@
 """Finishes a game that was interrupted, from its transcript."""
 
 import os
-import shlex
+import re
 from collections.abc import Sequence
 
 from mexican_train.bots.catalogue import SUMMARIES
@@ -18,11 +18,13 @@ from mexican_train.referee.programs.roster import Entrant, make_ready
 from mexican_train.referee.replay.notes import resumed_note
 from mexican_train.referee.replay.replay import MAX_TRANSCRIPT, Replay
 from mexican_train.referee.replay.status import Status
-from mexican_train.referee.sandbox.settings import read_sandbox_tags
+from mexican_train.referee.seat_names import seat_word
 from mexican_train.referee.signing.games import SIGNER_TAG
 from mexican_train.referee.signing.private_key import load_key
 from mexican_train.referee.signing.sshsig import SigningKey
-from mexican_train.referee.table.log_file import LogFile, resume_command
+from mexican_train.referee.system.shell import command_line, path_word, quoted
+from mexican_train.referee.table.conditions import Conditions, tagged_paths
+from mexican_train.referee.table.log_file import LogFile
 from mexican_train.referee.table.seating import builder_for
 from mexican_train.referee.text.terminal import warn
 
@@ -39,7 +41,12 @@ def resume_game(path: str, bots: Sequence[str], hosting: HostOptions) -> HostedG
     entrants = _entrants(replay.header, bots, path)
     key = _same_key(replay.header, hosting.sign, path)
     match = replay.match
-    match.unwritten.append(resumed_note())
+    is_own = is_signed_here(replay.header)
+    recorded = Conditions.of_tags(replay.header.tags, is_own)
+    conditions = recorded.under(hosting.sandbox, hosting.startup_time)
+    # The header cannot change, and would say that the whole game was confined.
+    is_freed = recorded.sandbox and not conditions.sandbox
+    match.unwritten.append(resumed_note()[:-1] + (b" unconfined\n" if is_freed else b"\n"))
     whole_lines = text[: text.rfind("\n") + 1].encode()
     with open(path, "rb") as file:
         if file.read(len(whole_lines)) != whole_lines:
@@ -51,14 +58,9 @@ def resume_game(path: str, bots: Sequence[str], hosting: HostOptions) -> HostedG
 
     elapsed = replay.asked[-1].until if replay.asked else 0
     secrets = [path, *(key.paths if key else ())]
-    if "sandbox" in replay.header.tags:
-        # A game that began confined stays so, but only this user's own file may set the terms.
-        tags = replay.header.tags if is_signed_here(replay.header) else {}
-        settings, hidden = read_sandbox_tags(tags)
-        hosting = hosting._replace(sandbox=hosting.sandbox or settings)
-        secrets += hidden
-    programs = make_ready(entrants, builder_for(hosting.sandbox, secrets, warn))
-    return host_game(match, programs, open_log, hosting, secrets, elapsed, key)
+    secrets += tagged_paths(replay.header.tags, "hide") if is_own else []
+    programs = make_ready(entrants, builder_for(conditions.sandbox, secrets, warn))
+    return host_game(match, programs, open_log, hosting, conditions, secrets, elapsed, key)
 
 
 def _unfinished_replay(path: str, text: str) -> Replay:
@@ -71,7 +73,9 @@ def _unfinished_replay(path: str, text: str) -> Replay:
     if replay.status == Status.ABORTED:
         raise InputError(f"{path} was aborted and sealed; go on from it with `play --from`")
     if replay.status != Status.UNFINISHED:
-        raise InputError(f"{path} is a finished game; see it with `mt-referee replay`")
+        raise InputError(
+            f"{path} is a finished game; see it with: {command_line('replay', path_word(path))}"
+        )
     return replay
 
 
@@ -97,7 +101,7 @@ def _entrants(header: Header, bots: Sequence[str], path: str) -> list[Entrant]:
     if not (bots or is_built_in or is_signed_here(header)):
         raise InputError(
             f"you did not begin {path} on this machine, so the commands in it are not run.\n"
-            f"Give the bots yourself: {resume_command(path)}{' BOT' * len(players)}"
+            f"Give the bots yourself: add a BOT for each of its {len(players)} seats to this command."
         )
     texts = [each.program.text for each in find_entrants(bots, people=True)]
     directory = os.getcwd() if bots or is_built_in else header.tags["directory"]
@@ -111,14 +115,29 @@ def _entrants(header: Header, bots: Sequence[str], path: str) -> list[Entrant]:
         if recorded not in (None, entrants[-1].fingerprint):
             changed.append(player.name)
     if changed:
-        again = shlex.join(
-            ["mt-referee", "play", "--from", path, *(texts or [p.bot for p in players])]
-        )
+        again = _going_on(header, path, texts or [each.bot for each in players], directory)
         raise InputError(
             f"{path} was begun with another program, or other files, for {', '.join(changed)}.\n"
             f"Put that back to resume, or go on in a new transcript: {again}"
         )
     return entrants
+
+
+def _going_on(header: Header, path: str, bots: Sequence[str], directory: str) -> str:
+    """The command for a new game from here. `--from` brings the clocks and the sandbox along."""
+    is_here = directory == os.getcwd()
+    words = ["play", "--from", path if is_here else os.path.abspath(path)]
+    for player, bot in zip(header.players, bots, strict=True):
+        # A name that a folder gave, such as v1/bot, cannot be typed, and comes by itself.
+        is_plain = re.fullmatch(r"\w[\w.-]*", player.name) and not player.name.isupper()
+        words.append(f"{player.name}={bot}" if is_plain else path_word(bot))
+    for seat, player in enumerate(header.players):
+        who = seat_word(seat, header.names)
+        for whose, options in (("*", player.options_if_offered), (who, player.options)):
+            words += [f"--option={whose}:{name}={value}" for name, value in options]
+        words += ["--no-clock", who] * player.untimed
+    command = command_line(*words)
+    return command if is_here else f"(cd {quoted(directory)} && {command})"
 
 
 def _rewritten(log: LogFile, text: bytes) -> LogFile:

@@ -12,6 +12,7 @@ from mexican_train.referee.kit.checked_seat import CheckedSeat, CheckFailed
 from mexican_train.referee.kit.checklist import CHECKS, HANDSHAKE, Check, ExitCue
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.table.bot_options import check_options
+from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seat import SeatFault
 from mexican_train.referee.table.seating import Seating, Warn
 
@@ -99,7 +100,7 @@ def run_checks(
             continue
         seat = CheckedSeat(program, seating, margin)
         try:
-            failure = _attempt(check, seat, check.clock(clock), seating.is_confined)
+            failure = _attempt(check, seat, check.clock(clock), seating.conditions)
             if check.name == HANDSHAKE.name and failure is None:
                 for warning in check_options(seat):
                     warn(warning)
@@ -117,13 +118,15 @@ def run_checks(
         yield CheckResult(check.name, check.summary, status, failure, advice)
 
 
-def _attempt(check: Check, seat: CheckedSeat, clock: Clock, confined: bool) -> Failure | None:
+def _attempt(
+    check: Check, seat: CheckedSeat, clock: Clock, conditions: Conditions
+) -> Failure | None:
     command = ""
     try:
         for scenario in check.scenarios:
             if not check.one_process:
                 seat.close()
-                command = scenario.command(seat, clock, confined)
+                command = scenario.command(seat, clock, conditions)
             seat.play(scenario, clock)
         if not check.scenarios:
             seat.greet(check.greeting)

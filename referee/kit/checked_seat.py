@@ -1,6 +1,6 @@
 """Puts one process of a bot through staged games at a real table."""
 
-import shlex
+import os
 from collections.abc import Callable, Mapping
 from time import monotonic, monotonic_ns
 from typing import NamedTuple
@@ -17,9 +17,11 @@ from mexican_train.protocol.messages import Signal
 from mexican_train.protocol.timing import MARGIN
 from mexican_train.protocol.transcript import Fault, FaultKind, Header, Player
 from mexican_train.referee.kit.exchange import Exchange
-from mexican_train.referee.programs.program import Program
+from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.system.channel import Channel
 from mexican_train.referee.system.child import Child
+from mexican_train.referee.system.shell import command_line, path_word
+from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import Seat, SeatFault
 from mexican_train.referee.table.seating import Seating
@@ -49,12 +51,16 @@ class Scenario(NamedTuple):
         rules = make_rules(self.players, self.preset, {"rounds": self.rounds, **self.changes})
         return Header(rules, self.seed, (Player("greedy", "greedy"),) * self.players, clock)
 
-    def command(self, seat: ProcessSeat, clock: Clock, confined: bool) -> str:
+    def command(self, seat: ProcessSeat, clock: Clock, conditions: Conditions) -> str:
         """The command that plays this game, if it is one that `play` can play."""
         if self.rewrite or self.staged_fault:
             return ""
-        program, words = seat.program, ["mt-referee", *["greedy"] * self.players]
-        words[1 + self.seat] = program.text
+        program, words = (
+            seat.program,
+            ["builtin:" * os.path.lexists("greedy") + "greedy"] * self.players,
+        )
+        is_shadowed = program.kind == ProgramKind.BUILTIN and os.path.lexists(program.text)
+        words[self.seat] = "builtin:" * is_shadowed + path_word(program.text)
         words += ["--seed", self.seed, "--rules", self.preset]
         for key, value in {"rounds": self.rounds, **self.changes}.items():
             words += ["--rule", f"{key}={value}"]
@@ -63,10 +69,10 @@ class Scenario(NamedTuple):
         if clock.increment is None:
             words += ["--movetime", str(clock.limit)]
         else:
-            words += ["--time", f"{clock.limit / 1000:g}+{clock.increment / 1000:g}"]
+            words += ["--time", f"{clock.limit / 1000:.10g}+{clock.increment / 1000:.10g}"]
         if seat.margin != MARGIN:
             words += ["--time-margin", str(seat.margin)]
-        return shlex.join([*words, "--sandbox"] if confined else words)
+        return command_line(*words, *conditions.flags())
 
 
 class CheckFailed(BotError):

@@ -1,7 +1,6 @@
 """An entrant's page in a tournament's site."""
 
 import re
-import shlex
 from collections.abc import Mapping
 from hashlib import sha256
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from mexican_train.referee.contest.stats.feedback import Feedback
 from mexican_train.referee.contest.stats.standings import Standings
 from mexican_train.referee.page.local_paths import fault_without_folders, without_folders
 from mexican_train.referee.page.report_parts import MAX_LISTED, report_template
+from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.text import feedback as words
 from mexican_train.referee.text.score_sheet import fault_report
 from mexican_train.referee.text.standings import HEADINGS, NOTES, cells, heading
@@ -47,7 +47,7 @@ def entrant_page(feedback: Feedback, standings: Standings, file: str, links: Sit
         back=links.standings,
         links=links.games,
         entrants=links.entrants,
-        command=shlex.join(["mt-referee", "results", file, "--bot", feedback.name]),
+        command=command_line("results", path_word(file), "--bot", feedback.name),
         heading=heading(standings),
         standing=map(without_folders, words.standing_lines(feedback, standings)),
         row_headings=HEADINGS[2:],

@@ -19,6 +19,7 @@ from mexican_train.referee.page.page_file import SIGNATURE
 from mexican_train.referee.page.render import Link, page_of
 from mexican_train.referee.replay.coach import Mark
 from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.system.shell import path_word, quoted
 
 MAX_LISTED = 2000
 
@@ -41,6 +42,7 @@ def report_template(name: str) -> Template:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
+    environment.filters["argument"] = lambda path: quoted(path_word(path))
     return environment.get_template(name)
 
 

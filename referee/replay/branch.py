@@ -29,7 +29,7 @@ class Branch:
             )
         if verdict.match is None or verdict.status == Status.FAILED:
             raise InputError(f"{path} does not verify, so it cannot go on: {verdict.discrepancy}")
-        self._header: Header = verdict.match.header
+        self.header: Header = verdict.match.header
         if place is None and verdict.status == Status.VERIFIED:
             raise InputError(f"{path} is a whole game; give the position, as in --at 3:17")
         moments = verdict.moments
@@ -46,7 +46,7 @@ class Branch:
 
     def clocks_under(self, given: Clocks, bots: int) -> Clocks:
         """The new game's clocks. Unless a limit is given, each seat keeps that of the old game."""
-        old = self._header
+        old = self.header
         if bots != len(old.players):
             raise InputError(f"that game has {len(old.players)} seats; give a BOT for each")
         own = [(seat, each.clock) for seat, each in enumerate(old.players) if each.clock]
@@ -55,7 +55,7 @@ class Branch:
 
     def header_for(self, players: tuple[Player, ...], on_fault: FaultPolicy | None) -> Header:
         """The new game's header, without its clock. With no policy, the old game's is kept."""
-        old, tags = self._header, {FROM_TAG: self._origin}
+        old, tags = self.header, {FROM_TAG: self._origin}
         return Header(old.rules, old.seed, players, on_fault=on_fault or old.on_fault, tags=tags)
 
     def match(self, header: Header) -> Match:
@@ -78,8 +78,8 @@ class Branch:
 
     def _legal_move(self, text: str) -> Move:
         round = self._moment.round
-        move = read_move_option("--move", text, self._header.names, round)
-        if not (explanation := round.explain(move, self._header.names)).legal:
+        move = read_move_option("--move", text, self.header.names, round)
+        if not (explanation := round.explain(move, self.header.names)).legal:
             place = self._moment.place
             look = f"`replay --at {place}` lists the moves and the turn's actions"
             raise InputError(f"at {place}, {move} is not legal: {explanation}.\n{look}.")

@@ -1,6 +1,9 @@
 """The bot that `replay --bot` tries out, and what it answers in a single position."""
 
+import os
+import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from time import monotonic_ns
 from typing import Any, NamedTuple
 
@@ -8,9 +11,10 @@ from mexican_train.engine.round import Round
 from mexican_train.engine.tiles import Move
 from mexican_train.protocol.transcript import Fault, FaultKind, Player
 from mexican_train.referee.programs.find import find_programs
+from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.replay.position import Position
-from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.spelling import is_number
+from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import BotDidNotStart, SeatFault, close_seats
 from mexican_train.referee.table.seating import Seating, Warn, builder_for
@@ -25,7 +29,7 @@ class Handling(NamedTuple):
     limit: int | None = None
     untimed: bool = False
     awaits_debugger: bool = False
-    sandbox: SandboxSettings | None = None
+    conditions: Conditions = Conditions()
 
 
 class Reply(NamedTuple):
@@ -46,7 +50,7 @@ class Reply(NamedTuple):
 
 class Candidate:
     """Finds and builds a BOT once. `seat` is what `--seat` calls the player that it replaces, and
-    a confined bot is kept from the `hidden` files."""
+    a confined bot is kept from the `hidden` files and from those of its `rivals`."""
 
     def __init__(
         self,
@@ -55,16 +59,19 @@ class Candidate:
         seat: str | None = None,
         hidden: Sequence[str] = (),
         warn: Warn = lambda line: None,
+        rivals: Sequence[Player] = (),
     ) -> None:
-        self.limit, self._is_confined = handling.limit, handling.sandbox is not None
+        sandbox, startup_time = handling.conditions
+        self.limit, self._is_confined = handling.limit, sandbox is not None
         options = [_addressed(option, seat) for option in handling.options]
-        [found] = find_programs([bot], options, builder=builder_for(handling.sandbox, hidden, warn))
+        [found] = find_programs([bot], options, builder=builder_for(sandbox, hidden, warn))
         self.name = found.name
         self._program = found._replace(
             untimed=handling.untimed or handling.awaits_debugger,
             awaits_debugger=handling.awaits_debugger,
         )
-        self._seating = Seating.of(handling.sandbox, [self._program], hidden)
+        others = [each for player in rivals if sandbox for each in _stand_in(player)]
+        self._seating = Seating.of(sandbox, [self._program, *others], hidden, startup_time, warn)
         for warning in self._seating.check([found], 1) if options else ():
             warn(warning)
 
@@ -122,6 +129,16 @@ def require_legal(seat: ProcessSeat, round: Round, move: Move) -> Move:
     failure = SeatFault(FaultKind.ILLEGAL, reason)
     failure.got, failure.stderr = seat.evidence()
     raise failure
+
+
+def _stand_in(player: Player) -> list[Program]:
+    """A program that is never started, and tells the sandbox which files here are a player's."""
+    words = [player.bot]
+    with suppress(ValueError):
+        words += shlex.split(player.bot)
+    files = [os.path.abspath(word) for word in words if os.path.isfile(word)]
+    program = Program(player.name, "", ProgramKind.COMMAND, ("/bin/true", *files), os.getcwd())
+    return [program] if files else []
 
 
 def _addressed(option: str, seat: str | None) -> str:

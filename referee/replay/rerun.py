@@ -172,7 +172,10 @@ def rerun_bot(
 
 
 def rerun_each(
-    games: Iterable[Verdict | Unreadable], seat: str, candidate: Candidate, in_full: bool
+    games: Iterable[Verdict | Unreadable],
+    seat: str,
+    candidate_for: Callable[[Verdict, int], Candidate],
+    in_full: bool,
 ) -> Iterator[tuple[Verdict, Rerun] | Unreadable]:
     """Each game gets a new process, which is sent no earlier game."""
     for verdict in games:
@@ -186,6 +189,7 @@ def rerun_each(
         except InputError as error:
             yield Unreadable(verdict.path, InputError(f"{verdict.name}: {error}"))
         else:
+            candidate = candidate_for(verdict, number)
             yield verdict, rerun_bot(verdict, number, candidate, lambda game: (), in_full)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mexican_train.referee.limits import TIMEOUTS
-from mexican_train.referee.sandbox.settings import SandboxSettings
+from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
 
 _LIMITS = r"memory ([1-9][0-9]{1,7}) processes ([1-9][0-9]{0,3})"
 
@@ -24,6 +24,15 @@ class Conditions(NamedTuple):
         box = SandboxSettings(int(limits[1]), int(limits[2])) if limits else SandboxSettings()
         box = box._replace(readable=tuple(tagged_paths(tags, "read") if is_own else ()))
         return cls(box if "sandbox" in tags else None, int(time[0]) if time else TIMEOUTS.startup)
+
+    def under(self, choice: SandboxChoice, startup_time: int | None) -> "Conditions":
+        """With what the user asks for in place of what is on record."""
+        box, usual = self.sandbox, SandboxSettings()
+        if box is not None and choice.wanted:
+            # Anyone can edit a record, so it cannot loosen a sandbox that the user asks for.
+            memory, processes = min(box.memory, usual.memory), min(box.processes, usual.processes)
+            box = box._replace(memory=memory, processes=processes)
+        return Conditions(choice.settings(box), startup_time or self.startup_time)
 
     def tags(self, hidden: Sequence[str] | None = None) -> dict[str, str]:
         """With `hidden` they name this machine's paths too, which an event's games must not."""

@@ -1,10 +1,13 @@
 """What the coach shows: its progress, and the costliest choices."""
 
-import shlex
+import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from mexican_train.referee.replay.coach import Mark, choices_among, mark
 from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.seat_names import seat_word
+from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.text.progress import Progress
 from mexican_train.referee.text.terminal import padded, say, shortened, width_of
 
@@ -49,6 +52,8 @@ def review_run(
 
 
 def print_review(path: str, review: "Review", top: int) -> None:
+    from mexican_train.referee.contest.store.results_file import ResultsFile
+
     listed = review.costliest[:top]
     labels = [f"{each.mark.seat} {shortened(each.name)}" for each in listed]
     width = max(map(width_of, ["Seat", *labels]))
@@ -67,8 +72,9 @@ def print_review(path: str, review: "Review", top: int) -> None:
         say(f"Each choice had a quick look, and the worst {review.valued} were valued in full.")
     say(_COST)
     for game, _, worst in listed[:1]:
-        place = f"--game {game} --at {worst.at} --seat {worst.seat}"
-        say(f"See a position: mt-referee replay {shlex.quote(path)} {place}")
+        with ResultsFile(path) as results:
+            names = next(each.names for each in results.games() if each.id == game)
+        _point_at(path, ["--game", str(game)], worst, names)
 
 
 def _heading(width: int) -> str:
@@ -81,8 +87,13 @@ def _row(mark: Mark, label: str) -> str:
 
 
 def print_analysis(
-    seats: list[dict[str, Any]], found: list[Mark], top: int, game: int | None
+    seats: list[dict[str, Any]],
+    found: list[Mark],
+    top: int,
+    verdict: Verdict,
+    rules: Sequence[str] = (),
 ) -> None:
+    """`rules` are the options that gave a typed game its rules."""
     labels = {each["seat"]: f"{each['seat']} {shortened(each['name'])}" for each in seats}
     width = max(map(width_of, ["Seat", *labels.values()]))
     heading = padded("Seat", width)
@@ -100,6 +111,12 @@ def print_analysis(
         say(f"{padded(labels[row['seat']], width)}  {counts}  {cost}")
     say()
     say(_COST)
-    if found:
-        log = "LOG" if game is None else f"LOG --game {game}"
-        say(f"See a position: mt-referee replay {log} --at {found[0].at} --seat {found[0].seat}")
+    # What came through a pipe cannot be read again.
+    if found and verdict.match and os.path.isfile(verdict.path):
+        words = [] if verdict.game_number is None else ["--game", str(verdict.game_number)]
+        _point_at(verdict.path, [*words, *rules], found[0], verdict.match.header.names)
+
+
+def _point_at(path: str, flags: list[str], worst: Mark, names: Sequence[str]) -> None:
+    place = ["--at", worst.at, "--seat", seat_word(worst.seat, names)]
+    say(f"See a position: {command_line('replay', path_word(path), *flags, *place)}")

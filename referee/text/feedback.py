@@ -1,6 +1,5 @@
 """An entrant's feedback in words, which `results --bot` and the entrant's page share."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,8 +8,12 @@ from mexican_train.referee.contest.stats.costliest import Review
 from mexican_train.referee.contest.stats.feedback import Difference, Feedback, OwnGame
 from mexican_train.referee.contest.stats.play_style import FIGURES
 from mexican_train.referee.contest.stats.standings import Gap, Meetings, Standings
+from mexican_train.referee.contest.store.results_file import ResultsFile
 from mexican_train.referee.plural import counted
 from mexican_train.referee.replay.coach import Mark
+from mexican_train.referee.seat_names import seat_word
+from mexican_train.referee.system.shell import command_line, path_word
+from mexican_train.referee.text.first_fault import repeat_command
 from mexican_train.referee.text.score_sheet import fault_report
 from mexican_train.referee.text.standings import (
     HEADINGS,
@@ -144,7 +147,7 @@ def print_feedback(feedback: Feedback, standings: Standings, path: str) -> None:
         for line in lines:
             say(line)
 
-    author, db = feedback.record.author, shlex.quote(path)
+    author = feedback.record.author
     say(f"{feedback.name}, by {author}" if author else feedback.name, bold=True)
     for line in [heading(standings), *standing_lines(feedback, standings)]:
         say(line)
@@ -164,8 +167,9 @@ def print_feedback(feedback: Feedback, standings: Standings, path: str) -> None:
         shown.setdefault(fault.stderr, game)
         for line in [f"Game {game}. {first}", *evidence]:
             say(line)
-    for game, _, fault in feedback.faults[:1]:
-        say(f"To repeat one: mt-referee replay {db} --game {game} --seat {fault.seat} --bot BOT")
+    for game, header, fault in feedback.faults[:1]:
+        with ResultsFile(path) as results:
+            say(f"To repeat one: {repeat_command(results, game, header, fault.seat)}")
     section("How its play differs from the leaders'", play_in_words(feedback))
     if feedback.differences:
         print_table(PLAY_HEADINGS, [play_cells(each) for each in feedback.differences], left=[0, 1])
@@ -175,7 +179,8 @@ def print_feedback(feedback: Feedback, standings: Standings, path: str) -> None:
     for game, _, mark in moves:
         say(f"Game {game}, at {mark.at}: {mistake_in_words(mark, names[game])}")
     for game, _, mark in moves[:1]:
-        say(f"To see one: mt-referee replay {db} --game {game} --at {mark.at} --seat {mark.seat}")
+        place = ["--game", game, "--at", mark.at, "--seat", seat_word(mark.seat, names[game])]
+        say(f"To see one: {command_line('replay', path_word(path), *place)}")
     if feedback.head_to_head:
         section("Head to head")
         rows = [meeting_cells(*each) for each in feedback.head_to_head.items()]

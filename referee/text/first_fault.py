@@ -1,8 +1,13 @@
 """A bot's first fault in an event, and how to repeat it."""
 
-import shlex
+import os
+import re
 
+from mexican_train.protocol.transcript import Header
+from mexican_train.referee.contest.store.conditions import conditions_in, recorded_folders
 from mexican_train.referee.contest.store.results_file import ResultsFile
+from mexican_train.referee.seat_names import seat_word
+from mexican_train.referee.system.shell import command_line, path_word, quoted
 from mexican_train.referee.text.score_sheet import fault_report
 from mexican_train.referee.text.terminal import say
 
@@ -20,5 +25,24 @@ def print_first_fault(results: ResultsFile, name: str, game: int) -> None:
         say(f"The first fault of {name} was in game {game}.")
         for line in fault_report(replay.header, fault):
             say(line)
-        place = f"{shlex.quote(results.path)} --game {game} --seat {fault.seat}"
-        say(f"To repeat it: mt-referee replay {place} --bot BOT")
+        say(f"To repeat it: {repeat_command(results, game, replay.header, fault.seat)}")
+
+
+def repeat_command(results: ResultsFile, game: int, header: Header, seat: int) -> str:
+    """`replay --bot` takes the bot's options and clock from the game itself."""
+    directory, readable = recorded_folders(results)
+    bot, conditions = header.players[seat].bot, conditions_in(results, header.tags)
+    if conditions.sandbox is not None:
+        conditions = conditions._replace(sandbox=conditions.sandbox._replace(readable=(*readable,)))
+    if header.tags.get(f"program-{seat}") == f"built-in {bot}":
+        bot, directory = "builtin:" * os.path.lexists(bot) + bot, "."
+    # The file may have been moved, or be older than the record of the folder.
+    places = [bot, *re.findall(r"[^\s'\"]+", bot)]
+    is_there = any(os.path.exists(f"{directory}/{each}") for each in places)
+    is_here = not is_there or os.path.samefile(directory, ".")
+    path = results.path if is_here else os.path.relpath(os.path.realpath(results.path), directory)
+    place = ["--game", game, "--seat", seat_word(seat, header.names)]
+    command = command_line("replay", path_word(path), *place, "--bot", bot, *conditions.flags())
+    return (
+        command if is_here else f"(cd {quoted(path_word(os.path.relpath(directory)))} && {command})"
+    )

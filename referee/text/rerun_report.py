@@ -80,8 +80,8 @@ def _history(rerun: Rerun) -> list[str]:
         lines = ["The process had played other games before this one, and they were not sent."]
         if header.version == 1:
             return [*lines, "A format 1 transcript does not say which they were."]
-        game = f"replay DB --game {header.tags.get(GAME_TAG, 'N')}"
-        return [*lines, f"To send them, give a results file that has them all: {game}"]
+        game = f"--game {header.tags.get(GAME_TAG, 'N')}"
+        return [*lines, f"To send them, give a results file that has them all, with {game}."]
     lines = [f"First it was sent the process's {counted(games, 'earlier game')}."] if games else []
     if rerun.earlier_differences:
         lines.append(

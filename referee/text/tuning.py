@@ -64,7 +64,8 @@ def option_heading(tuning: Tuning, name: str) -> str:
 def conclusion(tuning: Tuning) -> list[str]:
     """It claims only what the comparison has shown."""
     comparison, db = tuning.comparison, f"--db {shlex.quote(tuning.db)}"
-    options = [f"{tuning.bot}:{name}={spelled(value)}" for name, value in tuning.best.items()]
+    bot = f"name:{tuning.bot}" if tuning.bot.isdigit() else tuning.bot
+    options = [f"{bot}:{name}={spelled(value)}" for name, value in tuning.best.items()]
     if tuning.has_gained:
         flags = [f"  --option {shlex.quote(option)}" for option in options]
         return ["The best values beat the defaults. To play with them:", *flags]

@@ -75,7 +75,7 @@ def refuse_other_beacon(results: ResultsFile, source: str | None, value: str | N
     if stored is None:
         if source is not None or value is not None:
             raise InputError(
-                f"{results.path} is not committed to a beacon. Name one with `mt-referee contest "
+                f"{results.path} is not committed to a beacon. Name one with `contest "
                 "commit --beacon TEXT`, in a new results file, before its value exists."
             )
     elif source is not None and normal_source(source) != stored.source:

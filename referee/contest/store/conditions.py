@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 
+from mexican_train.referee.contest.store.plan import sandbox_of
 from mexican_train.referee.contest.store.results_file import ResultsFile
 from mexican_train.referee.table.conditions import Conditions
 
@@ -10,12 +11,9 @@ _FACT = "folders"
 
 
 def conditions_in(results: ResultsFile, tags: Mapping[str, str]) -> Conditions:
-    """Those of the game with these tags. The games of release 0.1 have none for it."""
-    settings = results.settings
-    stored = {"startup-time": str(settings.get("startup_time"))}
-    if box := settings.get("sandbox"):
-        limits = box if isinstance(box, dict) else {}
-        stored["sandbox"] = f"memory {limits.get('memory')} processes {limits.get('processes')}"
+    """Those of the game with these tags, or else the event's: release 0.1 wrote no such tags,
+    and a league's entry is a stranger's in the games before it was confined too."""
+    stored = Conditions(sandbox_of(results), results.settings.get("startup_time", 0)).tags()
     return Conditions.of_tags(stored | dict(tags))
 
 
