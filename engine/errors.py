@@ -1,6 +1,6 @@
 """Every error that the package raises on purpose. Its branch says who has to put it right.
 
-The command prints an `Error` as a plain message, and exits with status 2.
+The command prints an `Error` as a plain message, and exits with status 2, or 1 for `NotVerified`.
 """
 
 
@@ -10,6 +10,10 @@ class Error(Exception):
 
 class InputError(Error):
     """The user's: an argument, a file or something typed cannot be used."""
+
+
+class NotVerified(InputError, ValueError):
+    """A file that is not the true record that it claims to be."""
 
 
 class BotError(Error):

@@ -44,10 +44,5 @@ def findings_as_json(findings: Sequence[Finding]) -> dict[str, Any]:
     }
 
 
-def signer_problem(signed_by: str | None, signers: frozenset[str] | None) -> str | None:
-    """Why a file fails `--signer`, if that was given. Keys are named by their fingerprints."""
-    if signers is None or signed_by in signers:
-        return None
-    if signed_by is None:
-        return "it has no signature"
-    return f"it is signed with the key {signed_by}, which is not the one that you gave"
+def signer_problem(signed_by: str | None, signers: Any) -> str | None:
+    return None if signers is None else signers.problem(signed_by, "mt-referee-game")

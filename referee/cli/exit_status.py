@@ -1,5 +1,6 @@
 """The exit statuses that the commands share."""
 
+from mexican_train.engine.errors import Error, NotVerified
 from mexican_train.referee.replay.status import Status
 
 FAILED, ERROR, ABORTED = 1, 2, 3
@@ -11,6 +12,10 @@ OF_STATUS = {
     Status.INCOMPLETE: FAILED,
     Status.ABORTED: ABORTED,
 }
+
+
+def of_error(error: Error) -> int:
+    return FAILED if isinstance(error, NotVerified) else ERROR
 
 
 def worst_of(statuses: set[int]) -> int:

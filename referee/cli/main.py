@@ -6,7 +6,7 @@ from importlib import import_module
 
 import click
 
-from mexican_train.engine.errors import Error
+from mexican_train.engine.errors import Error, NotVerified
 from mexican_train.protocol.text import printable
 from mexican_train.referee import VERSION
 from mexican_train.referee.files import describe_os_error
@@ -102,6 +102,8 @@ def _run() -> int:
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "mt-referee"
         return _fail(f"{error.format_message()}\nSee `{path} --help`.")
+    except NotVerified as error:
+        return _fail(str(error), 1)
     except (Error, click.ClickException) as error:
         return _fail(str(error))
     except click.Abort as error:
@@ -115,7 +117,7 @@ def _run() -> int:
     return status if isinstance(status, int) else 0
 
 
-def _fail(message: str) -> int:
+def _fail(message: str, status: int = 2) -> int:
     lines = [printable(line) for line in message.split("\n")]
     click.echo("mt-referee: " + "\n".join(lines), err=True)
-    return 2
+    return status

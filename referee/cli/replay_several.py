@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from mexican_train.referee.cli.exit_status import ERROR, FAILED, OF_STATUS, worst_of
+from mexican_train.referee.cli.exit_status import FAILED, OF_STATUS, of_error, worst_of
 from mexican_train.referee.contest.store.logs import Judge, games_in, is_results_file
 from mexican_train.referee.replay.several import Judged, Unreadable, judge_several
 from mexican_train.referee.replay.verdict import Verdict
 from mexican_train.referee.replay.versions import Versions
+from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.text.terminal import print_json, say, warn
 from mexican_train.referee.text.verdict_report import finding_lines
 
@@ -33,8 +34,9 @@ def judge_all(paths: Sequence[str], judge: Judge, as_json: bool) -> int:
             say(line)
     if as_json:
         print_json({"verified": statuses == {0}, **values})
-    elif runs:
-        say("Each game of a results file was checked by itself; `contest verify` checks it all.")
+    for path in () if as_json else runs:
+        command = command_line("contest", "verify", path_word(path))
+        say(f"Each game of {path} is checked by itself here; `{command}` checks it all.")
     return worst_of(statuses)
 
 
@@ -42,6 +44,6 @@ def _status_of(finding: Judged) -> int:
     if isinstance(finding, Verdict):
         return OF_STATUS[finding.status]
     if isinstance(finding, Unreadable):
-        return ERROR
+        return of_error(finding.error)
     is_wrong = finding.conflict if isinstance(finding, Versions) else not finding.matches
     return FAILED if is_wrong else 0

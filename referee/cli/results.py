@@ -8,6 +8,7 @@ import click
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli.events import choices_option, export_options, show_standings
 from mexican_train.referee.cli.options import json_option
+from mexican_train.referee.cli.signing_options import signer_option
 from mexican_train.referee.cli.verdicts import read_verdict, show_verdict
 from mexican_train.referee.contest.exports import write_export
 from mexican_train.referee.contest.jobs import JobResult
@@ -15,6 +16,8 @@ from mexican_train.referee.contest.stats.standings import Standings
 from mexican_train.referee.contest.store.results_file import ContestKind, ResultsFile
 from mexican_train.referee.page.exports import Exports
 from mexican_train.referee.plural import counted
+from mexican_train.referee.signing.signers import Signers
+from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.text.standings import game_line
 from mexican_train.referee.text.terminal import print_json, say
 
@@ -32,6 +35,7 @@ _A_NUMBER = click.IntRange(1, 1 << 60)
 )
 @export_options
 @choices_option
+@signer_option
 @json_option
 def command(
     path: str,
@@ -40,6 +44,7 @@ def command(
     game: int | None,
     output: str | None,
     before_ruling: int | None,
+    signers: Signers | None,
     as_json: bool,
     **values: Any,
 ) -> None:
@@ -63,11 +68,13 @@ def command(
         )
     exports.check(path)
     with ResultsFile(path) as results:
+        results.require_signer(signers)
         if game is not None:
             _pull_out(results, game, before_ruling, output)
         elif bot is not None:
             if results.kind != ContestKind.TOURNAMENT:
-                raise InputError(f"--bot is for a tournament; try `analyse DB --seat {bot}`")
+                instead = command_line("analyse", path_word(path), "--seat", bot)
+                raise InputError(f"--bot is for a tournament; try `{instead}`")
             _give_feedback(results, bot, exports.choices, as_json)
         elif not as_list and results.kind in (ContestKind.COMPARE, ContestKind.TUNE):
             # These keys are all that release 0.1 gave for a comparison.

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import FaultPolicy
 from mexican_train.referee.programs.program import Program
+
+if TYPE_CHECKING:
+    from mexican_train.referee.replay.replay import Replay
 
 # No bot's own name has a space, so none can pass for a stand-in.
 _STAND_IN = "greedy (stand-in for "
@@ -97,3 +100,11 @@ def result_of(id: int, match: Match, thinking: Sequence[int]) -> JobResult:
         tuple(match.game.answered),
         match.digest,
     )
+
+
+def replayed_result(id: int, replay: "Replay") -> JobResult:
+    """The same for a transcript that has been replayed."""
+    thinking = [0] * len(replay.header.players)
+    for asked in replay.asked:
+        thinking[asked.seat] += asked.took
+    return result_of(id, replay.match, thinking)

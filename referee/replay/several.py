@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from mexican_train.engine.errors import InputError
+from mexican_train.engine.errors import InputError, NotVerified
 from mexican_train.referee.replay.excerpt import Excerpt
+from mexican_train.referee.replay.status import Status
 from mexican_train.referee.replay.verdict import IsExcerpt, Verdict
 from mexican_train.referee.replay.versions import Versions, compare_versions, playing_of
 
@@ -15,8 +16,9 @@ class Unreadable(NamedTuple):
     error: InputError
 
     def as_json(self) -> dict[str, Any]:
+        status = Status.FAILED if isinstance(self.error, NotVerified) else "error"
         error = str(self.error)
-        return {"transcript": self.path, "verified": False, "status": "error", "error": error}
+        return {"transcript": self.path, "verified": False, "status": status, "error": error}
 
 
 Judged = Verdict | Unreadable | Excerpt | Versions

@@ -68,7 +68,7 @@ def _find(path: str, agent: Agent) -> tuple[PublicKey, Callable[[bytes], bytes]]
     if "PRIVATE KEY-----" not in text:
         if text.startswith("PuTTY"):
             raise ValueError("it is in PuTTY's format; export it from PuTTYgen as an OpenSSH key")
-        named = keys_in(text)[0]
+        named = keys_in(text)[0][0]
         has_other_half = path.endswith(".pub") and os.path.isfile(path.removesuffix(".pub"))
         path = path.removesuffix(".pub")
         text = read_text(path, MAX_KEY_FILE) if has_other_half else ""
@@ -101,7 +101,7 @@ def _public_half(path: str, text: str) -> PublicKey | None:
         with suppress(_Damaged):
             return PublicKey.of_blob(_public_blob(found[1]))
     with suppress(InputError, ValueError):
-        return keys_in(read_text(path + ".pub", MAX_KEY_FILE))[0]
+        return keys_in(read_text(path + ".pub", MAX_KEY_FILE))[0][0]
     return None
 
 
@@ -142,7 +142,7 @@ def _public_of(private: Any) -> PublicKey:
 
     with warnings.catch_warnings(action="ignore"):  # The library warns of DSA, which we refuse.
         line = private.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH)
-    return keys_in(line.decode())[0]
+    return keys_in(line.decode())[0][0]
 
 
 def _unlock(path: str, text: str) -> Any:

@@ -1,21 +1,20 @@
-"""Public keys, and reading those that `--signer` names."""
+"""Public keys, and finding them in text."""
 
-import os
 import re
 from base64 import b64decode, b64encode
 from hashlib import sha256
 from typing import NamedTuple
 
-from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import read_text
 from mexican_train.referee.signing.wire import Reader
 
 MAX_KEY_FILE = 1 << 16
 ED25519, RSA = b"ssh-ed25519", b"ssh-rsa"
 ECDSA = (b"ecdsa-sha2-nistp256", b"ecdsa-sha2-nistp384", b"ecdsa-sha2-nistp521")
 _RSA_BITS = range(2048, 16385)
-_KIND = re.compile(r"(?<![\w-])(?:ssh|ecdsa|sk)-[\w@.-]{1,60}\s++(?=AAAA)")
-_COMMENT_OR_QUOTING = re.compile(r"^[> \t]*+(?:#.*)?", re.MULTILINE)
+_KEY_LINE = re.compile(
+    r"^(.*?)(?<![\w-])((?:ssh|ecdsa|sk)-[\w@.-]{1,60})\s++(?=AAAA)", re.MULTILINE
+)
+_COMMENT_OR_QUOTING = re.compile(r"^[> \t]*+(?:#.*|[\"'`](?=ssh-|ecdsa-))?", re.MULTILINE)
 _MOST_PIECES = 100
 
 
@@ -50,12 +49,16 @@ class UnusableKey(ValueError):
     """A whole key, of a kind or size that is not accepted."""
 
 
-def keys_in(text: str) -> list[PublicKey]:
-    """The keys in lines such as a .pub file has. Raises ValueError if none can be used."""
+def keys_in(text: str) -> list[tuple[PublicKey, str]]:
+    """The first key of each line, and what stands before it. Raises ValueError if there is none."""
     keys, problem = [], ValueError("it has no line like `ssh-ed25519 AAAA...`")
-    for after_kind in _KIND.split(_COMMENT_OR_QUOTING.sub("", text))[1:]:
+    text = _COMMENT_OR_QUOTING.sub("", text)
+    for found in _KEY_LINE.finditer(text):
         try:
-            keys.append(_unwrapped(after_kind.split()))
+            key = _unwrapped(text[found.end() :].split(maxsplit=_MOST_PIECES))
+            if key.kind != found[2].encode():
+                raise ValueError("the key is not of the kind that its line says")
+            keys.append((key, found[1]))
         except ValueError as error:
             problem = error
     if not keys:
@@ -75,18 +78,3 @@ def _unwrapped(words: list[str]) -> PublicKey:
         except ValueError:
             continue
     raise ValueError("the key is damaged or cut short")
-
-
-def read_signers(given: str) -> frozenset[str]:
-    """The fingerprints of the keys in the file of that name, or in the text itself."""
-    path = os.path.expanduser(given)
-    is_pasted = not os.path.exists(path) and "AAAA" in given
-    text = given[:MAX_KEY_FILE] if is_pasted else read_text(path, MAX_KEY_FILE)
-    if "PRIVATE KEY-----" in text:
-        raise InputError("--signer was given a private key; give the public one, its .pub file")
-    try:
-        return frozenset([key.fingerprint for key in keys_in(text)])
-    except ValueError as error:
-        raise InputError(
-            f"cannot use {'the text' if is_pasted else given} as --signer: {error}"
-        ) from None

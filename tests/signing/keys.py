@@ -8,6 +8,14 @@ from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.serialization import (
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    PublicFormat,
+)
+
 from tests.contest.bots import wait_until
 from tests.support import ROOT, need
 
@@ -25,6 +33,15 @@ def make_key(name="key", *options, passphrase=""):
     # One round of the passphrase's hash keeps the test quick.
     command = [need("ssh-keygen"), "-q", *options, "-a", "1", "-N", passphrase, "-f", name]
     subprocess.run([*command, "-C", "an organiser"], check=True)
+    return name
+
+
+def sample_key(name="key"):
+    """The key of samples/killed.db, which is no secret."""
+    key = Ed25519PrivateKey.from_private_bytes(bytes(32))
+    Path(name).write_bytes(key.private_bytes(Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption()))
+    public = key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH)
+    Path(f"{name}.pub").write_bytes(public)
     return name
 
 

@@ -106,7 +106,7 @@ def test_a_game_of_the_same_event_run_twice_cannot_be_swapped_in(signed):
     sql("t.db", "UPDATE transcripts SET zstd = ? WHERE row = 1", row[1])
     [problem] = call_json(*VERIFY, status=1)["problems"]
     assert "the games changed after the signing" in problem
-    assert "not signed again" in refusal(*rule("void", 2), *SIGN)
+    assert "games changed" in refusal(*rule("void", 2), *SIGN)
 
 
 def test_an_unsigned_event_or_another_keys_fails_the_signer(signed):
@@ -165,12 +165,12 @@ def test_an_event_that_was_stopped_resumes_only_with_its_key(stop):
         referee.send_signal(stop)
     assert fingerprint("key") in refusal(*event)
     [(fact,)] = sql("t.db", "SELECT value FROM facts WHERE key = 'signature'")
-    assert ("\ngames 2 " in json.loads(fact)["statement"]) == (stop == signal.SIGINT)
+    assert "\ngames 2 " in json.loads(fact)["statement"]
     shutil.copy("t.db", "good.db")
     sql(
         "t.db", "UPDATE transcripts SET zstd = ?", sql("t.db", "SELECT zstd FROM transcripts")[0][0]
     )
-    assert "not signed again" in refusal(*event, *SIGN)
+    assert "games changed" in refusal(*event, *SIGN)
     shutil.copy("good.db", "t.db")
     call(*event, *SIGN)
     assert call_json(*VERIFY)["signature"]["games"] == 3

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.signing.games import game_signer
+from mexican_train.referee.signing.games import GAME_NAMESPACE, game_signer
 from mexican_train.referee.signing.private_key import load_key
-from mexican_train.referee.signing.public_key import read_signers
+from mexican_train.referee.signing.signers import read_signers
 from mexican_train.referee.signing.sshsig import BadSignature, signer_of
 from tests.signing.keys import agent_with, fingerprint, make_key
 from tests.support import ROOT
@@ -28,6 +28,11 @@ VECTORS = [
     [line.partition(" ")[::2] for line in case.splitlines()]
     for case in (ROOT / "spec/vectors/signatures.txt").read_text().split("\n\n")
 ]
+
+
+def allowed(given):
+    signers = read_signers(given)
+    return {key for key, _ in signers.lines if signers.problem(key, GAME_NAMESPACE) is None}
 
 
 def openssh_accepts(key, message):
@@ -53,7 +58,7 @@ def test_the_vectors_that_openssh_made(case):
     values, lines = dict(case), [f"~ signature {text}" for key, text in case if key == "signature"]
     if values["valid"] == "yes":
         assert game_signer(values["seal"], lines) == values["fingerprint"]
-        assert read_signers(values["key"]) == {values["fingerprint"]}
+        assert allowed(values["key"]) == {values["fingerprint"]}
     else:
         with pytest.raises(BadSignature):
             game_signer(values["seal"], lines)
@@ -84,21 +89,21 @@ def test_a_key_cannot_be_sent_to_another_process():
     [
         lambda line: line.encode("utf-16"),
         lambda line: b"\xef\xbb\xbf" + line.replace("\n", " \r\n").encode(),
-        lambda line: f'me@example.org namespaces="git" {line}'.encode(),
+        lambda line: f'me@example.org namespaces="git,mt-*" {line}'.encode(),
         lambda line: f"Hello,\n\n> {line[:40]}\n> {line[40:]}\nThanks,\nAnn\n".encode(),
         lambda line: f"# mine\n{' '.join(line.split()[:2])}".encode(),
     ],
 )
 def test_a_signer_is_read_however_it_was_saved(save):
     Path("saved").write_bytes(save(Path(make_key() + ".pub").read_text()))
-    assert read_signers("saved") == {fingerprint("key")}
+    assert allowed("saved") == {fingerprint("key")}
 
 
 def test_a_signer_may_be_pasted_or_be_several_keys():
     lines = [Path(make_key(name) + ".pub").read_text() for name in ("a", "b", "c")]
-    assert read_signers(f" {lines[0]}") == {fingerprint("a")}
+    assert allowed(f" {lines[0]}") == {fingerprint("a")}
     Path("all").write_text(f"ann {lines[0]}bob {lines[1]}# cy {lines[2]}")
-    assert read_signers("all") == {fingerprint("a"), fingerprint("b")}
+    assert allowed("all") == {fingerprint("a"), fingerprint("b")}
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """What a LOG argument holds: one game's text, or the games of a results file."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,9 +14,11 @@ from mexican_train.referee.replay.several import Unreadable
 from mexican_train.referee.replay.suite import Case, is_suite, read_suite
 from mexican_train.referee.replay.verdict import Verdict
 from mexican_train.referee.seat_names import find_bot_or_seat
+from mexican_train.referee.system.shell import command_line, path_word
 
 if TYPE_CHECKING:
     from mexican_train.referee.contest.store.results_file import ResultsFile
+    from mexican_train.referee.signing.signers import Signers
 
 _SQLITE = b"SQLite format 3\0"
 
@@ -27,6 +29,8 @@ class LoggedGame(NamedTuple):
     #: Its number in a results file.
     game: int | None = None
     is_void: bool = False
+    #: Raises NotVerified unless one of these signed the results file, and so its rulings.
+    require_signer: Callable[["Signers | None"], None] | None = None
 
 
 class Judge(NamedTuple):
@@ -38,7 +42,7 @@ class Judge(NamedTuple):
     base: str | None = None
     settings: tuple[str, ...] = ()
     hashes: Mapping[str, str] = {}
-    signers: frozenset[str] | None = None
+    signers: "Signers | None" = None
 
     def of(self, logged: LoggedGame) -> Verdict:
         if is_suite(logged.text):
@@ -48,6 +52,8 @@ class Judge(NamedTuple):
         verdict.is_void = logged.is_void
         verdict.check_hashes(self.hashes)
         verdict.check_signer(self.signers)
+        if verdict.signer_matches and logged.require_signer:
+            logged.require_signer(self.signers)
         return verdict
 
     def one(self, path: str) -> Verdict:
@@ -64,7 +70,7 @@ class Judge(NamedTuple):
 def one_game_of(path: str, game: int | None) -> LoggedGame:
     if game is None and is_results_file(path):
         raise InputError(
-            f"{path} is a results file; choose one of the games that `results --list` shows, "
+            f"{path} is a results file; choose one of the games that `{_listing(path)}` shows, "
             "with --game N"
         )
     [logged] = games_of(path, game)
@@ -113,11 +119,14 @@ def games_of(path: str, game: int | None = None, seat: str | None = None) -> Ite
         last_rulings = {ruling.get("game"): ruling.get("ruling") for ruling in results.rulings()}
         for id in seats_by_game(results, seat) if game is None else [game]:
             if (data := results.transcript(id)) is None:
-                listing = f"`results --list` shows its {counted(results.count(), 'game')}"
+                listing = f"`{_listing(path)}` shows its {counted(results.count(), 'game')}"
                 raise InputError(f"{path} has no game {id}; {listing}")
-            yield LoggedGame(
-                path, data.decode("utf-8", "replace"), id, last_rulings.get(id) == RulingKind.VOID
-            )
+            text, is_void = data.decode("utf-8", "replace"), last_rulings.get(id) == RulingKind.VOID
+            yield LoggedGame(path, text, id, is_void, results.require_signer)
+
+
+def _listing(path: str) -> str:
+    return command_line("results", path_word(path), "--list")
 
 
 def is_results_file(path: str) -> bool:

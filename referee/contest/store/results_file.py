@@ -9,12 +9,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from enum import StrEnum
 from typing import Any, Self
 
-from mexican_train.engine.errors import InputError, RefereeError
-from mexican_train.referee.contest.jobs import JobResult
+from mexican_train.engine.errors import InputError, NotVerified, RefereeError
+from mexican_train.referee.contest.jobs import JobResult, replayed_result
 from mexican_train.referee.contest.store.database import Database
-from mexican_train.referee.contest.store.statement import FACT, Signed, Statement
+from mexican_train.referee.contest.store.statement import EVENT_NAMESPACE, FACT, Signed, Statement
 from mexican_train.referee.files import describe_os_error
-from mexican_train.referee.signing.games import stored_game_signer, with_signature
+from mexican_train.referee.signing.games import has_signature, stored_game_signer, with_signature
+from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.signing.sshsig import BadSignature, SigningKey
 from mexican_train.referee.system.host import default_file_mode
 from mexican_train.referee.system.locks import Claim
@@ -28,6 +29,8 @@ SCHEMA_VERSION = 1
 # The same tables, in a file that a reader of version 1 would spoil by ignoring one of these facts.
 _GUARDED_VERSION = 2
 _LEAGUE = "league"
+#: Says that every save was signed, so that no game may follow those of the statement.
+_SAVES_SIGNED = "every_save_signed"
 _GUARDED_FACTS = (FACT, "beacon", _LEAGUE)
 _APPLICATION_ID = int.from_bytes(b"MTRF")
 _MAX_TRANSCRIPT = 128 << 20
@@ -64,9 +67,14 @@ class ResultsFile:
 
     A file that is written may be new: then `kind` is empty until `begin`. Every change is on the
     disk when its method returns, except that `add` may leave a few games `unsaved`.
+
+    A file whose signature fails raises NotVerified, so nothing is shown or used that it does not
+    cover. Only an audit, which reports that among its findings, opens it `unchecked`.
     """
 
-    def __init__(self, path: str, *, write: bool = False, create: bool = False) -> None:
+    def __init__(
+        self, path: str, *, write: bool = False, create: bool = False, unchecked: bool = False
+    ) -> None:
         self.path = path
         #: A `ContestKind`, unless a later release wrote the file.
         self.kind = ""
@@ -81,9 +89,10 @@ class ResultsFile:
         self._newest: set[int] = set()
         self._is_open = False
         self._key: SigningKey | None = None
-        self._has_later_games = False
+        #: The fingerprint of the key whose signature has been checked or made.
+        self.signed_by: str | None = None
         with ExitStack() as stack, self._guarded():
-            self._connect(stack, write or create, create)
+            self._connect(stack, write or create, create, unchecked)
             self._closing = stack.pop_all()
         self._is_open = True
 
@@ -94,12 +103,8 @@ class ResultsFile:
         self.close()
 
     def close(self) -> None:
-        # Each new game has its own signature, so the next run can sign for it if the key has gone.
-        with self._guarded(), self._closing:
-            if self._has_later_games:
-                self._db.save()
-                with suppress(InputError, RefereeError):
-                    self._sign_again()
+        with self._guarded():
+            self._closing.close()
 
     def begin(self, kind: ContestKind, seed: str, settings: Mapping[str, Any]) -> None:
         """Make a new file that of an event. Until `conclude`, only its owner may read the seed."""
@@ -131,19 +136,12 @@ class ResultsFile:
 
     def sign_with(self, key: SigningKey | None) -> None:
         """Have every change signed. Raises InputError if the file would end up partly signed."""
-        if key is not None and key is self._key:
-            return
-        try:
-            signed = self.signature() if self.kind else None
-        except BadSignature as error:
+        if self.signed_by not in (None, key and key.fingerprint):
             raise InputError(
-                f"the signature of {self.path} {error}. It is not signed again; use another copy."
-            ) from None
-        if signed is not None and (key is None or key.fingerprint != signed.key):
-            raise InputError(
-                f"{self.path} is signed with the key {signed.key}; give that key with --sign KEY"
+                f"{self.path} is signed with the key {self.signed_by}; "
+                "give that key with --sign KEY"
             )
-        is_first = key is not None and signed is None and bool(self.kind)
+        is_first = key is not None and self.signed_by is None and bool(self.kind)
         if is_first and (self.count() or self.rulings()):
             raise InputError(
                 f"{self.path} was begun unsigned, so a signature could not vouch for all of it; "
@@ -151,42 +149,85 @@ class ResultsFile:
             )
         self._key = key
         if is_first:
-            self._sign_again()
+            with self._guarded(), self._change():
+                pass
 
     def signature(self) -> Signed | None:
         """Who signed the file as it is, or None if it is unsigned. Raises BadSignature."""
-        if (stored := self.fact(FACT)) is None:
-            return None
         with self._guarded():
-            signed = self._statement.check(stored)
-            later = list(self._statement.later_games())
-        # A run that is going, or was killed, has games that only their own signatures cover.
-        is_over = self.fact("outcome") is not None
-        for id, replaced_by, digest in later:
-            with suppress(BadSignature):
-                text = self.transcript(id) or b""
-                own_lines = (f"\n~ tag game {id}\n", f"\ndigest {digest}\n")
-                fits = all(line.encode() in text for line in own_lines)
-                if fits and not (is_over or replaced_by) and stored_game_signer(text) == signed.key:
-                    continue
-            raise BadSignature(f"does not match: game {id} was put in after the signing")
+            if not self._has_fact(FACT):
+                if self._has_fact(_SAVES_SIGNED) or self._has_signed_game():
+                    raise BadSignature("has been removed")
+                return None
+            signed = self._statement.check()
+            for id, replaced_by, *columns in self._statement.later_games():
+                if replaced_by or not self._is_later_game(id, columns, signed.key):
+                    raise BadSignature(
+                        f"does not match: game {id} was put in or changed after the signing"
+                    )
         return signed
+
+    def require_signer(self, signers: Signers | None) -> None:
+        if signers and (problem := signers.problem(self.signed_by, EVENT_NAMESPACE)):
+            raise NotVerified(f"{self.path} fails --signer: {problem}")
+
+    def _checked_signer(self) -> str | None:
+        try:
+            signed = self.signature()
+        except BadSignature as error:
+            raise NotVerified(
+                f"the signature of {self.path} {error}. Nothing in it is used; get another copy."
+            ) from None
+        return signed and signed.key
+
+    def _has_signed_game(self) -> bool:
+        """A file has all of its games signed or none, so the first and the last are enough."""
+        ends = "(SELECT min(row) FROM games), (SELECT max(row) FROM games)"
+        query = f"SELECT id, replaced_by FROM games WHERE row IN ({ends})"
+        for id, replaced_by in self._db.execute(query).fetchall():
+            with suppress(InputError):  # A damaged transcript is reported where it is needed.
+                if has_signature(self.transcript(id, replaced_by) or b""):
+                    return True
+        return False
+
+    def _is_later_game(self, id: int, columns: list[Any], key: str) -> bool:
+        """Release 0.1 signed a run's games one by one, and the file only when the run stopped."""
+        from mexican_train.referee.replay.replay import Replay
+
+        if self._has_fact(_SAVES_SIGNED) or self.fact("outcome") is not None:
+            return False
+        with suppress(InputError):
+            text = self.transcript(id) or b""
+            if stored_game_signer(text) == key and f"\n~ tag game {id}\n".encode() in text:
+                return columns == _columns(replayed_result(id, Replay(text.decode()).run()))
+        return False
+
+    @contextmanager
+    def _signing(self) -> Iterator[None]:
+        """Around every save, so that a change and its signature are kept together."""
+        due = self.signed_by
+        # What another program has changed meanwhile must not be signed for.
+        if due and not self._statement.is_current(due) and self._checked_signer() != due:
+            raise NotVerified(f"{self.path} was replaced while it was in use")
+        yield
+        if self._key is not None:
+            self._put_fact(_SAVES_SIGNED, True)
+            self._put_fact(FACT, self._statement.sign(self._key))
 
     # Games
 
     def add(self, result: JobResult) -> None:
         """Keep a finished game and its transcript: both or neither."""
-        lists = [json.dumps(each) for each in result[1 : 1 + len(_LISTS)]]
         text = result.transcript
         if self._key is not None:
-            text, self._has_later_games = with_signature(text, self._key), True
+            text = with_signature(text, self._key)
         packed = self._compressor.compress(text, zstd.ZstdCompressor.FLUSH_FRAME)
         if not self.unsaved:
             self._newest.clear()
         self._newest.add(result.id)
         with self._guarded():
             self._db.save_soon(
-                (_INSERT, (result.id, *lists, result.digest)),
+                (_INSERT, (result.id, *_columns(result))),
                 ("INSERT INTO transcripts VALUES (last_insert_rowid(), ?)", (packed,)),
             )
 
@@ -274,7 +315,7 @@ class ResultsFile:
 
     # Plumbing
 
-    def _connect(self, stack: ExitStack, write: bool, create: bool) -> None:
+    def _connect(self, stack: ExitStack, write: bool, create: bool, unchecked: bool) -> None:
         real = os.path.realpath(self.path)
         if os.path.exists(real) and not os.path.isfile(real):
             raise InputError(f"{self.path} is not a file; give the name of a results file")
@@ -292,12 +333,14 @@ class ResultsFile:
                 stack.callback(self._remove_if_unused)
             # A save replaces the file, which its permissions would not prevent.
             os.close(os.open(real, os.O_WRONLY))
-        self._db = Database(real, write)
+        self._db = Database(real, write, self._signing)
         stack.callback(self._db.close)
-        self._statement = Statement(self._db)
+        self._statement = Statement(self._db, _SCHEMA)
         if create and not self._db.execute("SELECT 1 FROM sqlite_master").fetchall():
             return
         self._check_version()
+        if not unchecked:
+            self.signed_by = self._checked_signer()
         # A damaged index would hide games without an error. The transcripts are most of the file,
         # so they are gone through only before anything is written on top of them.
         for table in [""] if write else ["(facts)", "(games)", "(rulings)"]:
@@ -346,9 +389,8 @@ class ResultsFile:
     def _foreign(self) -> InputError:
         return InputError(f"{self.path} is not a results file of mt-referee; give another name")
 
-    def _sign_again(self) -> None:
-        with self._guarded(), self._change():
-            pass
+    def _has_fact(self, key: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM facts WHERE key = ?", (key,)).fetchall())
 
     def _put_fact(self, key: str, value: object) -> None:
         self._db.change("REPLACE INTO facts VALUES (?, ?)", (key, json.dumps(value)))
@@ -357,23 +399,19 @@ class ResultsFile:
 
     @contextmanager
     def _change(self) -> Iterator[None]:
-        """For every write but a new game: the change and its signature are kept together."""
-        if self._key is None and self.kind:
+        """For every write but a new game."""
+        if self._key is None:
             self.sign_with(None)
-        try:
-            with self._db.transaction():
-                yield
-                if self._key is not None:
-                    self._put_fact(FACT, self._statement.sign(self._key))
-        except BaseException:
-            self._statement.forget_games()  # It may have hashed rows that were rolled back.
-            raise
-        self._has_later_games = False
+        with self._db.transaction():
+            yield
+        self.signed_by = self._key and self._key.fingerprint
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         try:
             yield
+        except NotVerified:
+            raise
         except OSError as error:
             if self._is_open:
                 raise self._unusable(describe_os_error(error)) from None
@@ -401,6 +439,11 @@ def _check_bot(settings: object) -> None:
         case {"options": dict(), "sha256": list(), **rest} if "clock" not in rest:
             return
     raise ValueError("a bot's settings cannot be read")
+
+
+def _columns(result: JobResult) -> list[str | None]:
+    """Those after the id."""
+    return [*map(json.dumps, result[1 : 1 + len(_LISTS)]), result.digest]
 
 
 def _read_game(id: object, lists: list[str], digest: object, seats: int) -> JobResult:

@@ -5,7 +5,8 @@ It is made from the stored rows, so it covers facts and rulings of any kind.
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from mexican_train.referee.timestamps import timestamp
 
 #: The fact that holds the statement and its signature.
 FACT = "signature"
-_NAMESPACE = "mt-referee-event"
+EVENT_NAMESPACE = "mt-referee-event"
 _FACTS = f"SELECT key, value FROM facts WHERE key IS NOT '{FACT}' ORDER BY key"
 _RULINGS = "SELECT number, ruling FROM rulings ORDER BY number"
 _GAMES = """SELECT row, id, replaced_by, names, totals, ranks, faults, forfeits, thinking,
@@ -65,8 +66,9 @@ def _blob(data: bytes) -> list[str]:
 class Statement:
     """Hashes each game once, however often the file is signed."""
 
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, schema: Iterable[str]) -> None:
         self._db = db
+        self._tables = {text for text in schema if text.startswith("CREATE TABLE")}
         self.forget_games()
 
     def forget_games(self) -> None:
@@ -77,31 +79,42 @@ class Statement:
     def sign(self, key: SigningKey) -> dict[str, str]:
         """The value of `FACT` for the file as it is now."""
         text = self._text(timestamp())
-        lines = key.sign(_NAMESPACE, text.encode())
+        lines = key.sign(EVENT_NAMESPACE, text.encode())
         return {"statement": text, "signature": "\n".join(lines) + "\n"}
 
-    def check(self, stored: Any) -> Signed:
-        """Hold the value of `FACT` against the file, but for `later_games`. Raises BadSignature."""
-        parts = stored if isinstance(stored, dict) else {}
-        text, signature = parts.get("statement"), parts.get("signature")
-        if not (isinstance(text, str) and isinstance(signature, str) and text.isascii()):
-            raise BadSignature("cannot be read")
-        key = signer_of(signature, _NAMESPACE, text.encode())
-        if (found := _STATEMENT.fullmatch(text)) is None:
-            raise BadSignature("is of a later format; upgrade mt-referee")
+    def is_current(self, key: str) -> bool:
+        """A quick `check` for a writer: this key signed the file, and nothing has been added."""
+        with suppress(BadSignature):
+            signed, text = self._stored()
+            return signed.key == key and text == self._text(signed.date)
+        return False
+
+    def check(self) -> Signed:
+        """Hold `FACT` against the file, but for `later_games`. Raises BadSignature."""
+        signed, text = self._stored()
         self._check_structure()
         self.forget_games()
-        date, rulings, games = found[1], int(found[2]), int(found[3])
-        actual = self._text(date, games).splitlines()
+        actual = self._text(signed.date, signed.games).splitlines()
         changed = [_CHANGED[line.split()[0]] for line in actual if line not in text.splitlines()]
         if changed:
             raise BadSignature(f"does not match: {' and '.join(changed)} changed after the signing")
-        return Signed(key, date, rulings, games)
+        return signed
 
-    def later_games(self) -> Iterator[tuple[int, int, str]]:
-        """The id, `replaced_by` and digest of each game stored after the statement just checked."""
-        query = "SELECT id, replaced_by, digest FROM games WHERE row >= ? ORDER BY row"
-        return self._db.execute(query, (self._next_row,))
+    def later_games(self) -> list[tuple[Any, ...]]:
+        """The rows that were stored after the statement just checked, from `id` to `digest`."""
+        return [row[1:-1] for row in self._db.execute(_GAMES, (self._next_row, -1))]
+
+    def _stored(self) -> tuple[Signed, str]:
+        query = f"SELECT CAST(value AS BLOB) FROM facts WHERE key = '{FACT}'"
+        try:
+            stored = json.loads(self._db.execute(query).fetchone()[0])
+            text, signature = stored["statement"], stored["signature"]
+            key = signer_of(signature, EVENT_NAMESPACE, text.encode("ascii"))
+        except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+            raise BadSignature("cannot be read") from None
+        if (found := _STATEMENT.fullmatch(text)) is None:
+            raise BadSignature("is of a later format; upgrade mt-referee")
+        return Signed(key, found[1], int(found[2]), int(found[3])), text
 
     def _text(self, date: str, most_games: int = -1) -> str:
         for row in self._db.execute(_GAMES, (self._next_row, most_games)):
@@ -112,8 +125,11 @@ class Statement:
         return "\n".join([*lines, f"games {self._games}", ""])
 
     def _check_structure(self) -> None:
-        """A view, a trigger or a doctored index could show other queries other rows."""
-        query = "SELECT 1 FROM sqlite_master WHERE type NOT IN ('table', 'index')"
-        is_whole = self._db.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",)
-        if not is_whole or self._db.execute(query).fetchone():
+        """Another schema or a doctored index could show other queries other rows."""
+        found = self._db.execute("SELECT type, sql FROM sqlite_master").fetchall()
+        if (
+            any(kind not in ("table", "index") for kind, _ in found)
+            or not self._tables <= {text for _, text in found}
+            or self._db.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",)
+        ):
             raise BadSignature("does not match: the file's tables changed after the signing")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from mexican_train.engine.errors import NotVerified
 from mexican_train.referee.contest.compare.comparison import Comparison
 from mexican_train.referee.contest.stats.paired_test import CompareVerdict
 from mexican_train.referee.contest.store.results_file import ResultsFile
@@ -69,6 +70,8 @@ class Tuning:
         if self.compare_db and os.path.isfile(self.compare_db) and os.path.getsize(self.compare_db):
             with ResultsFile(self.compare_db) as compared:
                 if compared.seed == found["seed"]:
+                    if results.signed_by not in (None, compared.signed_by):
+                        raise NotVerified(f"{compared.path} lacks the signature of {self.db}")
                     self.comparison = Comparison.of_file(compared)
 
     @property
