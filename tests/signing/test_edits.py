@@ -5,6 +5,7 @@ import random
 import shutil
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -12,9 +13,11 @@ import pytest
 
 from mexican_train.engine.errors import Error, NotVerified
 from mexican_train.referee.cli.exit_status import of_error
+from mexican_train.referee.contest.store import results_file
 from mexican_train.referee.contest.store.results_file import ContestKind, ResultsFile
 from mexican_train.referee.signing.private_key import load_key
 from tests.contest.commands import QUICK, call, call_json, sql
+from tests.contest.test_tune import HERE, TINY
 from tests.signing.keys import SAMPLES, make_key, sample_key
 from tests.support import COMMAND
 
@@ -187,6 +190,32 @@ def test_a_signed_game_is_not_shown_with_the_rulings_of_another_signer():
         results.add_ruling({"ruling": "void", "game": 2, "reason": "forged", "date": ""})
     for command in (["results"], ["replay", "--game", 2], ["view", "--game", 2], ["replay"]):
         assert outcome([*command, "t.db", "--signer", "key.pub"])[0] == 1
+
+
+@pytest.mark.parametrize("journal", ["delete", "wal"])
+def test_a_check_that_is_remembered_does_not_outlast_an_edit(monkeypatch, journal):
+    monkeypatch.setattr(results_file, "_COARSEST_FILE_CLOCK", 0.05)
+    stored()
+    with closing(sqlite3.connect("t.db", isolation_level=None)) as db:
+        db.execute(f"PRAGMA journal_mode = {journal}")
+        time.sleep(0.1)
+        assert outcome(READERS[1]) == outcome(READERS[1]) != (1, "")
+        db.execute(FORGE)
+        time.sleep(0.1)
+        assert outcome(READERS[1]) == (1, "")
+
+
+def test_a_signed_tuning_shows_only_a_comparison_with_the_same_signature():
+    shutil.copy(HERE / "planted.sh", ".")
+    tune = ("tune", "planted.sh", "--param", "Depth", "--games", 60, *TINY, "--db", "t.db")
+    path = call_json(*tune, "--sign", make_key())["compare"]["db"]
+    call("results", "t.db", "--signer", "key.pub")
+    sql(path, FORGE)
+    assert outcome(READERS[0])[0] == outcome((*tune, *SIGN))[0] == 1
+    sql(path, "DELETE FROM facts WHERE key LIKE '%sign%'")
+    sql(path, "DELETE FROM games")
+    with pytest.raises(NotVerified, match="lacks the signature"):
+        call("results", "t.db")
 
 
 def test_results_holds_a_file_to_its_signer():

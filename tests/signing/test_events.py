@@ -53,7 +53,7 @@ def test_the_stored_contest_still_verifies(stored):
     verdict = call_json(*VERIFY, SAMPLES / "cup-commitment.json", "--beacon-value", "4 8 15 16")
     assert [each["ruling"] for each in verdict["rulings"]] == ["rerun", "add", "void", "disqualify"]
     assert verdict["signature"]["key"] == fingerprint("key")
-    assert verdict["not_proved"] == []
+    assert [each["claim"] for each in verdict["not_proved"]] == ["sandbox"]
     assert openssh_accepts_event()
 
 
@@ -182,7 +182,7 @@ def test_a_comparison_is_signed_and_can_go_further():
     assert fingerprint("key") in refusal(*compare, "--games", 4)
     call(*compare, "--games", 4, *SIGN)
     verdict = call_json(*VERIFY)
-    assert [each["claim"] for each in verdict["not_proved"]] == ["verdict"]
+    assert [each["claim"] for each in verdict["not_proved"]] == ["verdict", "sandbox"]
     assert verdict["signature"]["games"] == 4
     sql("t.db", "DELETE FROM games WHERE id = 4")
     call(*VERIFY, status=1)

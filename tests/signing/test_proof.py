@@ -85,5 +85,5 @@ def test_verify_says_which_entry_it_found():
     assert verdict["entries"][0]["name"] == "ann"
     assert claims(verdict) == [
         {"rules", "commitment", "entry"},
-        {"signer", "deals_unpicked", "code"},
+        {"signer", "deals_unpicked", "code", "sandbox"},
     ]

@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 import sys
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from enum import StrEnum
@@ -37,6 +38,10 @@ _MAX_TRANSCRIPT = 128 << 20
 _PRIVATE = 0o600
 _MAX_NUMBER = 1 << 63
 _LISTS = ("names", "totals", "ranks", "faults", "forfeits", "thinking", "questions")
+
+#: Who signed each file that has been checked, by its `_stamp`. A command may open one many times.
+_signers_found: dict[object, str | None] = {}
+_COARSEST_FILE_CLOCK = 2.0
 
 _SCHEMA = (
     "CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -333,6 +338,7 @@ class ResultsFile:
                 stack.callback(self._remove_if_unused)
             # A save replaces the file, which its permissions would not prevent.
             os.close(os.open(real, os.O_WRONLY))
+        stamp = _stamp(real)
         self._db = Database(real, write, self._signing)
         stack.callback(self._db.close)
         self._statement = Statement(self._db, _SCHEMA)
@@ -340,7 +346,11 @@ class ResultsFile:
             return
         self._check_version()
         if not unchecked:
-            self.signed_by = self._checked_signer()
+            if write or stamp != _stamp(real):
+                stamp = object()
+            if stamp not in _signers_found:
+                _signers_found[stamp] = self._checked_signer()
+            self.signed_by = _signers_found[stamp]
         # A damaged index would hide games without an error. The transcripts are most of the file,
         # so they are gone through only before anything is written on top of them.
         for table in [""] if write else ["(facts)", "(games)", "(rulings)"]:
@@ -439,6 +449,14 @@ def _check_bot(settings: object) -> None:
         case {"options": dict(), "sha256": list(), **rest} if "clock" not in rest:
             return
     raise ValueError("a bot's settings cannot be read")
+
+
+def _stamp(path: str) -> object:
+    """Two are equal only if the file cannot have changed between them."""
+    found = os.stat(path)
+    if time.time() - found.st_ctime < _COARSEST_FILE_CLOCK or os.path.exists(path + "-wal"):
+        return object()
+    return found.st_dev, found.st_ino, found.st_ctime_ns
 
 
 def _columns(result: JobResult) -> list[str | None]:
