@@ -42,7 +42,9 @@ def command(paths: tuple[str, ...], game: int | None, seat: str | None) -> int:
             choices = [each for each in choices_in(replay) if only in (None, each.view.seat)]
         except InputError as error:
             number = "" if isinstance(logged, Unreadable) or not logged.game else logged.game
-            warn(f"mt-referee: left out {logged.path}{number and f', game {number}'}: {error}")
+            # The cause may name another seat's tiles.
+            cause = "it is not verified" if seat and isinstance(error, NotVerified) else error
+            warn(f"mt-referee: left out {logged.path}{number and f', game {number}'}: {cause}")
             status = max(status, FAILED if isinstance(error, NotVerified) else ERROR)
         else:
             sys.stdout.writelines(f"{choice.to_json()}\n" for choice in choices)

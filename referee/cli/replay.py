@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -16,12 +17,13 @@ from mexican_train.referee.cli.replay_several import judge_all
 from mexican_train.referee.cli.signing_options import signer_option
 from mexican_train.referee.contest.store import logs
 from mexican_train.referee.replay.pasted_position import PastedPosition, is_position
+from mexican_train.referee.replay.process_history import input_for_new_process
 from mexican_train.referee.replay.several import Unreadable
 from mexican_train.referee.replay.status import Status
 from mexican_train.referee.replay.suite import is_suite
 from mexican_train.referee.replay.verdict import IsPosition, Verdict
 from mexican_train.referee.text import position_report, timing, verdict_report
-from mexican_train.referee.text.terminal import print_json, say, show
+from mexican_train.referee.text.terminal import print_json, say, show, warn
 
 
 @click.command("replay")
@@ -119,13 +121,16 @@ def _look_at_paste(pasted: PastedPosition, look: Look, as_json: bool) -> int:
     return status
 
 
-def _look_into(verdict: Verdict, look: Look, as_json: bool) -> int:
-    assert verdict.match is not None
-    mode, seat, status = look.mode, verdict.seat(look.seat), OF_STATUS[verdict.status]
+def _look_into(whole: Verdict, look: Look, as_json: bool) -> int:
+    mode, seat, status = look.mode, whole.seat(look.seat), OF_STATUS[whole.status]
+    verdict = whole if seat is None else whole.seen_by(seat)
     lines: list[str] = []
     extra: dict[str, Any] = {}
     if mode == "wire":
-        sys.stdout.buffer.write(b"".join(verdict.replay_for("--wire").wire[seat or 0]))
+        others = partial(logs.versions_of, verdict.path)
+        sys.stdout.buffer.writelines(
+            input_for_new_process(verdict.replay_for("--wire"), seat or 0, others, warn)
+        )
     elif mode in ("bot", "save"):
         from mexican_train.referee.cli.replay_bot import on_game
 
@@ -135,7 +140,7 @@ def _look_into(verdict: Verdict, look: Look, as_json: bool) -> int:
 
         is_from_start = verdict.moments and look.at is None
         start = 0 if is_from_start else position_report.index_of(verdict, look.at or "1", "--step")
-        step_through(verdict.match.header, verdict.moments, start, seat)
+        step_through(whole, start, seat)
     elif mode == "faults":
         lines = verdict_report.fault_lines(verdict.replay_for("--faults"), seat)
     elif mode == "times":

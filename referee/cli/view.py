@@ -26,7 +26,7 @@ from mexican_train.referee.text.verdict_report import one_line
 )
 @click.option("--overwrite", is_flag=True, help="Replace a file that is not a game page.")
 @click.option("--analyse", is_flag=True, help="Mark the moves that `analyse` finds costly.")
-@seat_option("Mark only this seat's moves.")
+@seat_option("Put on the page only what this seat saw.")
 @nodes_option
 @signer_option
 @rules_options
@@ -52,8 +52,8 @@ def command(
     """
     from mexican_train.referee.page.render import page_of
 
-    if not analyse and (seat is not None or nodes is not None):
-        raise InputError("--seat and --nodes go with --analyse")
+    if not analyse and nodes is not None:
+        raise InputError("--nodes goes with --analyse")
     output = output or default_name(path, game)
     verdict = Judge(game, base, settings, signers=signers).one(path)
     verdict.require_all_tiles("the page")
@@ -63,10 +63,11 @@ def command(
         say("Its header cannot be read, so no page was written.", err=True)
         return OF_STATUS[verdict.status]
     check_destination(output, overwrite, transcript=path)
-    marks = mistakes(mark_choices(verdict, verdict.seat(seat), nodes)) if analyse else []
-    write_page(output, page_of(judged, marks, verdict=verdict))
+    only = verdict.seat(seat)
+    marks = mistakes(mark_choices(verdict, only, nodes)) if analyse else []
+    write_page(output, page_of(judged, marks, verdict=verdict, seat=only))
     if verdict.status != Status.VERIFIED:
-        say(one_line(verdict), err=True, fg="red")
+        say(one_line(verdict.seen_by(only)), err=True, fg="red")
     if output != "-":
         say(f"Wrote {output}; open it in a browser.")
     return OF_STATUS[verdict.status]

@@ -47,6 +47,7 @@ class People(Observer):
         self._viewer: PersonSeat | None = None
         #: Whether a round's end is on the screen, and nobody has said that they have read it.
         self._shows_ending = False
+        self._remarks: list[str] = []
 
     def seat(self, number: int) -> PersonSeat:
         self._seats.append(PersonSeat(number, self))
@@ -59,14 +60,17 @@ class People(Observer):
         self._hide_hand()
 
     # What the table calls. A fault's evidence would show the bot's tiles, so it is left out.
+    # Even the fault shows that the bot had a choice, so it waits until the hands are shown.
 
     def faulted(self, match: Match, fault: Fault) -> None:
         name = self._names[fault.seat]
         remark = f"{name} made a fault ({fault.kind}). After the game, see `replay --faults`."
-        self._screen.say(remark, "red")
+        self._remarks.append(remark)
+        if match.aborted:
+            self._show_remarks()
 
     def forfeited(self, match: Match, seat: int, reason: str) -> None:
-        self._screen.say(f"{self._names[seat]} forfeits, and the referee plays its tiles.", "red")
+        self._remarks.append(f"{self._names[seat]} forfeited, and the referee plays its tiles.")
 
     # What the seats call
 
@@ -105,6 +109,7 @@ class People(Observer):
             news = narrate(longest, self._names, None if self._is_shared else seat.number)
             ending = picture.round_end(over, self._names)
             self._screen.show("", picture.news("The last moves", news), ending, "")
+            self._show_remarks()
             self._shows_ending = True
 
     # The terminal
@@ -116,6 +121,10 @@ class People(Observer):
     @property
     def _is_shared(self) -> bool:
         return len(self._seats) > 1
+
+    def _show_remarks(self) -> None:
+        while self._remarks:
+            self._screen.say(self._remarks.pop(0), "red")
 
     def _hide_hand(self) -> None:
         if self._is_shared and self._viewer is not None:

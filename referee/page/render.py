@@ -19,7 +19,6 @@ from mexican_train.referee.page.local_paths import hide_folders
 from mexican_train.referee.page.page_file import SIGNATURE
 from mexican_train.referee.page.story import Chapter, Step, tell
 from mexican_train.referee.replay.coach import Mark
-from mexican_train.referee.replay.moments import moments_of
 from mexican_train.referee.replay.proof import findings_of
 from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.replay.status import Status
@@ -29,6 +28,8 @@ from mexican_train.referee.signing.games import SIGNER_TAG
 from mexican_train.referee.text.timing import clocks_in_words
 
 _COMMENT = re.compile(r"//.*|/\*((?!\*/).)*\*/")
+#: One may name another seat's move, and the other is a hash of the seed.
+_SECRET_TAGS = (FROM_TAG, "signature")
 _STYLES = ("page.css", "board.css")
 _SCRIPTS = (
     "dom.js",
@@ -83,17 +84,15 @@ def page_of(
     back: Link | None = None,
     verdict: Verdict | None = None,
     public: bool = False,
+    seat: int | None = None,
 ) -> str:
     """The page of a typed game, or of a replay that has been run. `verdict` adds `--signer`.
 
-    A `public` page leaves out the folders of any path that a bot wrote.
+    A `public` page leaves out the folders of any path that a bot wrote. The page of a `seat` holds
+    nothing that was hidden from it.
     """
     match, header = judged.match, judged.match.header
-    is_whole, is_typed = judged.status == Status.VERIFIED, isinstance(judged, TypedGame)
-    if isinstance(judged, TypedGame):
-        chapters = tell(match, judged.moments, (), is_whole)
-    else:
-        chapters = tell(match, moments_of(judged.text), judged.notes, is_whole)
+    chapters = tell(judged, seat)
     if public:
         for step in [step for chapter in chapters for step in chapter.steps]:
             hide_folders(step.facts)
@@ -109,7 +108,8 @@ def page_of(
     winners = [seat for seat, rank in enumerate(ranks) if rank == 1 and seat not in match.forfeits]
     game = {
         "names": names,
-        "isTyped": is_typed,
+        "isTyped": isinstance(judged, TypedGame),
+        "seat": seat,
         "roundsDue": header.rules.rounds,
         "engineIsDealt": header.rules.engine != "aside",
         "ending": f"{banner.title}. Nothing more can be shown.",
@@ -131,7 +131,7 @@ def page_of(
         winners=winners,
         number=number,
         back=back,
-        forfeits=match.forfeits,
+        forfeits=match.forfeits if ranks or seat is None else [],
         details=_details(judged) if isinstance(judged, Replay) else (),
     )
 
@@ -140,8 +140,8 @@ def _banner(judged: Replay | TypedGame) -> _Banner:
     is_typed = isinstance(judged, TypedGame)
     subject = "This typed game" if is_typed else "This transcript"
     if judged.status == Status.FAILED and (found := judged.discrepancy) is not None:
-        text = f"Line {found.line} is wrong. The game is shown as the rules have it up to there."
-        evidence = (f"The line: {found.found}", f"Why: {found.cause}")
+        text = "A line is wrong. The game is shown as the rules have it up to there."
+        evidence = (f"Line {found.line} is wrong: {found.found}", f"Why: {found.cause}")
         return _Banner(f"{subject} does not verify", text, evidence)
     if judged.status == Status.UNFINISHED:
         end = "in the middle of a round" if is_typed else "before its seal, so it does not verify"
@@ -174,8 +174,8 @@ def _round_data(chapter: Chapter) -> dict[str, Any]:
     return {
         "number": chapter.number,
         "engine": chapter.engine,
-        "hands": [" ".join(map(str, hand)) for hand in chapter.hands],
-        "yard": " ".join(map(str, chapter.yard)),
+        "hands": chapter.hands,
+        "yard": chapter.yard,
         "steps": [_step_data(step) for step in chapter.steps],
         "result": None if chapter.result is None else chapter.result._asdict(),
     }
@@ -191,13 +191,17 @@ def _details(replay: Replay) -> list[tuple[str, str, bool]]:
     clock = clocks_in_words(header.clock, header.margin, header.players)
     is_intact = replay.status != Status.FAILED
     details = [
-        *[(key, value, False) for key, value in header.tags.items() if key != SIGNER_TAG],
+        *[
+            (key, value, key in _SECRET_TAGS)
+            for key, value in header.tags.items()
+            if key != SIGNER_TAG
+        ],
         ("clock", clock, False),
         ("on fault", header.on_fault, False),
         ("seed", header.seed, True),
         ("commit", match.game.commit, False),
         ("digest", match.digest if is_intact else None, False),
-        ("seal", match.seal if is_intact else None, False),
+        ("seal", match.seal if is_intact else None, True),
     ]
     return [(printable(key), printable(value), secret) for key, value, secret in details if value]
 

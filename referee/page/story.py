@@ -11,8 +11,11 @@ from mexican_train.engine.scores import RoundResult
 from mexican_train.engine.tiles import Tile
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import Fault
-from mexican_train.referee.replay.moments import Moment
+from mexican_train.referee.replay.moments import Moment, moments_of, seen_by
 from mexican_train.referee.replay.notes import Note
+from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.replay.status import Status
+from mexican_train.referee.replay.typed_game import TypedGame
 from mexican_train.referee.text.timing import fault_account
 
 #: How many characters of one seat's output a page holds.
@@ -20,6 +23,7 @@ MAX_OUTPUT = 256 << 10
 _NOTE_OVERHEAD = len('[15,"stderr",""],')
 #: Events that follow from the one before, and are shown with it.
 _CONSEQUENCES = ("marked", "unmarked", "lasttile")
+_FACE_DOWN = "?"
 
 
 class Step(NamedTuple):
@@ -33,6 +37,8 @@ class Step(NamedTuple):
     - `legal`: the moves on offer, if there was a choice
     - `fallback`: true if the referee chose
     - `asked`: the question's id, and the microseconds that the seat was charged
+    - `chooser`: of `stopped`, the seat that has a choice there
+    - `hands`: of `scored` on one seat's page, the hands that are left
     - `notes`, `faults`, `forfeits`, `marks`: what belongs to this moment
     """
 
@@ -49,17 +55,18 @@ class Chapter:
 
     number: int
     engine: int
-    hands: list[list[Tile]]
-    yard: list[Tile]
+    hands: list[str]
+    yard: str
     steps: list[Step] = field(default_factory=list)
     result: RoundResult | None = None
 
 
-def tell(
-    match: Match, moments: Sequence[Moment], notes: Sequence[Note], is_whole: bool
-) -> list[Chapter]:
-    """The rounds of a game that has been judged. Unless `is_whole`, the last step is `stopped`."""
-    remarks = _Remarks(match)
+def tell(judged: Replay | TypedGame, seat: int | None) -> list[Chapter]:
+    """The rounds of a game, or what a seat saw of them. One without a result ends in `stopped`."""
+    match, is_typed = judged.match, isinstance(judged, TypedGame)
+    moments = judged.moments if isinstance(judged, TypedGame) else moments_of(judged.text)
+    notes: Sequence[Note] = () if isinstance(judged, TypedGame) else judged.notes
+    remarks = _Remarks(match, seat)
     results = {result.number: result for result in match.game.results}
     chapters = []
     # What came before the first deal belongs to no moment.
@@ -67,58 +74,74 @@ def tell(
         [fault for fault in match.faults if not fault.id],
         notes[: len(notes) - sum([len(moment.notes) for moment in moments])],
     )
+    moments = seen_by(moments, seat, is_typed)
     unplaced: dict[str, Any] = {}
     for number, group in groupby(moments, lambda moment: moment.round.round):
         positions = list(group)
-        chapter = _open_chapter(positions[0].round)
+        chapter = _open_chapter(positions[0].round, seat)
         chapters.append(chapter)
         for moment, after in pairwise(positions):
-            chapter.steps += _steps_of(moment, after.round, remarks)
+            chapter.steps += _steps_of(moment, after.round, remarks, seat)
         last = positions[-1]
         unplaced = remarks.facts_at(last)
         chapter.result = results.get(number)
         if chapter.result is not None:
+            if seat is not None:
+                hands = map(last.round.hand, range(last.round.players))
+                unplaced["hands"] = [_spelled(hand, True) for hand in hands]
             chapter.steps.append(Step(last.round.turn, None, "scored", "", unplaced))
             unplaced = {}
     if not chapters:
         rules = match.header.rules
-        chapters.append(Chapter(0, rules.set, [[] for _ in range(rules.players)], []))
-    if not is_whole:
+        chapters.append(Chapter(0, rules.set, [""] * rules.players, ""))
+    if judged.status != Status.VERIFIED:
         turn = moments[-1].round.turn if moments else 0
+        if moments and _shows_choice(moments[-1].round, seat):
+            unplaced["chooser"] = moments[-1].round.to_move
         chapters[-1].steps.append(Step(turn, None, "stopped", "", unplaced))
     chapters[0].steps[0].facts.update(early)
     return chapters
 
 
-def _open_chapter(round: Round) -> Chapter:
-    hands = [list(round.hand(seat)) for seat in range(round.players)]
+def _spelled(tiles: Iterable[Tile], is_seen: bool) -> str:
+    return " ".join([str(tile) if is_seen else _FACE_DOWN for tile in tiles])
+
+
+def _shows_choice(round: Round, seat: int | None) -> bool:
+    return round.is_choice() and seat in (None, round.to_move)
+
+
+def _open_chapter(round: Round, seat: int | None) -> Chapter:
+    hands = [list(round.hand(each)) for each in range(round.players)]
     events = round.events or []
     if events and round.rules.engine != "aside":
         # Its holder has laid it already, which the page shows as a step of its own.
         hands[round.starter].append(Tile(round.engine, round.engine))
-    steps = [Step(0, None, "dealt", "", {}), *_steps_from(events, 0)]
-    return Chapter(round.round, round.engine, hands, list(round.yard_tiles), steps)
+    steps = [Step(0, None, "dealt", "", {}), *_steps_from(events, 0, seat)]
+    shown = [_spelled(hand, seat in (None, each)) for each, hand in enumerate(hands)]
+    return Chapter(
+        round.round, round.engine, shown, _spelled(round.yard_tiles, seat is None), steps
+    )
 
 
-def _steps_from(events: Iterable[Event], turn: int) -> list[Step]:
+def _steps_from(events: Iterable[Event], turn: int, seat: int | None) -> list[Step]:
     steps: list[Step] = []
     for event in events:
         if event.kind in _CONSEQUENCES:
             steps[-1].facts.setdefault("then", []).append(event.kind)
         elif event.kind != "turn":
-            steps.append(
-                Step(turn, event.seat, event.kind, str(event.move or event.tile or ""), {})
-            )
+            drawn = event.tile and _spelled([event.tile], seat in (None, event.seat))
+            steps.append(Step(turn, event.seat, event.kind, str(event.move or drawn or ""), {}))
     return steps
 
 
-def _steps_of(moment: Moment, after: Round, remarks: "_Remarks") -> list[Step]:
+def _steps_of(moment: Moment, after: Round, remarks: "_Remarks", seat: int | None) -> list[Step]:
     """One action's step. The draw that ends a hunt for the engine has `start` after it."""
     before = moment.round
-    steps = _steps_from(moment.events, before.turn)
+    steps = _steps_from(moment.events, before.turn, seat)
     facts = steps[0].facts
     facts |= remarks.facts_at(moment)
-    if before.is_choice():
+    if _shows_choice(before, seat):
         facts["legal"] = " ".join(map(str, before.legal_moves()))
         if moment.is_fallback:
             facts["fallback"] = True
@@ -132,7 +155,8 @@ def _steps_of(moment: Moment, after: Round, remarks: "_Remarks") -> list[Step]:
 class _Remarks:
     """Turns the questions, faults and output of a game into facts, in the order of play."""
 
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: Match, seat: int | None) -> None:
+        self._seat = seat
         self._header = match.header
         self._fatal = {
             fault.seat: fault.id for fault in match.faults if fault.seat in match.forfeits
@@ -146,6 +170,7 @@ class _Remarks:
         return facts
 
     def facts(self, faults: Sequence[Fault], notes: Sequence[Note]) -> dict[str, Any]:
+        faults = [fault for fault in faults if self._seat in (None, fault.seat)]
         forfeits = [fault.seat for fault in faults if self._fatal.get(fault.seat) == fault.id]
         facts = {
             "notes": list(self._fit(notes)),
@@ -159,7 +184,11 @@ class _Remarks:
 
     def _fit(self, notes: Sequence[Note]) -> Iterator[tuple[int, str, str]]:
         for note in notes:
-            if note.kind == "id" or self._room[note.seat] < 0:
+            if (
+                note.kind == "id"
+                or self._seat not in (None, note.seat)
+                or self._room[note.seat] < 0
+            ):
                 continue
             self._room[note.seat] -= len(note.text) + _NOTE_OVERHEAD
             if self._room[note.seat] < 0:

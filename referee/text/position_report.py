@@ -6,7 +6,7 @@ from typing import Any
 
 from mexican_train.engine.codes import MUST_DRAW, MUST_PASS, MUST_PLAY
 from mexican_train.engine.errors import InputError
-from mexican_train.engine.events import SILENT_MOVES, Event
+from mexican_train.engine.events import Event
 from mexican_train.engine.game import result_of
 from mexican_train.engine.round import Round
 from mexican_train.engine.rulebook import FORCED_PASS, objection
@@ -44,7 +44,7 @@ def index_of(verdict: Verdict, place: str | None, option: str) -> int:
 def report(
     verdict: Verdict, index: int, seat: int | None, why: str | None
 ) -> tuple[list[str], dict[str, Any]]:
-    """A position as lines and as JSON. With `seat`, they hold only what that seat saw."""
+    """A position as lines and as JSON. With `seat`, give the verdict as it is `seen_by` it."""
     assert verdict.match is not None
     moment, turn = verdict.moments[index], turn_around(verdict.moments, index)
     lines = position_lines(verdict.match.header, moment, seat)
@@ -85,10 +85,7 @@ def pasted_report(pasted: PastedPosition, why: str | None) -> tuple[list[str], d
     if why is not None:
         sentence, values["why"] = _why(round, read_move_option("--why", why, (), round), seat, ())
         lines += ["", sentence]
-    lines += [
-        "",
-        "The line is taken on trust. `replay LOG --seat SEAT --wire` shows if it was sent.",
-    ]
+    lines += ["", "The line is taken on trust. With its transcript, --wire shows if it was sent."]
     if pasted.assumed:
         lines.append(f"It names no rules, so {pasted.assumed} is assumed; --rules gives others.")
     return lines, values
@@ -144,7 +141,7 @@ def _seen(events: Sequence[Event], seat: int | None) -> list[str]:
     for event in events:
         if seat in (None, event.seat):
             words.append(str(event))
-        elif event.kind not in SILENT_MOVES:
+        else:
             words.append(f"{event.kind} {event.seat} {event.move or ''}".rstrip())
     return words
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import click
@@ -10,6 +11,7 @@ import click
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.replay.moments import Moment
+from mexican_train.referee.replay.verdict import Verdict
 from mexican_train.referee.system.keyboard import keyboard
 from mexican_train.referee.text.position_report import action_lines, position_lines
 from mexican_train.referee.text.terminal import styled
@@ -34,9 +36,12 @@ _COMMANDS = {
 _KEYS = {key: command for command, keys in _COMMANDS.items() for key in keys}
 
 
-def step_through(header: Header, moments: Sequence[Moment], index: int, seat: int | None) -> None:
+def step_through(verdict: Verdict, index: int, seat: int | None) -> None:
+    """`index` counts the moments that the seat saw."""
     if not sys.stdout.isatty():
         raise InputError("--step needs a terminal; use --at R:T to print one position")
+    assert verdict.match is not None
+    header, moments = verdict.match.header, verdict.seen_by(seat).moments
     views = [None, *range(len(header.players))]
     with keyboard() as keys:
         _draw(header, moments[index], seat)
@@ -45,9 +50,15 @@ def step_through(header: Header, moments: Sequence[Moment], index: int, seat: in
                 return
             if command == "seat":
                 seat = views[(views.index(seat) + 1) % len(views)]
+                now, moments = _progress(moments[index]), verdict.seen_by(seat).moments
+                index = min(bisect_left(moments, now, key=_progress), len(moments) - 1)
             else:
                 index = _moved(moments, index, command)
             _draw(header, moments[index], seat)
+
+
+def _progress(moment: Moment) -> tuple[int, int]:
+    return moment.round.round, len(moment.round.events or ())
 
 
 def _moved(moments: Sequence[Moment], index: int, command: str) -> int:

@@ -26,14 +26,10 @@ const chosenAt = (step) => SILENT_MOVES[step.kind] ?? step.what;
 
 const NAMED_PLACES = { dealt: "deal", start: "start", scored: "end", stopped: "stop" };
 
-/** Every step of the game in order. `place` is its name in a link, as in `replay --at 3:17.2`. */
+/** Every step of the game in order. */
 const allSteps = game.rounds.flatMap((round) => {
-  let inTurn = 0;
-  round.steps = round.steps.map(([turn, seat, kind, what, facts], index, rows) => {
-    inTurn = index > 1 && rows[index - 1][0] === turn ? inTurn + 1 : 1;
-    const action = inTurn > 1 ? `${turn}.${inTurn}` : turn;
-    const place = `${round.number}:${NAMED_PLACES[kind] ?? action}`;
-    const step = { round, index, place, turn, seat, kind, what, ...facts };
+  round.steps = round.steps.map(([turn, seat, kind, what, facts], index) => {
+    const step = { round, index, turn, seat, kind, what, ...facts };
     if (kind === "played") Object.assign(step, readMove(what));
     if (kind === "drew") step.tile = readTile(what);
     return step;
@@ -52,10 +48,11 @@ function tableAfter(last) {
     doubles: [],
     hasEngine: round.number > 0 && !game.engineIsDealt,
   };
-  const without = (tiles, tile) => tiles.filter((each) => tileName(each) !== tileName(tile));
+  // On one seat's page a hidden tile is `?`, so one that is not found is the last of those.
+  const without = (tiles, tile) => tiles.toSpliced(tiles.findIndex((each) => tileName(each) === tileName(tile)), 1);
   for (const step of round.steps.slice(0, last.index + 1)) {
     const hand = table.hands[step.seat];
-    if (step.kind === "start") {
+    if (step.kind === "start" && game.engineIsDealt) {
       table.hasEngine = true;
       table.hands[step.seat] = without(hand, [round.engine, round.engine]);
     } else if (step.kind === "played") {
@@ -65,6 +62,7 @@ function tableAfter(last) {
       table.yard = without(table.yard, step.tile);
       hand.push(step.tile);
     }
+    table.hands = step.hands?.map((left) => words(left).map(readTile)) ?? table.hands;
     table.markers = step.markers ?? table.markers;
     table.doubles = step.doubles ?? table.doubles;
   }
@@ -74,15 +72,27 @@ function tableAfter(last) {
 
 const NOBODY = "none";
 /** In the order of the View menu. */
-const VIEWS = [null, ...seats, NOBODY];
+const VIEWS = game.seat === null ? [null, ...seats, NOBODY] : [game.seat, NOBODY];
 
 /** Who is looking: one seat, NOBODY who sees no hand, or with `seat` null someone who sees all. */
 class Viewer {
   constructor(seat, hasNumerals) {
     this.seat = seat;
     this.hasNumerals = hasNumerals;
-    // That a turn was ended or passed by choice would tell the others that the hand holds a match.
-    this.steps = allSteps.filter((step) => !(step.kind in SILENT_MOVES) || this.knows(step.seat));
+    // These are the steps of `seen_by` in moments.py, which gives the reasons.
+    const last = allSteps.at(-1);
+    const isBehind = last.kind === "stopped" && !game.isTyped && seats.includes(seat) && last.chooser !== seat;
+    const isTold = (step) => step !== last && (!step.turn || step.seat === null || (step.seat === seat && step.legal));
+    const told = isBehind ? [...allSteps.slice(0, allSteps.findLastIndex(isTold) + 1), last] : allSteps;
+    this.steps = told.filter((step) => !(step.kind in SILENT_MOVES) || this.knows(step.seat));
+    /** The name of each in a link, as in `replay --at 3:17.2`. */
+    this.places = new Map();
+    let inTurn = 0;
+    for (const [at, step] of this.steps.entries()) {
+      inTurn = step.index > 1 && this.steps[at - 1].turn === step.turn ? inTurn + 1 : 1;
+      const action = inTurn > 1 ? `${step.turn}.${inTurn}` : step.turn;
+      this.places.set(step, `${step.round.number}:${NAMED_PLACES[step.kind] ?? action}`);
+    }
     this.faults = this.steps.flatMap((step) => this.faultsAt(step).map((fault) => ({ step, fault })));
     this.marks = this.steps.flatMap((step) => this.marksAt(step).map((mark) => ({ step, mark })));
     this.marks.sort((a, b) => b.mark.cost - a.mark.cost);
@@ -108,6 +118,14 @@ class Viewer {
 
   /** The step itself if this viewer sees it, or else the one before. */
   nearest(step) {
-    return this.steps.includes(step) ? step : step.round.steps[step.index - 1];
+    return step.round.steps.findLast((each) => each.index <= step.index && this.places.has(each));
+  }
+
+  /** The table after a step. A turn that ends unseen can close a double, so that is taken in too. */
+  tableAfter(step) {
+    const { steps } = step.round;
+    if (step.kind === "stopped" && step.index > 0) step = this.nearest(steps[step.index - 1]);
+    const next = steps[step.index + 1];
+    return tableAfter(next?.kind === "ended" && !this.knows(next.seat) ? next : step);
   }
 }

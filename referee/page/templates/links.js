@@ -1,12 +1,14 @@
 // Links into the page. The address holds all that is shown: `#3:17.2&seat=1&before&numbers`.
 
-function linkTo(step, viewer, isBefore = false) {
+const linkTo = (step, viewer, isBefore = false) => linkToPlace(viewer.places.get(step), viewer, isBefore);
+
+function linkToPlace(place, viewer, isBefore = false) {
   const seat = viewer.seat !== null && `seat=${viewer.seat}`;
-  return `#${[step.place, seat, isBefore && "before", viewer.hasNumerals && "numbers"].filter(Boolean).join("&")}`;
+  return `#${[place, seat, isBefore && "before", viewer.hasNumerals && "numbers"].filter(Boolean).join("&")}`;
 }
 
-/** The step at a place, which is spelled as for `replay --at`. If there is none, the nearest before. */
-function findStep(place) {
+/** The step at a place, which is spelled as for `replay --at --seat`. If there is none, the nearest before. */
+function findStep(place, viewer) {
   const found = /^(\d+)(?::(?:(\d+)(?:\.(\d+))?|(deal|start|end|stop)))?$/.exec(place);
   if (!found) return { step: allSteps[0], isExact: place === "" };
   const [number, turn, action] = [found[1], found[2] ?? 0, found[3] ?? 1].map(Number);
@@ -17,7 +19,7 @@ function findStep(place) {
   // A round with no hunt has no turn 0, and one that stops short has no scores.
   const aliases = { deal: round.steps[0], 0: round.steps[0], end: last };
   if (last.kind === "stopped") aliases[last.turn] = last;
-  const step = round.steps.find((each) => each.place === `${number}:${name}`) ?? aliases[name];
+  const step = round.steps.find((each) => viewer.places.get(each) === `${number}:${name}`) ?? aliases[name];
   if (step) return { step, isExact: true };
   return { step: round.steps.findLast((each) => each.turn <= turn) ?? round.steps[0], isExact: false };
 }
@@ -34,9 +36,8 @@ function decoded(text) {
 function readLink(hash) {
   const parts = decoded(hash.slice(1)).trim().toLowerCase().split("&");
   const place = parts[0].startsWith("seat=") ? "" : parts.shift();
-  const { step, isExact } = findStep(place);
   const quoted = (text) => `“${text.length > 24 ? `${text.slice(0, 24)}…` : text}”`;
-  const problems = isExact ? [] : [`This game has no move ${quoted(place)}, so it is shown at ${step.place}.`];
+  const problems = [];
   let seat = null;
   for (const part of new Set(parts)) {
     if (["", "before", "numbers"].includes(part)) continue;
@@ -46,9 +47,14 @@ function readLink(hash) {
     }
     const value = part.slice("seat=".length);
     seat = /^\d+$/.test(value) ? Number(value) : value;
-    if (!VIEWS.includes(seat)) problems.push(`There is no seat ${quoted(value)}: they go from 0 to ${seats.at(-1)}.`);
+    const known = game.seat === null ? `they go from 0 to ${seats.at(-1)}` : `this is the page of seat ${game.seat}`;
+    if (!VIEWS.includes(seat)) problems.push(`There is no seat ${quoted(value)}: ${known}.`);
   }
-  const viewer = new Viewer(problems.length > 0 ? NOBODY : seat, parts.includes("numbers"));
+  const meant = new Viewer(problems.length > 0 ? NOBODY : (seat ?? game.seat), parts.includes("numbers"));
+  const found = findStep(place, meant);
+  const viewer = found.isExact ? meant : new Viewer(NOBODY, meant.hasNumerals);
+  const step = viewer.nearest(meant.nearest(found.step));
+  if (!found.isExact) problems.unshift(`This game has no move ${quoted(place)}, so it is shown at ${viewer.places.get(step)}.`);
   return { step, viewer, isBefore: parts.includes("before"), problems };
 }
 

@@ -1,7 +1,7 @@
 // The lists to jump from: the round so far, the faults, the costliest moves and the score sheet.
 
 function stepLink(step, viewer, content, attributes = {}) {
-  const place = html("span", { class: "place" }, step.place);
+  const place = html("span", { class: "place" }, viewer.places.get(step));
   return html("li", {}, html("a", { href: linkTo(step, viewer), ...attributes }, place, content));
 }
 
@@ -32,7 +32,7 @@ function showLists(viewer) {
     put(byId(`to-${id}`).querySelector("span"), `${entries.length}`);
   }
   for (const link of byId("scores").querySelectorAll("a")) {
-    link.href = linkTo({ place: `${link.textContent}:end` }, viewer);
+    link.href = linkToPlace(`${link.textContent}:end`, viewer);
   }
 }
 

@@ -96,7 +96,7 @@ function openLink(hash) {
   setAddress(null);
   put(byId("notice"), `${problems.join(" ")} The hands are hidden; choose a view from the menu to see them.`);
   byId("notice").hidden = problems.length === 0;
-  draw(sceneOf(viewer.nearest(step), viewer, { isBefore }));
+  draw(sceneOf(step, viewer, { isBefore }));
   returnToTable();
 }
 
@@ -110,7 +110,7 @@ const KEYS = {
   " ": toggleAutoplay,
   b: toggleBefore,
   m: nextFlag,
-  v: () => setSeat(scene.viewer.seat === NOBODY ? 0 : (seats[(scene.viewer.seat ?? -1) + 1] ?? null)),
+  v: () => setSeat(game.seat ?? (scene.viewer.seat === NOBODY ? 0 : (seats[(scene.viewer.seat ?? -1) + 1] ?? null))),
   n: toggleNumerals,
 };
 

@@ -18,7 +18,7 @@ function showMove(scene) {
     viewer.marks.map((entry, index) => entry.step === step && markReport(viewer, index)),
     isAction(step) && choices(scene),
     isAction(step) && openDoubles(scene.table.doubles),
-    output((step.notes ?? []).filter(([seat]) => viewer.knows(seat)), step),
+    output((step.notes ?? []).filter(([seat]) => viewer.knows(seat) && viewer.knows(step.seat ?? seat)), step),
   );
 }
 

@@ -15,7 +15,7 @@ function sceneOf(step, viewer, { isBefore = false, tried = null } = {}) {
     viewer,
     isBefore,
     tried,
-    table: tableAfter(isBefore ? step.round.steps[step.index - 1] : step),
+    table: isBefore ? tableAfter(step.round.steps[step.index - 1]) : viewer.tableAfter(step),
     /** The moves to point out on the table. */
     legal: isBefore ? viewer.legalAt(step).map(readMove) : [],
     better,
