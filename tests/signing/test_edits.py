@@ -105,8 +105,6 @@ def test_an_edit_changes_nothing_that_is_shown_or_fails_the_command(prepare):
     assert {status for status, _ in before.values()} == {0}
     failures = 0
     for edit in list(edits(chance)):
-        if prepare is killed and edit[0].startswith("DELETE FROM games"):
-            continue  # That is a file in which the game is still to be played.
         Path("t.db").write_bytes(good)
         try:
             sql("t.db", *edit)

@@ -170,6 +170,8 @@ class ResultsFile:
                     raise BadSignature(
                         f"does not match: game {id} was put in or changed after the signing"
                     )
+            if self._db.execute("PRAGMA foreign_key_check(transcripts)").fetchall():
+                raise BadSignature("does not match: a transcript has lost its game")
         return signed
 
     def require_signer(self, signers: Signers | None) -> None:
