@@ -192,6 +192,35 @@ def not_out(name: str) -> Explanation:
     return Explanation(False, 20, f"{name} still holds a tile, and so is not out")
 
 
+def still_owes(name: str) -> Explanation:
+    return Explanation(False, 20, f"{name} still owes a tile after the double, and so is not out")
+
+
+def scored_on(name: str, score: int) -> Explanation:
+    return Explanation(False, 20, f"{name} scores {score}, and so is not out")
+
+
+def not_unmarked(name: str) -> Explanation:
+    return Explanation(False, 13, f"{name} has made no play that takes a marker off")
+
+
+def other_starter(rules: Rules, number: int, name: str) -> Explanation:
+    cause = "by the order of the players" if rules.engine == "aside" else "by holding the engine"
+    return Explanation(False, 3, f"{name} starts round {number}, {cause}")
+
+
+def other_winners(names: Sequence[str], number: int | None) -> Explanation:
+    """Of round `number`, or with None of the game."""
+    if number is None:
+        return Explanation(False, 24, f"the totals put {' and '.join(names)} first")
+    return Explanation(False, 20, f"round {number} goes to {' and '.join(names)}")
+
+
+def misadded(totals: Sequence[int | None]) -> Explanation:
+    right = " ".join(["?" if total is None else str(total) for total in totals])
+    return Explanation(False, 24, f"the totals are {right}")
+
+
 def miscounted(scores: Sequence[int | None]) -> Explanation:
     """A score is None if the hand is not known."""
     right = " ".join(["?" if score is None else str(score) for score in scores])

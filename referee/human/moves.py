@@ -1,6 +1,7 @@
 """Finds the legal move that a person in a seat has typed, or says why there is none."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from mexican_train.engine.advice import FITS_NO_TRAIN, YOU_MUST_PLAY
 from mexican_train.engine.errors import InputError
@@ -23,6 +24,11 @@ class NoSuchMove(InputError):
 
 def read_move(text: str, view: View, legal: Sequence[Move], names: Sequence[str]) -> Move:
     """The legal move that has this number in the list, or is this tile on this train."""
+    if "@" in text:  # The protocol's own spelling names a seat, whatever the players are called.
+        with suppress(ValueError):
+            move = Move.parse("".join(text.split()))
+            if move.train < view.players:
+                return _if_legal(move, view, legal, names)
     words = move_words(text, names)
     if len(words) == 1 and is_number(words[0]):
         if not 1 <= int(words[0]) <= len(legal):
@@ -44,7 +50,11 @@ def read_move(text: str, view: View, legal: Sequence[Move], names: Sequence[str]
         raise NoSuchMove("Type a move's number, a tile such as 12-5 or 12-5 m, or help.") from None
     if not place:
         return _only_place(tile, view, legal, names)
-    if (train := find_train(place, names, view.seat)) is None:
+    try:
+        train = find_train(place, names, view.seat)
+    except InputError as error:
+        raise NoSuchMove(f"{error}.") from None
+    if train is None:
         raise NoSuchMove(
             f"There is no train {place[:20]!r}. "
             f"Give mine, m, a player's name, or a seat from 0 to {len(names) - 1}."

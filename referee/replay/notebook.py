@@ -1,13 +1,15 @@
 """Turns a game that was written as in a notebook into the plain lines of a typed game."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
+from mexican_train.engine.rules import MAX_PLAYERS
 from mexican_train.protocol.transcript import TranscriptError, numbered_lines
-from mexican_train.referee.spelling import words_of
+from mexican_train.referee.spelling import join_names, words_of
 
-MAX_LINE = 2000
+MAX_LINE, MAX_NAME = 2000, 64
 HEADINGS = ("players", "rules", "round", "engine", "hand", "scores")
 TILE_LIKE = re.compile(r"[0-9]+[-|:/][0-9]")
 #: Each stands for one tile that is not known, or alone for a whole hand.
@@ -15,7 +17,14 @@ UNKNOWN_WORDS = ("?", "??", "?-?", "unknown")
 
 _BULLET = re.compile(r"[-*\u2022\u2013]\s+")
 _COUNTED = re.compile(r"(?:(turn|move)\s+)?([0-9]+)[.):]\s+(?=(\S))", re.IGNORECASE)
-_LABEL = re.compile(r"[^\s:]+(?: hand)?\s*:|\S+ (?:has|had|holds) ", re.IGNORECASE)
+_HOLDS = ("hand", "has", "had", "holds")
+_NUMERIC = re.compile(r"[0-9].")
+_BETWEEN_NAMES = re.compile(r"[,;]|\s(?:and|&)\s(?!\s*(?:and|,|$))", re.IGNORECASE)
+_QUOTED = re.compile(r'["\u201c]([^"\u201d]+)["\u201d]')
+_SCORES = re.compile(
+    r"^(?:round [0-9]+(?: scores?)?|scores?) (?!engine|scores? )(?=\D.* -?[0-9]+$)", re.I
+)
+_SCORER = re.compile(r"(?:and )?(\S.*?) -?[0-9]+(?: |$)")
 _NO_PLAY = re.compile(
     r"\b(?:can['\u2019]?t|cannot|could(?:n['\u2019]t| not)) (?:play|go)\b", re.IGNORECASE
 )
@@ -25,7 +34,7 @@ class Line(NamedTuple):
     number: int
     text: str
     words: list[str]
-    #: The words that follow `hand`, if the line could be a hand such as `Ann: 6-5 5-5`.
+    #: A name and tiles, if the line could be a hand such as `Ann: 6-5 5-5`.
     as_hand: list[str] | None
 
     @property
@@ -37,12 +46,6 @@ class Line(NamedTuple):
         """Anything above the first such line is a title. A mistyped heading is not."""
         tiles = sum(TILE_LIKE.match(word) is not None for word in self.words)
         return self.is_heading or self.as_hand is not None or tiles > 1 or "=" in self.text
-
-    def is_play(self, known: Collection[str]) -> bool:
-        """Whether it has a tile, or a number or a `known` word after at most a name."""
-        has_tile = any(TILE_LIKE.match(word) for word in self.words)
-        begins = any(word.casefold() in known or word.isdigit() for word in self.words[:2])
-        return has_tile or begins or self.is_heading
 
 
 def read_lines(text: str) -> Iterator[Line]:
@@ -61,9 +64,76 @@ def read_lines(text: str) -> Iterator[Line]:
 
 
 def _as_hand(text: str, words: list[str]) -> list[str] | None:
-    name, *tiles = words
-    if tiles and tiles[0].casefold() in ("hand", "has", "had", "holds"):
-        name, tiles = name.removesuffix("'s"), tiles[1:]
-    known = [word for word in tiles if word.casefold() not in UNKNOWN_WORDS]
-    is_hand = tiles and all(map(TILE_LIKE.match, known)) and (len(tiles) > 1 or not known)
-    return [name, *tiles] if is_hand and _LABEL.match(text) else None
+    at = next((at for at, word in enumerate(words) if _is_tile(word)), 0)
+    name, tiles = words[:at], words[at:]
+    has_verb = len(name) > 1 and name[-1].casefold() in _HOLDS
+    is_labelled = has_verb or (":" in text and words_of(text.partition(":")[0]) == name)
+    name = name[:-1] if has_verb else name
+    is_whole = len(tiles) > 1 or tiles[0].casefold() in UNKNOWN_WORDS
+    if not (name and is_labelled and is_whole and all(map(_is_tile, tiles))):
+        return None
+    if name[1:] and name[0].casefold() in HEADINGS:
+        return None
+    return [" ".join(name).removesuffix("'s" * has_verb), *tiles]
+
+
+def _is_tile(word: str) -> bool:
+    return word.casefold() in UNKNOWN_WORDS or TILE_LIKE.match(word) is not None
+
+
+def _is_numeric(word: str) -> bool:
+    return _is_tile(word) or _NUMERIC.match(word) is not None
+
+
+def find_names(lines: Sequence[Line], keywords: Collection[str]) -> list[tuple[int, str]]:
+    """The players, each with its line: those of `players`, the first hands or the first scores."""
+    listings: list[Line] = []
+    dealt: dict[str, tuple[int, str]] = {}
+    for line in lines:
+        first, *rest = line.words
+        name = line.as_hand[0] if line.as_hand else ""
+        # `Ann plays: 6-5 5-5` brings in no new player.
+        if " ".join([word for word in name.casefold().split() if word not in keywords]) in dealt:
+            name = ""
+        if first.casefold() == "hand" and rest:
+            name = " ".join([rest[0], *takewhile(lambda word: not _is_numeric(word), rest[1:])])
+        if name:
+            dealt.setdefault(name.casefold(), (line.number, name))
+        elif first.casefold() == "players" and not dealt:
+            listings.append(line)
+        elif dealt and not line.is_heading and any(map(_is_tile, line.words)):
+            break
+        if len(dealt) + len(listings) > MAX_PLAYERS * 2:
+            break
+    if listings:
+        return [(line.number, name) for line in listings for name in _listed(line, lines, dealt)]
+    if "hand" in dealt:
+        reason = "a player who is called Hand needs a line like `players Hand Bob` above the hands"
+        raise TranscriptError(reason, dealt["hand"][0])
+    found = (_SCORES.match(" ".join(line.words)) and line for line in lines if not dealt)
+    if pad := next(filter(None, found), None):
+        return [
+            (pad.number, name) for name in _SCORER.findall(_SCORES.sub("", " ".join(pad.words)))
+        ]
+    return list(dealt.values())
+
+
+def _listed(listing: Line, lines: Sequence[Line], dealt: Collection[str]) -> list[str]:
+    """Quotation marks, commas and the hands show where a name of several words ends."""
+    text = listing.text.partition("#")[0]
+    pieces = _BETWEEN_NAMES.split(text[text.casefold().find("players") + len("players") :])
+    marked = _QUOTED.findall(text) or pieces * (len(pieces) > 1)
+    names = {" ".join(words_of(each)).casefold() for each in marked[: MAX_PLAYERS + 1]}
+    # Commas need not stand between all names, as in `players Ann, Bob Cy` above `Bob 6-5`.
+    others = "".join([f"\n {' '.join(line.words)} " for line in lines if line is not listing])
+    others = others.casefold().replace("\n hand ", "\n ")
+    for name in list(names):
+        is_split = any(f"\n {word} " in others for word in {*name.split()[:9]} - names)
+        if is_split and f" {name} " not in others:
+            names.remove(name)
+    names.update(dealt)
+    return [
+        name
+        for piece in pieces
+        for name in join_names(words_of(piece), [each for each in names if len(each) <= MAX_NAME])
+    ]

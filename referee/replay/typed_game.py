@@ -1,36 +1,56 @@
 """Judges and scores a game that a person typed, with its hands and draws and no seed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from mexican_train.engine.codes import MUST_PASS
 from mexican_train.engine.deal import pick_engine
+from mexican_train.engine.errors import InputError
 from mexican_train.engine.events import SILENT_MOVES, face_down
 from mexican_train.engine.round import Round
 from mexican_train.engine.rulebook import (
     Explanation,
+    misadded,
     miscounted,
     not_out,
     not_over,
+    not_unmarked,
     objection,
     objection_to_dealing,
     objection_to_engine,
     objection_to_hand,
+    other_starter,
+    other_winners,
     reused_engine,
+    scored_on,
+    still_owes,
     train_name,
 )
 from mexican_train.engine.rules import Rules, RulesError, deal_picks_engine, engine_of, make_rules
+from mexican_train.engine.scores import RoundResult
 from mexican_train.engine.tiles import END, PASS, Move, Tile, full_set, tile_code, train_word
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import Header, Player, TranscriptError
+from mexican_train.referee.findings import Claim, Finding
 from mexican_train.referee.replay.discrepancy import Discrepancy
-from mexican_train.referee.replay.moments import Timeline
+from mexican_train.referee.replay.moments import Timeline, find_moment
+from mexican_train.referee.replay.notebook import Line
 from mexican_train.referee.replay.status import Status
 from mexican_train.referee.replay.typed_text import Action, TypedHand, TypedRound, TypedText
-from mexican_train.referee.replay.unknown_tiles import UnknownTiles, hands_of, unknown_count
-from mexican_train.referee.spelling import laying
+from mexican_train.referee.replay.unknown_tiles import (
+    UnknownTiles,
+    could_hold,
+    hands_of,
+    unknown_count,
+)
+from mexican_train.referee.spelling import laying, move_words, split_move
+
+#: The `end` of a round that has only its scores. Its `engine` is -1 if nothing shows it.
+UNCHECKED = "unchecked"
+#: Stands for whatever shows that a turn is over, such as the round's scores.
+_GOING_ON = Action(0, "", None, "")
 
 
 class Gap(NamedTuple):
@@ -45,12 +65,18 @@ class TypedGame:
     """Raises TranscriptError for text that cannot be read or that makes no game.
 
     `preset` replaces the one that the text names, and `changes` go on top of the text's own.
+    `outside` has the lines around a game that is quoted in a message.
     """
 
     def __init__(
-        self, text: str, preset: str | None = None, changes: Mapping[str, object] | None = None
+        self,
+        text: str,
+        preset: str | None = None,
+        changes: Mapping[str, object] | None = None,
+        outside: Iterable[Line] = (),
     ) -> None:
         typed = TypedText(text)
+        typed.refuse_any_part(outside)
         self._names = typed.names
         self._rules = _settle_rules(typed, preset, changes or {})
         players = tuple(Player(name, "") for name in typed.names)
@@ -63,55 +89,203 @@ class TypedGame:
         #: What could not be judged, for each round and seat that had tiles which stayed unknown.
         self.gaps: list[Gap] = []
         self.has_unknown_tiles = False
+        #: The numbers of the rounds that have only their scores, and count on the table's word.
+        self.unchecked: list[int] = []
+        #: Those that are not typed, though a later round or the rule `rounds` calls for them.
+        self.missing: list[int] = []
         #: The mask of the doubles that can no longer be the engine.
         self._used = 0
+        self._is_used_known = True
         self._timeline = Timeline()
         self.moments = self._timeline.moments
         try:
             for each in typed.rounds:
-                self._play_round(each, each is typed.rounds[-1])
+                if each.is_blank and each.scores:
+                    self._take_on_trust(each)
+                elif not self._play_round(each, each is typed.rounds[-1]):
+                    return
+                self._check_claims(each, each is typed.rounds[-1])
         except Discrepancy as discrepancy:
             self.status, self.discrepancy = Status.FAILED, discrepancy
-        else:
-            if self.match.game.is_over:
-                self.status = Status.INCOMPLETE if self.gaps else Status.VERIFIED
+            return
+        is_whole = not (self.gaps or self.unchecked or self.has_hole)
+        self.status = Status.VERIFIED if is_whole else Status.INCOMPLETE
+        if "rounds" in {*typed.changes, *(changes or {})}:
+            self.missing += range(self.match.game.results[-1].number + 1, self._rules.rounds + 1)
+
+    @property
+    def has_hole(self) -> bool:
+        """Whether a round is missing between two that are typed."""
+        results = self.match.game.results
+        return any(
+            results[0].number < each < results[-1].number for each in self.missing if results
+        )
+
+    @property
+    def has_winner(self) -> bool:
+        return self.status == Status.VERIFIED and not self.missing
+
+    @property
+    def doubts(self) -> list[str]:
+        """What was not checked of whole rounds, as clauses."""
+        words = "taken on the table's word, and not checked", "not in the file"
+        pairs = zip((self.unchecked, self.missing), words, strict=True)
+        return [f"{_rounds_are(numbers)} {what}" for numbers, what in pairs if numbers]
+
+    @property
+    def findings(self) -> list[Finding]:
+        extent = "" if self.status != Status.UNFINISHED else ", as far as they go"
+        extent = ", as far as can be known" if self.gaps else extent
+        moves = "The moves that are typed" if self.doubts else "The moves"
+        proved = [Finding(Claim.RULES, True, f"{moves} follow the rules{extent}.")]
+        doubts = [Finding(Claim.VERDICT, False, f"Who won: {each}.") for each in self.doubts]
+        doubt = "That these people played this game: it is only the word of whoever typed it."
+        return [*proved * bool(self.moments), *doubts, Finding(Claim.PLAYED, False, doubt)]
+
+    def go_on(self, place: str | None, why: str | None, seat: int | None) -> None:
+        """Where the text stops in a turn that may be over, end it if the question is about later.
+
+        `place`, `why` and `seat` are those of `--at`, `--why` and `--seat`.
+        """
+        if self.status != Status.UNFINISHED:
+            return
+        round = self.match.game.round
+        for _ in range(3 * round.players):
+            if not _may_go_untyped(round, _GOING_ON) or not self._is_later(round, place, why, seat):
+                break
+            self._skip(round, 1)
+            self._pass_if_forced(round)
+
+    def _is_later(self, round: Round, place: str | None, why: str | None, seat: int | None) -> bool:
+        if place is not None:
+            with suppress(InputError):
+                find_moment(self.moments, place)
+                return False
+            return True
+        if seat is not None or why is None:
+            return seat not in (None, round.to_move)
+        try:
+            tile, _ = split_move(move_words(why, self._names))
+        except ValueError:
+            return False
+        return tile not in round.hand(round.to_move) and not could_hold(round, round.to_move, tile)
 
     def known(self, scores: Sequence[int], number: int | None = None) -> list[int | None]:
         """A round's scores, or with no `number` the totals, with None where tiles are unknown."""
         unknown = {gap.seat for gap in self.gaps if number in (None, gap.round)}
         return [None if seat in unknown else score for seat, score in enumerate(scores)]
 
-    def _play_round(self, typed: TypedRound, is_last: bool) -> None:
+    def _take_on_trust(self, typed: TypedRound) -> None:
+        rules, game, number = self._rules, self.match.game, self._number(typed)
+        points = {seat: claim.points or 0 for seat, claim in typed.scores.items()}
+        if lacking := [name for seat, name in enumerate(self._names) if seat not in points]:
+            reason = (
+                f"round {number} has no moves, so it needs a score for {', '.join(lacking)} too"
+            )
+            raise TranscriptError(reason, max(claim.line for claim in typed.scores.values()))
+        engine = typed.engine if deal_picks_engine(rules) else engine_of(rules, number)
+        if engine is None:
+            self._is_used_known = False
+        elif deal_picks_engine(rules):
+            self._check_named_engine(typed, engine)
+            self._used |= (rules.engine == "unused") << engine
+        for claim in typed.actions:
+            score = points.get(claim.seat, min(points.values()))
+            if score > 0:
+                raise _false(claim, scored_on(self._who(claim.seat), score))
+        if rules.engine == "aside":
+            self._check_starter(typed, number, (number - 1) % rules.players)
+        scores = tuple([points[seat] for seat in range(rules.players)])
+        game.totals = tuple(map(sum, zip(game.totals, scores, strict=True)))
+        engine = -1 if engine is None else engine
+        game.results.append(RoundResult(number, engine, UNCHECKED, (), scores, game.totals))
+        self.unchecked.append(number)
+
+    def _check_claims(self, typed: TypedRound, is_last: bool) -> None:
+        """Those about the end of the round that was just scored."""
+        game = self.match.game
+        result = game.results[-1]
+        scores, totals = self.known(result.scores, result.number), self.known(game.totals)
+        for claim in typed.claims:
+            assert claim.seat is not None
+            if claim.kind == "starts":
+                continue
+            # A bare win at the end of the text is that of the game.
+            is_final = claim.kind == "wins" and not claim.prize and is_last and not self.missing
+            is_of_game = is_final or claim.kind == "total" or claim.prize == "game"
+            if is_of_game and self.missing:
+                reason = (
+                    f"this cannot be checked, since {_rounds_are(self.missing)} not in the file"
+                )
+                raise TranscriptError(reason, claim.line)
+            known = totals if is_of_game else scores
+            refusal = None
+            if claim.points is not None and known[claim.seat] not in (None, claim.points):
+                refusal = misadded(totals) if is_of_game else miscounted(scores)
+            if claim.kind == "wins":
+                refusal = self._objection_to_win(claim, is_of_game, None in known) or refusal
+            if refusal is not None:
+                position = None if result.end == UNCHECKED else game.round
+                raise _false(claim, refusal, position)
+
+    def _objection_to_win(
+        self, claim: Action, is_of_game: bool, has_gaps: bool
+    ) -> Explanation | None:
+        result = self.match.game.results[-1]
+        lowest = [seat for seat, score in enumerate(result.scores) if score == min(result.scores)]
+        winners = of_round = result.winners or lowest
+        if is_of_game:
+            winners = [seat for seat, rank in enumerate(self.match.ranks()) if rank == 1]
+        if claim.seat in winners or (has_gaps and (is_of_game or result.end != "out")):
+            return None
+        names = [self._names[seat] for seat in winners]
+        refusal = other_winners(names, None if is_of_game else result.number)
+        if claim.seat in of_round and not claim.prize:
+            reason = f"{refusal.reason}; if only the round is meant, write `wins the round`"
+            raise TranscriptError(reason, claim.line)
+        return refusal
+
+    def _check_starter(self, typed: TypedRound, number: int, starter: int) -> None:
+        for claim in typed.claims:
+            if claim.kind == "starts" and claim.seat != starter:
+                raise _false(claim, other_starter(self._rules, number, self._names[starter]))
+
+    def _play_round(self, typed: TypedRound, is_last: bool) -> bool:
+        """Returns False if the text stops before the round does."""
         game = self.match.game
         round, unknown = self._deal(typed)
         game.round = round
         self._timeline.add(round)
         try:
             self._check_engine(round, *_engine_line(typed))
-            for index, action in enumerate(typed.actions):
-                self._take(round, action, unknown, index)
-                _require_a_known_end(round, action)
+            for index, action in enumerate([*typed.actions, None]):
+                if round.turn or round.is_over:
+                    self._check_starter(typed, round.round, round.starter)
+                if action is not None:
+                    self._take(round, action, unknown, index)
+                    _require_a_known_end(round, action)
             counts = [unknown_count(round, seat) for seat in range(round.players)]
             self.gaps += [Gap(round.round, *each) for each in enumerate(counts) if each[1]]
+            closing = [claim for claim in typed.claims if claim.kind != "starts"]
+            is_closed = bool(closing) or not is_last
             # Passes need not be typed, so those that end the round are taken as made.
-            *_, (skipped, final) = _implied(round)
-            if final.is_over:
-                self._skip(round, skipped)
-            elif typed.scores or not is_last:
-                last = typed.actions[-1] if typed.actions else (typed.line, "")
-                line, text = (typed.scores or last)[:2]
-                raise Discrepancy.of(line, text, not_over(round, self._names))
-            else:
-                return
-            scores = game.score_round().scores
-            self._used = round.engines_used()
-            known = self.known(scores, round.round)
-            claims = zip(known, typed.scores[2] if typed.scores else known, strict=True)
-            if typed.scores and any(score not in (None, claim) for score, claim in claims):
-                raise Discrepancy.of(*typed.scores[:2], miscounted(known))
+            *_, (skipped, final) = _implied(round, _GOING_ON if is_closed else None)
+            self._skip(round, skipped * final.is_over)
+            self._pass_if_forced(round)
+            if is_closed and not round.is_over:
+                blamed = [*closing, *typed.actions[-1:], Action(typed.line, "", None, "")][0]
+                raise _false(blamed, not_over(round, self._names))
         except Discrepancy as discrepancy:
             discrepancy.position = round
             raise
+        if round.is_over:
+            game.score_round()
+            self._used = round.engines_used()
+        return round.is_over
+
+    def _pass_if_forced(self, round: Round) -> None:
+        while round.must == MUST_PASS and not unknown_count(round, round.to_move):
+            self._skip(round, 1)
 
     def _deal(self, typed: TypedRound) -> tuple[Round, UnknownTiles]:
         rules = self._rules
@@ -145,15 +319,14 @@ class TypedGame:
         rules = self._rules
         if not deal_picks_engine(rules):
             return engine_of(rules, number)
-        if rules.engine == "unused" and len(self.match.game.results) < number - 1:
+        if rules.engine == "unused" and (self.missing or not self._is_used_known):
             reason = f"under `engine unused`, the engine of round {number} depends on all before it"
-            raise TranscriptError(f"{reason}; type those, or use `engine highest`", typed.line)
+            raise TranscriptError(
+                f"{reason}; type those with their engines, or use `engine highest`", typed.line
+            )
         named = _named_engine(typed)
         if named is not None:
-            if named > rules.set:
-                raise TranscriptError(_not_in_set(Tile(named, named), rules), typed.line)
-            if self._used >> named & 1:
-                raise Discrepancy.of(*_engine_line(typed), reused_engine(named))
+            self._check_named_engine(typed, named)
             return named
         hunt = list(takewhile(lambda action: action.kind == "drew", typed.actions))
         drawn = list(takewhile(pool.__contains__, [action.tile for action in hunt]))
@@ -163,6 +336,12 @@ class TypedGame:
                 return pick_engine(rules, order, self._used)
         reason = "the tiles that are typed do not show this round's engine"
         raise TranscriptError(f"{reason}; name it above the hands, as in `engine 9-9`", typed.line)
+
+    def _check_named_engine(self, typed: TypedRound, named: int) -> None:
+        if named > self._rules.set:
+            raise TranscriptError(_not_in_set(Tile(named, named), self._rules), typed.line)
+        if self._used >> named & 1:
+            raise Discrepancy.of(*_engine_line(typed), reused_engine(named))
 
     def _check_engine(self, round: Round, line: int, text: str) -> None:
         """Call this after the deal and after each draw of a hunt."""
@@ -208,6 +387,7 @@ class TypedGame:
             raise TranscriptError(f"these rules have rounds 1 to {rules.rounds}{start}", typed.line)
         if number <= previous:
             raise TranscriptError(f"round {number} cannot follow round {previous}", typed.line)
+        self.missing += range(previous + 1, number)
         return number
 
     def _take(self, round: Round, action: Action, unknown: UnknownTiles, index: int) -> None:
@@ -215,6 +395,9 @@ class TypedGame:
             raise TranscriptError(_not_in_set(action.tile, round.rules), action.line)
         if action.kind == "out":
             self._check_out(round, action)
+            return
+        if action.kind == "unmarked":
+            self._check_unmarked(round, action)
             return
         if _lays_engine(round, action) or self._is_done(round, action):
             return
@@ -229,7 +412,7 @@ class TypedGame:
             )
             raise TranscriptError(reason, action.line)
         positions = _implied(round, action)
-        if action.follows:
+        if action.follows and action.seat is not None:
             positions = islice(positions, 1 + _declines(round, action))
         is_hunt = not round.turn
         refusals = []
@@ -267,10 +450,28 @@ class TypedGame:
 
     def _check_out(self, round: Round, action: Action) -> None:
         seat = action.seat
-        left = min(round.counts) if seat is None else round.counts[seat]
-        if left:
-            who = "everyone" if seat is None else self._names[seat]
-            raise Discrepancy.of(action.line, action.text, not_out(who))
+        if seat is None and action.follows and self.moments[1:]:
+            seat = self.moments[-2].round.to_move
+        elif seat is None and 0 in round.counts:
+            seat = round.counts.index(0)
+        if seat is None or round.counts[seat]:
+            raise _false(action, not_out(self._who(seat)))
+        if seat == round.to_move and not round.is_over:
+            raise _false(action, still_owes(self._who(seat)))
+
+    def _check_unmarked(self, round: Round, action: Action) -> None:
+        """The seat's last turn, which may still be going on, took its marker off."""
+        events = round.events or []
+        seat = action.seat
+        if seat is None:
+            seat = next((each.seat for each in reversed(events) if each.kind == "played"), 0)
+        kinds = [each.kind for each in events if each.seat == seat]
+        kinds = kinds[:-1] if kinds[-1:] == ["turn"] else kinds
+        if "unmarked" not in takewhile(lambda kind: kind != "turn", reversed(kinds)):
+            raise _false(action, not_unmarked(self._who(seat)))
+
+    def _who(self, seat: int | None) -> str:
+        return "everyone" if seat is None else self._names[seat]
 
     def _is_done(self, round: Round, action: Action) -> bool:
         """Whether the last action brought this with it: a pass its marker, or a tile the end."""
@@ -294,13 +495,27 @@ class TypedGame:
 
 def _settle_rules(typed: TypedText, preset: str | None, given: Mapping[str, object]) -> Rules:
     # Unless the rules say otherwise, the first hand shows how many tiles this table deals.
-    first = next(filter(_has_size, typed.rounds[0].hands.values()), None)
+    hands = (hand for round in typed.rounds for hand in round.hands.values())
+    first = next(filter(_has_size, hands), None)
     changes: dict[str, object] = {"hand": len(first.tiles) + first.unknown} if first else {}
     changes |= typed.changes | dict(given)
     try:
         return make_rules(len(typed.names), preset or typed.preset, changes)
     except RulesError as error:
         raise TranscriptError(str(error), typed.rounds[0].line) from None
+
+
+def _false(claim: Action, refusal: Explanation, position: Round | None = None) -> Discrepancy:
+    found = Discrepancy.of(claim.line, claim.text, refusal)
+    found.position = position
+    return found
+
+
+def _rounds_are(numbers: Sequence[int]) -> str:
+    *most, last = map(str, numbers)
+    if len(most) > 1 and numbers[-1] - numbers[0] == len(most):
+        return f"rounds {most[0]} to {last} are"
+    return f"rounds {', '.join(most)} and {last} are" if most else f"round {last} is"
 
 
 def _has_size(hand: TypedHand) -> bool:

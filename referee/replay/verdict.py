@@ -1,7 +1,6 @@
 """One answer for any file: a transcript, a damaged one or a typed game."""
 
-import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from copy import copy
 from functools import cached_property
 from typing import Any
@@ -20,12 +19,13 @@ from mexican_train.referee.replay.discrepancy import Discrepancy
 from mexican_train.referee.replay.excerpt import Excerpt, is_excerpt
 from mexican_train.referee.replay.mail import unpack
 from mexican_train.referee.replay.moments import Moment, moments_of, seen_by, turn_of
+from mexican_train.referee.replay.notebook import MAX_LINE, Line, read_lines
 from mexican_train.referee.replay.pasted_position import is_position
 from mexican_train.referee.replay.proof import findings_of
 from mexican_train.referee.replay.replay import MAX_TRANSCRIPT, Replay
 from mexican_train.referee.replay.status import Status
-from mexican_train.referee.replay.typed_game import TypedGame
-from mexican_train.referee.replay.typed_text import is_typed
+from mexican_train.referee.replay.typed_game import UNCHECKED, TypedGame
+from mexican_train.referee.replay.typed_text import MAX_TYPED, is_typed
 from mexican_train.referee.rules_file import choose_rules
 from mexican_train.referee.seat_names import find_seat
 from mexican_train.referee.summary import summarise
@@ -34,8 +34,8 @@ from mexican_train.referee.summary import summarise
 class IsExcerpt(InputError):
     def __init__(self, excerpt: Excerpt) -> None:
         super().__init__(
-            f"{excerpt.path} is an excerpt of a transcript, and proves nothing by itself; check it "
-            f"against the whole file with: mt-referee replay LOG {shlex.quote(excerpt.path)}"
+            f"{excerpt.path} is an excerpt of a transcript, and proves nothing by itself; "
+            "give `replay` the whole file together with it"
         )
         self.excerpt = excerpt
 
@@ -76,7 +76,8 @@ class Verdict:
         self.is_void = False
         #: The seat whose knowledge it is narrowed to, if any.
         self.viewer: int | None = None
-        text, left_out = unpack(read_text(path, MAX_TRANSCRIPT) if text is None else text)
+        whole = read_text(path, MAX_TRANSCRIPT) if text is None else text
+        text, left_out = unpack(whole)
         #: The numbers of the lines around the game, which are not checked.
         self.left_out = list(left_out)
         game: Replay | TypedGame
@@ -88,7 +89,8 @@ class Verdict:
                 raise IsExcerpt(Excerpt(path, text))
             if not is_transcript and is_typed(text):
                 choice = choose_rules(base, settings)
-                game = self.typed = TypedGame(text, base and choice.preset, choice.changes)
+                outside = _lines_among(whole, set(left_out))
+                game = self.typed = TypedGame(text, base and choice.preset, choice.changes, outside)
                 self.left_out = sorted(self.left_out + game.left_out)
             else:
                 _check_is_transcript(text, base is not None or bool(settings))
@@ -120,6 +122,19 @@ class Verdict:
         """Where the game's beginning was taken from, if it was."""
         return self.match.header.tags.get(FROM_TAG) if self.match else None
 
+    def go_on(self, place: str | None, why: str | None, seat: int | None) -> None:
+        """Call before looking at a position, with `--at`, `--why` and `--seat`."""
+        if self.typed is not None:
+            self.require_moves()
+            self.typed.go_on(place, why, seat)
+
+    def require_moves(self) -> None:
+        if self.typed is not None and self.typed.unchecked and not self.typed.moments:
+            raise InputError(
+                f"{self.path} is a score pad, with no hands or moves to look at; "
+                "`replay` with no option adds it up"
+            )
+
     def replay_for(self, option: str) -> Replay:
         if self.replay is None:
             raise InputError(f"{option} needs a transcript; {self.path} is a typed game")
@@ -132,6 +147,7 @@ class Verdict:
         return find_seat(given, self.match.header.names)
 
     def require_all_tiles(self, command: str) -> None:
+        self.require_moves()
         if self.typed is not None and self.typed.has_unknown_tiles:
             raise InputError(
                 f"{command} needs every hand and draw, and {self.path} leaves some unknown; "
@@ -175,11 +191,21 @@ class Verdict:
         game = self.replay or self.typed
         if game is None or self.status == Status.FAILED:
             return []
+        if isinstance(game, TypedGame):
+            return game.findings
         return findings_of(game, [name for name, matches in self.matches.items() if matches])
 
     @property
     def names_are_proved(self) -> bool:
         return any(each.proved and each.claim == Claim.NAMES for each in self.findings)
+
+    @property
+    def unjudged(self) -> dict[str, list[int]]:
+        """The rounds of a typed game that could not be checked, as JSON."""
+        typed = self.typed
+        return (
+            {"unchecked_rounds": typed.unchecked, "missing_rounds": typed.missing} if typed else {}
+        )
 
     def as_json(self) -> dict[str, Any]:
         summary: dict[str, Any] = (
@@ -187,6 +213,7 @@ class Verdict:
         )
         if self.typed is not None:
             summary = _as_far_as_known(summary, self.typed) | {"seed": None, "commit": None}
+            summary |= self.unjudged
         if self.game_number is not None:
             summary["game"] = self.game_number
         problem = None
@@ -227,15 +254,22 @@ def _known_to(seat: int, summary: dict[str, Any]) -> dict[str, Any]:
 
 
 def _as_far_as_known(summary: dict[str, Any], typed: TypedGame) -> dict[str, Any]:
-    if typed.gaps:
-        game = typed.match.game
-        for player, total in zip(summary["players"], typed.known(game.totals), strict=True):
-            player |= {"total": total, "rank": None}
-        for round, result in zip(summary["rounds"], game.results, strict=True):
-            round["scores"] = typed.known(result.scores, result.number)
-            if None in round["scores"] and result.end != "out":
-                round["winners"] = None
+    game = typed.match.game
+    is_ranked = not (typed.gaps or typed.has_hole or typed.status == Status.FAILED)
+    for player, total in zip(summary["players"], typed.known(game.totals), strict=True):
+        player |= {"total": total, "rank": player["rank"] if is_ranked else None}
+    for round, result in zip(summary["rounds"], game.results, strict=True):
+        round |= {"number": result.number, "scores": typed.known(result.scores, result.number)}
+        if result.end == UNCHECKED or (None in round["scores"] and result.end != "out"):
+            round["winners"] = None
+        if result.engine < 0:
+            round["engine"] = None
     return summary | {"unknown": [gap._asdict() for gap in typed.gaps]}
+
+
+def _lines_among(text: str, numbers: set[int]) -> Iterator[Line]:
+    lines = enumerate(text[:MAX_TYPED].split("\n") if numbers else (), 1)
+    return read_lines("\n".join([line[:MAX_LINE] * (at in numbers) for at, line in lines]))
 
 
 def _check_is_transcript(text: str, has_rules: bool) -> None:

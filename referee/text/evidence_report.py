@@ -58,6 +58,19 @@ def left_out_lines(numbers: Sequence[int]) -> list[str]:
     return [f"Not part of the game, and not checked: line{'s' * (len(numbers) > 1)} {listed}."]
 
 
+def leader_lines(game: TypedGame) -> list[str]:
+    """Who is ahead in a game whose winner is not established."""
+    match = game.match
+    if not match.game.is_over or game.has_hole:
+        return []
+    best = [seat for seat, rank in enumerate(match.ranks()) if rank == 1]
+    names = " and ".join([match.header.names[seat] for seat in best])
+    lead = (
+        f"{names} lead{'s' * (len(best) == 1)} with {counted(match.game.totals[best[0]], 'point')}"
+    )
+    return ["", lead + (", on the table's word" if game.unchecked else " in the rounds typed")]
+
+
 def gap_lines(game: TypedGame) -> list[str]:
     """The scores that are known, and what the unknown tiles leave unjudged."""
     names = game.match.header.names

@@ -10,6 +10,7 @@ from mexican_train.referee.replay.versions import Versions
 from mexican_train.referee.text.evidence_report import (
     excerpt_lines,
     gap_lines,
+    leader_lines,
     left_out_lines,
     versions_lines,
 )
@@ -35,7 +36,12 @@ def print_verdict(verdict: Verdict) -> None:
     elif match is not None and (verdict.status != Status.FAILED or found is None):
         sheet = ScoreSheet(match.header)
         sheet.print_rounds(match.game.results)
-        sheet.print_close(match, doubt_names=bool(verdict.replay) and not verdict.names_are_proved)
+        if verdict.typed is None or verdict.typed.has_winner:
+            sheet.print_close(match, doubt_names=not (verdict.typed or verdict.names_are_proved))
+        else:
+            sheet.print_totals(match.game.totals)
+            for line in leader_lines(verdict.typed):
+                say(line, bold=True)
         print_facts({"From": verdict.origin, "Seed": match.header.seed if verdict.replay else None})
     elif match is not None and found is not None and found.position is not None:
         round = found.position
@@ -64,6 +70,8 @@ def finding_lines(finding: Judged, is_contradicted: bool) -> list[str]:
 
 def one_line(verdict: Verdict, *, is_contradicted: bool = False) -> str:
     details = [verdict.signer_problem, _detail(verdict)]
+    if verdict.typed is not None and verdict.discrepancy is None:
+        details += verdict.typed.doubts
     for name, matches in verdict.hashes.items():
         outcome = {True: "matches", False: "does not match", None: "cannot be checked"}[matches]
         details.append(f"the {name} {outcome}")
@@ -90,6 +98,8 @@ def _detail(verdict: Verdict) -> str:
         return f"line {found.line}{place}: {found.cause}"
     assert match is not None
     if replay is None:
+        if not verdict.moments:
+            return "a score pad with no moves"
         round = match.game.round
         has_gaps = verdict.typed is not None and verdict.typed.gaps
         legal = "legal as far as can be known" if has_gaps else "legal so far"
