@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.match import Match
@@ -14,7 +14,7 @@ from mexican_train.protocol.transcript import (
     numbered_lines,
 )
 from mexican_train.referee.files import read_text
-from mexican_train.referee.findings import Claim, Finding, findings_as_json, signer_problem
+from mexican_train.referee.findings import Claim, Finding, findings_as_json
 from mexican_train.referee.replay.discrepancy import Discrepancy
 from mexican_train.referee.replay.excerpt import Excerpt, is_excerpt
 from mexican_train.referee.replay.mail import unpack
@@ -28,7 +28,11 @@ from mexican_train.referee.replay.typed_game import UNCHECKED, TypedGame
 from mexican_train.referee.replay.typed_text import MAX_TYPED, is_typed
 from mexican_train.referee.rules_file import choose_rules
 from mexican_train.referee.seat_names import find_seat
+from mexican_train.referee.signing.games import GAME_NAMESPACE
 from mexican_train.referee.summary import summarise
+
+if TYPE_CHECKING:
+    from mexican_train.referee.signing.signers import Signers
 
 
 class IsExcerpt(InputError):
@@ -166,12 +170,13 @@ class Verdict:
         if False in self.hashes.values():
             self.status = Status.FAILED
 
-    def check_signer(self, signers: frozenset[str] | None) -> None:
-        """Fail unless one of the keys with these fingerprints signed the file."""
+    def check_signer(self, signers: "Signers | None") -> None:
+        """Fail unless one of these keys signed the file."""
         if signers is not None:
-            self.signer_matches = self.signed_by in signers
+            problem = signers.problem(self.signed_by, GAME_NAMESPACE)
+            self.signer_matches = problem is None
             if self.discrepancy is None or self.status != Status.FAILED:
-                self.signer_problem = signer_problem(self.signed_by, signers)
+                self.signer_problem = problem
             if not self.signer_matches:
                 self.status = Status.FAILED
 

@@ -307,7 +307,7 @@ class Typist:
             elif event.kind == "passed":
                 # Whoever chose not to play, and did not draw, has to be written down.
                 is_chosen = events[at - 1].kind == "declined" and events[at - 2].kind != "drew"
-                is_next = bool(later) and later[0].seat == event.seat
+                is_next = not later or later[0].seat == event.seat
                 verb = chance.choice(["passes", "knocks", "can't play"])
                 self.add(
                     label + verb, not is_chosen and not (is_next and self.rules.may_pass != "no")
