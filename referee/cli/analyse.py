@@ -63,14 +63,15 @@ def command(
     if games is not None:
         raise InputError("--games is for a results file, without --game")
     verdict = Judge(game, base, settings).one(path)
-    if verdict.status != Status.VERIFIED:
-        say(one_line(verdict), err=True, fg="red")
     only = verdict.seat(seat)
+    if verdict.status != Status.VERIFIED:
+        say(one_line(verdict.seen_by(only)), err=True, fg="red")
     marks = coach_report.mark_choices(verdict, only, nodes)
     players = enumerate(verdict.match.header.players if verdict.match else ())
     seats = [seat_summary(at, each.name, marks) for at, each in players if only in (None, at)]
     if seats and not as_json:
-        coach_report.print_analysis(seats, mistakes(marks), top, game)
+        rules = [f"--rules={base}"] * (base is not None) + [f"--rule={each}" for each in settings]
+        coach_report.print_analysis(seats, mistakes(marks), top, verdict, rules)
     saved = _save(save, [(verdict, each) for each in mistakes(marks)[:top]], as_json)
     if as_json:
         print_json(
@@ -78,6 +79,7 @@ def command(
                 "transcript": path,
                 **({} if game is None else {"game": game}),
                 "status": verdict.status,
+                **verdict.unjudged,
                 "seats": seats,
                 "costliest": [each.as_json() for each in mistakes(marks)[:top]],
                 "choices": [each.as_json() for each in marks],

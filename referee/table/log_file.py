@@ -8,6 +8,7 @@ from contextlib import suppress
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.files import describe_os_error, sync, sync_folder_of
 from mexican_train.referee.system.host import default_file_mode, require_posix, try_lock
+from mexican_train.referee.system.shell import command_line, path_word
 
 _PRIVATE = 0o600
 
@@ -90,7 +91,4 @@ class LogFile:
 
 
 def resume_command(path: str, key: str | None = None) -> str:
-    import shlex
-
-    words = ["mt-referee", "resume", f"./{path}" if path.startswith("-") else path]
-    return shlex.join([*words, "--sign", key] if key else words)
+    return command_line("resume", path_word(path), *(["--sign", key] if key else []))
