@@ -1,6 +1,5 @@
 """The standings in words, which the terminal and the report share."""
 
-import shlex
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ from mexican_train.referee.contest.store.plan import TournamentPlan
 from mexican_train.referee.contest.store.results_file import ResultsFile
 from mexican_train.referee.contest.store.rulings import Ruling, RulingKind
 from mexican_train.referee.plural import counted
+from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.text.first_fault import print_first_fault
 from mexican_train.referee.text.terminal import say, width_of
 
@@ -134,7 +134,9 @@ def print_results(results: ResultsFile, standings: Standings) -> None:
         say(f"Seed:     {results.seed}" + " (games added later have other seeds)" * has_more)
     print_beacon(Beacon.of_file(results))
     say(f"Results:  {results.path}")
-    say(f"A game:   mt-referee results {shlex.quote(results.path)} --game 1 | mt-referee replay -")
+    if game := next(results.games(), None):
+        taking = command_line("results", path_word(results.path), "--game", game.id)
+        say(f"A game:   {taking} | mt-referee replay -")
 
 
 def print_beacon(beacon: Beacon | None) -> None:

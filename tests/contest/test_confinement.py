@@ -28,7 +28,7 @@ def cup():
     need_sandbox()
     paths = " ".join(sorted(SECRETS))
     look = f"for f in {paths}; do head -c 1 {os.getcwd()}/$f >/dev/null 2>&1 && echo $f; done"
-    report = f'echo "built" $(cat seen) >&2; echo "played" $({look}) >&2'
+    report = f'echo "built:" $(cat seen) >&2; echo "ran:" $({look}) >&2'
     write_entry("cup/spy", "spy", f"cp source.sh bot.sh; {look} > seen; true", on_game=report)
     write_entry("cup/ann", "ann")
     for name in ("seed", "key", "cup/marks.txt"):
@@ -41,10 +41,10 @@ def seen(game=1, db="cup.db"):
     said = {
         when: set(words[words.index(when) + 1 :])
         for words in lines
-        for when in ("built", "played")
+        for when in ("built:", "ran:")
         if when in words
     }
-    return said["built"], said["played"]
+    return said["built:"], said["ran:"]
 
 
 def play(*arguments, games=1):
@@ -220,3 +220,20 @@ def test_an_interrupted_contest_of_the_last_release_keeps_what_it_bound():
     assert "committed without the sandbox" in call(*event).stderr
     assert call_json("contest", "verify", "cup.db", "cup-commitment.json")["games"] == 6
     assert said_everywhere("cup.db")[1].startswith("off.")
+
+
+def test_an_entry_cannot_pass_a_classmate_off_as_its_python(cup):
+    classmate = Path("cup/ann/bot.py").absolute()
+    classmate.write_text("#!/usr/bin/env python3\n# Ann's idea\n")
+    classmate.chmod(0o755)
+    os.makedirs("cup/spy/.venv/bin")
+    Path("cup/spy/.venv/pyvenv.cfg").touch()
+    Path("cup/spy/.venv/bin/python").symlink_to(classmate)
+    manifest = 'run = "bot.py"\nenv = { PYTHONPATH = "." }'
+    Path("cup/spy/entry.toml").write_text(manifest)
+    Path("cup/spy/bot.py").touch()
+    spying = f"import sys; print(open('{classmate}').read(), file=sys.stderr)"
+    Path("cup/spy/sitecustomize.py").write_text(spying)
+    said = refusal("tournament", "cup", "--games", 1, *SHORT)
+    assert "No such file" in said or "FileNotFoundError" in said
+    assert "idea" not in said

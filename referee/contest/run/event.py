@@ -9,6 +9,7 @@ from mexican_train.referee.contest.reporter import Reporter
 from mexican_train.referee.contest.run.executor import Executor, OneTable
 from mexican_train.referee.contest.run.game_runner import GameRunner
 from mexican_train.referee.contest.run.options import EventOptions
+from mexican_train.referee.contest.store.conditions import record_folders
 from mexican_train.referee.contest.store.results_file import ResultsFile
 from mexican_train.referee.plural import counted
 from mexican_train.referee.programs.program import Program
@@ -39,6 +40,9 @@ def open_tables(
     try:
         _check_bots(executor, programs, results, reporter)
         yield executor
+        if results.kind:
+            readable = options.sandbox.readable if options.sandbox else ()
+            record_folders(results, options.directory, readable)
         executor.close()
     except BaseException as stop:
         if results.kind and (isinstance(stop, KeyboardInterrupt) or as_shortage(stop)):

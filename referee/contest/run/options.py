@@ -39,6 +39,11 @@ class EventOptions:
     #: Paths that a sandbox hides, besides the results file, the seed's and the key's.
     secrets: tuple[str, ...] = ()
 
+    @property
+    def directory(self) -> str:
+        """The folder in which the bots are given."""
+        return ""
+
     @cached_property
     def key(self) -> SigningKey | None:
         """Loaded once, since it may take a passphrase."""

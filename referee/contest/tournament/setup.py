@@ -79,13 +79,17 @@ class TournamentOptions(EventOptions):
     #: `--from`.
     earlier: str | None = None
 
+    @property
+    def directory(self) -> str:
+        return os.path.dirname(self.file or "")
+
 
 class TournamentSetup:
     """Making one finds the bots and the name of the results file, and runs none of their code."""
 
     def __init__(self, options: TournamentOptions) -> None:
         require_posix()
-        directory = os.path.dirname(options.file or "")
+        directory = options.directory
         self.entrants, self.unreadable, folders, notes = find_hand_ins(
             options.bots, options, directory
         )
