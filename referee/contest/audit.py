@@ -22,7 +22,7 @@ from mexican_train.referee.contest.findings import (
 from mexican_train.referee.contest.jobs import (
     JobResult,
     deal_seed,
-    result_of,
+    replayed_result,
     scheduled_name,
     stand_in_name,
 )
@@ -40,14 +40,15 @@ from mexican_train.referee.contest.store.results_file import ContestKind, Result
 from mexican_train.referee.contest.store.rulings import RulingKind
 from mexican_train.referee.contest.store.schedule import Lineup
 from mexican_train.referee.contest.store.settings import Terms, differences
-from mexican_train.referee.contest.store.statement import FACT, Signed
+from mexican_train.referee.contest.store.statement import EVENT_NAMESPACE, FACT, Signed
 from mexican_train.referee.files import read_text
-from mexican_train.referee.findings import Claim, Finding, findings_as_json, signer_problem
+from mexican_train.referee.findings import Claim, Finding, findings_as_json
 from mexican_train.referee.programs.entries import Entry, read_entry
 from mexican_train.referee.programs.fingerprint import setup_settings
 from mexican_train.referee.programs.program import recorded_fingerprint
 from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.signing.games import stored_game_signer
+from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.signing.sshsig import BadSignature
 
 MOST_PROBLEMS = 20
@@ -90,7 +91,7 @@ def verify_tournament(
     published: str | None = None,
     entries: Sequence[str] = (),
     reporter: Reporter = SILENT,
-    signers: frozenset[str] | None = None,
+    signers: Signers | None = None,
     beacon_value: str | None = None,
     earlier: str | None = None,
 ) -> Audit:
@@ -101,7 +102,7 @@ def verify_tournament(
     expected = None if published is None else _read_commitment(published)
     value = None if beacon_value is None else normal_value(beacon_value)
     handed_in = {folder: read_entry(folder) for folder in entries}
-    with ResultsFile(path) as results:
+    with ResultsFile(path, unchecked=True) as results:
         signed, problems = _check_signature(results, signers)
         audit = Audit(problems, results.count(), expected is not None, signed=signed)
         only_signature = expected is None and value is None and not (handed_in or earlier)
@@ -122,13 +123,13 @@ def verify_tournament(
 
 
 def _check_signature(
-    results: ResultsFile, signers: frozenset[str] | None
+    results: ResultsFile, signers: Signers | None
 ) -> tuple[Signed | None, list[str]]:
     try:
         signed = results.signature()
     except BadSignature as error:
         return None, [f"the file's signature {error}"]
-    problem = signer_problem(signed and signed.key, signers)
+    problem = signers.problem(signed and signed.key, EVENT_NAMESPACE) if signers else None
     return signed, [problem] if problem else []
 
 
@@ -385,10 +386,7 @@ def _game_problem(
 
 
 def _result_problem(game: JobResult, replay: Replay) -> str | None:
-    thinking = [0] * len(replay.header.players)
-    for asked in replay.asked:
-        thinking[asked.seat] += asked.took
-    actual = result_of(game.id, replay.match, thinking)
+    actual = replayed_result(game.id, replay)
     wrong = [key for key in JobResult._fields if getattr(actual, key) != getattr(game, key)]
     return f"its transcript gives other {' and '.join(wrong)}" if wrong else None
 

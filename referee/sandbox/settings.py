@@ -1,7 +1,5 @@
 """What `--sandbox` and its options ask for."""
 
-import os
-from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
@@ -49,21 +47,3 @@ class SandboxChoice(NamedTuple):
         if self.memory or self.processes or self.readable:
             raise InputError("the --sandbox-... options need --sandbox too")
         return None
-
-
-def sandbox_tags(settings: SandboxSettings, secrets: Sequence[str]) -> dict[str, str]:
-    """The transcript's tags from which `resume` sets the same sandbox up again."""
-    tags = {"sandbox": f"memory {settings.memory} processes {settings.processes}"}
-    for name, paths in (("read", settings.readable), ("hide", secrets)):
-        tags |= {f"sandbox-{name}-{n}": os.path.abspath(path) for n, path in enumerate(paths)}
-    return tags
-
-
-def read_sandbox_tags(tags: Mapping[str, str]) -> tuple[SandboxSettings, list[str]]:
-    limits = map(int, tags.get("sandbox", "").split()[1::2])
-    readable, secrets = (
-        [path for key, path in tags.items() if key.startswith(f"sandbox-{name}-")]
-        for name in ("read", "hide")
-    )
-    numbers = dict(zip(("memory", "processes"), limits, strict=False))
-    return SandboxSettings(readable=tuple(readable), **numbers), secrets

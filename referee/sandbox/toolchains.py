@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.programs.arguments import is_runner, remote_runner
+from mexican_train.referee.programs.arguments import PYTHON, is_runner, remote_runner
 from mexican_train.referee.programs.program import Program, ProgramKind, Variables
 from mexican_train.referee.sandbox.visibility import is_within_any
 
@@ -33,14 +33,15 @@ def require_confinable(program: Program, runtimes: Sequence[str]) -> None:
     real = os.path.realpath(first)
     if program.kind == ProgramKind.COMMAND:
         if tool := remote_runner(program):
-            raise InputError(
-                f"{name} uses {tool}, which cannot work in the sandbox; leave it out, or give --no-sandbox"
-            )
+            raise InputError(f"{name} uses {tool}, which cannot work in the sandbox")
         if os.path.basename(first) == "cargo":
             raise InputError(
                 f"in the sandbox cargo cannot write; give the folder of {name} instead"
             )
     needs_its_home = program.venv or (is_runner(first) and "/node_modules/" in real)
     if needs_its_home and not is_within_any(real, runtimes):
+        # An entry chooses where its link leads, and must not have us advise showing that.
+        if program.venv and not PYTHON.fullmatch(os.path.basename(real)):
+            raise InputError(f"the Python of {name} is a link to {real}, which is no Python")
         home = os.path.dirname(os.path.dirname(real if program.venv else first))
         raise InputError(f"the sandbox hides {real}, which {name} needs; add --sandbox-read {home}")

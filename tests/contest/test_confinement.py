@@ -222,18 +222,15 @@ def test_an_interrupted_contest_of_the_last_release_keeps_what_it_bound():
     assert said_everywhere("cup.db")[1].startswith("off.")
 
 
-def test_an_entry_cannot_pass_a_classmate_off_as_its_python(cup):
+def test_an_entry_that_passes_a_classmate_off_as_its_python_is_left_out(cup):
     classmate = Path("cup/ann/bot.py").absolute()
     classmate.write_text("#!/usr/bin/env python3\n# Ann's idea\n")
     classmate.chmod(0o755)
     os.makedirs("cup/spy/.venv/bin")
     Path("cup/spy/.venv/pyvenv.cfg").touch()
     Path("cup/spy/.venv/bin/python").symlink_to(classmate)
-    manifest = 'run = "bot.py"\nenv = { PYTHONPATH = "." }'
-    Path("cup/spy/entry.toml").write_text(manifest)
+    Path("cup/spy/entry.toml").write_text('run = "bot.py"')
     Path("cup/spy/bot.py").touch()
-    spying = f"import sys; print(open('{classmate}').read(), file=sys.stderr)"
-    Path("cup/spy/sitecustomize.py").write_text(spying)
-    said = refusal("tournament", "cup", "--games", 1, *SHORT)
-    assert "No such file" in said or "FileNotFoundError" in said
-    assert "idea" not in said
+    left_out = play("cup", "greedy", "--skip-broken")["left_out"]
+    assert list(left_out) == ["spy"]
+    assert "--sandbox-read" not in left_out["spy"]

@@ -47,8 +47,6 @@ def test_check_builds_and_checks_every_entry(sandbox):
     write_entry("entries/rude", "rude", on_start="echo no thanks >&2; exit 1")
     write_entry("entries/typo", "typo", build="echo syntax error; exit 3")
     write_entry("entries/void", "void", build="true")
-    if sandbox:
-        need_sandbox()
     Path("cup.toml").write_text(FILE + f"sandbox = {str(sandbox).lower()}")
     report = call_json("contest", "check", "cup.toml", status=1)
     good, rude, typo, void = report["entries"]
@@ -68,7 +66,7 @@ def test_a_sandboxed_build_and_bot_see_no_other_entry(cup):
     look = f"ls {here}/cup.toml {here}/cup.db {here}/entries/* {builds}/ann* 2>/dev/null"
     build = f"cp source.sh bot.sh; {look} > seen; true"
     write_entry("entries/spy", "spy", build, on_game=f'echo "saw [$(cat seen; {look})]" >&2')
-    call("tournament", "cup.toml", "--sandbox", "--games", 1)
+    call("tournament", "cup.toml", "--games", 1)
     assert "saw []" in call("results", "cup.db", "--game", 1).stdout
 
 
@@ -79,6 +77,7 @@ def test_a_build_is_stopped_at_its_limit(cup):
 
 def test_a_build_is_reused_until_it_is_touched(cup):
     write_entry("entries/dee", "dee", build=f"cp source.sh bot.sh; echo >> {os.getcwd()}/builds")
+    Path("cup.toml").write_text(FILE + "sandbox = false")
     call("tournament", "cup.toml")
     (built,) = Path(cache_folder("builds")).glob("dee-*/bot.sh")
     for builds in (1, 2):
@@ -246,7 +245,7 @@ def test_a_late_entry_needs_a_ruling_and_then_gets_its_games(cup, format, games)
     [
         (["void", 7], "the games are 1 to 6"),
         (["rerun", 1], "still to be played"),
-        (["disqualify", "anne"], "did you mean ann?"),
+        (["disqualify", "anne"], "one of ann, bob, cy"),
         (["add", "entries/ann"], "named ann already"),
     ],
 )

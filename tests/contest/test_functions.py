@@ -21,6 +21,7 @@ from mexican_train.referee.contest.tournament.file import read_tournament_file
 from mexican_train.referee.contest.tournament.play import run_tournament
 from mexican_train.referee.contest.tournament.setup import TournamentOptions, TournamentSetup
 from mexican_train.referee.game_options import Clocks
+from mexican_train.referee.sandbox.settings import SandboxChoice
 from tests.contest.bots import write_bot, write_entry
 from tests.contest.commands import sql
 
@@ -30,6 +31,7 @@ QUICK = {
     "seed": "s",
     "db": "t.db",
     "jobs": 1,
+    "sandbox_choice": SandboxChoice(False),
 }
 
 

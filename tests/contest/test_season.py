@@ -107,7 +107,7 @@ def test_a_loose_file_among_the_entries_is_pointed_out(cup, bots):
 def test_entries_that_break_after_the_commitment_go_in_one_round(cup):
     for name in ("dee", "eve"):
         write_entry(f"cup/{name}", name, on_start=f"test -e {Path.cwd()}/spoilt && exit 1")
-    terms = ("cup", "--games", 5, *TINY)
+    terms = ("cup", "--games", 5, *TINY, "--no-sandbox")
     call("contest", "commit", *terms)
     Path("spoilt").touch()
     assert "dee, eve cannot play" in refusal("tournament", *terms)
@@ -158,7 +158,7 @@ def test_a_slip_changes_nothing(bots):
     before = Path("t.db").read_bytes()
     assert "c is missing" in refusal("tournament", *bots[:2], *LEAGUE)
     assert "c is missing, cc is new" in refusal("tournament", *bots[:2], "cc=c.sh", *LEAGUE)
-    assert "did you mean c?" in refusal("tournament", *bots, *LEAGUE, "--retire", "cc")
+    assert "one of a, b, c" in refusal("tournament", *bots, *LEAGUE, "--retire", "cc")
     assert "cannot play" in refusal("tournament", *bots, write_bot("d", on_start="exit"), *LEAGUE)
     write_bot("c", on_go="true")
     assert "--new-versions" in refusal("tournament", *bots, *LEAGUE)

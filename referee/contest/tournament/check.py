@@ -78,7 +78,7 @@ def check_entries(
                 name, entry and entry.sha256, author=entry.author if entry else ""
             )
             try:
-                programs[name] = entrant.ready(builder)
+                programs[name] = setup.ready(entrant, builder)
             except (InputError, BotError) as error:
                 checks[name] = checks[name]._replace(error=str(error))
         built, hidden = list(programs.values()), options.hidden(setup.path)

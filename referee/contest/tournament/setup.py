@@ -48,6 +48,8 @@ from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.roster import Entrant, make_ready
 from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
 from mexican_train.referee.seat_names import find_bot
+from mexican_train.referee.sandbox.toolchains import require_confinable
+from mexican_train.referee.sandbox.visibility import runtime_paths
 from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.table.seating import Seating, Warn, builder_for
 
@@ -203,6 +205,17 @@ class TournamentSetup:
             Seating.of(options.sandbox, [])
             self._has_tried_sandbox = True
         return builder_for(options.sandbox, options.hidden(self.path), warn, options.build_time)
+
+    def ready(self, entrant: Entrant, builder: Builder) -> Program:
+        """An entry that the sandbox refuses counts as broken, so that it stops no other."""
+        program = entrant.ready(builder)
+        if entrant.entry and (sandbox := self.options.sandbox):
+            shown = [os.path.realpath(path) for path in (*runtime_paths(), *sandbox.readable)]
+            try:
+                require_confinable(program, shown)
+            except InputError as error:
+                raise BuildFailed(f"{entrant.name} cannot be run: {error}") from None
+        return program
 
     def _sandbox_for_strangers(self, folders: Sequence[str]) -> SandboxSettings | None:
         """None if the bots are the user's own."""
@@ -421,7 +434,7 @@ class TournamentSetup:
         broken: Broken = {}
         for entrant in entrants:
             try:
-                self._programs[entrant.name] = entrant.ready(builder)
+                self._programs[entrant.name] = self.ready(entrant, builder)
             except BuildFailed as error:
                 broken[entrant.name] = error
         built = [self._programs[each.name] for each in entrants if each.name not in broken]
