@@ -4,11 +4,11 @@ import sys
 
 import click
 
-from mexican_train.engine.errors import InputError
-from mexican_train.referee.cli.exit_status import ERROR, FAILED
+from mexican_train.engine.errors import InputError, NotVerified
+from mexican_train.referee.cli.exit_status import of_error
 from mexican_train.referee.cli.options import game_option, seat_option
 from mexican_train.referee.contest.store.logs import games_in
-from mexican_train.referee.replay.choices import NotVerified, choices_in
+from mexican_train.referee.replay.choices import choices_in
 from mexican_train.referee.replay.mail import unpack
 from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.replay.several import Unreadable
@@ -42,10 +42,13 @@ def command(paths: tuple[str, ...], game: int | None, seat: str | None) -> int:
             choices = [each for each in choices_in(replay) if only in (None, each.view.seat)]
         except InputError as error:
             number = "" if isinstance(logged, Unreadable) or not logged.game else logged.game
-            # The cause may name another seat's tiles.
-            cause = "it is not verified" if seat and isinstance(error, NotVerified) else error
+            # A game's fault may name another seat's tiles.
+            is_secret = (
+                seat and isinstance(error, NotVerified) and not isinstance(logged, Unreadable)
+            )
+            cause = "it is not verified" if is_secret else error
             warn(f"mt-referee: left out {logged.path}{number and f', game {number}'}: {cause}")
-            status = max(status, FAILED if isinstance(error, NotVerified) else ERROR)
+            status = max(status, of_error(error))
         else:
             sys.stdout.writelines(f"{choice.to_json()}\n" for choice in choices)
     return status

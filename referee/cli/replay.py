@@ -22,6 +22,7 @@ from mexican_train.referee.replay.several import Unreadable
 from mexican_train.referee.replay.status import Status
 from mexican_train.referee.replay.suite import is_suite
 from mexican_train.referee.replay.verdict import IsPosition, Verdict
+from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.text import position_report, timing, verdict_report
 from mexican_train.referee.text.terminal import print_json, say, show, warn
 
@@ -42,7 +43,7 @@ def command(
     receipt: str | None,
     seal: str | None,
     commit: str | None,
-    signers: frozenset[str] | None,
+    signers: Signers | None,
     base: str | None,
     settings: tuple[str, ...],
     as_json: bool,

@@ -10,6 +10,7 @@ from mexican_train.referee.contest.store.logs import Judge
 from mexican_train.referee.page.page_file import check_destination, default_name, write_page
 from mexican_train.referee.replay.coach import mistakes
 from mexican_train.referee.replay.status import Status
+from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.text.coach_report import mark_choices
 from mexican_train.referee.text.terminal import say
 from mexican_train.referee.text.verdict_report import one_line
@@ -38,7 +39,7 @@ def command(
     analyse: bool,
     seat: str | None,
     nodes: int | None,
-    signers: frozenset[str] | None,
+    signers: Signers | None,
     base: str | None,
     settings: tuple[str, ...],
 ) -> int:

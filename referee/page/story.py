@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from mexican_train.engine.events import Event
+from mexican_train.engine.events import SILENT_MOVES, Event
 from mexican_train.engine.round import Round
 from mexican_train.engine.scores import RoundResult
 from mexican_train.engine.tiles import Tile
@@ -113,7 +113,8 @@ def _shows_choice(round: Round, seat: int | None) -> bool:
 
 def _open_chapter(round: Round, seat: int | None) -> Chapter:
     hands = [list(round.hand(each)) for each in range(round.players)]
-    events = round.events or []
+    # For a seat, the first position may follow another's choice to pass.
+    events = [event for event in round.events or [] if event.kind not in SILENT_MOVES]
     if events and round.rules.engine != "aside":
         # Its holder has laid it already, which the page shows as a step of its own.
         hands[round.starter].append(Tile(round.engine, round.engine))

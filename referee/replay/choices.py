@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from mexican_train.engine.errors import InputError
+from mexican_train.engine.errors import NotVerified
 from mexican_train.engine.events import move_of
 from mexican_train.engine.round import Round
 from mexican_train.engine.scores import RoundResult
@@ -13,10 +13,6 @@ from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.replay.status import Status
 
 FORMAT_VERSION = 1
-
-
-class NotVerified(InputError, ValueError):
-    """A transcript that is not the true record of a whole game."""
 
 
 @dataclass(frozen=True)
