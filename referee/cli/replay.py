@@ -124,6 +124,7 @@ def _look_at_paste(pasted: PastedPosition, look: Look, as_json: bool) -> int:
 
 def _look_into(whole: Verdict, look: Look, as_json: bool) -> int:
     mode, seat, status = look.mode, whole.seat(look.seat), OF_STATUS[whole.status]
+    whole.go_on(look.at, look.why, seat)
     verdict = whole if seat is None else whole.seen_by(seat)
     lines: list[str] = []
     extra: dict[str, Any] = {}

@@ -105,7 +105,9 @@ def page_of(
         banner = _Banner("This game does not verify", f"{problem[0].upper()}{problem[1:]}.")
     names = [player.name for player in header.players]
     ranks = match.ranks() if match.game.is_over and judged.status != Status.FAILED else ()
-    winners = [seat for seat, rank in enumerate(ranks) if rank == 1 and seat not in match.forfeits]
+    if isinstance(judged, TypedGame) and not judged.has_winner:
+        ranks = ()
+    winners = [at for at, rank in enumerate(ranks) if rank == 1 and at not in match.forfeits]
     game = {
         "names": names,
         "isTyped": isinstance(judged, TypedGame),
@@ -116,6 +118,7 @@ def page_of(
         "ranks": ranks,
         "winners": winners,
         "forfeits": match.forfeits if ranks else [],
+        "results": [{"number": each.number, "totals": each.totals} for each in match.game.results],
         "rounds": [_round_data(chapter) for chapter in chapters],
     }
     return SIGNATURE + _template().render(
@@ -143,6 +146,11 @@ def _banner(judged: Replay | TypedGame) -> _Banner:
         text = "A line is wrong. The game is shown as the rules have it up to there."
         evidence = (f"Line {found.line} is wrong: {found.found}", f"Why: {found.cause}")
         return _Banner(f"{subject} does not verify", text, evidence)
+    if isinstance(judged, TypedGame) and judged.doubts:
+        doubts = " ".join([f"R{each[1:]}." for each in judged.doubts])
+        is_legal = judged.status == Status.VERIFIED
+        title = "Legal as typed, for some rounds" if is_legal else f"{subject} is {judged.status}"
+        return _Banner(title, f"{doubts} The moves that are typed are legal.")
     if judged.status == Status.UNFINISHED:
         end = "in the middle of a round" if is_typed else "before its seal, so it does not verify"
         return _Banner(f"{subject} is unfinished", f"It stops {end}. Its moves are legal so far.")

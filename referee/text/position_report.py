@@ -62,7 +62,7 @@ def report(
     values: dict[str, Any] = {"position": _as_json(moment, turn, seat)}
     if why is not None:
         names = verdict.match.header.names
-        move = read_move_option("--why", why, names, moment.round)
+        move = read_move_option("--why", why, names, moment.round, seat)
         sentence, values["why"] = _why(moment.round, move, seat, names)
         lines += ["", f"At {moment.place}, {sentence}"]
         for later in turn[moment.action :] if not values["why"]["legal"] else ():

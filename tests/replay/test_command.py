@@ -79,7 +79,7 @@ def test_what_is_no_game_is_refused(content, message):
     ("arguments", "message"),
     [
         ("--wire", "needs a seat"),
-        ("--wire --seat 3", "seats run from 0 to 2"),
+        ("--wire --seat 3", "a seat from 0 to 2"),
         ("--wire --seat 0 --json", "not both"),
         ("--faults --at 1:1", "not both"),
         ("--seat 0", "--seat goes with"),

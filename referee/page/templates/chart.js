@@ -39,7 +39,7 @@ function shortName(seat, length) {
 }
 
 function drawChart(element) {
-  const results = game.rounds.map((round) => round.result).filter((result) => result);
+  const { results } = game;
   if (results.length === 0) return put(element, html("p", { class: "aside" }, "No round was finished."));
   const totals = [seats.map(() => 0), ...results.map((result) => result.totals)];
   const width = element.clientWidth;
