@@ -60,7 +60,7 @@ def print_commitment(digest: str, output: str, db: str, beacon: Beacon | None) -
     else:
         say(f"Beacon: {beacon.source}")
         say(f"Publish {output} before that value exists.")
-        say("Once it does, play with `tournament --beacon-value TEXT`.")
+        say("Once it does, give it to the tournament with --beacon-value.")
     say(f"Keep {db} secret until the last game: it holds the seed.")
 
 

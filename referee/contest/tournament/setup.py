@@ -47,9 +47,9 @@ from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.roster import Entrant, make_ready
 from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
-from mexican_train.referee.seat_names import find_bot
 from mexican_train.referee.sandbox.toolchains import require_confinable
 from mexican_train.referee.sandbox.visibility import runtime_paths
+from mexican_train.referee.seat_names import find_bot
 from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.table.seating import Seating, Warn, builder_for
 
