@@ -101,7 +101,7 @@ def _entrants(header: Header, bots: Sequence[str], path: str) -> list[Entrant]:
     if not (bots or is_built_in or is_signed_here(header)):
         raise InputError(
             f"you did not begin {path} on this machine, so the commands in it are not run.\n"
-            f"Give the bots yourself: add a BOT for each of its {len(players)} seats to this command."
+            f"Give the bots yourself: add one for each of its {len(players)} seats to this command."
         )
     texts = [each.program.text for each in find_entrants(bots, people=True)]
     directory = os.getcwd() if bots or is_built_in else header.tags["directory"]
