@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.transcript import Header
-from mexican_train.referee.cli.exit_status import ERROR, FAILED, worst_of
+from mexican_train.referee.cli.exit_status import FAILED, of_error, worst_of
 from mexican_train.referee.cli.replay_options import Look
-from mexican_train.referee.contest.store.conditions import conditions_in
+from mexican_train.referee.contest.store.conditions import event_tags
 from mexican_train.referee.contest.store.logs import is_results_file, versions_of
 from mexican_train.referee.contest.store.results_file import ResultsFile
 from mexican_train.referee.game.local_key import is_signed_here
@@ -95,7 +95,7 @@ def on_games(
         if isinstance(each, Unreadable):
             warn(f"mt-referee: {each.error}")
             logs.append(each.as_json())
-            statuses.add(ERROR)
+            statuses.add(of_error(each.error))
             continue
         verdict, rerun = each
         tally.add(rerun)
@@ -192,8 +192,13 @@ def _recorded(path: str, header: Header | None) -> Conditions:
     tags = header.tags if header else {}
     if not is_results_file(path):
         return Conditions.of_tags(tags, header is not None and is_signed_here(header))
+    return Conditions.of_tags({**_tags_of_event(path), **tags})
+
+
+@cache  # Opening a signed file hashes all of it.
+def _tags_of_event(path: str) -> dict[str, str]:
     with ResultsFile(path) as results:
-        return conditions_in(results, tags)
+        return event_tags(results)
 
 
 def _save(position: Position, origin: str, look: Look, status: int) -> Report:

@@ -4,10 +4,11 @@ import os
 import re
 
 from mexican_train.protocol.transcript import Header
-from mexican_train.referee.contest.store.conditions import conditions_in, recorded_folders
+from mexican_train.referee.contest.store.conditions import event_tags, recorded_folders
 from mexican_train.referee.contest.store.results_file import ResultsFile
 from mexican_train.referee.seat_names import seat_word
 from mexican_train.referee.system.shell import command_line, path_word, quoted
+from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.text.score_sheet import fault_report
 from mexican_train.referee.text.terminal import say
 
@@ -31,7 +32,8 @@ def print_first_fault(results: ResultsFile, name: str, game: int) -> None:
 def repeat_command(results: ResultsFile, game: int, header: Header, seat: int) -> str:
     """`replay --bot` takes the bot's options and clock from the game itself."""
     directory, readable = recorded_folders(results)
-    bot, conditions = header.players[seat].bot, conditions_in(results, header.tags)
+    bot = header.players[seat].bot
+    conditions = Conditions.of_tags({**event_tags(results), **header.tags})
     if conditions.sandbox is not None:
         conditions = conditions._replace(sandbox=conditions.sandbox._replace(readable=(*readable,)))
     if header.tags.get(f"program-{seat}") == f"built-in {bot}":

@@ -14,7 +14,7 @@ from mexican_train.referee.text.timing import account_lines
 
 _LEFT = len("Round Engine")
 _NARROWEST = 4
-_ENDS = {"out": "", "stalled": "stalled", "yard": "yard out"}
+_ENDS = {"out": "", "stalled": "stalled", "yard": "yard out", "unchecked": "not checked"}
 
 
 class ScoreSheet:
@@ -36,7 +36,7 @@ class ScoreSheet:
             (str(score), "*" if seat in result.winners else " ")
             for seat, score in enumerate(result.scores)
         ]
-        engine = f"{result.engine}-{result.engine}"
+        engine = f"{result.engine}-{result.engine}" if result.engine >= 0 else "?"
         self._print_row(f"{result.number:>5} {engine:>6}", cells, _ENDS[result.end])
 
     def print_rounds(self, results: Sequence[RoundResult]) -> None:

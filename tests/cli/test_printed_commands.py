@@ -26,7 +26,7 @@ for words in map(str.split, sys.stdin):
         print("readyok", flush=True)
 """
 SHORT = ["--rule", "rounds=1", "--seed", "printed", "--movetime", 60_000]
-ODD = "-it's a \"$(touch oops)\"\t"
+ODD = '-it\'s a "$(touch oops)"\t'
 
 
 def commands_in(text):
@@ -56,7 +56,9 @@ def test_those_of_a_tournament_its_feedback_and_its_site(confined):
     assert os.getcwd() not in pages
     on_pages = re.findall(r"<code>(mt-referee results .*?)</code>", pages)
     commands = [*commands_in(shown), *map(html.unescape, set(on_pages))]
-    repeats = [each for each in commands if each.startswith("mt-referee replay") and "--bot" in each]
+    repeats = [
+        each for each in commands if each.startswith("mt-referee replay") and "--bot" in each
+    ]
     assert len(repeats) == 2
     assert len(commands) >= 4
     for command in commands:
@@ -82,7 +84,7 @@ def test_those_of_check_new_bot_and_analyse():
     options = ["--option", "0:Depth=2", "--startup-time", 44000, "--", f"{ODD}.py"]
     [again] = commands_in(run("check", *options, status=1).stdout)
     assert "--startup-time 44000" in again
-    assert "Fault (exit)" in shell(again).stdout
+    assert "Fault (exit)" in shell(again).stderr
     play, _ = commands_in(run("new-bot", "--", "python", ODD).stdout)
     assert shell(play).returncode == 0
     run("1=random", "0=random", *SHORT, f"--log={ODD}.mtlog")

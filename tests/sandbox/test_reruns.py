@@ -73,7 +73,9 @@ def test_a_results_file_and_its_games_confine_with_its_limits_and_hide_the_rival
     seat = re.search(r"~ (?:bot|player|seat) (\d) spy\b", Path("1.mtlog").read_text())[1]
     place = run_json("analyse", "1.mtlog", "--seat", seat, "--nodes", 1)["choices"][0]["at"]
     for flags, memory in (([], 300), (["--sandbox-memory", 400], 400)):
-        reply = run_json("replay", "t.db", "--game", 1, "--at", place, "--bot", "spy/spy.py", *flags)
+        reply = run_json(
+            "replay", "t.db", "--game", 1, "--at", place, "--bot", "spy/spy.py", *flags
+        )
         assert reply["bot"]["output"][0]["text"] == f"string {memory} spy.py"
 
 

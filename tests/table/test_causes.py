@@ -46,7 +46,7 @@ def test_a_slow_start_is_not_blamed_on_flushing(reads_first):
 CRASHES = {
     "Bot.java": (
         "java",
-        "class Bot { static void f(int n) { if (n > 0) f(n - 1); throw new Error(\"THE CAUSE\"); }"
+        'class Bot { static void f(int n) { if (n > 0) f(n - 1); throw new Error("THE CAUSE"); }'
         " public static void main(String[] a) { f(40); } }",
     ),
     "bot.go": (
@@ -58,8 +58,11 @@ CRASHES = {
         "rustc",
         'fn main() { std::env::set_var("RUST_BACKTRACE", "full"); panic!("THE CAUSE"); }',
     ),
-    "bot.js": ("node", "Error.stackTraceLimit = 50; const f = n => n ? f(n - 1) : x(); f(40);"
-               "function x() { throw new TypeError('THE CAUSE') }"),
+    "bot.js": (
+        "node",
+        "Error.stackTraceLimit = 50; const f = n => n ? f(n - 1) : x(); f(40);"
+        "function x() { throw new TypeError('THE CAUSE') }",
+    ),
     "bot.py": (
         "python3",
         "import sys, traceback\ntry: {}['THE CAUSE']\n"

@@ -1,7 +1,7 @@
 """What a results file says of how its bots were started, and from which folder."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from mexican_train.referee.contest.store.plan import sandbox_of
 from mexican_train.referee.contest.store.results_file import ResultsFile
@@ -10,11 +10,10 @@ from mexican_train.referee.table.conditions import Conditions
 _FACT = "folders"
 
 
-def conditions_in(results: ResultsFile, tags: Mapping[str, str]) -> Conditions:
-    """Those of the game with these tags, or else the event's: release 0.1 wrote no such tags,
-    and a league's entry is a stranger's in the games before it was confined too."""
-    stored = Conditions(sandbox_of(results), results.settings.get("startup_time", 0)).tags()
-    return Conditions.of_tags(stored | dict(tags))
+def event_tags(results: ResultsFile) -> dict[str, str]:
+    """For a game that lacks its own: release 0.1 wrote none, and a league's entry is a stranger's
+    in the games before it was confined too."""
+    return Conditions(sandbox_of(results), results.settings.get("startup_time", 0)).tags()
 
 
 def record_folders(results: ResultsFile, directory: str, readable: Sequence[str]) -> None:
