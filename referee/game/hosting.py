@@ -17,11 +17,11 @@ from mexican_train.referee.sandbox.settings import SandboxChoice
 from mexican_train.referee.summary import summarise
 from mexican_train.referee.system.cores import pin_to_core
 from mexican_train.referee.system.host import require_posix
-from mexican_train.referee.system.shell import path_word, quoted
+from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.system.shortage import as_shortage
 from mexican_train.referee.table.bot_options import check_options, check_some_bot_offers
 from mexican_train.referee.table.conditions import Conditions
-from mexican_train.referee.table.log_file import LogFile, resume_command
+from mexican_train.referee.table.log_file import LogFile
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import Seat, SeatLeft, close_seats
 from mexican_train.referee.table.seating import Seating
@@ -111,7 +111,13 @@ def host_game(
             # Until the seal is written with its signature, the game can still be resumed.
             text = with_signature(text, key)
         if log is not None:
-            log.write(text)
+            try:
+                log.write(text)
+            except InputError as error:
+                command = _to_resume(log.path, match.header, programs, hosting, conditions)
+                raise InputError(
+                    f"{error}\nMake room, then finish the game with: {command}"
+                ) from None
 
     try:
         table.seat_players(strict=True)
@@ -135,8 +141,7 @@ def host_game(
         if log and (
             isinstance(stop, KeyboardInterrupt | SeatLeft | ProgramChanged) or as_shortage(stop)
         ):
-            words = _to_resume(match.header, programs, hosting, conditions)
-            command = " ".join([resume_command(log.path, hosting.sign), *map(quoted, words)])
+            command = _to_resume(log.path, match.header, programs, hosting, conditions)
             warn(f"Stopped. Finish the game with: {command}")
         if not isinstance(stop, SeatLeft):
             raise
@@ -149,18 +154,23 @@ def host_game(
 
 
 def _to_resume(
-    header: Header, programs: Sequence[Program], hosting: HostOptions, conditions: Conditions
-) -> list[str]:
-    """The arguments that `resume` needs because it cannot take them from the transcript."""
+    path: str,
+    header: Header,
+    programs: Sequence[Program],
+    hosting: HostOptions,
+    conditions: Conditions,
+) -> str:
+    """The command, with all that `resume` cannot take from the transcript."""
     is_own = is_signed_here(header)
     recorded = Conditions.of_tags(header.tags, is_own)
     words = [] if conditions == recorded else conditions.flags()
     words += ["--no-sandbox"] if recorded.sandbox and not conditions.sandbox else []
+    words += ["--sign", hosting.sign] if hosting.sign else []
     words += [] if hosting.pin is None else ["--pin", str(hosting.pin)]
     have_moved = [each.bot for each in header.players] != [each.text for each in programs]
     if (have_moved or not is_own) and any(p.kind != ProgramKind.BUILTIN for p in programs):
         words += [path_word(program.text) for program in programs]
-    return words
+    return command_line("resume", path_word(path), *words)
 
 
 def _people(match: Match, hosting: HostOptions) -> "People":
