@@ -42,7 +42,3 @@ def findings_as_json(findings: Sequence[Finding]) -> dict[str, Any]:
             if not each.proved
         ],
     }
-
-
-def signer_problem(signed_by: str | None, signers: Any) -> str | None:
-    return None if signers is None else signers.problem(signed_by, "mt-referee-game")

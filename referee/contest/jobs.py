@@ -1,5 +1,6 @@
 """A game to be played and its result, in forms that can travel between processes."""
 
+import re
 from collections.abc import Sequence
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.match import Match
-from mexican_train.protocol.transcript import FaultPolicy
+from mexican_train.protocol.transcript import FaultPolicy, numbered_lines, read_header
 from mexican_train.referee.programs.program import Program
 
 if TYPE_CHECKING:
@@ -108,3 +109,26 @@ def replayed_result(id: int, replay: "Replay") -> JobResult:
     for asked in replay.asked:
         thinking[asked.seat] += asked.took
     return result_of(id, replay.match, thinking)
+
+
+def stated_result(id: int, text: str) -> JobResult:
+    """The same on the word of a signed transcript, which is much quicker than a replay."""
+    names = tuple([player.name for player in read_header(numbered_lines(text))[0].players])
+    [(totals, ranks, digest)] = re.findall(r"\ngameover totals (.*) ranks (.*)\ndigest (.*)", text)
+    faults, forfeits = (
+        tuple(map(int, re.findall(rf"\n\d+:\d+ {kind} (\d+)", text)))
+        for kind in ("fault", "forfeit")
+    )
+    seats = range(len(names))
+    times = [re.findall(rf"\n~ asked {seat} .* took (\d+)", text) for seat in seats]
+    return JobResult(
+        id,
+        names,
+        tuple(map(int, totals.split(","))),
+        tuple(map(int, ranks.split(","))),
+        tuple(map(faults.count, seats)),
+        forfeits,
+        tuple([sum(map(int, each)) for each in times]),
+        tuple(map(len, times)),
+        digest,
+    )

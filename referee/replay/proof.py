@@ -14,14 +14,9 @@ def findings_of(game: Replay | TypedGame, matching: Collection[str] = ()) -> lis
     """`matching` has those of `signer`, `seal`, `receipt` and `commit` that were given and hold."""
     if game.status == Status.FAILED:
         return []
-    extent = "" if game.status == Status.VERIFIED else ", as far as they go"
     if isinstance(game, TypedGame):
-        extent = ", as far as can be known" if game.gaps else extent
-        doubt = "That these people played this game: it is only the word of whoever typed it."
-        return [
-            Finding(Claim.RULES, True, f"The moves follow the rules{extent}."),
-            Finding(Claim.PLAYED, False, doubt),
-        ]
+        return game.findings
+    extent = "" if game.status == Status.VERIFIED else ", as far as they go"
     text = f"The deals, moves and scores follow from the seed and the rules{extent}."
     findings = [Finding(Claim.RULES, True, text), *_origin(game, matching), *_deals(matching)]
     if FROM_TAG in game.header.tags:

@@ -41,9 +41,6 @@ class Signers(NamedTuple):
         why = why or "which is not the one that you gave"
         return f"it is signed with the key {signed_by}, {why}"
 
-    def __contains__(self, key: object) -> bool:
-        return isinstance(key, str) and self.problem(key, "mt-referee-game") is None
-
 
 def read_signers(given: str) -> Signers:
     """`given` is a file's name, or the text itself."""

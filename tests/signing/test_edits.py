@@ -13,13 +13,15 @@ import pytest
 
 from mexican_train.engine.errors import Error, NotVerified
 from mexican_train.referee.cli.exit_status import of_error
+from mexican_train.referee.contest.jobs import replayed_result, stated_result
 from mexican_train.referee.contest.store import results_file
 from mexican_train.referee.contest.store.results_file import ContestKind, ResultsFile
+from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.signing.private_key import load_key
 from tests.contest.commands import QUICK, call, call_json, sql
 from tests.contest.test_tune import HERE, TINY
 from tests.signing.keys import SAMPLES, make_key, sample_key
-from tests.support import COMMAND
+from tests.support import COMMAND, ROOT
 
 SIGN = ("--sign", "key")
 EVENT = ("tournament", "greedy", "random", "--games", 3, "--jobs", 1, *QUICK)
@@ -228,6 +230,12 @@ def test_a_run_that_the_last_release_left_killed_is_read_whole_and_resumes():
     call(*KILLED)
     assert set(digests) < set(sql("t.db", "SELECT id, digest FROM games"))
     assert call_json("contest", "verify", "t.db", "--signer", "key.pub")["signature"]["games"] == 12
+
+
+@pytest.mark.parametrize("name", ["v1-faults", "v1-forfeits", "v1-hub", "v2-clocks", "v2-kept"])
+def test_the_row_that_a_transcript_states_is_the_one_that_its_replay_gives(name):
+    text = (ROOT / f"tests/transcripts/{name}.mtlog").read_text()
+    assert stated_result(1, text) == replayed_result(1, Replay(text).run())
 
 
 def test_a_game_of_another_run_with_the_same_key_cannot_fill_a_gap():

@@ -11,7 +11,7 @@ from enum import StrEnum
 from typing import Any, Self
 
 from mexican_train.engine.errors import InputError, NotVerified, RefereeError
-from mexican_train.referee.contest.jobs import JobResult, replayed_result
+from mexican_train.referee.contest.jobs import JobResult, stated_result
 from mexican_train.referee.contest.store.database import Database
 from mexican_train.referee.contest.store.statement import EVENT_NAMESPACE, FACT, Signed, Statement
 from mexican_train.referee.files import describe_os_error
@@ -199,14 +199,12 @@ class ResultsFile:
 
     def _is_later_game(self, id: int, columns: list[Any], key: str) -> bool:
         """Release 0.1 signed a run's games one by one, and the file only when the run stopped."""
-        from mexican_train.referee.replay.replay import Replay
-
         if self._has_fact(_SAVES_SIGNED) or self.fact("outcome") is not None:
             return False
-        with suppress(InputError):
+        with suppress(InputError, ValueError):
             text = self.transcript(id) or b""
             if stored_game_signer(text) == key and f"\n~ tag game {id}\n".encode() in text:
-                return columns == _columns(replayed_result(id, Replay(text.decode()).run()))
+                return columns == _columns(stated_result(id, text.decode()))
         return False
 
     @contextmanager
