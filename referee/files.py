@@ -1,6 +1,5 @@
 """Reads text files however people have saved them, and writes files all or nothing."""
 
-import codecs
 import errno
 import io
 import os
@@ -11,42 +10,34 @@ from typing import BinaryIO
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.text import printable
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
 
 def describe_os_error(error: OSError) -> str:
     return printable(error.strerror.lower() if error.strerror else str(error))
 
 
 def read_text(path: str, limit: int) -> str:
-    """The text of a file, or of standard input for `-`, with LF line ends.
+    return decode(read_bytes(path, limit), path)
 
-    The file may be gzipped, and in UTF-8, -16, -32 or Windows-1252. One of more than `limit`
-    bytes is refused.
-    """
+
+def read_bytes(path: str, limit: int) -> bytes:
+    """A file, or standard input for `-`. It may be gzipped, and has at most `limit` bytes."""
     try:
         if path == "-":
-            return decode(_read_limited(sys.stdin.buffer, "standard input", limit))
+            return _read_limited(sys.stdin.buffer, "standard input", limit)
         with open(path, "rb") as file:
-            return decode(_read_limited(file, path, limit))
+            return _read_limited(file, path, limit)
     except OSError as error:
         raise InputError(f"cannot read {path}: {describe_os_error(error)}") from None
 
 
-def decode(data: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None and len(data) > 3 and data[:4].count(0) == 2:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+def decode(data: bytes, name: str) -> str:
+    """UTF-8, Windows-1252, or UTF-16 with its byte-order mark, as text with LF line ends."""
+    from ftfy import guess_bytes
+
     try:
-        # The incremental decoder lets a file be cut short in the middle of a character.
-        text = codecs.getincrementaldecoder(encoding or "utf-8")().decode(data)
-    except UnicodeError:
-        text = data.removeprefix(codecs.BOM_UTF8).decode(encoding or "cp1252", "replace")
+        text, _ = guess_bytes(data)
+    except UnicodeError as error:
+        raise InputError(f"{name} is damaged or cut short: {error}") from None
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

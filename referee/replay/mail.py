@@ -3,14 +3,17 @@
 import re
 from typing import NamedTuple
 
+from mexican_train.engine.errors import InputError
 from mexican_train.referee.files import decode
 
-#: No message is larger than this, so a larger text is taken as it is.
+#: No message is larger than this, though a transcript by itself may be.
 _MAX_CHARACTERS, _MAX_LINES = 16 << 20, 200_000
 _MAX_HEADERS = 1 << 16
 
 _ENCODED = re.compile(r"^Content-Transfer-Encoding: *(?:quoted-printable|base64)", re.I | re.M)
 _QUOTED = re.compile(r"((?:\s*>)*)(.*)", re.DOTALL)
+_UNQUOTED_START = re.compile(r"(?:\s*+#[^\n]*+)*+\s*+mtlog")
+_GAME_INSIDE = re.compile(r"^[> \t]*+mtlog [0-9]|^[ \t]*+>.*[0-9][-|/][0-9]", re.MULTILINE)
 _FIRST_LINE = re.compile(r"mtlog [0-9]+")
 _SEAL = re.compile(r"seal\s+[0-9a-f]{64}")
 _WRAPPED_RULES = re.compile(r"^[>\s]{0,20}rules set .{0,150}\n(?![>\s]*seed )", re.MULTILINE)
@@ -39,11 +42,17 @@ def unpack(text: str) -> Received:
 
     The seal is checked against what this gives, so a wrong guess here cannot verify.
     """
-    if _ENCODED.search(text, 0, _MAX_HEADERS) and len(text) <= _MAX_CHARACTERS:
+    if _ENCODED.search(text, 0, _MAX_HEADERS):
+        if len(text) > _MAX_CHARACTERS:
+            raise _past_the_limit()
         text = _decoded(text)
     is_wrapped = _WRAPPED_RULES.search(text, 0, 1 << 20) is not None
     is_bare = text.startswith("mtlog") and TRANSCRIPT_LINE.match(_last_line(text))
-    if (is_bare and not is_wrapped) or len(text) > _MAX_CHARACTERS or text.count("\n") > _MAX_LINES:
+    if is_bare and not is_wrapped:
+        return Received(text)
+    if len(text) > _MAX_CHARACTERS or text.count("\n") > _MAX_LINES:
+        if is_wrapped or (not _UNQUOTED_START.match(text) and _GAME_INSIDE.search(text)):
+            raise _past_the_limit()
         return Received(text)
     depths, lines = zip(*map(_unquoted, text.split("\n")), strict=True)
     first = next((at for at, line in enumerate(lines) if _FIRST_LINE.fullmatch(line)), None)
@@ -53,6 +62,13 @@ def unpack(text: str) -> Received:
         return Received(text)
     kept = [line if depth else "" for depth, line in zip(depths, lines, strict=True)]
     return Received("\n".join(kept), _numbers([at for at, d in enumerate(depths) if not d], lines))
+
+
+def _past_the_limit() -> InputError:
+    return InputError(
+        f"a message that quotes a game may have up to {_MAX_CHARACTERS >> 20} MiB and "
+        f"{_MAX_LINES:,} lines, and this has more; ask for the transcript as a file of its own"
+    )
 
 
 def _decoded(text: str) -> str:
@@ -66,7 +82,7 @@ def _decoded(text: str) -> str:
     payloads = [
         part.get_payload(decode=True) for part in parts if "html" not in part.get_content_type()
     ]
-    texts = [decode(payload) for payload in payloads if isinstance(payload, bytes)]
+    texts = [decode(payload, "an attachment") for payload in payloads if isinstance(payload, bytes)]
     return next((each for each in texts if "mtlog " in each), texts[0] if texts else text)
 
 

@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 
-from mexican_train.referee.files import decode
 from mexican_train.referee.system.child import CannotRun
 
 MAX_FILES = 100_000
@@ -14,7 +13,8 @@ MAX_FILES = 100_000
 #: SQLite keeps the newest games of a results file in these.
 COMPANIONS = ("", "-wal", "-shm", "-journal", "-spare", "-spare-next")
 _TRANSCRIPT_NAME = re.compile(r"\.mtlog(\.(gz|bz2|xz|zst|zip))?$", re.IGNORECASE)
-_TRANSCRIPT_START = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*mtlog[ \t]+\d")
+# Without its zero bytes and its byte-order mark, the start is the same in every encoding.
+_TRANSCRIPT_START = re.compile(rb"[\x80-\xff]*+(?:\s*+#[^\r\n]*+)*+\s*+mtlog[ \t]+\d")
 # The start of an SQLite file whose application id is ours.
 _RESULTS_START = re.compile(rb"SQLite format 3\0.{52}MTRF", re.DOTALL)
 _START_BYTES = 1024
@@ -83,6 +83,4 @@ def _starts_a_record(start: bytes) -> bool:
         with suppress(zlib.error):
             start = zlib.decompressobj(wbits=31).decompress(start, _START_BYTES)
     start = start[:_START_BYTES]
-    if b"mtlog" in start.replace(b"\0", b"") and _TRANSCRIPT_START.match(decode(start)):
-        return True
-    return bool(_RESULTS_START.match(start))
+    return bool(_TRANSCRIPT_START.match(start.replace(b"\0", b"")) or _RESULTS_START.match(start))

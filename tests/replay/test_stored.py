@@ -74,7 +74,7 @@ SAVED_AS = {
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "bom": lambda text: codecs.BOM_UTF8 + text.encode(),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16-be": lambda text: text.encode("utf-16-be"),
+    "utf-16-be": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "cp1252": lambda text: text.encode("cp1252"),
     "trailing": lambda text: text.replace("\n", " \t\n").encode(),
     "indented": lambda text: text.replace("\n", "\n  ").encode(),
