@@ -1,5 +1,6 @@
-"""Reads the TOML of rules, tournaments and entries, as people type it."""
+"""Reads the TOML of rules, tournaments and entries, as people type it, and JSON files."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -8,6 +9,12 @@ from mexican_train.engine.rules import suggest
 from mexican_train.referee.files import read_text
 
 MAX_TOML = 256 << 10
+_MAX_DEPTH, _MAX_DIGITS = 32, 1000
+_TOO_LARGE = 10**_MAX_DIGITS
+
+# The time and memory that tomllib takes for a key grow with the square of its parts.
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
+_LONG_KEY = rf"(?m)(?:^|[\[{{,])(?:{_KEY_PART}){{{_MAX_DEPTH}}}"
 
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ", "\u200b\x1a")
 
@@ -24,16 +31,53 @@ def load_toml(
     """`tidy` turns what this kind of file allows beyond TOML into TOML."""
     import tomllib
 
-    text = read_text(path, limit)
+    def parse(text: str) -> dict[str, Any]:
+        if re.search(_LONG_KEY, text):
+            raise RecursionError
+        return tomllib.loads(tidy(text))
+
+    text, shown = read_text(path, limit), shown or path
     try:
         try:
-            return tomllib.loads(tidy(text))
+            table = parse(text)
         except ValueError:  # A word processor may have curled the quotes.
-            return tomllib.loads(tidy(text.translate(_TYPOGRAPHY)))
+            table = parse(text.translate(_TYPOGRAPHY))
+        _check_limits(table)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{shown} is not TOML: {error}; write lines like {example}") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"{shown or path} is not TOML: {error}; write lines like {example}"
-        ) from None
+        raise _past_a_limit(shown, error) from None
+    return table
+
+
+def load_json(path: str, limit: int, shown: str = "") -> Any:
+    import json
+
+    text, shown = read_text(path, limit), shown or path
+    try:
+        _check_limits(value := json.loads(text))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{shown} is not JSON: {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise _past_a_limit(shown, error) from None
+    return value
+
+
+def _check_limits(value: object, depth: int = 0) -> None:
+    """Raises as the parsers do at their own limits, which are too high to print what passes."""
+    if depth > _MAX_DEPTH:
+        raise RecursionError
+    if isinstance(value, int) and abs(value) >= _TOO_LARGE:
+        raise ValueError
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            _check_limits(each, depth + 1)
+
+
+def _past_a_limit(shown: str, error: Exception) -> InputError:
+    if isinstance(error, RecursionError):
+        return InputError(f"{shown} has keys or lists more than {_MAX_DEPTH} deep")
+    return InputError(f"{shown} has a number of more than {_MAX_DIGITS} digits")
 
 
 def with_known_keys(table: Mapping[str, Any], known: Collection[str], where: str) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Works out how to build and run a folder that does not say, if it leaves no doubt."""
 
-import json
 import os
 import re
 import shlex
@@ -8,13 +7,12 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import read_text
 from mexican_train.referee.programs.entry_paths import MANIFEST
 from mexican_train.referee.programs.fingerprint import in_words
 from mexican_train.referee.programs.interpreters import INTERPRETERS, NEEDS_BUILDING
 from mexican_train.referee.programs.program import Variables
 from mexican_train.referee.programs.sources import Sources, starts_a_program
-from mexican_train.referee.toml_file import MAX_TOML, load_toml
+from mexican_train.referee.toml_file import MAX_TOML, load_json, load_toml
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _MOST_SCRIPTS = 50
@@ -49,8 +47,10 @@ def infer_recipe(folder: str, files: Collection[str], shown: str) -> Recipe:
         raise in_doubt(shown, f"it has both {' and '.join(markers)}")
     try:
         if markers and (recipe := projects[markers[0]](folder, files, shown)):
+            if b"\0" in (recipe.build + recipe.run).encode():
+                raise ValueError("no command can hold it")
             return recipe._replace(evidence=markers[0])
-    except (AttributeError, TypeError, LookupError):
+    except (AttributeError, TypeError, LookupError, ValueError):
         raise in_doubt(shown, f"its {markers[0]} has an unusual shape") from None
     makefile = next((name for name in _MAKEFILES if name in files), None)
     if makefile and "pyproject.toml" not in files:
@@ -184,10 +184,9 @@ def _go(folder: str, files: Collection[str], shown: str) -> Recipe:
 
 
 def _npm(folder: str, files: Collection[str], shown: str) -> Recipe:
-    try:
-        package = json.loads(read_text(os.path.join(folder, "package.json"), MAX_TOML))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{os.path.join(shown, 'package.json')} is not JSON: {error}") from None
+    package = load_json(
+        os.path.join(folder, "package.json"), MAX_TOML, os.path.join(shown, "package.json")
+    )
     scripts, steps = package.get("scripts", {}), []
     has_needs = package.get("dependencies") or (
         "build" in scripts and package.get("devDependencies")
