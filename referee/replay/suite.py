@@ -21,15 +21,20 @@ from mexican_train.referee.game_options import MAX_MILLISECONDS
 from mexican_train.referee.replay.pasted_position import is_position
 from mexican_train.referee.replay.position import Position
 from mexican_train.referee.spelling import is_number, read_move_option
+from mexican_train.referee.system.locks import updating
 
 FORMAT_VERSION = 1
 MAX_SUITE = 32 << 20
 
 _MOST_PROBLEMS = 50
 _MAX_STATEMENT = 10_000
+_MOST_STATEMENTS = 20_000
 _MAX_ID = 999_999_999
 _BEGINNING = re.compile(r"(?:\s*+#[^\n]*+)*+\s*+mtsuite\b", re.IGNORECASE)
 _CASE = re.compile(r"^[ \t]*+case\b.*+\n(?:.*+\n){0,40}?[ \t]*+(?:best|avoid)\b", re.I | re.M)
+_LINE = re.compile(r"^[^\S\n]*+>?+(?:[^\S\n]|;)*+([^#\n]+)", re.MULTILINE)
+_NAME = re.compile(r"case:?(?!\S)", re.IGNORECASE)
+_PART = re.compile(r"[^;\s][^;]*")
 _ONE_WORD_MOVE = re.compile(r"\S+@\S+|end|pass")
 _MARKS = ("best", "avoid")
 _ONCE = ("newgame", "rules", "position", "go")
@@ -98,14 +103,10 @@ def read_suite(path: str, text: str) -> list[Case]:
     """One InputError names the first problem of every case."""
     if len(text) > MAX_SUITE:
         raise InputError(f"{path} is larger than a suite's limit of {MAX_SUITE >> 20} MiB")
-    groups: list[list[_Statement]] = [[]]
-    for statement in _statements(text):
-        if statement.word == "case":
-            groups.append([])
-        groups[-1].append(statement)
-    _check_heading(path, groups[0])
+    groups = _groups(path, text)
+    _check_heading(path, next(groups))
     cases, problems = [], []
-    for group in groups[1:]:
+    for group in groups:
         try:
             cases.append(_read_case(group))
         except _Problem as problem:
@@ -143,6 +144,12 @@ def save_cases(path: str, cases: Iterable[Case]) -> tuple[int, int]:
 
     Returns how many were added, and how many it now has.
     """
+    cases = list(cases)
+    with updating(path):
+        return _add_cases(path, cases)
+
+
+def _add_cases(path: str, cases: list[Case]) -> tuple[int, int]:
     text, old = open_suite(path)
     known = set(map(_essence, old))
     by_position = {case.position.lines(): case for case in old}
@@ -181,13 +188,28 @@ def _written(case: Case) -> str:
     return "\n".join([*lines, greeting + story + question])
 
 
+def _groups(path: str, text: str) -> Iterator[list[_Statement]]:
+    """The statements before the first case, and then those of each case."""
+    group: list[_Statement] = []
+    for statement in _statements(text.replace("\x1a", "")):
+        if statement.word == "case":
+            yield group
+            group = []
+        group.append(statement)
+        if len(group) > _MOST_STATEMENTS:
+            limit = f"a case has at most {_MOST_STATEMENTS:,} statements"
+            raise InputError(f"{path}, line {statement.line}: {limit}")
+    yield group
+
+
 def _statements(text: str) -> Iterator[_Statement]:
-    for number, line in enumerate(text.replace("\x1a", "").split("\n"), 1):
-        line = line.partition("#")[0].strip().removeprefix(">")
-        is_name = line.lower().split(None, 1)[:1] in (["case"], ["case:"])
-        for part in [line] if is_name else line.split(";"):
-            if words := part.split():
-                yield _Statement(number, words[0].lower().removesuffix(":"), " ".join(words[1:]))
+    number, counted_to = 1, 0
+    for found in _LINE.finditer(text):
+        number += text.count("\n", counted_to, found.start())
+        counted_to, line = found.start(), found[1]
+        for part in [line] if _NAME.match(line) else (each[0] for each in _PART.finditer(line)):
+            word, *rest = part.split(None, _MAX_STATEMENT)
+            yield _Statement(number, word.lower().removesuffix(":"), " ".join(rest))
 
 
 def _check_heading(path: str, heading: Sequence[_Statement]) -> None:

@@ -1,9 +1,24 @@
-"""A claim on a file that ends with its holder, however that dies."""
+"""Claims on files that end with their holders, however those die."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 from mexican_train.referee.system.host import require_posix, try_lock
+
+
+@contextmanager
+def updating(path: str) -> Iterator[None]:
+    """Wait for our turn to read a file and write it back. The lock is on its folder, since the
+    file is replaced or may not exist."""
+    with ExitStack() as stack:
+        with suppress(ImportError, OSError):  # Not every system has locks.
+            import fcntl
+
+            folder = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)
+            stack.callback(os.close, folder)
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
 
 
 class Claim:
