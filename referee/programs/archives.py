@@ -4,14 +4,15 @@ import os
 import re
 import shutil
 import stat
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
 from functools import partial
-from typing import IO, NamedTuple
+from pathlib import Path
+from typing import IO, Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.files import describe_os_error
-from mexican_train.referee.programs.cache import cache_folder, held, is_stale, remove
+from mexican_train.referee.programs.cache import Kept, clear_old, family_of, held, remove
 from mexican_train.referee.programs.fingerprint import hash_file
 from mexican_train.referee.programs.folders import (
     FIRST_LITTER,
@@ -24,6 +25,8 @@ from mexican_train.referee.system.shortage import raise_if_shortage
 
 _MAX_DEPTH = 100
 _MAX_LINK = 4096
+#: The long names and attributes of a tar file's members are read into memory.
+_MAX_HEADER, _MAX_HEADERS = 1 << 20, 64 << 20
 _UTF8_NAMES = 0x800
 
 
@@ -41,24 +44,22 @@ def unpacked(path: str, shown: str) -> str:
     """The folder in the cache that has the archive's files. The user calls the archive `shown`."""
     if os.path.getsize(path) > 2 * MAX_BYTES:
         raise past_the_limit(shown)
-    home, digest = cache_folder("unpacked"), hash_file(path)
-    folder = os.path.join(home, digest[:32])
-    with held(folder):
-        if not os.path.isdir(folder):
-            draft = folder + ".new"
+    family, digest = family_of(os.path.abspath(path), "unpacked"), hash_file(path)
+    kept = Kept(f"{family}-{digest[:16]}")
+    with held(family):
+        if is_new := not (kept.record.exists() and os.path.isdir(kept.folder)):
             try:
-                remove(draft)
-                _unpack(path, draft, shown)
+                kept.discard()
+                _unpack(path, kept.folder, shown)
                 if hash_file(path) != digest:
                     raise InputError(f"{shown} was changed while it was being read; try again")
-                os.rename(draft, folder)
-            finally:
-                remove(draft)
-            for other in filter(is_stale, (os.path.join(home, each) for each in os.listdir(home))):
-                with suppress(OSError):
-                    remove(other)
-        os.utime(folder)
-    return folder
+            except BaseException:
+                kept.discard()
+                raise
+        kept.use()
+    if is_new:
+        clear_old(family, versions=1)
+    return kept.folder
 
 
 def _unpack(path: str, folder: str, shown: str) -> None:
@@ -72,7 +73,9 @@ def _unpack(path: str, folder: str, shown: str) -> None:
         # People rename archives, so the content says which kind one is.
         with open(path, "rb") as file:
             is_zip = file.read(2) == b"PK"
-        _write(_zip_members(path, shown) if is_zip else _tar_members(path), folder, shown)
+        members = _zip_members(path, shown) if is_zip else _tar_members(path, folder, shown)
+        with closing(members):
+            _write(members, folder, shown)
     except (FileExistsError, NotADirectoryError, IsADirectoryError) as error:
         name = os.path.relpath(error.filename2 or error.filename, folder)
         raise InputError(f"{shown} holds two things called {name}; pack it again") from None
@@ -81,14 +84,14 @@ def _unpack(path: str, folder: str, shown: str) -> None:
         raise InputError(f"cannot unpack {shown}: {describe_os_error(error)}") from None
     except (
         *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
-        *(EOFError, ValueError, KeyError, RecursionError),
+        *(EOFError, ValueError, LookupError, OverflowError, RecursionError),
     ):
         raise InputError(f"{shown} is damaged, or is no zip or tar file; pack it again") from None
     except NotImplementedError:
         raise InputError(f"{shown} is compressed in a rare way; pack it as a plain zip") from None
 
 
-def _zip_members(path: str, shown: str) -> Iterator[_Member]:
+def _zip_members(path: str, shown: str) -> Generator[_Member, None, None]:
     import zipfile
 
     with zipfile.ZipFile(path) as archive:
@@ -107,16 +110,49 @@ def _zip_members(path: str, shown: str) -> Iterator[_Member]:
             yield _Member(name, kind | mode & 0o777, item.file_size, partial(archive.open, item))
 
 
-def _tar_members(path: str) -> Iterator[_Member]:
+def _tar_members(path: str, folder: str, shown: str) -> Generator[_Member, None, None]:
+    """Hard links come last, since each step back in a compressed file reads it from its start."""
     import tarfile
+    import tempfile
 
-    with tarfile.open(path) as archive:
-        for item in archive:
-            kind = stat.S_IFDIR if item.isdir() else stat.S_IFLNK if item.issym() else 0
-            kind = stat.S_IFREG if item.isreg() or item.islnk() else kind
-            size = archive.getmember(item.linkname).size if item.islnk() else item.size
-            read = partial(archive.extractfile, item)
-            yield _Member(item.name, kind | item.mode & 0o777, size, read, item.linkname)
+    header_bytes = 0
+
+    class Item(tarfile.TarInfo):
+        def _proc_member(self, archive: tarfile.TarFile) -> Any:  # tarfile's hook for subclasses
+            nonlocal header_bytes
+            if self.type in b"xXgLK":
+                header_bytes += self.size
+                if self.size > _MAX_HEADER or header_bytes > _MAX_HEADERS:
+                    raise InputError(
+                        f"{shown} has over 1 MiB of attributes for a file, or 64 in all"
+                    )
+            return super()._proc_member(archive)  # type: ignore[misc]
+
+    def member(item: tarfile.TarInfo, read: Callable[[], IO[bytes] | None]) -> _Member:
+        kind = stat.S_IFDIR if item.isdir() else stat.S_IFLNK if item.issym() else 0
+        kind = stat.S_IFREG if item.isreg() else kind
+        return _Member(item.name, kind | item.mode & 0o777, item.size, read, item.linkname)
+
+    with tarfile.open(path, tarinfo=Item) as archive:
+        by_name: dict[str, tarfile.TarInfo] = {}
+        links: dict[tarfile.TarInfo, list[str]] = {}
+        for count, item in enumerate(archive):
+            if count > 5 * MAX_FILES:
+                raise past_the_limit(shown)
+            name = item.name
+            if item.islnk():
+                item = by_name[os.path.normpath(item.linkname)]
+                links.setdefault(item, []).append(name)
+            else:
+                yield member(item, partial(archive.extractfile, item))
+            by_name[os.path.normpath(name)] = item
+        for item in sorted(links, key=lambda item: item.offset):
+            with tempfile.NamedTemporaryFile(dir=folder) as copy:
+                if item.isreg() and (data := archive.extractfile(item)):
+                    shutil.copyfileobj(data, copy)
+                    copy.flush()
+                for name in links[item]:
+                    yield member(item, partial(Path(copy.name).open, "rb"))._replace(name=name)
 
 
 def _write(members: Iterator[_Member], folder: str, shown: str) -> None:

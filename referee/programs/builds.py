@@ -3,21 +3,21 @@
 import json
 import os
 import re
+import stat
 from collections.abc import Mapping
 from contextlib import suppress
 from hashlib import sha256
 from itertools import count
-from pathlib import Path
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.files import describe_os_error
 from mexican_train.referee.programs.arguments import is_runner, remote_runner
 from mexican_train.referee.programs.builder import Builder, BuildFailed
-from mexican_train.referee.programs.cache import cache_folder, held, is_stale, remove
+from mexican_train.referee.programs.cache import Kept, clear_old, family_of, held, remove
 from mexican_train.referee.programs.command import locate
 from mexican_train.referee.programs.entries import Entry
 from mexican_train.referee.programs.fingerprint import in_words
-from mexican_train.referee.programs.folders import copy_files, files_in, hash_files, make_runnable
+from mexican_train.referee.programs.folders import copy_files, hash_files, make_runnable
 from mexican_train.referee.programs.interpreters import own_venv
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.programs.recipes import in_doubt, infer_from_sources
@@ -27,15 +27,15 @@ from mexican_train.referee.system.shortage import raise_if_shortage, require_dis
 _VERSIONS_KEPT = 5
 _NOT_A_PROGRAM = re.compile(r".*\.(so|dylib|o|a)(\.\d+)*|target/.*/.*/.*|node_modules/.*")
 
-#: By relative path, a file's size and the time of its last change.
+#: By relative path, the mode, and for all but folders the size and the time of the last change.
 _Listing = dict[str, list[int]]
 
 
 def build_entry(entry: Entry, name: str, builder: Builder) -> Program:
     """The entry's program, in a build that is as it was when it was made."""
-    label = re.sub(r"\W", "_", os.path.basename(entry.path), flags=re.ASCII)[:40]
-    family = os.path.join(cache_folder("builds"), f"{label}-{_short_hash(entry.path)[:6]}")
+    family = family_of(entry.path, "builds")
     version = _short_hash([entry.sha256, entry.recipe, builder.is_confined, os.uname().machine])
+    is_new = False
     try:
         with held(family):
             for number in count():
@@ -43,10 +43,11 @@ def build_entry(entry: Entry, name: str, builder: Builder) -> Program:
                 if (run := build.reuse()) is not None:
                     break
                 if not build.is_in_use():
-                    run = build.make(entry, name, builder)
-                    _clear_old_builds(family)
+                    run, is_new = build.make(entry, name, builder), True
                     break
             build.use()
+        if is_new:
+            clear_old(family, _VERSIONS_KEPT)
     except OSError as error:
         raise_if_shortage(error)
         raise InputError(f"cannot build {name} in {family}: {describe_os_error(error)}") from None
@@ -83,26 +84,25 @@ def _program(entry: Entry, run: str, folder: str) -> Program:
     return program._replace(watched=watched)
 
 
-class _Build:
-    """A folder, with a record beside it of what the build left there and of who is using it."""
-
-    def __init__(self, folder: str) -> None:
-        self.folder = folder
-        self._record = Path(folder + ".json")
-        self._users = Path(folder + ".users")
+class _Build(Kept):
+    """Its record lists what the build left."""
 
     def reuse(self) -> str | None:
         """What to run, if the build is whole. What the bot wrote in an earlier run is cleared."""
         try:
-            record = json.loads(self._record.read_text())
+            record = json.loads(self.record.read_text())
             found = _list(self.folder)
             if any(found.get(name) != status for name, status in record["files"].items()):
                 return None
-        except (FileNotFoundError, PermissionError, ValueError, LookupError):
+        except (OSError, ValueError, LookupError) as error:
+            if isinstance(error, OSError):
+                raise_if_shortage(error)
             return None
-        if not self.is_in_use():
-            for name in found.keys() - record["files"].keys():
-                os.unlink(os.path.join(self.folder, name))
+        made = found.keys() - record["files"].keys()
+        if made and self.is_in_use():
+            return None
+        tops = [name for name in made if os.path.dirname(name) not in made]
+        remove(*[os.path.join(self.folder, name) for name in tops])
         return str(record["run"])
 
     def make(self, entry: Entry, name: str, builder: Builder) -> str:
@@ -122,60 +122,38 @@ class _Build:
                     lines = [f"  | {line}" for line in output.splitlines()]
                     lines += _advice(problem, output, builder)
                     raise BuildFailed("\n".join([f"{name} did not build: it {problem}.", *lines]))
-            after = _list(self.folder)
+            try:
+                after = _list(self.folder)
+            except OSError as error:
+                raise_if_shortage(error)
+                cause = describe_os_error(error)
+                raise BuildFailed(f"the build of {name} cannot be read: {cause}") from None
             run = recipe.run or _made_program(self.folder, before, after, name)
-            self._record.write_text(json.dumps({"run": run, "files": after}))
+            self.record.write_text(json.dumps({"run": run, "files": after}))
         except BaseException:
             self.discard()
             raise
         return run
 
-    def discard(self) -> None:
-        self._record.unlink(missing_ok=True)
-        remove(self.folder)
-        remove(str(self._users))
-
-    def use(self) -> None:
-        """Keep other runs from clearing the build for as long as this process lives."""
-        self._users.mkdir(exist_ok=True)
-        (self._users / f"{os.getpid()}@{os.uname().nodename}").touch()
-        self._record.touch()
-
-    def is_in_use(self, by_us: bool = False) -> bool:
-        for mark in self._users.glob("*@*"):
-            pid, _, host = mark.name.partition("@")
-            try:
-                if host == os.uname().nodename:
-                    os.kill(int(pid), 0)
-                    if by_us or int(pid) != os.getpid():
-                        return True
-                elif not is_stale(str(mark)):
-                    return True
-            except (ProcessLookupError, PermissionError):
-                mark.unlink(missing_ok=True)
-        return False
-
-
-def _clear_old_builds(family: str) -> None:
-    """Keep an entry's last few versions, and the builds of others unless they are stale."""
-    home, prefix = os.path.split(family)
-    with suppress(OSError):  # Another run may be clearing too.
-        records = sorted(Path(home).glob("*.json"), key=os.path.getmtime, reverse=True)
-        surplus = [each for each in records if each.name.startswith(prefix)][_VERSIONS_KEPT:]
-        for record in records:
-            build = _Build(str(record.with_suffix("")))
-            if (record in surplus or is_stale(str(record))) and not build.is_in_use(by_us=True):
-                build.discard()
-
 
 def _list(folder: str) -> _Listing:
-    names = files_in(folder, lambda item: item.name == "__pycache__")
-    statuses = ((name, os.lstat(os.path.join(folder, name))) for name in names)
-    return {name: [status.st_size, status.st_mtime_ns] for name, status in statuses}
+    listing, waiting = {}, [""]
+    while waiting:
+        name = waiting.pop()
+        status = os.lstat(path := os.path.join(folder, name))
+        listing[name] = [status.st_mode]
+        if stat.S_ISDIR(status.st_mode):
+            inside = [each for each in os.listdir(path) if each != "__pycache__"]
+            waiting += [os.path.join(name, each) for each in inside]
+        else:
+            listing[name] += [status.st_size, status.st_mtime_ns]
+    return listing
 
 
 def _made_program(folder: str, before: _Listing, after: Mapping[str, list[int]], name: str) -> str:
-    made = [each for each in sorted(after) if before.get(each) != after[each]]
+    files = sorted(each for each in after if not stat.S_ISDIR(after[each][0]))
+    # A change of mode alone makes no program.
+    made = [each for each in files if before.get(each, [])[1:] != after[each][1:]]
     made = [each for each in made if not _NOT_A_PROGRAM.fullmatch(each)]
     programs = [
         each
@@ -189,9 +167,9 @@ def _made_program(folder: str, before: _Listing, after: Mapping[str, list[int]],
         why = f"its build made several programs ({in_words(programs)})"
         likeliest = min(programs, key=lambda each: "test" in each.lower())
         raise BuildFailed(str(in_doubt(name, why, likeliest)))
-    for files in (made, list(after)):
+    for sources in (made, files):
         with suppress(InputError):
-            if not (recipe := infer_from_sources(folder, files, name)).build:
+            if not (recipe := infer_from_sources(folder, sources, name)).build:
                 return recipe.run
     raise BuildFailed(str(in_doubt(name, "its build made no program")))
 

@@ -1,11 +1,14 @@
 """The one folder in which archives are unpacked and builds are kept."""
 
+import json
 import os
-import shutil
-import stat
+import re
+import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.files import describe_os_error
@@ -13,6 +16,8 @@ from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.system.locks import Claim
 
 _UNUSED_DAYS = 30
+#: The name of a folder of the cache, or of a file beside it: its family, and then its version.
+_NAME = re.compile(r"((\w*-[0-9a-f]{6})-[0-9a-f]{16}(?:-\d+)?|[0-9a-f]{32}(?:\.new)?)(?:\.\w+)?")
 
 
 def cache_home() -> str:
@@ -58,21 +63,78 @@ def held(path: str) -> Iterator[None]:
         claim.release()
 
 
-def is_stale(path: str) -> bool:
-    """Whether nothing has used this part of the cache for a long time."""
-    try:
-        return time.time() - os.lstat(path).st_mtime > _UNUSED_DAYS * 86_400
-    except OSError:
+def family_of(path: str, part: str) -> str:
+    """How the name of each version of an entry begins in that part of the cache."""
+    label = re.sub(r"\W", "_", os.path.basename(path), flags=re.ASCII)[:40]
+    mark = sha256(json.dumps(path).encode()).hexdigest()[:6]
+    return os.path.join(cache_folder(part), f"{label}-{mark}")
+
+
+class Kept:
+    """A folder of the cache, with a record beside it once it is whole, and marks of who is using
+    it. It is changed only while its family is `held`."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.record = Path(folder + ".json")
+        self._users = Path(folder + ".users")
+
+    def discard(self) -> None:
+        self.record.unlink(missing_ok=True)
+        remove(self.folder, str(self._users))
+
+    def use(self) -> None:
+        """Keep other runs from clearing it for as long as this process lives."""
+        self._users.mkdir(exist_ok=True)
+        (self._users / f"{os.getpid()}@{os.uname().nodename}").touch()
+        self.record.touch()
+
+    def is_in_use(self, by_us: bool = False) -> bool:
+        for mark in self._users.glob("*@*"):
+            pid, _, host = mark.name.partition("@")
+            try:
+                if host == os.uname().nodename:
+                    os.kill(int(pid), 0)
+                    if by_us or int(pid) != os.getpid():
+                        return True
+                elif _idle_days(mark) < _UNUSED_DAYS:
+                    return True
+            except (ProcessLookupError, PermissionError):
+                mark.unlink(missing_ok=True)
         return False
 
 
-def remove(folder: str) -> None:
-    """A build may leave its output read-only."""
-    if os.path.isdir(folder):
-        os.chmod(folder, 0o755)
-        for parent, folders, _ in os.walk(folder):
-            for path in (os.path.join(parent, name) for name in folders):
-                if stat.S_ISDIR(os.lstat(path).st_mode):
-                    with suppress(PermissionError):
-                        os.chmod(path, 0o755)
-        shutil.rmtree(folder)
+def clear_old(family: str, versions: int) -> None:
+    """Remove all but the last `versions` of a family, and what is long unused or was never
+    finished in any. The caller does not hold the family."""
+    home, own = os.path.split(family)
+    names = filter(None, map(_NAME.fullmatch, os.listdir(home)))
+    families = {name[1]: name[2] or name[1].removesuffix(".new") for name in names}
+    idle = {name: _idle_days(Path(home, name + ".json")) for name in families}
+    surplus = sorted((name for name in idle if families[name] == own), key=idle.__getitem__)
+    for name in {*surplus[versions:], *[name for name in idle if idle[name] >= _UNUSED_DAYS]}:
+        with suppress(OSError):  # Another run may be working on that family.
+            claim = Claim(os.path.join(home, families[name] + ".lock"))
+            try:
+                if not (kept := Kept(os.path.join(home, name))).is_in_use(by_us=True):
+                    kept.discard()
+            finally:
+                claim.release()
+
+
+def _idle_days(path: Path) -> float:
+    try:
+        return (time.time() - path.lstat().st_mtime) / 86_400
+    except OSError:
+        return float("inf")
+
+
+def remove(*paths: str) -> None:
+    """A build or a bot may leave folders that are read-only, or deeper than Python can walk."""
+    if found := list(filter(os.path.lexists, paths)):
+        script = 'rm -rf "$@" || { chmod -R u+rwX "$@"; rm -rf "$@"; }'
+        command = ["/bin/sh", "-c", f"PATH=$PATH:{os.defpath}; {script}", "sh"]
+        # So many names at a time fit on a command line.
+        for at in range(0, len(found), 100):
+            if subprocess.run([*command, *found[at : at + 100]], capture_output=True).returncode:
+                raise OSError(f"cannot remove {found[at]}")
