@@ -4,10 +4,12 @@ import os
 import re
 import shlex
 import sys
+from itertools import pairwise
 
 from mexican_train.bots.catalogue import SUMMARIES
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.programs.arguments import PYTHON, is_runner, remote_runner
+from mexican_train.referee.programs.entry_paths import ARCHIVE
 from mexican_train.referee.programs.fingerprint import fingerprint_of
 from mexican_train.referee.programs.interpreters import (
     file_command,
@@ -19,6 +21,8 @@ from mexican_train.referee.programs.sources import is_code
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.ASCII | re.DOTALL)
 
 _OPERATOR = re.compile(r"\|\|?|&&?|;|<|\d?>>?.*", re.DOTALL)
+
+_IN_A_FOLDER = re.compile(r"[^:=]+/[^\W\d][^/]*")
 
 
 class NoSuchBot(InputError):
@@ -51,6 +55,8 @@ def locate(text: str, directory: str, *, in_entry: bool = False) -> Program:
         del words[0]
     if not words:
         raise InputError(f"a BOT cannot be empty; the built-ins are {', '.join(SUMMARIES)}")
+    if not in_entry:
+        _refuse_split_path(words, text, directory)
     argv = (*_start(words[0], directory, env.get("PATH"), in_entry), *words[1:])
     program = Program("", text, ProgramKind.COMMAND, argv, directory, env=tuple(env.items()))
     _refuse_slips(program)
@@ -76,6 +82,34 @@ def _start(word: str, directory: str, search_path: str | None, in_entry: bool) -
     if found and not in_entry and not os.path.samefile(found, path):
         raise InputError(f"{word} could be the file here or {found}; write ./{word} or {found}")
     return file_command(path, word)
+
+
+def _refuse_split_path(words: list[str], text: str, directory: str) -> None:
+    """A mistyped path with a space must not pass for a shorter path and an argument."""
+    for at, (first, second) in enumerate(pairwise(words)):
+        path, rest = (os.path.join(directory, os.path.expanduser(each)) for each in (first, second))
+        if f"{first} {second}" not in text or second.startswith(("-", "~", os.sep)):
+            continue
+        folder = os.path.dirname(path)
+        if os.path.exists(rest) or not (os.path.isdir(folder) and os.access(folder, os.R_OK)):
+            continue
+        stem = os.path.basename(path) + " "
+        begun = stem + second.split(os.sep)[0]
+        spaced = sorted(name for name in os.listdir(folder) if name.startswith(stem))
+        near = [name for name in spaced if f"{name} ".startswith(f"{begun} ")]
+        is_bot = at == 0 and os.path.isfile(path) and not is_runner(first)
+        if is_bot and spaced and not near:
+            import difflib
+
+            near = difflib.get_close_matches(begun, spaced, n=1, cutoff=0.8)
+        is_path = _IN_A_FOLDER.fullmatch(second) and not os.path.isdir(os.path.dirname(rest))
+        if near or (is_bot and (is_path or is_code(rest) or ARCHIVE.search(second))):
+            guess = f" There is {os.path.join(os.path.dirname(first), near[0])!r}." if near else ""
+            raise NoSuchBot(
+                f"no bot {text!r}: it looks like a path with a space, but is no file or folder."
+                f"{guess}\nIn a command, put quotes around such a path, or around {second} if that "
+                "is an argument."
+            )
 
 
 def _refuse_slips(program: Program) -> None:
