@@ -1,17 +1,20 @@
-"""Tables as CSV, and writing an export without losing a file of another kind."""
+"""Tables as CSV, and writing an export without losing a file of another kind or event."""
 
 import csv
 import io
 import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from hashlib import sha256
 
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.text import printable
 from mexican_train.referee.contest.stats.standings import Standings
 from mexican_train.referee.files import write_file
+from mexican_train.referee.system.host import state_home
 
-#: How a file begins, or the ways in which it may.
+#: How a file begins, or the ways in which it may. Bytes are the whole file.
 Start = str | bytes | tuple[str, ...]
 
 _COLUMNS = (
@@ -65,9 +68,37 @@ def check_export(path: str, start: Start, what: str) -> None:
         ways = start if isinstance(start, tuple) else (start,)
         starts = tuple(way.encode() if isinstance(way, str) else way for way in ways)
         with open(path, "rb") as file:
-            found = file.read(max(map(len, starts)) + 3).removeprefix(b"\xef\xbb\xbf")
-        if found and not found.startswith(starts):
+            found = file.read(max(map(len, starts)) + 4).removeprefix(b"\xef\xbb\xbf")
+        if found and not (found == start if isinstance(start, bytes) else found.startswith(starts)):
             raise InputError(f"{path} exists and is not {what}; remove it, or give another name")
+
+
+def check_source(path: str, db: str) -> None:
+    """Raise InputError if the export at `path` was made from another event's results file."""
+    with suppress(OSError), open(_source_note(path), "rb") as note:
+        source = os.fsdecode(note.read())
+        if os.path.isfile(path) and os.path.getsize(path) and _event(source) != _event(db):
+            raise InputError(
+                f"{path} is of another event, {source}; remove it, or give another name"
+            )
+
+
+def note_source(path: str, db: str) -> None:
+    """A CSV has no place to name its event, so the user's state folder keeps that."""
+    with suppress(OSError, InputError):  # Without a home, only the kind of a file is checked.
+        os.makedirs(state_home(), mode=0o700, exist_ok=True)
+        os.makedirs(os.path.dirname(_source_note(path)), exist_ok=True)
+        write_file(_source_note(path), os.fsencode(os.path.realpath(db)))
+
+
+def _source_note(path: str) -> str:
+    name = sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:24]
+    return os.path.join(state_home(), "exports", name)
+
+
+def _event(db: str) -> str:
+    """A command with no `--db` numbers its results files, and may renew its own exports."""
+    return re.sub(r"(/[a-z]+-[0-9a-f]{6})-\d+\.db$", r"\1.db", os.path.realpath(db))
 
 
 def write_export(path: str, data: bytes, start: Start, what: str) -> None:

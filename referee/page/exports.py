@@ -10,6 +10,8 @@ from mexican_train.referee.contest.exports import (
     REPORT_START,
     as_csv,
     check_export,
+    check_source,
+    note_source,
     table_as_csv,
     write_export,
 )
@@ -34,16 +36,26 @@ class Exports(NamedTuple):
         if len(set(paths)) < len(paths):
             raise InputError("give the results file, --csv and --html each a name of its own")
         if self.csv:
-            check_export(self.csv, CSV_START, "a CSV of standings")
+            check_export(self.csv, CSV_START, "a CSV of results")
         if self.html:
             check_export(self.html, REPORT_START, "a report")
+        for path in filter(None, (self.csv, self.html)):
+            check_source(path, db)
 
     def write(
         self, results: ResultsFile, event: Standings | Comparison | Tuning, reporter: Reporter
     ) -> None:
+        self.check(results.path)  # Another event may have taken a name meanwhile.
+        is_standings = isinstance(event, Standings)
+        if self.html and _is_standings(self.html) == (not is_standings):
+            raise InputError(
+                f"{self.html} is a report on another kind of event; remove it, or give another name"
+            )
         if self.csv:
             data = as_csv(event) if isinstance(event, Standings) else table_as_csv(event.as_table())
-            write_export(self.csv, data, CSV_START, "a CSV of standings")
+            start = tuple(filter(data.decode("utf-8-sig").startswith, CSV_START))
+            write_export(self.csv, data, start, "a CSV of this kind of event")
+            note_source(self.csv, results.path)
             reporter.notice(f"Wrote {self.csv}.")
         if self.html:
             from mexican_train.referee.page.report import write_report
@@ -56,4 +68,13 @@ class Exports(NamedTuple):
             else:
                 with reporter.progress(0, min(pages, results.count()), "pages") as advance:
                     write_verdict_page(self.html, results, event, pages, advance)
+            note_source(self.html, results.path)
             reporter.notice(f"Wrote {self.html}; open it in a browser.")
+
+
+def _is_standings(report: str) -> bool | None:
+    """None if there is no report yet."""
+    if not os.path.isfile(report) or not os.path.getsize(report):
+        return None
+    with open(report, "rb") as file:
+        return b"<title>Standings: " in file.read(4096)

@@ -20,6 +20,8 @@ class LogFile:
     def __init__(self, path: str, flags: int) -> None:
         require_posix()
         self.path = path
+        #: The `--sign` that finishing the game would need.
+        self.sign: str | None = None
         self._descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | flags, _PRIVATE)
         self._is_regular = stat.S_ISREG(os.fstat(self._descriptor).st_mode)
         if self._is_regular and not try_lock(self._descriptor):
@@ -71,7 +73,7 @@ class LogFile:
         except OSError as error:
             raise InputError(
                 f"cannot write the transcript {self.path}: {describe_os_error(error)}.\n"
-                f"Make room, then finish the game with: {resume_command(self.path)}"
+                f"Make room, then finish the game with: {resume_command(self.path, self.sign)}"
             ) from None
 
     def finish(self) -> None:
