@@ -14,6 +14,7 @@ from mexican_train.referee.contest.store.conditions import event_tags
 from mexican_train.referee.contest.store.logs import is_results_file, versions_of
 from mexican_train.referee.contest.store.results_file import ResultsFile
 from mexican_train.referee.game.local_key import is_signed_here
+from mexican_train.referee.programs.program import recorded_fingerprint
 from mexican_train.referee.replay.candidate import Candidate, Handling
 from mexican_train.referee.replay.pasted_position import PastedPosition
 from mexican_train.referee.replay.position import Position, position_at, position_of_paste
@@ -184,6 +185,9 @@ class _Candidates:
             self._made[conditions] = Candidate(
                 look.bot or "", handling, look.seat, [*self._paths, *secrets], warn, rivals
             )
+        if header:
+            directory = header.tags.get("directory") if is_signed_here(header) else None
+            self._made[conditions].origin = directory, recorded_fingerprint(header, seat)
         self.name = self._made[conditions].name
         return self._made[conditions]
 

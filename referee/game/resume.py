@@ -26,6 +26,7 @@ from mexican_train.referee.system.shell import command_line, path_word, quoted
 from mexican_train.referee.table.conditions import Conditions, tagged_paths
 from mexican_train.referee.table.log_file import LogFile
 from mexican_train.referee.table.seating import builder_for
+from mexican_train.referee.table.trial import resumable
 from mexican_train.referee.text.terminal import warn
 
 
@@ -38,12 +39,12 @@ def resume_game(path: str, bots: Sequence[str], hosting: HostOptions) -> HostedG
     log = LogFile.reopen(path)
     text = read_text(path, MAX_TRANSCRIPT)
     replay = _unfinished_replay(path, text)
-    entrants = _entrants(replay.header, bots, path)
     key = _same_key(replay.header, hosting.sign, path)
     match = replay.match
     is_own = is_signed_here(replay.header)
     recorded = Conditions.of_tags(replay.header.tags, is_own)
     conditions = recorded.under(hosting.sandbox, hosting.startup_time)
+    entrants = _entrants(replay.header, bots, path, bool(conditions.sandbox))
     # The header cannot change, and would say that the whole game was confined.
     is_freed = recorded.sandbox and not conditions.sandbox
     match.unwritten.append(resumed_note()[:-1] + (b" unconfined\n" if is_freed else b"\n"))
@@ -93,7 +94,7 @@ def _same_key(header: Header, given: str | None, path: str) -> SigningKey | None
     return key
 
 
-def _entrants(header: Header, bots: Sequence[str], path: str) -> list[Entrant]:
+def _entrants(header: Header, bots: Sequence[str], path: str, is_confined: bool) -> list[Entrant]:
     players = header.players
     if bots and len(bots) != len(players):
         raise InputError(f"this game has {len(players)} seats; give a BOT for each, or none")
@@ -111,8 +112,11 @@ def _entrants(header: Header, bots: Sequence[str], path: str) -> list[Entrant]:
         # A file or folder of a built-in's name may have been made since.
         if text in SUMMARIES and (is_built_in or recorded == builtin(text, "").fingerprint):
             text = f"builtin:{text}"
-        entrants.append(find_again(text, player, directory))
-        if recorded not in (None, entrants[-1].fingerprint):
+        if entrant := resumable(
+            find_again(text, player, directory), header, seat, path, is_confined
+        ):
+            entrants.append(entrant)
+        else:
             changed.append(player.name)
     if changed:
         again = _going_on(header, path, texts or [each.bot for each in players], directory)

@@ -2,7 +2,10 @@
 
 import os
 import re
+import shlex
+from collections.abc import Sequence
 
+from mexican_train.engine.errors import InputError
 from mexican_train.referee.programs.interpreters import INTERPRETERS, which
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.programs.sources import is_code
@@ -73,6 +76,59 @@ def named_code(program: Program) -> list[str]:
             paths.append(found)
             is_wrapped = wants_script = False
     return paths
+
+
+def handed_paths(program: Program) -> list[str]:
+    """The files and folders that a command's own arguments and variables name."""
+    if program.kind != ProgramKind.COMMAND or remote_runner(program):
+        return []
+    words = [*program.argv[1:], *[word.rpartition("=")[2] for word in program.argv[1:]]]
+    words += [value for _, value in program.env]
+    paths = [named_path(word, program.directory) for word in words if not is_runner(word)]
+    return [path for path in dict.fromkeys(paths) if path]
+
+
+def named_path(word: str, directory: str) -> str | None:
+    """The file that a word names, or the folder, if it has a slash and is not above us."""
+    path = os.path.normpath(os.path.join(directory, word))
+    is_above = os.path.join(directory, "").startswith(os.path.join(path, ""))
+    is_folder = "/" in word and os.path.isdir(path) and not is_above
+    return path if is_folder or os.path.isfile(path) else None
+
+
+def with_option_files(program: Program, folders: Sequence[str]) -> Program:
+    """Find the files that a bot's options name. `folders` are where those may have been typed."""
+    if program.kind == ProgramKind.BUILTIN or remote_runner(program):
+        return program
+    # An entry runs in a copy of its folder.
+    own = program.home if program.kind == ProgramKind.ENTRY else program.directory
+    given = {}
+    for name, value in (*program.options, *program.options_if_offered):
+        if re.fullmatch(r"[-+.\d]+|true|false", value):
+            continue
+        word = os.path.expanduser(value) if value.startswith("~/") else value
+        found = [path for folder in (own, *folders) if (path := named_path(word, folder))]
+        if len(set(map(os.path.realpath, found))) > 1:
+            ways = " or ".join(shlex.quote(f"{name}={path}") for path in dict.fromkeys(found))
+            raise InputError(
+                f"{name}={value} could mean two files for {program.name}; write {ways}"
+            )
+        is_in_copy = program.kind == ProgramKind.ENTRY and not os.path.isabs(word)
+        if found and not (is_in_copy and found[0].startswith(os.path.join(own, ""))):
+            given[value] = found[0]
+    return program._replace(given=tuple(given.items()))
+
+
+def missing_files(program: Program) -> list[str]:
+    """A warning for each option whose value looks like the name of a file, and names none."""
+    if not program.home or remote_runner(program):
+        return []
+    return [
+        f"There is no file {value}, so {program.name} gets {name}={value} as it is."
+        for name, value in (*program.options, *program.options_if_offered)
+        if re.fullmatch(r"[\w./~-]+\.[a-z]\w{1,11}", value) and value not in dict(program.given)
+        if not os.path.exists(os.path.join(program.home, value))
+    ]
 
 
 def runners_of(program: Program) -> list[str]:

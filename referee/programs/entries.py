@@ -22,17 +22,17 @@ from mexican_train.referee.programs.folders import (
     entry_files,
     files_in,
     hash_files,
-    is_litter,
 )
+from mexican_train.referee.programs.outputs import is_litter, is_ours, is_output
 from mexican_train.referee.programs.program import MAX_NAME, Variables
 from mexican_train.referee.programs.recipes import Recipe, infer_recipe
+from mexican_train.referee.programs.sources import DOCUMENT
 from mexican_train.referee.system.shortage import raise_if_shortage
 from mexican_train.referee.toml_file import as_text, read_toml
 
 _KEYS = ("name", "build", "run", "author", "env")
 # Notepad adds .txt to a name that it does not know.
 _MANIFEST_NAME = re.compile(r"(?i)entry\.toml(\.txt)?")
-_DOCUMENT = re.compile(r"(?i)(readme|licen[cs]e).*|.*\.(md|pdf|docx?|odt|rtf)")
 
 
 class Entry(NamedTuple):
@@ -48,6 +48,12 @@ class Entry(NamedTuple):
     files: Mapping[str, str]
     sha256: str
 
+    def sha256_with_outputs(self) -> str:
+        """Its hash in the releases that counted the referee's CSV files, pages and the like."""
+        names = entry_files(self.folder, with_outputs=True)
+        files = hash_files(self.folder, names) | dict(self.files)
+        return fingerprint_of({composed(name): each for name, each in files.items()})
+
     def first_sha256(self) -> str:
         """Its hash in release 0.1, which left fewer files out."""
         names = files_in(self.folder, lambda item: item.name in FIRST_LITTER)
@@ -60,13 +66,13 @@ def has_manifest(folder: str) -> bool:
 
 def entries_in(folder: str) -> list[str]:
     """The path of each folder and archive in a folder of entries."""
-    return list(filter(is_entry, _listed(folder)))
+    return [path for path in _listed(folder) if is_entry(path) and not _is_ours(path, "")]
 
 
 def strays_in(folder: str) -> list[str]:
     """The names of the files in a folder of entries that are neither entries nor documents."""
     names = [os.path.basename(path) for path in _listed(folder) if not is_entry(path)]
-    return [name for name in names if not _DOCUMENT.fullmatch(name)]
+    return [name for name in names if not (DOCUMENT.fullmatch(name) or _is_ours(folder, name))]
 
 
 def _listed(folder: str) -> list[str]:
@@ -99,6 +105,8 @@ def read_entry(path: str, shown: str | None = None) -> Entry:
     except OSError as error:
         raise_if_shortage(error)
         raise InputError(f"cannot read {error.filename}: {describe_os_error(error)}") from None
+    except RecursionError:
+        raise InputError(f"{shown} has folders or chains of links that are too deep") from None
     env = dict(recipe.env) | dict(table.get("env", ()))
     recipe = recipe._replace(build=table.get("build", recipe.build), env=tuple(env.items()))
     digest = fingerprint_of({composed(name): each for name, each in files.items()})
@@ -116,7 +124,7 @@ def _innermost(folder: str) -> str:
     """Go down through folders that hold only one other, and perhaps a report."""
     while True:
         names = [name for name in os.listdir(folder) if not is_litter(name)]
-        names = [name for name in names if not _DOCUMENT.fullmatch(name)]
+        names = [name for name in names if not (DOCUMENT.fullmatch(name) or _is_ours(folder, name))]
         inner = os.path.join(folder, *names[:1])
         if len(names) != 1 or os.path.islink(inner) or not os.path.isdir(inner):
             return folder
@@ -124,6 +132,14 @@ def _innermost(folder: str) -> str:
         if is_package and os.path.exists(os.path.join(inner, "__main__.py")):
             return folder
         folder = inner
+
+
+def _is_ours(folder: str, name: str) -> bool:
+    """Whether it is something that the referee wrote, or a folder of such, as a site has."""
+    path = os.path.join(folder, name)
+    if os.path.isdir(path) and os.access(path, os.R_OK) and (names := os.listdir(path)):
+        return all(is_output(os.path.join(path, each)) for each in names)
+    return is_ours(path)
 
 
 def _read_manifest(folder: str, shown: str) -> dict[str, Any]:

@@ -10,11 +10,17 @@ from mexican_train.bots.catalogue import SUMMARIES
 from mexican_train.engine.errors import InputError, RefereeError
 from mexican_train.protocol.transcript import Player
 from mexican_train.referee.game_options import NO_CLOCKS, Clocks
-from mexican_train.referee.programs.arguments import is_runner, remote_runner
+from mexican_train.referee.programs.arguments import (
+    is_runner,
+    missing_files,
+    remote_runner,
+    with_option_files,
+)
 from mexican_train.referee.programs.bot_setup import set_up
 from mexican_train.referee.programs.builder import Builder
 from mexican_train.referee.programs.command import NoSuchBot, locate
 from mexican_train.referee.programs.entry_paths import MANIFEST, entry_stem, is_entry
+from mexican_train.referee.programs.fingerprint import fingerprint_of
 from mexican_train.referee.programs.interpreters import NEEDS_BUILDING, own_venv, which
 from mexican_train.referee.programs.names import (
     Naming,
@@ -26,7 +32,7 @@ from mexican_train.referee.programs.names import (
 )
 from mexican_train.referee.programs.program import MAX_NAME, Program, ProgramKind
 from mexican_train.referee.programs.roster import MAX_BOTS, Entrant, make_ready
-from mexican_train.referee.programs.settle import settle
+from mexican_train.referee.programs.settle import MAX_NEARBY, Listing, is_shared, settle, with_data
 
 if TYPE_CHECKING:
     from mexican_train.referee.programs.entries import Entry
@@ -94,21 +100,36 @@ def find_entrants(
     named = [each.program._replace(name=name) for each, name in zip(found, names, strict=True)]
     shared = [naming.name for naming in namings]
     programs = set_up(named, [shared, old_names, first], options, clocks)
+    for seat, program in enumerate(programs):
+        try:
+            programs[seat] = with_option_files(program, [directory, os.getcwd()])
+        except InputError as error:
+            problems.append(str(error))
+    if problems:
+        raise InputError("\n".join(problems))
     return [
         _settled(each._replace(program=program), directory)._replace(old_name=old_name)
         for each, program, old_name in zip(found, programs, old_names, strict=True)
     ]
 
 
-def find_again(text: str, player: Player, directory: str) -> Entrant:
-    """Settle a BOT for a seat of a transcript, which gives its name and set-up."""
+def find_again(
+    text: str, player: Player, directory: str, given: Sequence[tuple[str, str]] | None = None
+) -> Entrant:
+    """Settle a BOT for a seat of a transcript, which gives its name and set-up. The files of its
+    options are looked for, unless they are `given`."""
     found = _find_unnamed(text, directory)
-    program = found.program.set_up_as(player)
+    program = found.program.set_up_as(player)._replace(given=tuple(given or ()))
+    if given is None:
+        program = with_option_files(program, [directory])
     return _settled(found._replace(program=program), directory)
 
 
 def _settled(found: _Found, directory: str) -> Entrant:
-    program = found.program if found.entry else settle(found.program, directory)
+    program = with_data(found.program) if found.entry else settle(found.program, directory)
+    if found.entry and program.data:
+        files = Listing.of(program).files
+        program = program._replace(fingerprint=fingerprint_of(files, found.entry.sha256))
     notes = tuple(_notes(program, found.entry, directory))
     return Entrant(program, found.entry, program.name, bool(found.name), notes)
 
@@ -185,8 +206,10 @@ def _find_unnamed(text: str, directory: str) -> _Found:
         return _Found(locate(text, directory))
     if rival is not None:
         raise InputError(f"{text} could be the folder here or {rival}; write ./{text} or {rival}")
-    program = Program("", text, ProgramKind.ENTRY, (), directory, source=entry.path)
-    return _Found(program._replace(fingerprint=entry.sha256), entry)
+    program = Program(
+        "", text, ProgramKind.ENTRY, (), directory, source=entry.path, home=entry.folder
+    )
+    return _Found(program._replace(fingerprint=entry.sha256, entry_sha256=entry.sha256), entry)
 
 
 def _naming(found: _Found) -> Naming:
@@ -202,6 +225,10 @@ def _naming(found: _Found) -> Naming:
 
 def _notes(program: Program, entry: "Entry | None", directory: str) -> Iterable[str]:
     name, text = program.name, program.text
+    yield from missing_files(program)
+    is_full = len(program.nearby) + len(program.data) >= MAX_NEARBY
+    if entry is None and program.watched and (is_full or is_shared(program.home)):
+        yield f"{name} lies among many files, so only those that it names are sure to be watched."
     if entry is not None:
         is_provided = own_venv([entry.folder]) or "VIRTUAL_ENV" in os.environ or entry.recipe.build
         if "requirements.txt" in entry.files and not is_provided:

@@ -12,6 +12,7 @@ from mexican_train.referee.files import describe_os_error
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.system.shortage import raise_if_shortage
 
+_LARGE = 4 << 20
 _FILES_SHOWN = 5
 # A file's times move in ticks, so one that was written just now may change and keep them.
 _SETTLING_NS = 100_000_000
@@ -22,6 +23,14 @@ _hashes: dict[str, tuple[tuple[int, ...], str]] = {}
 
 class ProgramChanged(InputError):
     """A bot's files were edited in mid-run. It is no fault: the run stops, and can be resumed."""
+
+    @classmethod
+    def of(cls, program: Program, names: Sequence[str]) -> "ProgramChanged":
+        return cls(
+            f"the files of {program.name} changed during play ({in_words(names)}), so play has "
+            "stopped.\n"
+            "All that was kept is of the earlier version. Put that back to resume, or start afresh."
+        )
 
 
 def hash_file(path: str) -> str:
@@ -47,6 +56,18 @@ def hash_file(path: str) -> str:
     return digest
 
 
+def mark_of(path: str, largest: int = _LARGE) -> str:
+    """The hash of a file, or its size and time if it is too large to be read on the off chance."""
+    try:
+        status = os.stat(path)
+        if status.st_size < largest and os.access(path, os.R_OK) and os.path.isfile(path):
+            return hash_file(path)
+    except OSError as error:
+        raise_if_shortage(error)
+        return "missing"
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
 def fingerprint_of(files: Mapping[str, str], description: str = "") -> str:
     """The hash of any description, and of a line `HASH  ./PATH` for each file, in byte order."""
     digest = sha256(os.fsencode(description and f"{description}\n"))
@@ -67,21 +88,9 @@ def setup_settings(player: Player) -> dict[str, Any]:
 
 
 def require_unchanged(program: Program) -> None:
-    """Raise ProgramChanged unless the bot's files are still those that it was settled with."""
+    """Raise ProgramChanged unless the bot's code is still what it was settled with."""
     if changed := [path for path, digest in program.watched if hash_file(path) != digest]:
-        names = in_words([os.path.relpath(path, program.directory) for path in changed])
-        raise ProgramChanged(
-            f"the files of {program.name} changed during play ({names}), so play has stopped.\n"
-            "All that was kept is of the earlier version. Put that back to resume, or start afresh."
-        )
-
-
-def changed_files(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
-    return [
-        name + (" is new" if name not in before else " is gone" if name not in now else "")
-        for name in sorted({*before, *now})
-        if before.get(name) != now.get(name)
-    ]
+        raise ProgramChanged.of(program, [os.path.relpath(p, program.directory) for p in changed])
 
 
 def in_words(names: Sequence[str]) -> str:

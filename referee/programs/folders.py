@@ -1,7 +1,6 @@
 """Which files of a folder make up an entry, their hashes, and the copy that is built."""
 
 import os
-import re
 import shutil
 import stat
 import unicodedata
@@ -12,31 +11,23 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.programs.cache import cache_home
 from mexican_train.referee.programs.fingerprint import hash_file
 from mexican_train.referee.programs.interpreters import is_venv
-from mexican_train.referee.programs.sources import starts_a_program
+from mexican_train.referee.programs.outputs import head, is_litter, is_output, is_results_file
+from mexican_train.referee.programs.sources import code_in, starts_a_program
+from mexican_train.referee.system.streams import was_redirected_to
 
 MAX_FILES = 20_000
 MAX_BYTES = 1 << 30
 
 #: All that release 0.1 left out of an entry's hash.
 FIRST_LITTER = (".git", "__pycache__", ".DS_Store", "__MACOSX")
-#: These change when nobody has edited the bot.
-_LITTER = re.compile(
-    r"(?s)\.(git|hg|svn|idea|vscode|DS_Store|(mypy|pytest|ruff)_cache)|__pycache__|__MACOSX|\._.*"
-    r"|(?i:thumbs\.db|desktop\.ini)|nohup\.out|.*(~|\.swp|\.log|\.mtlog(\.gz)?|\.db-builds)"
-)
-_RESULTS_COMPANION = re.compile(r"-(wal|shm|journal|lock)$")
 _MAX_SCRIPT = 1 << 20
-
-
-def is_litter(name: str) -> bool:
-    return _LITTER.fullmatch(name) is not None
 
 
 def past_the_limit(what: str) -> InputError:
     return InputError(f"{what} is past an entry's limit of {MAX_FILES} files or 1 GiB")
 
 
-def entry_files(folder: str, needed: str = "") -> Iterator[str]:
+def entry_files(folder: str, needed: str = "", *, with_outputs: bool = False) -> Iterator[str]:
     """The files that are the bot's, as relative paths. `needed` is the manifest's commands."""
     cache = cache_home()
 
@@ -48,11 +39,25 @@ def entry_files(folder: str, needed: str = "") -> Iterator[str]:
                 return True
             is_cargos = item.name == "target" and os.path.isfile(f"{item.path}/../Cargo.toml")
             return (is_cargos or is_litter(item.name)) and item.name not in needed
-        if is_litter(item.name):
+        if is_results_file(item.path):
+            return True
+        if is_litter(item.name) or (not with_outputs and is_output(item.path)):
             return item.name not in needed
-        return item.is_file() and _is_results_file(_RESULTS_COMPANION.sub("", item.path))
+        if not with_outputs and was_redirected_to(item.path):
+            redirected.append(item.path)
+        return False
 
-    return files_in(folder, is_left_out)
+    def is_named(path: str) -> bool:
+        """As when the JSON of `tune` is saved for the bot to read."""
+        name = os.fsencode(os.path.basename(path))
+        paths = (each for each in code_in(folder) if not each.endswith((".sh", "Makefile")))
+        return any(name in head(each, _MAX_SCRIPT) for each in paths)
+
+    redirected: list[str] = []
+    for name in files_in(folder, is_left_out):
+        path = os.path.join(folder, name)
+        if path not in redirected or name in needed or is_named(path):
+            yield name
 
 
 def files_in(folder: str, is_left_out: Callable[[os.DirEntry[str]], bool]) -> Iterator[str]:
@@ -68,14 +73,6 @@ def files_in(folder: str, is_left_out: Callable[[os.DirEntry[str]], bool]) -> It
                     waiting.append(os.path.join(inner, item.name))
                 else:
                     yield os.path.join(inner, item.name)
-
-
-def _is_results_file(path: str) -> bool:
-    if not os.path.isfile(path):
-        return False
-    with open(path, "rb") as file:
-        head = file.read(72)
-    return head.startswith(b"SQLite format 3") and head[68:] == b"MTRF"
 
 
 def checked(folder: str, names: Iterable[str], shown: str) -> list[str]:

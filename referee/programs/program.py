@@ -1,18 +1,21 @@
 """A bot that has been settled: what is started, and which files make it that bot."""
 
+import os
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
 from mexican_train.bots.catalogue import HUMAN
 from mexican_train.engine.view import Clock
-from mexican_train.protocol.messages import SetOption
+from mexican_train.protocol.messages import Option, SetOption
 from mexican_train.protocol.transcript import Header, Player
 
 MAX_NAME = 64
 
 #: Names and values of environment variables.
 Variables = tuple[tuple[str, str], ...]
+#: Full paths, each with the hash of its file.
+Hashes = tuple[tuple[str, str], ...]
 
 
 class ProgramKind(StrEnum):
@@ -47,8 +50,20 @@ class Program(NamedTuple):
     #: What runs, in words that do not depend on where its files lie.
     description: str = ""
     fingerprint: str = ""
-    #: The path and hash of each file that must stay as it is while the bot plays.
-    watched: tuple[tuple[str, str], ...] = ()
+    #: The hash of an entry's own files.
+    entry_sha256: str = ""
+    #: The folder of its main file, from which its files are named.
+    home: str = ""
+    #: Its code, which must stay as it is while the bot plays.
+    watched: Hashes = ()
+    #: The other files that it names or is given. They count unless it is seen to write them.
+    data: Hashes = ()
+    #: The files around it. They count unless it is seen to write them, or not to read them.
+    nearby: Hashes = ()
+    #: The names of the files that it has been seen to write.
+    writes: tuple[str, ...] = ()
+    #: Each value of an option that names a file or a folder, and the full path of that.
+    given: tuple[tuple[str, str], ...] = ()
 
     @property
     def is_person(self) -> bool:
@@ -58,6 +73,14 @@ class Program(NamedTuple):
         return Player(
             self.name, self.text, self.options, self.options_if_offered, self.clock, self.untimed
         )
+
+    def as_sent(self, option: SetOption, offered: Option | None) -> SetOption:
+        """A bot runs in its own folder, so a value that names a file becomes its full path."""
+        path = dict(self.given).get(option.value)
+        is_path = path is not None and (offered is None or offered.type == "string")
+        if not is_path or path == os.path.normpath(os.path.join(self.directory, option.value)):
+            return option
+        return SetOption(option.name, str(path))
 
     def set_up_as(self, player: Player) -> "Program":
         """This program with a player's name, options and clock."""

@@ -1,18 +1,26 @@
 """A bot that has been found and fingerprinted, and is yet to be built."""
 
+import json
 import os
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, combinations, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mexican_train.engine.errors import InputError
+from mexican_train.referee.files import read_text, write_file
+from mexican_train.referee.programs.arguments import path_of
 from mexican_train.referee.programs.builder import Builder, BuildFailed
-from mexican_train.referee.programs.fingerprint import hash_file, setup_settings
+from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file, setup_settings
 from mexican_train.referee.programs.program import Program, ProgramKind
-from mexican_train.referee.programs.settle import files_of
+from mexican_train.referee.programs.settle import Listing, paths_of
 
 if TYPE_CHECKING:
     from mexican_train.referee.programs.entries import Entry
 
 MAX_BOTS = 500
+_MOST_TRIES = 5000
 
 # Results files store `bot` and `sha256` as release 0.1 made them, so these cannot grow.
 _FIRST_CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".java", ".jar", ".pl", ".rb", ".sh", ".lua")
@@ -28,6 +36,8 @@ class Entrant(NamedTuple):
     is_named: bool = False
     #: What the user should be told before it plays.
     notes: tuple[str, ...] = ()
+    #: The files in which it is known to differ from the bot that played under its name.
+    changed: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -42,14 +52,18 @@ class Entrant(NamedTuple):
 
     def files(self) -> Mapping[str, str]:
         """The hashes that make up its fingerprint, by relative path."""
-        return files_of(self.program) if self.entry is None else self.entry.files
+        return self.listing().files
+
+    def listing(self) -> Listing:
+        listing = Listing.of(self.program)
+        return Listing({**self.entry.files, **listing.files}) if self.entry else listing
 
     def settings(self) -> dict[str, Any]:
         """What makes it the same bot: its code, arguments and options, but not where it lies."""
         if self.entry is None:
             return self.old_settings() | {"fingerprint": self.fingerprint}
         stored = {"bot": self.entry.recipe.run, **setup_settings(self.program.as_player())}
-        return stored | {"sha256": [self.fingerprint], "fingerprint": self.fingerprint}
+        return stored | {"sha256": [self.entry.sha256], "fingerprint": self.fingerprint}
 
     def old_settings(self) -> dict[str, Any]:
         """The same as release 0.1 stored it, which knew only of the files that a BOT names."""
@@ -68,10 +82,31 @@ class Entrant(NamedTuple):
         hashes = [self.entry.first_sha256()] if self.entry else hashes
         return {"bot": what, **setup_settings(program.as_player()), "sha256": hashes}
 
+    def old_fingerprints(self) -> Iterator[str]:
+        """What release 0.1 may have made of it. That counted some of its data, and not all."""
+        if self.entry is not None:
+            yield from (self.entry.sha256, self.entry.sha256_with_outputs())
+            return
+        program, files, paths = self.program, self.files(), paths_of(self.program)
+        data = [name for name in files if paths[name] in dict(program.data)]
+        sizes = sorted(range(len(data) + 1), key=lambda size: min(size, len(data) - size))
+        yield self.fingerprint
+        for unnoted in islice(chain(*[combinations(data, size) for size in sizes]), _MOST_TRIES):
+            words, whole = shlex.split(program.description), [paths[name] for name in unnoted]
+            for place, word in enumerate(program.argv[1:], 1 - len(program.argv)):
+                if path_of(word, program) in whole:
+                    words[place] = word
+            noted = {name: each for name, each in files.items() if name not in unnoted}
+            yield fingerprint_of(noted, shlex.join(words))
+
     def ready(self, builder: Builder) -> Program:
         """The program to seat. An entry is built, unless its build has been kept."""
         for note in self.notes:
             builder.warn(note)
+        if self.program.data:
+            # A transcript has only the fingerprint, and the bot may go on to write some of these.
+            with suppress(InputError):
+                write_file(_kept_path(self.fingerprint), json.dumps(self.files()).encode())
         if self.entry is None:
             return self.program
         from mexican_train.referee.programs.builds import build_entry
@@ -84,6 +119,19 @@ class Entrant(NamedTuple):
         """Its own name and options, with what a build says about how to start it."""
         keys = ("argv", "directory", "env", "venv", "description", "watched")
         return self.program._replace(**{key: getattr(built, key) for key in keys})
+
+
+def kept_files(fingerprint: str) -> dict[str, str] | None:
+    """The files of a bot with data that has been made ready on this machine."""
+    with suppress(InputError, ValueError, TypeError):
+        return dict(json.loads(read_text(_kept_path(fingerprint), 1 << 24)))
+    return None
+
+
+def _kept_path(fingerprint: str) -> str:
+    from mexican_train.referee.programs.cache import cache_folder
+
+    return os.path.join(cache_folder("files"), f"{int(fingerprint, 16):x}.json")
 
 
 def make_ready(entrants: Sequence[Entrant], builder: Builder) -> list[Program]:

@@ -3,13 +3,16 @@
 import glob
 import os
 import shlex
+import stat
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 from mexican_train.referee.programs.arguments import (
     PYTHON,
+    handed_paths,
     main_path,
     named_code,
     path_of,
@@ -17,10 +20,33 @@ from mexican_train.referee.programs.arguments import (
     remote_runner,
     runners_of,
 )
-from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file
+from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file, mark_of
 from mexican_train.referee.programs.interpreters import own_venv, project_folders, with_python
-from mexican_train.referee.programs.program import Program, ProgramKind
-from mexican_train.referee.programs.sources import Sources, code_in, is_input
+from mexican_train.referee.programs.outputs import is_litter, is_output
+from mexican_train.referee.programs.program import Hashes, Program, ProgramKind
+from mexican_train.referee.programs.sources import SYSTEM, Sources, code_in, is_code
+from mexican_train.referee.system.streams import was_redirected_to
+
+MAX_NEARBY = 200
+
+
+class Listing(NamedTuple):
+    """What is kept of a bot's files, to know it again. The hashes are by name."""
+
+    #: Those of its fingerprint.
+    files: Mapping[str, str]
+    nearby: Mapping[str, str] = {}
+    writes: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, program: Program) -> "Listing":
+        paths, nearby = paths_of(program), dict(program.nearby)
+        hashes = dict((*program.watched, *program.data))
+        return cls(
+            {name: hashes[path] for name, path in paths.items() if path in hashes},
+            {name: nearby[path] for name, path in paths.items() if path not in hashes},
+            program.writes,
+        )
 
 
 def settle(program: Program, caller: str, venv: str | None = None) -> Program:
@@ -29,17 +55,21 @@ def settle(program: Program, caller: str, venv: str | None = None) -> Program:
         return program
     named = named_code(program)
     sources = _sources(program, named)
-    paths = sorted(sources.files() | set(_inputs(program)))
-    _drop_stale_bytecode(paths)
+    _drop_stale_bytecode(sorted(sources.code))
+    home = os.path.dirname(os.path.realpath(main_path(program)))
+    program = program._replace(home=home, watched=_hashed(sources.code))
+    if venv is None:  # All that an entry has is in its own hash.
+        program = with_data(program, sources)
+    paths = dict((*program.watched, *program.data))
     words = [f"{name}={value}" for name, value in program.env]
     for word in program.argv:
         is_path = path_of(word, program) in paths or word == program.argv[0]
         word = os.path.basename(word) if is_path else word
         words.append("python" if PYTHON.fullmatch(word) else word)
+    files, description = Listing.of(program).files, shlex.join(words)
     program = program._replace(
-        description=shlex.join(words), watched=tuple((path, hash_file(path)) for path in paths)
+        description=description, fingerprint=fingerprint_of(files, description)
     )
-    program = program._replace(fingerprint=fingerprint_of(files_of(program), program.description))
     # A command that names its Python has chosen it, except that an entry cannot know ours.
     is_named = bool(PYTHON.fullmatch(_first_word(program)))
     if bool(venv) if is_named else program.argv[0] == sys.executable:
@@ -61,17 +91,81 @@ def _drop_stale_bytecode(paths: Sequence[str]) -> None:
                         os.unlink(compiled)
 
 
-def files_of(program: Program) -> dict[str, str]:
-    """The hashes of a program's watched files, by their paths from its main file's folder."""
-    home = os.path.dirname(os.path.realpath(main_path(program)))
-    files = {}
-    for path, digest in program.watched:
+def with_data(program: Program, sources: Sources | None = None) -> Program:
+    """The program with the files other than its code that it may read, as they are now."""
+    given = [path for _, path in program.given]
+    named = {*given, *(path for folder in given for path in code_in(folder, ("",)))}
+    named.update(dict(program.data))
+    nearby: Iterable[str] = ()
+    code = dict(program.watched)
+    if program.kind != ProgramKind.ENTRY and remote_runner(program) is None:
+        sources = sources or _sources(program, named_code(program))
+        handed = [path for path in handed_paths(program) if not path.startswith(SYSTEM)]
+        # A compiled program names its own source, and that is not what runs.
+        named.update(handed, [p for p in sources.spelled if os.path.isfile(p) and not is_code(p)])
+        around = _around(program, {*sources.spelled, *handed}, sources.endings) if code else ()
+        nearby = [path for path in dict.fromkeys(around) if path not in code]
+        named |= {
+            path
+            for path in nearby
+            if path.endswith(tuple(sources.endings)) and not is_code(path)
+            if not is_shared(os.path.dirname(path)) and ":" not in mark_of(path)
+        }
+    data = _hashed(filter(_may_count, named - code.keys()))
+    marks = tuple((path, mark_of(path)) for path in nearby if path not in named)
+    return program._replace(data=data, nearby=marks)
+
+
+def is_shared(folder: str) -> bool:
+    """Whether all sorts of things are kept there, as in the home folder or /tmp."""
+    with suppress(OSError):
+        is_home = os.path.realpath(folder) == os.path.realpath(os.path.expanduser("~"))
+        return is_home or folder == "/" or bool(os.stat(folder).st_mode & stat.S_ISVTX)
+    return False
+
+
+def _around(program: Program, spelled: set[str], endings: set[str]) -> Iterator[str]:
+    """The files in the folders that a program lies in, runs in or names, nearest first."""
+    own = [program.home, os.path.realpath(program.directory)]
+    folders = {path if os.path.isdir(path) else os.path.dirname(path) for path in spelled}
+    named = [
+        path
+        for path in sorted(map(os.path.realpath, filter(os.path.isdir, folders)))
+        if not any(f"{each}/".startswith(f"{path}/") for each in own)
+        if not is_shared(path) and "site-packages" not in path
+    ]
+    for folder in dict.fromkeys([*own, *named]):
+        paths: Iterable[str] = () if f"{folder}/".startswith(SYSTEM) else code_in(folder, ("",))
+        if is_shared(folder):
+            pattern = os.path.join(glob.escape(folder), "*")
+            paths = sorted(path for ending in endings for path in glob.glob(pattern + ending))
+        paths = (path for path in paths if _may_count(path) and not was_redirected_to(path))
+        yield from islice(paths, MAX_NEARBY)
+
+
+def _may_count(path: str) -> bool:
+    is_readable = os.path.isfile(path) and os.access(path, os.R_OK)
+    return is_readable and not is_litter(os.path.basename(path)) and not is_output(path)
+
+
+def _hashed(paths: Iterable[str]) -> Hashes:
+    return tuple((path, hash_file(path)) for path in sorted(paths))
+
+
+def paths_of(program: Program) -> dict[str, str]:
+    """The full path of each of a program's files, by its path from its main file's folder."""
+    paths: dict[str, str] = {}
+    code = () if program.kind == ProgramKind.ENTRY else program.watched
+    for path, _ in sorted((*code, *program.data)):
         real = os.path.realpath(path)
-        name = os.path.relpath(real, home)
+        name, short = os.path.relpath(real, program.home), os.path.basename(real)
+        if program.kind == ProgramKind.ENTRY:
+            name, short = real, f"../{short}"
         # A file that lies far off keeps its name when the bot's folder moves.
-        is_far = name.startswith("../../") and os.path.basename(real) not in files
-        files[os.path.basename(real) if is_far else name] = digest
-    return files
+        paths[short if name.startswith(("../../", "/")) and short not in paths else name] = path
+    for path, _ in program.nearby:
+        paths.setdefault(os.path.relpath(path, program.home), path)
+    return paths
 
 
 def _sources(program: Program, named: Sequence[str]) -> Sources:
@@ -113,22 +207,6 @@ def _class_path(argv: Sequence[str], env: dict[str, str]) -> list[str]:
             return word.split(os.pathsep)
     has_file = any(word.endswith((".jar", ".java")) for word in argv)
     return [] if has_file else env.get("CLASSPATH", ".").split(os.pathsep)
-
-
-def _inputs(program: Program) -> Iterator[str]:
-    """Data that a bot is handed by its arguments, variables or options."""
-    if remote_runner(program) is None:
-        flags = [word if word.startswith("-") else "" for word in program.argv]
-        for key, value in (
-            *zip(flags, program.argv[1:], strict=False),
-            *program.env,
-            *program.options,
-            *program.options_if_offered,
-        ):
-            flag, _, value = value.rpartition("=")
-            path = path_of(value, program)
-            if is_input(f"{flag or key} {os.path.basename(value)}") and os.path.isfile(path):
-                yield path
 
 
 def _first_word(program: Program) -> str:

@@ -1,15 +1,11 @@
-"""Finds the files that a script or a command is made of, by following what its code names.
-
-No folder is searched unless the code names it, so a bot may lie in a home folder or beside its
-rivals. A data file counts only if the code plainly reads it and does nothing else with it, since
-a bot's own log or cache must not make it another bot.
-"""
+"""Follows a script or a command to the code that it loads, and to the paths that this spells."""
 
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
+from mexican_train.referee.programs.outputs import head
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 PYTHON = (".py", ".pyc", ".so")
@@ -26,8 +22,9 @@ CODE_SUFFIXES = (
     *(".c", ".h", ".cc", ".cpp", ".hpp", ".rs", ".go", ".cs", ".kt", ".hs", ".zig"),
 )
 _BUILD_FILES = ("Cargo.toml", "go.mod", "Makefile", "package.json", "pyproject.toml")
-_NOT_SOURCE = ("__pycache__", "node_modules", "target", "obj", "venv")
-_SYSTEM = ("/bin/", "/dev/", "/etc/", "/lib", "/proc/", "/sbin/", "/sys/", "/usr/")
+NOT_SOURCE = ("__pycache__", "node_modules", "target", "obj", "venv")
+DOCUMENT = re.compile(r"(?i)(readme|licen[cs]e).*|.*\.(md|pdf|docx?|odt|rtf)")
+SYSTEM = ("/bin/", "/dev/", "/etc/", "/lib", "/proc/", "/sbin/", "/sys/", "/usr/")
 
 _MAX_TEXT = 1 << 20
 _MAX_BINARY = 64 << 20
@@ -38,35 +35,19 @@ _PATH = re.compile(r"[\w.+@/-]+")
 _QUOTED = re.compile(r"""["']([^"'\n]{1,200})["']""")
 _IMPORT = re.compile(r"(?:^|[;:])\s*(?:from\s+(\w+)[\w.]*\s+import\b|import\s+([\w\s.,]+))")
 _LOADS_CODE = re.compile(r"\b(require\w*|import\w*|__import__|from|use|source|dofile|include)\b")
-_ASSIGNED = re.compile(r"\s*(?:(?:const|let|var|my|our|local|final|static|String)\s+)*\$?([\w.]+)")
-_READS = re.compile(r"(?i)open|read|load|require|import|fromfile|\bcat\b|\bsource\b|< *[\"$\w.]")
-_WRITES = re.compile(
-    r"""(?i)write|append|dump|save|touch|unlink|remove|rename|replace|shelve|dbm|sqlite|O_CREAT"""
-    r"""|["'](?:[wax][bt+]*|r[bt]?\+[bt]?)["']|\s[wa]\+?\]|(?<![=-])>|\bmode\b"""
-)
-_OUTPUT = re.compile(
-    r"(?i)(?<![a-z])(logs?|mtlog|db|cache|out|output|tmp|trace|debug|save|pid)(?![a-z])"
-)
-_INPUT = re.compile(
-    r"(?i)weight|model|config|param|setting|book|policy|network"
-    r"|\.(toml|ya?ml|ini|cfg|onnx|np[yz]|pth?|safetensors|nnue)$"
-)
+#: How a name that is worked out ends, as in `f"{level}.json"` or `"*.npy"`.
+_ENDING = re.compile(r"(?:^|[}*]|%\w+|\$\w+)(\.\w+)$")
 
 
 def is_code(path: str) -> bool:
     if path.lower().endswith(CODE_SUFFIXES) or ".so." in os.path.basename(path):
         return True
-    return os.access(path, os.X_OK) and starts_a_program(_head(path, 4))
+    return os.access(path, os.X_OK) and starts_a_program(head(path, 4))
 
 
-def starts_a_program(head: bytes) -> bool:
+def starts_a_program(start: bytes) -> bool:
     """Whether a file's first bytes are those of a script, or of a program for Linux or macOS."""
-    return head.startswith((b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"))
-
-
-def is_input(setting: str) -> bool:
-    """Whether words such as `--weights w.bin` name a file that is read, and not written."""
-    return bool(_INPUT.search(setting)) and not _OUTPUT.search(setting)
+    return start.startswith((b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"))
 
 
 def code_in(folder: str, suffixes: tuple[str, ...] = CODE_SUFFIXES) -> Iterator[str]:
@@ -84,7 +65,7 @@ def code_in(folder: str, suffixes: tuple[str, ...] = CODE_SUFFIXES) -> Iterator[
             continue
         seen += len(items)
         for item in items:
-            if item.name.startswith(".") or item.name in _NOT_SOURCE:
+            if item.name.startswith(".") or item.name in NOT_SOURCE:
                 continue
             if item.is_dir(follow_symlinks=False):
                 waiting.append(item.path)
@@ -99,9 +80,12 @@ class Sources:
         self.code: set[str] = set()
         #: The top names of the Python modules that are imported, whether or not they were found.
         self.modules: set[str] = set()
+        #: Every other path that the code spells, whether or not there is anything there.
+        self.spelled: set[str] = set()
+        #: The suffixes of the names that it works out.
+        self.endings: set[str] = set()
         self._directory = directory
         self._roots = dict.fromkeys(os.path.join(directory, each) for each in python_path)
-        self._data: set[str] = set()
         self._lines: list[str] = []
         self._waiting: list[str] = []
         self._tried: set[str] = set()
@@ -120,9 +104,6 @@ class Sources:
         self._read_python(line, self._directory)
         self._read_names(line, self._directory, _IMPLIED[".js"])
         self._follow()
-
-    def files(self) -> set[str]:
-        return self.code | {path for path in self._data if self._is_only_read(path)}
 
     def mentions(self, pattern: str) -> bool:
         return any(re.search(pattern, line) for line in self._lines)
@@ -144,10 +125,13 @@ class Sources:
 
     def _read(self, path: str) -> None:
         folder, suffix = os.path.dirname(os.path.realpath(path)), os.path.splitext(path)[1].lower()
-        data = _head(path, _MAX_TEXT)
+        data = head(path, _MAX_TEXT)
         if b"\0" in data[:1024]:
-            names = set(re.findall(rb"lib[\w+-]{1,60}\.so[.\d]*", _head(path, _MAX_BINARY)))
+            names = set(re.findall(rb"lib[\w+-]{1,60}\.so[.\d]*", head(path, _MAX_BINARY)))
             self._take(os.path.join(folder, name.decode()) for name in names)
+            for name in set(re.findall(rb"[\w.+@/-]{4,200}", data)):
+                for base in {folder, self._directory} if b"." in name else ():
+                    self._spell(os.path.join(base, name.decode()))
             return
         text = data.decode("utf-8", "replace").lstrip("\ufeff")
         is_python = suffix == ".py" or "python" in text[:100].partition("\n")[0]
@@ -196,6 +180,7 @@ class Sources:
 
     def _read_names(self, line: str, folder: str, implied: Sequence[str]) -> None:
         quoted = _QUOTED.findall(line)
+        self.endings.update(found[1] for found in map(_ENDING.search, quoted) if found)
         names = [name for name in _PATH.findall(line) if "." in name or "/" in name] + quoted
         # "$here/x" and os.path.join("data", "x") both name something beside the script.
         names += [name.partition("/")[2] for name in names if "/" in name]
@@ -211,40 +196,14 @@ class Sources:
     def _try(self, folder: str, names: Iterable[str]) -> None:
         for name in names:
             path = os.path.join(folder, name)
-            if path in self._tried or name.startswith(_SYSTEM):
+            if path in self._tried or name.startswith(SYSTEM):
                 continue
             self._tried.add(path)
-            if os.path.isfile(path) and os.access(path, os.R_OK):
-                if is_code(path):
-                    self._take([path])
-                elif not _OUTPUT.search(os.path.basename(name)):
-                    self._data.add(os.path.normpath(path))
+            if os.path.isfile(path) and os.access(path, os.R_OK) and is_code(path):
+                self._take([path])
+            elif name:
+                self._spell(os.path.expanduser(name) if name.startswith("~/") else path)
 
-    def _is_only_read(self, path: str) -> bool:
-        name, stem = os.path.basename(path), os.path.splitext(os.path.basename(path))[0]
-        uses = self._lines_with(name) or [
-            line for line in self._lines_with(stem) if _LOADS_CODE.search(line)
-        ]
-        for line in list(uses):
-            assigned = _ASSIGNED.match(line)
-            is_assignment = assigned and re.match(r"\s*(:[^=]*)?=", line[assigned.end() :])
-            if assigned and is_assignment and not (_READS.search(line) or _WRITES.search(line)):
-                uses.remove(line)
-                uses += [other for other in self._lines_with(assigned[1]) if other != line]
-        uses = [line for line in uses if not re.search(r"exists|is_?file", line)] + [
-            line for line in uses if _WRITES.search(line)
-        ]
-        return bool(uses) and all(_READS.search(use) and not _WRITES.search(use) for use in uses)
-
-    def _lines_with(self, word: str) -> list[str]:
-        pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w|\.json)")
-        return [line for line in self._lines if word in line and pattern.search(line)]
-
-
-def _head(path: str, size: int) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return file.read(size)
-    except OSError as error:
-        raise_if_shortage(error)
-        return b""
+    def _spell(self, path: str) -> None:
+        if "\0" not in path and not path.startswith(SYSTEM):
+            self.spelled.add(os.path.normpath(path))

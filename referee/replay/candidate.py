@@ -7,10 +7,12 @@ from contextlib import suppress
 from time import monotonic_ns
 from typing import Any, NamedTuple
 
+from mexican_train.engine.errors import InputError
 from mexican_train.engine.round import Round
 from mexican_train.engine.tiles import Move
 from mexican_train.protocol.transcript import Fault, FaultKind, Player
-from mexican_train.referee.programs.find import find_programs
+from mexican_train.referee.programs.arguments import missing_files, with_option_files
+from mexican_train.referee.programs.find import find_again, find_programs
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.replay.position import Position
 from mexican_train.referee.spelling import is_number
@@ -65,7 +67,9 @@ class Candidate:
         self.limit, self._is_confined = handling.limit, sandbox is not None
         options = [_addressed(option, seat) for option in handling.options]
         [found] = find_programs([bot], options, builder=builder_for(sandbox, hidden, warn))
-        self.name = found.name
+        self.name, self._warn = found.name, warn
+        #: Where the game in hand was begun, if this user began it, and its player's fingerprint.
+        self.origin: tuple[str | None, str | None] = None, None
         self._program = found._replace(
             untimed=handling.untimed or handling.awaits_debugger,
             awaits_debugger=handling.awaits_debugger,
@@ -87,13 +91,34 @@ class Candidate:
         ]
         was_untimed = player.untimed and self.limit is None and not self._is_confined
         return self._seating.seat(
-            own._replace(
-                options=(*kept, *own.options),
-                options_if_offered=(*kept_if_offered, *own.options_if_offered),
-                clock=player.clock,
-                untimed=own.untimed or was_untimed,
+            self._with_files(
+                own._replace(
+                    options=(*kept, *own.options),
+                    options_if_offered=(*kept_if_offered, *own.options_if_offered),
+                    clock=player.clock,
+                    untimed=own.untimed or was_untimed,
+                )
             )
         )
+
+    def _with_files(self, program: Program) -> Program:
+        """A record may be a stranger's, whose word alone must show a confined bot no file."""
+        (directory, fingerprint), here = self.origin, os.getcwd()
+        own, program = program.given, with_option_files(program, [directory or here])
+        program = program._replace(given=tuple((dict(program.given) | dict(own)).items()))
+        for line in missing_files(program):
+            self._warn(line)
+        values = dict(program.given).keys() - dict(own).keys()
+        if values and self._is_confined and directory is None:
+            again = find_again(program.text, program.as_player(), here, program.given)
+            if again.fingerprint != fingerprint:
+                options = (*program.options, *program.options_if_offered)
+                words = [f"--option={name}={value}" for name, value in options if value in values]
+                raise InputError(
+                    "this game gave its bot a file, which a confined bot sees only on your word; "
+                    f"add {shlex.join(words)}"
+                )
+        return program
 
     def ask(self, position: Position, player: Player | None = None) -> Reply:
         """A new process is told the game so far, as after a restart, and then asked."""

@@ -18,6 +18,7 @@ from mexican_train.referee.sandbox.visibility import (
     BotFiles,
     Mounts,
     bot_files_of,
+    given_to,
     is_on_path,
     is_within,
     is_within_any,
@@ -75,6 +76,9 @@ class Sandbox:
             if program.kind == ProgramKind.ENTRY:
                 self.hide(program.source)
         self._everyone = {self._files_of(program) for program in programs}
+        self._given = {os.path.realpath(path) for each in programs for _, path in each.given}
+        for program in programs:
+            self._refuse_secret_options(program)
         self._prove()
 
     def hide(self, path: str) -> None:
@@ -107,7 +111,16 @@ class Sandbox:
         is_shared = bot.folder is not None and bool(rivals)
         entries = own_entries(bot, rivals) if is_shared else sorted(bot.files)
         searched = entries if bot.folder is None or is_shared else [bot.folder, *entries]
-        mounts = self._runtime_mounts(bot, searched)
+        given = sorted(given_to(program))
+        # What another bot is given stays hidden, unless it is among this one's own files.
+        named = [*given, *[os.path.realpath(p) for p, _ in (*program.watched, *program.data)]]
+        others = [path for path in self._given if not any(is_within(p, path) for p in named)]
+        mounts = self._runtime_mounts(bot, [*searched, *given], others)
+        for path in given:
+            mounts.show(path)
+        for _, path in program.given:
+            if os.path.realpath(path) != path:
+                mounts.show_runtime(path)
         if program.venv:
             mounts.show_runtime(program.venv)
             mounts.show_runtime(program.argv[0])
@@ -146,12 +159,24 @@ class Sandbox:
         finally:
             return_to_owner(directory)
 
+    def _refuse_secret_options(self, program: Program) -> None:
+        """The bot would not find the file, and would play on without a word."""
+        for value, path in program.given:
+            real, bot = os.path.realpath(path), self._files_of(program)
+            if self._runtime_mounts(bot, [real]).hides(real):
+                raise InputError(
+                    f"an option of {program.name} names {value}, which no confined bot may see: "
+                    "it holds deals, a key or another bot. Give another file."
+                )
+
     def _files_of(self, program: Program) -> BotFiles:
         return bot_files_of(program, self._real_runtimes, self._caller)
 
-    def _runtime_mounts(self, bot: BotFiles, searched: Sequence[str] = ()) -> Mounts:
+    def _runtime_mounts(
+        self, bot: BotFiles, searched: Sequence[str] = (), others: Iterable[str] = ()
+    ) -> Mounts:
         """What every bot sees. Secrets in the paths `searched` will stay hidden too."""
-        hidden = self._hidden | self._strays
+        hidden = self._hidden.union(self._strays, others)
         for other in self._everyone - {bot}:
             hidden |= other.files - bot.files
             if other.folder not in (None, bot.folder, *self._real_runtimes, "/usr/bin"):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import mexican_train
+from mexican_train.referee.programs.arguments import handed_paths
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.system.child import CannotRun
 
@@ -59,6 +60,12 @@ def bot_files_of(program: Program, runtimes: Sequence[str], caller: str) -> BotF
         own = [f for f in files if is_within(f, caller) or not is_within_any(f, runtimes)]
         return BotFiles(os.path.dirname(own[0]) if own else directory, frozenset(own))
     return BotFiles(directory, frozenset(files))
+
+
+def given_to(program: Program) -> set[str]:
+    """The files and folders that the user has named for this bot. An entry names none itself."""
+    paths = [*handed_paths(program), *[path for _, path in program.given]]
+    return set(map(os.path.realpath, paths))
 
 
 def is_on_path(program: str) -> bool:
@@ -114,6 +121,9 @@ class Mounts:
         self._shown: set[str] = set()
         self._links: set[str] = set()
         self._folders = {"/"}
+
+    def hides(self, path: str) -> bool:
+        return path in self._hidden
 
     def show_runtime(self, path: str) -> None:
         """Show a path that the referee chose, through any links that lead to it."""

@@ -3,8 +3,13 @@
 import io
 import os
 import select
+import stat
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
+
+from mexican_train.referee.system.host import state_home
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -49,6 +54,46 @@ def guard_streams() -> None:
             setattr(sys, name, stream)
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    for path in _redirections() if os.name == "posix" else ():
+        with suppress(OSError):
+            os.makedirs(state_home(), mode=0o700, exist_ok=True)
+            os.makedirs(os.path.dirname(note := _note_of(path)), exist_ok=True)
+            open(note, "a").close()
+
+
+def was_redirected_to(path: str) -> bool:
+    """Whether a shell has sent the output of one of this user's commands of ours to the file."""
+    with suppress(OSError):
+        return os.path.exists(_note_of(path))
+    return False
+
+
+def _note_of(path: str) -> str:
+    from zlib import crc32
+
+    name = f"{os.stat(path).st_ino}-{crc32(os.fsencode(os.path.realpath(path)))}"
+    return os.path.join(state_home(), "redirected", name)
+
+
+def _redirections() -> Iterator[str]:
+    """The files that our output goes to, on Linux also through a filter such as `tee`."""
+    links = ["/proc/self/fd/1", "/proc/self/fd/2"]
+    if sys.platform == "darwin":
+        import fcntl
+
+        for number in (1, 2):
+            if stat.S_ISREG(os.fstat(number).st_mode):
+                yield os.fsdecode(fcntl.fcntl(number, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
+    elif stat.S_ISFIFO(os.fstat(1).st_mode) and os.path.exists(links[0]):
+        pipe = os.readlink(links[0])
+        for folder in (f"/proc/{pid}/fd" for pid in os.listdir("/proc") if pid.isdigit()):
+            with suppress(OSError):
+                if os.readlink(f"{folder}/0") == pipe:
+                    links += [f"{folder}/{number}" for number in os.listdir(folder)]
+    for link in links:
+        with suppress(OSError):
+            if os.lstat(link).st_mode & stat.S_IWUSR and os.path.isfile(path := os.readlink(link)):
+                yield path
 
 
 def output_error() -> OSError | None:

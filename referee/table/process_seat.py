@@ -113,7 +113,8 @@ class ProcessSeat(Seat):
         own = self.program.options
         wanted = self.offered.keys() - {option.name.lower() for option in own}
         shared = [each for each in self.program.options_if_offered if each.name.lower() in wanted]
-        return [*shared, *own]
+        offer, program = self.offered.get, self.program
+        return [program.as_sent(each, offer(each.name.lower())) for each in (*shared, *own)]
 
     def new_game(self) -> None:
         self._output.new_game()

@@ -41,26 +41,38 @@ EVENT = (*SHORT, "--jobs", 1, "--games", 2, "--players", 2)
         (
             "bot.py",
             {"bot.py": "M = 'm.json'\nx = load(open(M))\ndump(x, open(M, 'w'))", "m.json": ""},
-            "bot.py",
+            "bot.py m.json",
         ),
         (
             "bot.py",
             {"bot.py": "Store('m.json')\nopen('a.log')", "m.json": "", "a.log": ""},
-            "bot.py",
+            "bot.py m.json",
         ),
         (
             "sh a.sh",
             {"a.sh": '. "$here/b.sh"\necho x >> diary.txt\nnode c.js', "b.sh": "", "diary.txt": ""}
             | {"c.js": "const d = require('./lib/d')", "lib/d.js": ""},
-            "a.sh b.sh c.js lib/d.js",
+            "a.sh b.sh c.js diary.txt lib/d.js",
         ),
         (
             "./a --weights w.bin --log x.txt",
             {"a": "#!/bin/sh", "w.bin": "", "x.txt": ""},
-            "a w.bin",
+            "a w.bin x.txt",
         ),
         ("nice -n 5 ./a", {"a": "#!/bin/sh"}, "a"),
-        ("sh -c './a 2> x.txt'", {"a": "#!/bin/sh", "x.txt": ""}, "a"),
+        ("sh -c './a 2> x.txt'", {"a": "#!/bin/sh", "x.txt": ""}, "a x.txt"),
+        ("W=w.bin ./a --book=b", {"a": "#!/bin/sh", "w.bin": "", "b": "", "c": ""}, "a b w.bin"),
+        ("./a", {"a": b"#!\0w.bin\0a.c\0", "w.bin": "", "a.c": ""}, "a w.bin"),
+        ("bot.py", {"bot.py": "open(f'{n}.npy')", "w/1.npy": "", "a.txt": ""}, "bot.py w/1.npy"),
+        *[
+            ("bot.py", {"bot.py": line, name: ""}, f"bot.py {name}")
+            for name, line in [
+                ("weights.json", 'json.load(open("weights.json"))  # saved by train.py'),
+                ("weights.json", 'json.load(open("weights.json", mode="r"))'),
+                ("saved/model.pt", 'torch.load("saved/model.pt")'),
+                ("policy.onnx", 'InferenceSession("policy.onnx")'),
+            ]
+        ],
         ("make -s run", {"Makefile": "", "src/a.c": "", "a.o": ""}, "Makefile src/a.c"),
     ],
 )
@@ -76,7 +88,8 @@ def test_a_fingerprint_covers_what_the_code_names_wherever_it_lies(
     assert entrant(bot).fingerprint == found.fingerprint
 
 
-def test_the_folder_of_a_script_is_never_listed(monkeypatch):
+def test_the_home_folder_is_never_listed(monkeypatch):
+    monkeypatch.setenv("HOME", os.getcwd())
     write({"bot.py": PYTHON, "strategy.py": strategy(1), "photos/a.py": ""})
     for name in ("scandir", "listdir"):
         monkeypatch.setattr(os, name, lambda *_: pytest.fail("a folder was listed"))

@@ -12,6 +12,7 @@ from mexican_train.referee.contest.run.event import open_tables, play_jobs
 from mexican_train.referee.contest.run.executor import Executor
 from mexican_train.referee.contest.store.default_path import default_path
 from mexican_train.referee.contest.store.programs import (
+    as_recorded,
     record_programs,
     refuse_changed_programs,
     settings_like,
@@ -48,7 +49,12 @@ class CompareSetup:
         self.path, self.notices = path or "", list[str]()
         if not path:
             self.path, self.notices = default_path(
-                _KIND, seed, self.settings, roles, lambda: self.shared | _old_bots(roles)
+                _KIND,
+                seed,
+                self.settings,
+                roles,
+                lambda: self.shared | _old_bots(roles),
+                is_confined=bool(options.sandbox),
             )
 
     @classmethod
@@ -65,6 +71,7 @@ def run_comparison(setup: CompareSetup, reporter: Reporter = SILENT) -> Comparis
     with ResultsFile(setup.path, create=True) as results:
         if results.kind:
             stored = results.settings["bots"] if results.kind == _KIND else {}
+            roles = as_recorded(results, roles, is_confined=bool(options.sandbox))
             roles = {role: _named_as(stored.get(role, {}), each) for role, each in roles.items()}
             refuse_changed_programs(results, stored, roles)
             settings = setup.shared | {"bots": role_settings(roles, stored)}

@@ -14,6 +14,7 @@ from mexican_train.referee.system.placement import Placement
 from mexican_train.referee.system.shortage import Shortage, naming_shortages
 from mexican_train.referee.table.seat import Seat, close_seats
 from mexican_train.referee.table.seating import Seating
+from mexican_train.referee.table.trial import DataWatch
 from mexican_train.referee.timestamps import timestamp
 
 # A process is replaced after this many games, so that the list of its deals stays small.
@@ -41,6 +42,7 @@ class GameRunner:
         #: The one that has been idle for longest comes first.
         self._kept: list[_Kept] = []
         self._placement = Placement()
+        self._watch = DataWatch(seating.is_confined)
 
     def check(self, programs: Sequence[Program]) -> list[str]:
         """Shake hands with each bot. Returns warnings, or raises for one that fails."""
@@ -80,6 +82,7 @@ class GameRunner:
         # A process may read a file of its code long after it has started.
         for program in job.programs:
             require_unchanged(program)
+            self._watch.require_unchanged(program)
         assert match.seal is not None
         for number, seat in enumerate(table.seats):
             games = 1 + (seat.kept.games if seat.kept else 0)

@@ -10,6 +10,7 @@ from hashlib import sha256
 from typing import Any
 
 from mexican_train.engine.errors import Error
+from mexican_train.referee.contest.store.programs import as_recorded
 from mexican_train.referee.contest.store.programs import changes as changed_programs
 from mexican_train.referee.contest.store.results_file import ContestKind, ResultsFile
 from mexican_train.referee.programs.roster import Entrant
@@ -26,6 +27,7 @@ def default_path(
     old_settings: Callable[[], Mapping[str, Any]] | None = None,
     *,
     here: bool = False,
+    is_confined: bool = True,
 ) -> tuple[str, list[str]]:
     """A path that the same command finds again while its event is unfinished and its bots are
     unchanged, and what the user should be told about it.
@@ -49,7 +51,7 @@ def default_path(
             path = f"{stem}.db" if count == 1 else f"{stem}-{count}.db"
             if not os.path.exists(path):
                 break
-            changed = _changes_since(path, entrants)
+            changed = _changes_since(path, entrants, is_confined)
             if changed == []:
                 return path, []
             why = [f"Starting afresh, not from {path}: {'; '.join(changed)}."] if changed else []
@@ -85,12 +87,15 @@ def _about_size(home: str) -> list[str]:
     return [f"The results files in {home} take {size / (1 << 30):.1f} GiB; delete any not needed."]
 
 
-def _changes_since(path: str, entrants: Mapping[str, Entrant]) -> list[str] | None:
+def _changes_since(
+    path: str, entrants: Mapping[str, Entrant], is_confined: bool
+) -> list[str] | None:
     """What has changed in the bots of a results file, or None if its event is over."""
     try:
         with ResultsFile(path) as results:
             if results.fact("outcome") is not None:
                 return None
+            entrants = as_recorded(results, entrants, is_confined=is_confined)
             return changed_programs(results, results.settings["bots"], entrants)
     except (Error, AttributeError, LookupError, TypeError):
         return []  # Opening it to write will say what is wrong, if anything is.

@@ -3,17 +3,20 @@
 A bot's key is its name in a tournament, and its role in a comparison.
 """
 
+import os
 import re
+import shlex
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from mexican_train.bots.catalogue import BUILTINS
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.contest.store.results_file import ResultsFile
-from mexican_train.referee.programs.fingerprint import changed_files, fingerprint_of, in_words
+from mexican_train.referee.programs.fingerprint import fingerprint_of, in_words
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.programs.roster import Entrant
-from mexican_train.referee.programs.settle import files_of
+from mexican_train.referee.programs.settle import Listing
+from mexican_train.referee.table.trial import recognised
 
 # A fact and not a setting, since a commitment publishes the settings, and names no file.
 _FACT = "programs"
@@ -24,11 +27,65 @@ def settings_like(stored: Mapping[str, Any] | None, entrant: Entrant) -> dict[st
     if stored is None:
         return entrant.settings()
     settings = entrant.settings() if "fingerprint" in stored else entrant.old_settings()
+    if entrant.entry and stored.get("fingerprint") == entrant.fingerprint:
+        settings["sha256"] = stored.get("sha256")  # It may have covered the referee's own outputs.
     # Which Python runs a script depends on how the referee was installed.
     plain = [
         re.sub(r"^python[\d.]* ", "python ", str(each.get("bot"))) for each in (stored, settings)
     ]
     return settings | {"bot": stored["bot"]} if plain[0] == plain[1] else settings
+
+
+def as_recorded(
+    results: ResultsFile, entrants: Mapping[str, Entrant], *, is_confined: bool
+) -> dict[str, Entrant]:
+    """Each bot with the fingerprint under which it has played, if it is still that bot.
+
+    Unless it `is_confined`, one whose data has changed is run, to see what it does with that.
+    """
+    records, found = _records(results), dict(entrants)
+    known: dict[object, Entrant] = {}
+    try:
+        for key, entrant in entrants.items():
+            if (record := records.get(key)) and entrant.program.home:
+                # A bot in several seats is tried once.
+                mark = entrant.program._replace(name=""), str(record)
+                if mark not in known:
+                    known[mark] = _as_in(record, entrant, results.path, is_confined)
+                same = known[mark].renamed(entrant.name)
+                found[key] = same._replace(old_name=entrant.old_name, is_named=entrant.is_named)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise results.damaged("its record of the programs cannot be read") from None
+    return found
+
+
+def _as_in(record: Mapping[str, Any], entrant: Entrant, path: str, is_confined: bool) -> Entrant:
+    def words(description: str) -> list[str]:
+        """A path in it is short or whole, by whether its file was there."""
+        return [w if "=" in w else os.path.basename(w) for w in shlex.split(description)]
+
+    if not entrant.entry and words(record["program"]) != words(entrant.program.description):
+        return entrant
+    was = Listing(dict(record["files"]), dict(record.get("nearby", {})), record.get("writes", ()))
+    if is_older := "nearby" not in record:
+        # Release 0.1 noted only some of a bot's files. The others are held to from now on.
+        now = entrant.listing()
+        unnoted = Listing.of(entrant.program).files if entrant.entry else now.files
+        was = Listing({**unnoted, **was.files}, now.nearby)
+    until = os.path.getmtime(path)
+    found = recognised(entrant, record["fingerprint"], was, is_confined=is_confined, until=until)
+    if found.changed:
+        return found
+    if is_older and (unnoted := found.files().keys() - record["files"].keys()):
+        note = f"The release that began {path} did not note {in_words(sorted(unnoted))}"
+        found = found._replace(notes=(*found.notes, f"{note}, so an earlier change is not seen."))
+    if (is_older or record.get("withheld")) and entrant.program.given:
+        note = (
+            f"An earlier release began {path}, so {entrant.name} still has to find the files of "
+            "its options by itself. If it did not find them, choose another --db."
+        )
+        found = found._replace(program=found.program._replace(given=()), notes=(*found.notes, note))
+    return found
 
 
 def changes(
@@ -43,8 +100,7 @@ def changes(
         fingerprint = was.get("fingerprint", record.get("fingerprint"))
         if fingerprint in (None, entrant.fingerprint):
             continue
-        names = changed_files(record["files"], entrant.files()) if record else []
-        if names:
+        if names := entrant.changed:
             found.setdefault(
                 entrant.fingerprint, f"the files of {entrant.name} have changed ({in_words(names)})"
             )
@@ -69,7 +125,7 @@ def refuse_changed_programs(
         raise InputError(
             f"{results.path} was begun with other programs: {'; '.join(found)}.\n"
             "Put them back to resume, or choose another --db to start afresh. "
-            "A bot's own log is passed over if its name ends in .log."
+            "A file whose name ends in .log never counts."
         )
 
 
@@ -86,9 +142,14 @@ def record_programs(
     records = _records(results)
     for key, entrant in entrants.items():
         record = records.setdefault(key, {"program": entrant.program.description})
-        record |= {"fingerprint": entrant.fingerprint, "files": dict(entrant.files())}
+        if "files" in record and "nearby" not in record:
+            record.pop("build", None)  # Release 0.1 worked it out otherwise.
+            record["withheld"] = True
+        record |= {"fingerprint": entrant.fingerprint, **entrant.listing()._asdict()}
         if (program := programs.get(key)) and program.kind == ProgramKind.ENTRY:
-            build = fingerprint_of(files_of(program))
+            build = fingerprint_of(
+                {os.path.relpath(p, program.directory): h for p, h in program.watched}
+            )
             if record.get("build", build) != build:
                 notice(
                     f"{entrant.name} was built again from the same files, and came out "

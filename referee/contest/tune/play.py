@@ -20,7 +20,11 @@ from mexican_train.referee.contest.reporter import SILENT, Reporter
 from mexican_train.referee.contest.run.event import open_tables, play_jobs
 from mexican_train.referee.contest.run.executor import Executor
 from mexican_train.referee.contest.store.default_path import default_path
-from mexican_train.referee.contest.store.programs import record_programs, refuse_changed_programs
+from mexican_train.referee.contest.store.programs import (
+    as_recorded,
+    record_programs,
+    refuse_changed_programs,
+)
 from mexican_train.referee.contest.store.results_file import ContestKind, ResultsFile
 from mexican_train.referee.contest.store.settings import refuse_other_settings
 from mexican_train.referee.contest.tune import tuning
@@ -70,7 +74,9 @@ class TuneSetup:
         self.settings = self.shared | {"bots": role_settings(self.roles, {})}
         self.path, self.notices = options.db or "", list[str]()
         if not self.path:
-            self.path, self.notices = default_path(_KIND, self.seed, self.settings, self.roles)
+            self.path, self.notices = default_path(
+                _KIND, self.seed, self.settings, self.roles, is_confined=bool(options.sandbox)
+            )
         # The comparison's deals follow from the seed in this file.
         self.options = replace(options, secrets=(*options.secrets, self.path))
 
@@ -84,6 +90,7 @@ def run_tuning(setup: TuneSetup, reporter: Reporter = SILENT) -> Tuning:
         parameters = []
         if results.kind:
             stored = results.settings.get("bots", {}) if results.kind == _KIND else {}
+            roles = setup.roles = as_recorded(results, roles, is_confined=bool(options.sandbox))
             refuse_changed_programs(results, stored, roles)
             settings = setup.shared | {"bots": role_settings(roles, stored)}
             refuse_other_settings(results, _KIND, setup.seed, settings)

@@ -1,0 +1,55 @@
+"""Tells the files that are no part of any bot: litter, and what the referee has written."""
+
+import os
+import re
+
+from mexican_train.referee.system.shortage import raise_if_shortage
+from mexican_train.referee.system.streams import was_redirected_to
+
+#: These change when nobody has edited the bot.
+_LITTER = re.compile(
+    r"(?s)\.(git|hg|svn|idea|vscode|DS_Store|(mypy|pytest|ruff)_cache)|__pycache__|__MACOSX|\._.*"
+    r"|(?i:thumbs\.db|desktop\.ini)|nohup\.out|.*(~|\.swp|\.log|\.mtlog(\.gz)?|\.db-builds)"
+)
+_NAME = re.compile(r"(?s).*\.mtlog(\.gz)?|\.mt-referee-\w+\.tmp")
+_SIDE_FILE = re.compile(r"-(wal|shm|journal|lock|spare|spare-next)$")
+#: How each kind begins, in every release. A spreadsheet that saves a CSV drops its quotes.
+_START = re.compile(
+    rb"(\xef\xbb\xbf)?(\s*#[^\n]*\n)*+\s*mt(log|suite) \d"
+    rb'|(\xef\xbb\xbf)?"?(name\W+place\W+games|role\W+name\W+verdict|generation\W+trial)"?[,;]'
+    rb"|<!DOCTYPE html>\s+<!-- [^\n]* written by mt-referee\. -->"
+    rb'|\{\s+("beacon": [^\n]*\s+)?"mt_referee_commitment":'
+    rb'|\{"version":\d+,"game":[^,]*,"player":',
+    re.DOTALL,
+)
+
+
+def is_litter(name: str) -> bool:
+    return _LITTER.fullmatch(name) is not None
+
+
+def is_output(path: str) -> bool:
+    """Whether it is a results file, transcript, CSV, page, commitment, suite or export."""
+    is_named_so = _NAME.fullmatch(os.path.basename(path))
+    return bool(is_named_so or _START.match(head(path, 1024))) or is_results_file(path)
+
+
+def is_ours(path: str) -> bool:
+    return is_output(path) or was_redirected_to(path)
+
+
+def is_results_file(path: str) -> bool:
+    """Or one of its side files."""
+    start = head(_SIDE_FILE.sub("", path), 72)
+    return start.startswith(b"SQLite format 3") and start[68:] == b"MTRF"
+
+
+def head(path: str, size: int) -> bytes:
+    """The start of a file. What is no file, or cannot be read, has none."""
+    try:
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read(size)
+    except OSError as error:
+        raise_if_shortage(error)
+    return b""

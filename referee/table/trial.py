@@ -1,0 +1,341 @@
+"""Finds out whether a change to the files around a bot makes it another bot.
+
+No system that we run on says which process has changed a file. So the bot plays a short game in a
+private copy of its files, where whatever is read or written was read or written by the bot.
+"""
+
+import math
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from time import monotonic
+
+from mexican_train.engine.rules import make_rules
+from mexican_train.engine.view import Clock
+from mexican_train.protocol.match import Match
+from mexican_train.protocol.transcript import Header
+from mexican_train.referee.programs.builder import Builder, BuildFailed
+from mexican_train.referee.programs.cache import remove
+from mexican_train.referee.programs.command import builtin
+from mexican_train.referee.programs.entry_paths import is_archive
+from mexican_train.referee.programs.fingerprint import (
+    ProgramChanged,
+    fingerprint_of,
+    mark_of,
+)
+from mexican_train.referee.programs.outputs import head, is_ours
+from mexican_train.referee.programs.program import Program, ProgramKind, recorded_fingerprint
+from mexican_train.referee.programs.roster import Entrant, kept_files
+from mexican_train.referee.programs.settle import Listing, paths_of, with_data
+from mexican_train.referee.programs.sources import DOCUMENT, NOT_SOURCE, is_code
+from mexican_train.referee.table.seat import BotDidNotStart, close_seats
+from mexican_train.referee.table.seating import Seating
+
+_MAX_COPY = 256 << 20
+_MAX_SCRIPT = 1 << 20
+_PATIENCE = 10_000
+#: Looking for new files takes at most one part in this many of a table's time.
+_SEARCH_SHARE = 100
+_TOURNAMENT_FILE = re.compile(rb"(?m)^\s*((bots|entries)\s*=|\[\[bots\]\])")
+
+
+def recognised(
+    entrant: Entrant, fingerprint: str, was: Listing, *, is_confined: bool, until: float = 0
+) -> Entrant:
+    """The entrant with the `fingerprint` under which it played with the files `was`, if it is
+    still that bot, and otherwise with another. That play ended at the time `until`."""
+    program, now, changed = entrant.program, entrant.listing(), []
+    if entry := entrant.entry:
+        # Only the files of its options lie outside it.
+        inside = {name: each for name, each in was.files.items() if not name.startswith("../")}
+        changed = _differing(inside, entry.files)
+        changed = [n for n in changed if n in entry.files or not is_ours(f"{entry.folder}/{n}")]
+        judge = _Judge(
+            was._replace(files={n: each for n, each in was.files.items() if n not in inside}),
+            until,
+            not is_confined,
+        )
+        if not (changed or is_confined) and judge.was.files != Listing.of(program).files:
+            with suppress(BuildFailed):
+                program = entrant.ready(Builder())
+    else:
+        judge = _Judge(was, until, not is_confined)
+    changed, program = changed or judge.changes(program), entrant.program
+    if not changed:
+        writes = tuple(sorted(judge.writes))
+        return entrant._replace(program=program._replace(fingerprint=fingerprint, writes=writes))
+    if not entry and (loose := set(changed) - now.files.keys()):
+        files = {name: now.nearby.get(name, "") for name in loose} | dict(now.files)
+        program = program._replace(fingerprint=fingerprint_of(files, program.description))
+    return entrant._replace(program=program, changed=_in_words(changed, was, now))
+
+
+def resumable(
+    entrant: Entrant, header: Header, seat: int, path: str, is_confined: bool
+) -> Entrant | None:
+    """The entrant, if it is the bot that has a seat in the unfinished transcript at `path`."""
+    recorded, program = recorded_fingerprint(header, seat), entrant.program
+    if recorded is None or header.tags.get("referee", "").startswith("0.1."):
+        # That release left a bot to find the files of its options by itself.
+        as_then = entrant._replace(program=program._replace(given=()))
+        return as_then if recorded is None or recorded in entrant.old_fingerprints() else None
+    now, until = entrant.listing(), os.path.getmtime(path)
+    files = now.files if recorded == entrant.fingerprint else kept_files(recorded)
+    if not program.home or files is None:
+        return entrant if recorded == entrant.fingerprint else None
+    paths = paths_of(program)
+    older = {name: it for name, it in now.nearby.items() if _changed_at(paths[name]) <= until}
+    was = Listing(files, older)
+    found = recognised(entrant, recorded, was, is_confined=is_confined, until=until)
+    return None if found.changed else found
+
+
+class DataWatch:
+    """Holds the bots of one table to their data, from game to game."""
+
+    def __init__(self, is_confined: bool) -> None:
+        self._is_confined = is_confined
+        self._judges: dict[tuple[object, ...], _Judge] = {}
+
+    def require_unchanged(self, program: Program) -> None:
+        is_entry = program.kind == ProgramKind.ENTRY
+        if not (program.data if is_entry else program.watched):
+            return
+        key = program.argv, program.directory, program.fingerprint
+        if (judge := self._judges.get(key)) is None:
+            judge = self._judges[key] = _Judge(Listing.of(program), math.inf, not self._is_confined)
+        began = monotonic()
+        marks = [mark_of(path, 0) for path, _ in (*program.data, *program.nearby)]
+        if marks == judge.marks and began < judge.search_due:
+            return
+        now = with_data(program)
+        judge.marks, judge.search_due = marks, began + _SEARCH_SHARE * (monotonic() - began)
+        if changed := judge.changes(now):
+            judge.marks = None
+            raise ProgramChanged.of(program, _in_words(changed, judge.was, Listing.of(now)))
+
+
+class _Judge:
+    """Says which differences from the files `was` count. It remembers what it has observed."""
+
+    def __init__(self, was: Listing, until: float, may_run: bool) -> None:
+        self.was, self._until, self._may_run = was, until, may_run
+        #: The files that the bot writes, and the shapes of the names under which it makes more.
+        self.writes = set(was.writes)
+        self._made: set[str] = set()
+        self._unread: set[str] = set()
+        self.marks: list[str] | None = None
+        self.search_due = 0.0
+
+    def changes(self, program: Program) -> list[str]:
+        was, now = self.was, Listing.of(program)
+        before, named = {**was.nearby, **was.files}, {*was.files, *now.files}
+        paths = {name: os.path.normpath(os.path.join(program.home, name)) for name in before}
+        paths |= paths_of(program)
+        changed = _differing(was.files, now.files)
+        changed = [name for name in changed if name in now.files or not is_ours(paths[name])]
+        if {paths[name] for name in changed} & dict(program.watched).keys():
+            return [name for name in changed if name not in self.writes]
+        changed += [
+            name
+            for name in _differing(was.nearby, now.nearby)
+            if name not in named and mark_of(paths[name]) != before.get(name)
+        ]
+
+        def counts(name: str) -> bool:
+            is_kept = name in before and os.path.exists(paths[name])
+            if name in self.writes | self._made or (not is_kept and _shape(name) in self.writes):
+                return False
+            return name in named or _shape(name) not in self._unread
+
+        changed = list(filter(counts, changed))
+        if changed and self._may_run and program.argv:
+            with suppress(BotDidNotStart, OSError):
+                if self._observe(program, paths, changed, named):
+                    return list(filter(counts, changed))
+        scripts = [name for name in now.nearby if is_code(paths[name])] if changed else []
+        return [
+            name
+            for name in filter(counts, changed)
+            if name in named or _may_be_data(name, paths[name], scripts, list(now.files))
+        ]
+
+    def _observe(
+        self, program: Program, paths: Mapping[str, str], changed: Sequence[str], named: set[str]
+    ) -> bool:
+        """Returns whether this file system shows what was read."""
+        before = {**self.was.nearby, **self.was.files}
+        gone = [name for name in changed if not os.path.exists(paths[name])]
+        new = [name for name in changed if name not in (*before, *gone)]
+        born = {name for name in new if _changed_at(paths[name]) <= self._until}
+        with _Copy(program, paths) as copy:
+            copy.add(name for name in paths if name not in new)
+            if new or gone:
+                # A cache may be written only when it is missing.
+                made = copy.play()[1]
+                self._made |= made & born
+                self._made |= {n for n in made & {*gone} if mark_of(copy.path(n)) == before.get(n)}
+                copy.add(new, empty=gone)
+            read, written = copy.play()
+        self.writes |= written | {_shape(name) for name in written - paths.keys()}
+        if read is None:
+            return False
+        self.writes |= born & named - read
+        self._unread |= set(map(_shape, paths.keys() - named)) - set(map(_shape, read - named))
+        return True
+
+
+class _Copy:
+    """A bot's files, at their full paths below a temporary folder."""
+
+    def __init__(self, program: Program, paths: Mapping[str, str]) -> None:
+        self._root = os.path.realpath(tempfile.mkdtemp(prefix="mt-referee-trial-"))
+        self._program, self._paths = program, dict(paths)
+        self._places = {*paths.values(), *map(os.path.dirname, paths.values())} - {"/"}
+        if program.kind != ProgramKind.ENTRY:  # Its build is a copy already.
+            self._places.add(program.directory)
+
+    def __enter__(self) -> "_Copy":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        remove(self._root)
+
+    def path(self, name: str) -> str:
+        return self._root + os.path.realpath(self._paths[name])
+
+    def add(self, names: Iterable[str], empty: Iterable[str] = ()) -> None:
+        for place in sorted(self._places):
+            real, link = self._root + os.path.realpath(place), self._root + place
+            os.makedirs(real if os.path.isdir(place) else os.path.dirname(real), exist_ok=True)
+            if link != real and not os.path.lexists(link):
+                os.makedirs(os.path.dirname(link), exist_ok=True)
+                if os.path.realpath(link) != real:
+                    os.symlink(real, link)
+        for name in names:
+            source, target = self._paths[name], self.path(name)
+            with suppress(FileNotFoundError, FileExistsError):
+                if os.path.getsize(source) > _MAX_COPY:
+                    os.symlink(source, target)
+                    continue
+                shutil.copy2(source, target)
+                text = head(source, _MAX_SCRIPT + 1)
+                is_text = len(text) <= _MAX_SCRIPT and b"\0" not in text
+                if is_text and (moved := os.fsencode(self._moved(os.fsdecode(text)))) != text:
+                    os.chmod(target, 0o700)
+                    with open(target, "wb") as file:
+                        file.write(moved)
+        for target in map(self.path, empty):
+            if not os.path.exists(target):
+                open(target, "x").close()
+        for folder in {self._program.home, os.path.dirname(self._program.home)}:
+            for name in (*NOT_SOURCE[1:], ".venv", "package.json"):
+                with suppress(OSError):
+                    os.lstat(installed := os.path.join(folder, name))
+                    os.symlink(installed, self._root + installed)
+        # A bot may expect a folder to write in, which need not hold any file yet.
+        with suppress(OSError):
+            for item in list(os.scandir(self._program.home))[:1000]:
+                if item.is_dir():
+                    os.makedirs(self._root + item.path, exist_ok=True)
+
+    def play(self) -> tuple[set[str] | None, set[str]]:
+        """The names of the files that the bot reads, if that shows, and of those it writes."""
+        for path, status in self._statuses().items():
+            os.utime(path, ns=(0, status.st_mtime_ns - 10**10))  # Any use now changes a time.
+        before, bot = self._statuses(), self._program
+        bot = bot._replace(
+            argv=tuple(map(self._moved, bot.argv)),
+            directory=self._moved(bot.directory),
+            env=tuple((name, self._moved(value)) for name, value in bot.env),
+            given=tuple((value, self._root + path) for value, path in bot.given),
+            watched=(),
+            clock=None,
+            untimed=False,
+            awaits_debugger=False,
+        )
+        _play_a_game(bot)
+        after = self._statuses()
+        written = before.keys() ^ after.keys()
+        written |= {p for p in before.keys() - written if _stamp(before[p]) != _stamp(after[p])}
+        paths = {name: self.path(name) for name in self._paths}
+        writes = {name for name, path in paths.items() if path in written}
+        others = (path for path in written - {*paths.values()} if "__pycache__" not in path)
+        writes.update(os.path.relpath(path, self._root + bot.home) for path in others)
+        # One that was too large to copy is a link, and is taken to be read.
+        read = {n for n, path in paths.items() if path not in after or after[path].st_atime}
+        code = dict(self._program.watched)
+        return read if any(self._paths[name] in code for name in read) else None, writes
+
+    def _statuses(self) -> dict[str, os.stat_result]:
+        paths = [f"{folder}/{name}" for folder, _, names in os.walk(self._root) for name in names]
+        return {path: os.stat(path) for path in paths if not os.path.islink(path)}
+
+    def _moved(self, text: str) -> str:
+        """With each full path of the bot's own leading into the copy."""
+
+        def moved(found: re.Match[str]) -> str:
+            path = os.path.expanduser(found[0])
+            is_own = not self._places.isdisjoint([path.rstrip("/"), os.path.dirname(path)])
+            return self._root + path if is_own else found[0]
+
+        if text in self._places:
+            return self._root + text
+        return re.sub(r"(?<![\w./}!)])~?/[\w.+@/-]+", moved, text)
+
+
+def _play_a_game(bot: Program) -> None:
+    bots = [bot, builtin("greedy", "/")._replace(name=f"not-{bot.name}"[:20])]
+    players = tuple(each.as_player() for each in bots)
+    header = Header(make_rules(2, changes={"rounds": 2}), "trial", players, Clock(_PATIENCE))
+    table = Seating.of(None, bots, startup_time=6 * _PATIENCE).table(Match(header), bots)
+    try:
+        table.seat_players(strict=True)
+        table.play(lambda text: None, live=False, dismiss=True)
+    finally:
+        close_seats(table.seats, politely=False)
+
+
+def _may_be_data(name: str, path: str, scripts: Sequence[str], own: Sequence[str]) -> bool:
+    """For a file that the bot does not name, when it cannot be watched reading. The `scripts`
+    beside it have their own folders, and the files that are named after them."""
+
+    def stem_length(others: Sequence[str]) -> int:
+        stems = [os.path.dirname(each) or os.path.splitext(each)[0] for each in others]
+        return max((len(s) for s in stems if re.match(re.escape(s) + "[-_./]", name)), default=0)
+
+    if is_code(path) or is_archive(path) or name.startswith("../") or DOCUMENT.fullmatch(name):
+        return False
+    if name.endswith(".toml") and _TOURNAMENT_FILE.search(head(path, _MAX_SCRIPT)):
+        return False
+    return stem_length(scripts) <= stem_length(own)
+
+
+def _shape(name: str) -> str:
+    """The same for the names that differ only in a number, a time or a hash."""
+    return re.sub(r"[a-f]*\d[\da-f]*", "#", name)
+
+
+def _stamp(status: os.stat_result) -> tuple[int, int]:
+    return status.st_size, status.st_mtime_ns
+
+
+def _changed_at(path: str) -> float:
+    with suppress(OSError):
+        return os.path.getmtime(path)
+    return 0
+
+
+def _differing(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    return [name for name in sorted({*before, *now}) if before.get(name) != now.get(name)]
+
+
+def _in_words(names: Iterable[str], was: Listing, now: Listing) -> tuple[str, ...]:
+    before, after = {*was.files, *was.nearby}, {*now.files, *now.nearby}
+    return tuple(
+        name + (" is new" if name not in before else " is gone" if name not in after else "")
+        for name in names
+    )
