@@ -231,7 +231,8 @@ def _beacon_problems(beacon: Beacon | None, value: str | None) -> Iterator[str]:
 
 def _has_the_files(bot: dict[str, Any], entry: Entry) -> bool:
     is_older = "fingerprint" not in bot
-    return bool(bot["sha256"] == [entry.first_sha256() if is_older else entry.sha256])
+    hashes = [entry.first_sha256()] if is_older else [entry.sha256, entry.sha256_with_outputs()]
+    return any(bot["sha256"] == [each] for each in hashes)
 
 
 def _read_commitment(given: str) -> str | dict[str, Any]:

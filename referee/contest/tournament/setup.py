@@ -22,6 +22,7 @@ from mexican_train.referee.contest.store.plan import (
     sandbox_of,
 )
 from mexican_train.referee.contest.store.programs import (
+    as_recorded,
     record_programs,
     refuse_changed_programs,
     settings_like,
@@ -180,9 +181,7 @@ class TournamentSetup:
         """A signed file gets them at the next run that has its key."""
         if results.kind and (self.options.key or results.signature() is None):
             results.sign_with(self.options.key if results.signature() else None)
-            rows = [
-                each for each in league.in_their_rows(self.entrants, plan) if each.name in plan.bots
-            ]
+            rows = [each for each in self._in_rows(results, plan) if each.name in plan.bots]
             same = {each.name: each for each in rows if not league.has_changed(each, plan, results)}
             self._record_entries(results, same)
 
@@ -248,6 +247,10 @@ class TournamentSetup:
                 f"Leave out {flag}, or choose another --db to start afresh."
             )
 
+    def _in_rows(self, results: ResultsFile, plan: TournamentPlan) -> list[Entrant]:
+        rows = {each.name: each for each in league.in_their_rows(self.entrants, plan)}
+        return list(as_recorded(results, rows, is_confined=bool(self.options.sandbox)).values())
+
     def _by_name(self) -> dict[str, Entrant]:
         return {entrant.name: entrant for entrant in self.entrants}
 
@@ -275,7 +278,13 @@ class TournamentSetup:
             settings, here = self._new_settings(), self.options.is_contest
             found.append(
                 default_path(
-                    _KIND, self._seed, settings, self._by_name(), self._old_settings, here=here
+                    _KIND,
+                    self._seed,
+                    settings,
+                    self._by_name(),
+                    self._old_settings,
+                    here=here,
+                    is_confined=is_confined or bool(sandbox),
                 )
             )
         path, notices = next((each for each in found if os.path.exists(each[0])), found[0])
@@ -330,7 +339,7 @@ class TournamentSetup:
         return TournamentPlan(self._new_settings())
 
     def _resume(self, results: ResultsFile, plan: TournamentPlan, warn: Warn) -> None:
-        self.entrants = league.in_their_rows(self.entrants, plan)
+        self.entrants = self._in_rows(results, plan)
         self.unreadable = {league.row_of(name, plan): why for name, why in self.unreadable.items()}
         if QUALIFIED in results.settings:
             self._keep_only([*plan.bots, *plan.left_out], warn)

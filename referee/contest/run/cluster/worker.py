@@ -12,11 +12,13 @@ from mexican_train.referee.contest.run.cluster.scheduler import WorkerLost
 from mexican_train.referee.contest.run.game_runner import GameRunner
 from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.find import find_again
-from mexican_train.referee.programs.fingerprint import hash_file
+from mexican_train.referee.programs.fingerprint import hash_file, in_words
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.programs.roster import Entrant, make_ready
+from mexican_train.referee.programs.settle import Listing
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.table.seating import Seating, builder_for
+from mexican_train.referee.table.trial import recognised
 
 #: On a worker, the folder that stands for the one in which the event's command was given.
 ROOT_VARIABLE = "MT_REFEREE_ROOT"
@@ -103,7 +105,9 @@ def admit(invitation: Invitation) -> str | None:
         if sandbox is not None:
             sandbox = sandbox._replace(readable=tuple(map(here, sandbox.readable)))
         hidden, caller = list(map(here, invitation.hidden)), here(invitation.directory)
-        entrants = [_local(each, invitation.directory) for each in invitation.programs]
+        entrants = [
+            _local(each, invitation.directory, bool(sandbox)) for each in invitation.programs
+        ]
         bots = make_ready(entrants, builder_for(sandbox, hidden))
         programs = dict(zip(invitation.programs, bots, strict=True))
         seating = Seating.of(sandbox, bots, hidden, invitation.startup_time, caller=caller)
@@ -129,7 +133,7 @@ def dismiss(event: str) -> None:
         threading.Thread(target=tables.close, daemon=True).start()
 
 
-def _local(program: Program, origin: str) -> Entrant:
+def _local(program: Program, origin: str, is_confined: bool) -> Entrant:
     """The same bot, with this machine's paths and interpreters, or InputError if it is not."""
     if program.kind == ProgramKind.BUILTIN:
         found = builtin(program.text, "/")
@@ -144,11 +148,23 @@ def _local(program: Program, origin: str) -> Entrant:
         if path in hashes and hash_file(here) != hashes[path]:
             raise InputError(f"its {here} differs; copy the bots to it again")
     text = _moved(source, origin) if source else program.text
+    given = [(value, _moved(path, origin)) for value, path in program.given]
     entrant = find_again(
-        text, program.as_player(), _moved(origin if source else program.directory, origin)
+        text, program.as_player(), _moved(origin if source else program.directory, origin), given
     )
-    if entrant.fingerprint != program.fingerprint:
-        raise InputError(f"its {text} differs; copy the bots to it again")
+    was, now = Listing.of(program), entrant.listing()
+    if entrant.fingerprint == program.fingerprint:
+        was = was._replace(files=now.files)
+    elif entrant.entry:
+        was = was._replace(files={**was.files, **entrant.entry.files})
+        if entrant.entry.sha256 != program.entry_sha256:
+            raise InputError(f"its {text} differs; copy the bots to it again")
+    if is_confined:  # Nothing shows which of the files around it matter, so those it has count.
+        was = was._replace(nearby={n: was.nearby.get(n, it) for n, it in now.nearby.items()})
+    entrant = recognised(entrant, program.fingerprint, was, is_confined=is_confined)
+    if entrant.changed:
+        names = in_words(entrant.changed)
+        raise InputError(f"its {text} differs ({names}); copy the bots and their files to it again")
     return entrant._replace(program=entrant.program._replace(text=program.text))
 
 
