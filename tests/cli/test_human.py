@@ -11,6 +11,7 @@ from mexican_train import read_choices
 from mexican_train.engine.tiles import Move
 from mexican_train.referee.human.moves import NoSuchMove, read_move
 from tests.engine.tables import position
+from tests.replay.logs import bot
 from tests.support import COMMAND, run, run_json
 
 MOVE, ENTER = r"Your move \(1-\d+, a tile, hint, help\) >", r"[Pp]ress Enter[^\n]*\."
@@ -182,3 +183,11 @@ def test_the_usual_spellings(move, spellings):
 def test_a_slip_is_explained(text, explanation):
     with pytest.raises(NoSuchMove, match=explanation):
         typed(text)
+
+
+def test_a_bots_fault_is_kept_from_a_person_until_the_hands_are_shown():
+    shown = plain(play_to_the_end(sit("human", bot("illegal:1"), *SHORT, "--movetime", 60_000)))
+    [fault] = run_json("replay", "g.mtlog")["faults"]
+    assert shown.count("made a fault") == 1
+    assert shown.index("made a fault") > shown.index(f"Round {fault['round']} is over")
+    assert run("replay", "g.mtlog", "--seat", 0, "--wire").stdout.startswith("mti 1\nnewgame ")

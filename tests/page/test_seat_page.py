@@ -8,7 +8,15 @@ from tests.page.browsing import follow, place, probe
 from tests.replay.twins import twins
 
 
-@pytest.mark.parametrize(("number", "is_cut"), [(0, False), (1, True), (3, False), (3, True)])
+#: Pair 3 begins with a pass. In pair 31 a turn that is ended by choice closes a double.
+PAIRS = [
+    (3, True),
+    (31, False),
+    *[pytest.param(n, n == 1, marks=pytest.mark.slow) for n in range(4)],
+]
+
+
+@pytest.mark.parametrize(("number", "is_cut"), PAIRS)
 def test_twins_look_alike_on_the_whole_page_and_on_the_seats(number, is_cut, open_file, tmp_path):
     seat, pair = twins(number, is_cut)
     views = []
