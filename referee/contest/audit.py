@@ -41,7 +41,6 @@ from mexican_train.referee.contest.store.rulings import RulingKind
 from mexican_train.referee.contest.store.schedule import Lineup
 from mexican_train.referee.contest.store.settings import Terms, differences
 from mexican_train.referee.contest.store.statement import EVENT_NAMESPACE, FACT, Signed
-from mexican_train.referee.files import read_text
 from mexican_train.referee.findings import Claim, Finding, findings_as_json
 from mexican_train.referee.programs.entries import Entry, read_entry
 from mexican_train.referee.programs.fingerprint import setup_settings
@@ -50,6 +49,7 @@ from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.signing.games import stored_game_signer
 from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.signing.sshsig import BadSignature
+from mexican_train.referee.toml_file import load_json
 
 MOST_PROBLEMS = 20
 _MAX_COMMITMENT = 4 << 20
@@ -241,10 +241,7 @@ def _read_commitment(given: str) -> str | dict[str, Any]:
         return given.strip().lower()
     if not os.path.exists(given):
         raise InputError(f"{given} is neither a commitment's file nor its hash of 64 hex digits")
-    try:
-        content = json.loads(read_text(given, _MAX_COMMITMENT))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{given} is not a commitment ({error}); get a fresh copy") from None
+    content = load_json(given, _MAX_COMMITMENT)
     if not isinstance(content, dict) or "mt_referee_commitment" not in content:
         raise InputError(f"{given} is not a commitment; give the file from `contest commit`")
     if content["mt_referee_commitment"] not in commitment.FORMAT_VERSIONS:

@@ -9,12 +9,14 @@ from typing import Any
 from mexican_train.referee.files import write_file
 from mexican_train.referee.programs.cache import cache_folder, cache_home
 from mexican_train.referee.programs.roster import Entrant
+from mexican_train.referee.system.locks import updating
 
 
 def keep_checks(results_path: str, checks: Mapping[str, dict[str, Any]]) -> None:
     """`checks` are by `key_of`."""
     path = os.path.join(cache_folder("checks"), _file_name(results_path))
-    write_file(path, json.dumps(kept_checks(results_path) | dict(checks)).encode())
+    with updating(path):
+        write_file(path, json.dumps(kept_checks(results_path) | dict(checks)).encode())
 
 
 def kept_checks(results_path: str) -> dict[str, dict[str, Any]]:
