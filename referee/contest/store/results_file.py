@@ -414,7 +414,7 @@ class ResultsFile:
             self.sign_with(None)
         with self._db.transaction():
             yield
-        self.signed_by = self._key and self._key.fingerprint
+        self.signed_by = self._key.fingerprint if self._key else None
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
