@@ -8,7 +8,6 @@ from contextlib import suppress
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.files import describe_os_error, sync, sync_folder_of
 from mexican_train.referee.system.host import default_file_mode, require_posix, try_lock
-from mexican_train.referee.system.shell import command_line, path_word
 
 _PRIVATE = 0o600
 
@@ -20,8 +19,6 @@ class LogFile:
     def __init__(self, path: str, flags: int) -> None:
         require_posix()
         self.path = path
-        #: The `--sign` that finishing the game would need.
-        self.sign: str | None = None
         self._descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | flags, _PRIVATE)
         self._is_regular = stat.S_ISREG(os.fstat(self._descriptor).st_mode)
         if self._is_regular and not try_lock(self._descriptor):
@@ -72,8 +69,7 @@ class LogFile:
                 text = text[os.write(self._descriptor, text) :]
         except OSError as error:
             raise InputError(
-                f"cannot write the transcript {self.path}: {describe_os_error(error)}.\n"
-                f"Make room, then finish the game with: {resume_command(self.path, self.sign)}"
+                f"cannot write the transcript {self.path}: {describe_os_error(error)}"
             ) from None
 
     def finish(self) -> None:
@@ -90,7 +86,3 @@ class LogFile:
 
     def close(self) -> None:
         os.close(self._descriptor)
-
-
-def resume_command(path: str, key: str | None = None) -> str:
-    return command_line("resume", path_word(path), *(["--sign", key] if key else []))
