@@ -7,7 +7,7 @@ import stat
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from functools import partial
-from pathlib import Path
+from io import FileIO
 from typing import IO, Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
@@ -152,7 +152,7 @@ def _tar_members(path: str, folder: str, shown: str) -> Generator[_Member, None,
                     shutil.copyfileobj(data, copy)
                     copy.flush()
                 for name in links[item]:
-                    yield member(item, partial(Path(copy.name).open, "rb"))._replace(name=name)
+                    yield member(item, partial(FileIO, copy.name))._replace(name=name)
 
 
 def _write(members: Iterator[_Member], folder: str, shown: str) -> None:
