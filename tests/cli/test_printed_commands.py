@@ -25,7 +25,18 @@ for words in map(str.split, sys.stdin):
     elif words[0] == "isready":
         print("readyok", flush=True)
 """
-SHORT = ["--rule", "rounds=1", "--seed", "printed", "--movetime", 60_000]
+SHORT = [
+    "--rule",
+    "rounds=1",
+    "--rule",
+    "set=6",
+    "--rule",
+    "hand=4",
+    "--seed",
+    "printed",
+    "--movetime",
+    60_000,
+]
 ODD = '-it\'s a "$(touch oops)"\t'
 
 

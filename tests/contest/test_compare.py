@@ -167,7 +167,7 @@ def test_a_bot_that_always_crashes_gets_no_figures():
     assert (answer["new"]["mean_total"], answer["new"]["faults"]) == (None, 3)
     text = run("compare", *arguments, "--db", "a.db").stdout
     assert "undecided (crash forfeited game 1)" in text
-    assert "To repeat it: mt-referee replay a.db --game 1 --seat 0 --bot BOT" in text
+    assert "To repeat it: mt-referee replay a.db --game 1 --seat 0 --bot " in text
     transcript = run("results", "a.db", "--game", 1).stdout
     assert "exited with status 1" in run("replay", "-", "--faults", input=transcript).stdout
 

@@ -1,6 +1,7 @@
 """A fault that needs a process's earlier games is repeated from the results file."""
 
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -74,8 +75,8 @@ def test_the_fault_counts_the_games_and_is_repeated_with_the_same_input(game):
 
 
 def test_the_report_gives_a_command_that_repeats_the_fault():
-    words = re.search(r"mt-referee (replay .*) --bot BOT", play())[1].split()
-    assert "the same fault again" in call(*words, "--bot", FOURTH, status=1).stdout
+    words = shlex.split(re.search(r"mt-referee (replay .* --bot .*)", play())[1])
+    assert "the same fault again" in call(*words, status=1).stdout
 
 
 def test_a_mended_bot_passes_and_one_that_dies_sooner_is_caught_there():
