@@ -36,7 +36,7 @@ class Exports(NamedTuple):
         if len(set(paths)) < len(paths):
             raise InputError("give the results file, --csv and --html each a name of its own")
         if self.csv:
-            check_export(self.csv, CSV_START, "a CSV of results")
+            check_export(self.csv, CSV_START, "a CSV of standings")
         if self.html:
             check_export(self.html, REPORT_START, "a report")
         for path in filter(None, (self.csv, self.html)):
