@@ -19,7 +19,7 @@ _BULLET = re.compile(r"[-*\u2022\u2013]\s+")
 _COUNTED = re.compile(r"(?:(turn|move)\s+)?([0-9]+)[.):]\s+(?=(\S))", re.IGNORECASE)
 _HOLDS = ("hand", "has", "had", "holds")
 _NUMERIC = re.compile(r"[0-9].")
-_BETWEEN_NAMES = re.compile(r"[,;]|\s(?:and|&)\s(?!\s*(?:and|,|$))", re.IGNORECASE)
+_BETWEEN_NAMES = re.compile(r"[,;]? (?:and|&) (?!,)|[,;]", re.IGNORECASE)
 _QUOTED = re.compile(r'["\u201c]([^"\u201d]+)["\u201d]')
 _SCORES = re.compile(
     r"^(?:round [0-9]+(?: scores?)?|scores?) (?!engine|scores? )(?=\D.* -?[0-9]+$)", re.I
@@ -81,8 +81,9 @@ def _is_tile(word: str) -> bool:
     return word.casefold() in UNKNOWN_WORDS or TILE_LIKE.match(word) is not None
 
 
-def _is_numeric(word: str) -> bool:
-    return _is_tile(word) or _NUMERIC.match(word) is not None
+def _goes_on_a_name(word: str) -> bool:
+    """`Player 2` is a name, but in `Ann 65` a tile is mistyped."""
+    return not (_is_tile(word) or _NUMERIC.match(word) or word.casefold() in _HOLDS)
 
 
 def find_names(lines: Sequence[Line], keywords: Collection[str]) -> list[tuple[int, str]]:
@@ -96,7 +97,7 @@ def find_names(lines: Sequence[Line], keywords: Collection[str]) -> list[tuple[i
         if " ".join([word for word in name.casefold().split() if word not in keywords]) in dealt:
             name = ""
         if first.casefold() == "hand" and rest:
-            name = " ".join([rest[0], *takewhile(lambda word: not _is_numeric(word), rest[1:])])
+            name = " ".join([rest[0], *takewhile(_goes_on_a_name, rest[1:])])
         if name:
             dealt.setdefault(name.casefold(), (line.number, name))
         elif first.casefold() == "players" and not dealt:
@@ -121,7 +122,7 @@ def find_names(lines: Sequence[Line], keywords: Collection[str]) -> list[tuple[i
 def _listed(listing: Line, lines: Sequence[Line], dealt: Collection[str]) -> list[str]:
     """Quotation marks, commas and the hands show where a name of several words ends."""
     text = listing.text.partition("#")[0]
-    pieces = _BETWEEN_NAMES.split(text[text.casefold().find("players") + len("players") :])
+    pieces = _BETWEEN_NAMES.split(re.sub(r"(?i)^.*?players[\s:]*", "", text))
     marked = _QUOTED.findall(text) or pieces * (len(pieces) > 1)
     names = {" ".join(words_of(each)).casefold() for each in marked[: MAX_PLAYERS + 1]}
     # Commas need not stand between all names, as in `players Ann, Bob Cy` above `Bob 6-5`.

@@ -210,8 +210,11 @@ class TypedGame:
             assert claim.seat is not None
             if claim.kind == "starts":
                 continue
+            if claim.prize not in (None, "game", "round", f"round {result.number}"):
+                reason = f"this line stands in round {result.number}; move it to {claim.prize}"
+                raise TranscriptError(reason, claim.line)
             # A bare win at the end of the text is that of the game.
-            is_final = claim.kind == "wins" and not claim.prize and is_last and not self.missing
+            is_final = claim.kind != "score" and not claim.prize and is_last and not self.missing
             is_of_game = is_final or claim.kind == "total" or claim.prize == "game"
             if is_of_game and self.missing:
                 reason = (

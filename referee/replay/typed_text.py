@@ -43,7 +43,7 @@ _ACTIONS = {
 _STATEMENTS = {
     "marked": "marker",
     "unmarked": "unmark unmarks unmarked",
-    "starts": "start starts started begins began first",
+    "starts": "start starts started starter begins began first",
     "score": "score scores scored",
     "total": "total totals",
     "wins": "win wins won winner winners",
@@ -54,12 +54,13 @@ _VERBS = {
     for word in words.split()
 }
 #: The kinds that are about a round as a whole, and not about a moment of it.
-_CLAIMS = ("starts", "score", "total", "wins")
+_CLAIMS = ("starts", "score", "total", "wins", "trails")
 _ON = ("@", "on", "onto", "to")
-_FILLERS = {"and", "then", "the", "train", "a", "one", "tile", "is", "goes", "went", "with"}
+_FILLERS = {"and", "then", "the", "train", "a", "one", "tile", "is", "goes", "went"}
 _FILLERS |= {"his", "her", "their", "point", "points"}
 #: Below a game, these say something of it that is not understood, and so cannot be checked.
-_TELLING = {"lost", "loses", "leads", "beat", "beats", "tie", "tied", "blocked", "stalled", "last"}
+_TELLING = {"lost", "loses", "leads", "beat", "beats", "tie", "tied", "last"}
+_TELLING |= {"blocked", "stalled", "domino", "champion"}
 _REMARK = "if the line is a remark, begin it with #"
 
 
@@ -76,7 +77,7 @@ class Action(NamedTuple):
     #: Whether it goes on from an action on the same line.
     follows: bool = False
     points: int | None = None
-    #: What a win is of: `round` or `game`.
+    #: What a win is of: `game`, `round`, or as in `round 3`.
     prize: str | None = None
 
 
@@ -176,12 +177,14 @@ class TypedText:
         keys = self._keys(line)
         first, second = [*keys, "", ""][:2]
         is_named = first.removesuffix("'s") in self._seats and not is_number(first)
-        if is_named and (TILE_LIKE.match(second) or _is_like(second, _VERBS)):
+        # `Ann played well` is a title.
+        has_tile = any(map(TILE_LIKE.match, keys[1:3]))
+        if is_named and (has_tile or (_is_like(second, _VERBS) and not second.startswith("play"))):
             return True
         is_value = second in self._seats or second in PRESETS or _is_points(second)
-        if is_value and _is_like(first, (*HEADINGS, "totals", "winner")):
+        if is_value and _is_like(first, (*HEADINGS, "totals", "winner", "starter", "first")):
             return True
-        is_rules = len(keys) < 4 and not PRESETS.keys().isdisjoint(keys) and "rules" in keys
+        is_rules = bool(PRESETS.keys() & keys) and {*keys} <= {*PRESETS, "house", "rules"}
         return is_rules or self._count_scores(keys) > 1
 
     def _tells(self, line: Line) -> bool:
@@ -196,6 +199,7 @@ class TypedText:
             return True
         has_number = any(map(_is_points, keys))
         has_claim = any(kind in (*_STATEMENTS, "out", "passed") for kind in kinds)
+        has_claim = has_claim and (bool(names) or "starts" not in kinds)
         if (has_claim or _TELLING.intersection(keys)) and (names or has_number or not keys[1:]):
             return True
         is_counted = has_number and keys[0] in names
@@ -214,7 +218,10 @@ class TypedText:
             is_placed = not kept or before in _ON or _is_points(after)
             is_placed = is_placed or _VERBS.get(after) in _CLAIMS or before.startswith("winner")
             is_placed = is_placed or (len(kept) == 1 and before in _VERBS.keys() - self._seats)
-            if key not in _FILLERS or (key in self._seats and is_placed):
+            is_filler = key in _FILLERS or (key, after) == ("to", "start")
+            # In `wins the round with 0`, the number is not the round's.
+            is_filler = is_filler or (key == "with" and not _is_points(after))
+            if not is_filler or (key in self._seats and is_placed):
                 kept.append(word)
         return kept
 
@@ -237,6 +244,8 @@ class TypedText:
             self._read_hand(number, text, as_hand)
         elif _VERBS.get(heading) in ("score", "total"):
             self._read_scores(line, _VERBS[heading], rest)
+        elif heading == "points" and heading not in self._seats:
+            self._read_scores(line, "score", rest)
         elif heading == "final" and _VERBS.get(second) in ("score", "total"):
             self._read_scores(line, "total", rest[1:])
         elif heading in ("winner", "winners") and rest:
@@ -379,7 +388,10 @@ class TypedText:
             key, following = word.casefold(), "".join(words[:1]).casefold()
             action = Action(number, line, seat, _VERBS.get(key, "played"), follows=bool(actions))
             last = actions[-1] if actions else None
-            if key in (*_ON, "last") or (key in MEXICAN_WORDS and key not in self._seats):
+            if key == "to" and last and last.kind == "wins" and len(self.names) == 2:
+                other = 1 - (last.seat or 0)  # As in `Ann wins 0 to 8`.
+                actions.append(_claim(last._replace(seat=other, kind="trails"), word, words))
+            elif key in (*_ON, "last") or (key in MEXICAN_WORDS and key not in self._seats):
                 if last is None or last.tile is None:
                     raise ValueError(f"`{word}` belongs after a tile")
                 if last.kind == "drew":  # `draws 9-3@m` draws the tile and plays it.
@@ -392,6 +404,8 @@ class TypedText:
             elif actions and key in self._seats and _VERBS.get(following) in ("score", "total"):
                 seat = self._seats[key]
             elif key not in _VERBS:
+                if _is_points(key):
+                    raise ValueError(f"'{key}' is not a tile; write 6-5, or `Ann scores {key}`")
                 if not any(map(str.isdigit, key)):
                     raise ValueError(f"`{word[:40]}` is no tile and no action; {_REMARK}")
                 actions.append(action._replace(tile=read_tile(word)))
@@ -440,9 +454,11 @@ def _claim(action: Action, verb: str, words: list[str]) -> Action:
         raise ValueError(f"say who, as in `Ann {verb}`; {_REMARK}")
     if action.kind == "wins" and words and words[0].casefold() in ("round", "hand", "game"):
         action = action._replace(prize="game" if words.pop(0).casefold() == "game" else "round")
-        if words and _is_points(words[0]) and action.prize == "round":
-            raise ValueError("write `Ann wins the round` below that round, with no number")
-    if action.kind in ("score", "total") or (action.kind == "wins" and words):
+        if action.prize == "round" and words and is_number(words[0]):
+            action = action._replace(prize=f"round {int(words.pop(0))}")
+    if words[1:] and words[0].casefold() == "with":
+        del words[0]
+    if action.kind in ("score", "total", "trails") or (action.kind == "wins" and words):
         action = action._replace(points=_points(words.pop(0) if words else verb))
     return action
 

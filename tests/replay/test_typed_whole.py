@@ -129,6 +129,9 @@ def test_what_cannot_be_understood_is_refused_with_its_line(text, message):
         (FRIDAY + "Ann scores 0, Bob scores 5", 23),
         (FRIDAY + "Final score: Ann 0, Bob 5", 24),
         (FRIDAY + "Winner: Bob", 24),
+        (FRIDAY + "Ann wins 0 to 5", 24),
+        (FRIDAY + "Bob wins round 1", 20),
+        (FRIDAY + "Points: Ann 0, Bob 5", 23),
         (FRIDAY + "Ann wins with 3 points", 24),
         (FRIDAY + "Bob went out", 20),
         (FRIDAY + "Bob's marker off", 13),
@@ -151,6 +154,7 @@ def test_a_false_claim_fails_by_its_rule(text, rule):
             f"Score sheet for Ann and Bob, 12 March\n{FRIDAY}Good game, Bob!\nSee you at 8",
             [1, 10, 11],
         ),
+        (f"Ann played well\n{FRIDAY}Ann wins 0 to 8\nAnn won round 1 with 0 points", [1]),
         (f"Ann starts\n{FRIDAY}Ann is out and wins", []),
         (FRIDAY.replace("Ann 6-5\n", "Ann starts with 6-5\n").replace("@m", " MT"), []),
         (FRIDAY.replace("Ann 1-3", "Ann goes out with 1-3") + "scores 0 8\nscores 0 8", []),
@@ -307,6 +311,7 @@ class Typist:
             elif event.kind == "passed":
                 # Whoever chose not to play, and did not draw, has to be written down.
                 is_chosen = events[at - 1].kind == "declined" and events[at - 2].kind != "drew"
+                # So has a pass that nobody else's play or draw shows.
                 is_next = not later or later[0].seat == event.seat
                 verb = chance.choice(["passes", "knocks", "can't play"])
                 self.add(
