@@ -261,8 +261,10 @@ class TypedGame:
         self._timeline.add(round)
         try:
             self._check_engine(round, *_engine_line(typed))
+            has_started = False
             for index, action in enumerate([*typed.actions, None]):
-                if round.turn or round.is_over:
+                if not has_started and (round.turn or round.is_over):
+                    has_started = True
                     self._check_starter(typed, round.round, round.starter)
                 if action is not None:
                     self._take(round, action, unknown, index)

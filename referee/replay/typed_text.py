@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from itertools import islice, pairwise
+from itertools import dropwhile, islice, pairwise
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
@@ -100,6 +100,8 @@ class TypedRound:
         #: Who is said to start and to win, and the scores and totals, one for each seat.
         self.claims: list[Action] = []
         self.scores: dict[int | None, Action] = {}
+        #: Whether more is typed than the hunt for the engine and its laying.
+        self.is_under_way = False
 
     @property
     def is_blank(self) -> bool:
@@ -232,7 +234,9 @@ class TypedText:
         is_deed = second not in self._seats and (second in _VERBS or TILE_LIKE.match(second))
         if heading in self._seats and (is_deed or as_hand):
             heading = ""  # A player may be called Round or Hand.
-        if heading in ("players", "rules") and any(not r.is_blank or r.scores for r in self.rounds):
+        if heading in ("players", "rules") and any(
+            r.hands or r.actions or r.scores for r in self.rounds
+        ):
             raise ValueError(f"the `{heading}` line belongs before the first round")
         if heading == "rules":
             self._read_rules([word.casefold() for word in rest])
@@ -249,8 +253,10 @@ class TypedText:
         elif heading == "final" and _VERBS.get(second) in ("score", "total"):
             self._read_scores(line, "total", rest[1:])
         elif heading in ("winner", "winners") and rest:
-            for name in self._without_fillers(words)[1:] if len(rest) > 1 else rest:
-                self._read_actions(line, [name, "wins"])
+            rest = self._without_fillers(words)[1:] or rest
+            more = list(dropwhile(lambda word: word.casefold() != "with", rest))
+            for name in rest[: len(rest) - len(more)] or rest:
+                self._read_actions(line, [name, "wins", *more])
         elif heading != "players":
             self._read_actions(line, words)
 
@@ -287,7 +293,7 @@ class TypedText:
         actions = self._actions(line.number, line.text, words)
         if actions[0].kind in ("out", "unmarked"):  # As in `Ann goes out with 1-3`.
             actions.append(actions.pop(0))
-        if actions[0].kind == "starts" and self.rounds and _is_under_way(self.rounds[-1]):
+        if actions[0].kind == "starts" and self.rounds and self.rounds[-1].is_under_way:
             if actions[1:]:
                 raise ValueError("`starts` says who has the first turn of a round; leave it out")
             self._begin_round(line.number)
@@ -300,13 +306,15 @@ class TypedText:
         round = self.rounds[-1]
         if action.kind == "score" and (earlier := round.scores.get(action.seat)):
             is_repeated = earlier.points == action.points
-            if round.is_blank and not self._is_headed:
+            if not self._is_headed and round.is_blank:
                 round = self._begin_round(action.line)
             elif not is_repeated:
                 reason = f"line {earlier.line} gives this round other scores; delete one of the two"
                 raise ValueError(f"{reason}, or begin the next round with a line like `round 2`")
         if action.kind == "score":
             round.scores[action.seat] = action
+        if action.kind in ("score", "played"):
+            round.is_under_way |= action.tile is None or not action.tile.is_double
         (round.claims if action.kind in _CLAIMS else round.actions).append(action)
 
     def _begin_round(self, number: int) -> TypedRound:
@@ -461,12 +469,6 @@ def _claim(action: Action, verb: str, words: list[str]) -> Action:
     if action.kind in ("score", "total", "trails") or (action.kind == "wins" and words):
         action = action._replace(points=_points(words.pop(0) if words else verb))
     return action
-
-
-def _is_under_way(round: TypedRound) -> bool:
-    """Whether more has happened than the hunt for the engine and its laying."""
-    plays = [action.tile for action in round.actions if action.kind == "played" and action.tile]
-    return bool(round.scores or plays[1:] or (plays and not plays[0].is_double))
 
 
 def _is_points(word: str) -> bool:

@@ -129,6 +129,7 @@ def test_what_cannot_be_understood_is_refused_with_its_line(text, message):
         (FRIDAY + "Ann scores 0, Bob scores 5", 23),
         (FRIDAY + "Final score: Ann 0, Bob 5", 24),
         (FRIDAY + "Winner: Bob", 24),
+        (FRIDAY + "Winner: Ann with 3 points", 24),
         (FRIDAY + "Ann wins 0 to 5", 24),
         (FRIDAY + "Bob wins round 1", 20),
         (FRIDAY + "Points: Ann 0, Bob 5", 23),
