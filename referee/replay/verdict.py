@@ -196,8 +196,6 @@ class Verdict:
         game = self.replay or self.typed
         if game is None or self.status == Status.FAILED:
             return []
-        if isinstance(game, TypedGame):
-            return game.findings
         return findings_of(game, [name for name, matches in self.matches.items() if matches])
 
     @property

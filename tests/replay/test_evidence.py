@@ -185,5 +185,5 @@ def test_a_void_game_is_called_void():
 
 def test_a_forced_pass_is_not_called_a_foul():
     text = FRIDAY.replace("6-4 4-1", "4-4 4-1").partition("Bob 6-4@m")[0] + "Bob draws 0-0"
-    why = run_json("replay", "-", "--why", "pass", input=text, status=1)["why"]
+    why = run_json("replay", "-", "--at", "1:2.2", "--why", "pass", input=text, status=1)["why"]
     assert (why["legal"], why["rule"]) == (True, 12)

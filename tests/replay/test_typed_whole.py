@@ -338,7 +338,9 @@ def why(text, move):
     return report(verdict, index_of(verdict, None, "--why"), None, move)
 
 
-@pytest.mark.parametrize("seed", range(48))
+@pytest.mark.parametrize(
+    "seed", [*range(16), *[pytest.param(seed, marks=pytest.mark.slow) for seed in range(16, 120)]]
+)
 def test_any_style_gets_the_engines_scores_and_answers_and_any_lie_fails(seed):
     typist = Typist(seed)
     chance, results = typist.chance, typist.game.results
