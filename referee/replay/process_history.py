@@ -58,7 +58,8 @@ def input_for_new_process(
         else:
             own = {option.name.lower() for option in player.options}
             shared = [each for each in player.options_if_offered if each.name.lower() not in own]
-            yield from map(format_message, (Hello(), *shared, *player.options))
+            yield format_message(Hello())
+            yield from map(format_message, (*shared, *player.options))
         if history is None:
             warn(
                 "The seat's process had played earlier games, which this file does not give. So "
