@@ -87,17 +87,25 @@ class Entrant(NamedTuple):
         if self.entry is not None:
             yield from (self.entry.sha256, self.entry.sha256_with_outputs())
             return
-        program, files, paths = self.program, self.files(), paths_of(self.program)
-        data = [name for name in files if paths[name] in dict(program.data)]
+        paths = paths_of(self.program)
+        data = [name for name, path in paths.items() if path in dict(self.program.data)]
         sizes = sorted(range(len(data) + 1), key=lambda size: min(size, len(data) - size))
-        yield self.fingerprint
-        for unnoted in islice(chain(*[combinations(data, size) for size in sizes]), _MOST_TRIES):
-            words, whole = shlex.split(program.description), [paths[name] for name in unnoted]
-            for place, word in enumerate(program.argv[1:], 1 - len(program.argv)):
-                if path_of(word, program) in whole:
-                    words[place] = word
-            noted = {name: each for name, each in files.items() if name not in unnoted}
-            yield fingerprint_of(noted, shlex.join(words))
+        choices = chain.from_iterable(combinations(data, size) for size in sizes)
+        yield from (
+            self.fingerprint_without(names, paths) for names in islice(choices, _MOST_TRIES)
+        )
+
+    def fingerprint_without(self, names: Sequence[str], paths: Mapping[str, str]) -> str:
+        """What it would be without some of its data. `paths` are as from `paths_of`."""
+        program, absent = self.program, [paths[name] for name in names]
+        if self.entry is not None or not names:
+            return self.entry.sha256 if self.entry else self.fingerprint
+        words, hashes = shlex.split(program.description), dict((*program.watched, *program.data))
+        for place, word in enumerate(program.argv[1:], 1 - len(program.argv)):
+            if path_of(word, program) in absent:
+                words[place] = word
+        files = {n: hashes[path] for n, path in paths.items() if path in hashes and n not in names}
+        return fingerprint_of(files, shlex.join(words))
 
     def ready(self, builder: Builder) -> Program:
         """The program to seat. An entry is built, unless its build has been kept."""

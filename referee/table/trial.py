@@ -84,9 +84,12 @@ def resumable(
         return as_then if recorded is None or recorded in entrant.old_fingerprints() else None
     now, until = entrant.listing(), os.path.getmtime(path)
     files = now.files if recorded == entrant.fingerprint else kept_files(recorded)
+    paths = paths_of(program)
+    data = [name for name, path in paths.items() if path in dict(program.data)]
+    if files is None and data and recorded == entrant.fingerprint_without(data, paths):
+        files = {name: each for name, each in now.files.items() if name not in data}
     if not program.home or files is None:
         return entrant if recorded == entrant.fingerprint else None
-    paths = paths_of(program)
     older = {name: it for name, it in now.nearby.items() if _changed_at(paths[name]) <= until}
     was = Listing(files, older)
     found = recognised(entrant, recorded, was, is_confined=is_confined, until=until)
@@ -149,6 +152,10 @@ class _Judge:
             is_kept = name in before and os.path.exists(paths[name])
             if name in self.writes | self._made or (not is_kept and _shape(name) in self.writes):
                 return False
+            # A database has side files, and a draft or a lock is empty or gone in a moment.
+            is_side = name.startswith(tuple(each + joint for each in self.writes for joint in "-."))
+            if name not in before and (is_side or not head(paths[name], 1)):
+                return False
             return name in named or _shape(name) not in self._unread
 
         changed = list(filter(counts, changed))
@@ -169,16 +176,16 @@ class _Judge:
         """Returns whether this file system shows what was read."""
         before = {**self.was.nearby, **self.was.files}
         gone = [name for name in changed if not os.path.exists(paths[name])]
-        new = [name for name in changed if name not in (*before, *gone)]
+        new = paths.keys() - before.keys() - {*gone}
         born = {name for name in new if _changed_at(paths[name]) <= self._until}
         with _Copy(program, paths) as copy:
             copy.add(name for name in paths if name not in new)
-            if new or gone:
+            if gone or not new.isdisjoint(changed):
                 # A cache may be written only when it is missing.
                 made = copy.play()[1]
                 self._made |= made & born
                 self._made |= {n for n in made & {*gone} if mark_of(copy.path(n)) == before.get(n)}
-                copy.add(new, empty=gone)
+            copy.add(new, empty=gone)
             read, written = copy.play()
         self.writes |= written | {_shape(name) for name in written - paths.keys()}
         if read is None:

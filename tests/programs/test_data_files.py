@@ -99,6 +99,7 @@ def test_code_that_is_loaded_under_a_worked_out_name_counts():
     [
         "cat memo.json >&2; echo $$ > memo.json",
         "echo $$ >> HERE/memo.json",
+        "echo $$ > memo.json; [ -e $0.on ] && echo $$ > memo.json-journal; : > $0.on",
         "echo $$ > logs/game-$$.txt",
         "[ -e table.bin ] || echo $$ > table.bin; cat table.bin >&2",
     ],
@@ -173,6 +174,13 @@ def test_a_game_resumes_after_its_bot_has_written_but_not_after_training():
         assert "other files" in run("resume", "g", status=2).stderr
     write(files)
     write({"g": start})
+    run("resume", "g")
+
+
+def test_a_game_resumes_after_its_bot_has_begun_a_diary():
+    write({"a.sh": shell("a", "echo $$ >> diary.txt")})
+    run("a.sh", "greedy", *SHORT, "--log", "g")
+    write({"g": "".join(Path("g").read_text().splitlines(keepends=True)[:40])})
     run("resume", "g")
 
 
