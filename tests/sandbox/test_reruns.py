@@ -23,18 +23,7 @@ for words in map(str.split, sys.stdin):
     elif words[0] in ("mti", "isready"):
         print("mtiok" if words[0] == "mti" else "readyok", flush=True)
 """
-SHORT = [
-    "--rule",
-    "rounds=1",
-    "--rule",
-    "set=6",
-    "--rule",
-    "hand=4",
-    "--seed",
-    "again",
-    "--movetime",
-    60_000,
-]
+SHORT = ["--rule", "rounds=1", "--seed", "again", "--movetime", 60_000]
 BOX = ["--sandbox", "--sandbox-memory", 300]
 
 
