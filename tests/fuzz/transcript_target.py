@@ -27,8 +27,8 @@ def check_file(data):
     It verifies only if its seal is right, and nothing that is printed of it is a control character.
     Returns what the file came to.
     """
-    text = decode(data)
     try:
+        text = decode(data, "game")
         with patch.object(verdicts, "read_text", lambda path, limit: text):
             verdict = verdicts.Verdict("game")
     except verdicts.IsExcerpt as found:
