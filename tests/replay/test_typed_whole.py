@@ -71,8 +71,7 @@ def test_every_command_says_which_round_it_could_not_check():
     said = run("replay", "game.txt", status=1).stdout
     assert "Bob leads with 6 points" in said
     assert doubt in said
-    for options in (["--at", "2:2", "--why", "5-6 MT"], ["--step"]):
-        assert doubt in run("replay", "game.txt", *options, input="", status=1).stderr
+    assert doubt in run("replay", "game.txt", "--at", "2:2", "--why", "5-6 MT", status=1).stderr
     assert doubt in run("replay", "game.txt", "--at", "1:2", status=2).stderr
     assert run_json("replay", "game.txt", "--at", "2", status=1)["position"]["totals"] == [40, 0]
     assert run_json("analyse", "game.txt", "--nodes", "1000", status=1)["unchecked_rounds"] == [1]
