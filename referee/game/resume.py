@@ -8,7 +8,7 @@ from mexican_train.bots.catalogue import SUMMARIES
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.transcript import Header, TranscriptError
 from mexican_train.referee.contest.store.logs import is_results_file
-from mexican_train.referee.files import read_text, write_file
+from mexican_train.referee.files import decode, read_bytes, write_file
 from mexican_train.referee.game.hosting import HostedGame, HostOptions, host_game
 from mexican_train.referee.game.local_key import is_signed_here
 from mexican_train.referee.programs.command import builtin
@@ -37,7 +37,8 @@ def resume_game(path: str, bots: Sequence[str], hosting: HostOptions) -> HostedG
     if is_results_file(path):
         raise InputError(f"{path} is a results file; to resume it, repeat the command that made it")
     log = LogFile.reopen(path)
-    text = read_text(path, MAX_TRANSCRIPT)
+    # A crash may cut the last line, which is written again, in the middle of a character.
+    text = decode(read_bytes(path, MAX_TRANSCRIPT).rstrip(bytes(range(0x80, 0x100))), path)
     replay = _unfinished_replay(path, text)
     key = _same_key(replay.header, hosting.sign, path)
     match = replay.match

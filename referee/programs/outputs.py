@@ -14,13 +14,12 @@ _LITTER = re.compile(
 _NAME = re.compile(r"(?s).*\.mtlog(\.gz)?|\.mt-referee-\w+\.tmp")
 _SIDE_FILE = re.compile(r"-(wal|shm|journal|lock|spare|spare-next)$")
 #: How each kind begins, in every release. A spreadsheet that saves a CSV drops its quotes.
-_START = re.compile(
+_START = (
     rb"(\xef\xbb\xbf)?(\s*#[^\n]*\n)*+\s*mt(log|suite) \d"
     rb'|(\xef\xbb\xbf)?"?(name\W+place\W+games|role\W+name\W+verdict|generation\W+trial)"?[,;]'
     rb"|<!DOCTYPE html>\s+<!-- [^\n]* written by mt-referee\. -->"
     rb'|\{\s+("beacon": [^\n]*\s+)?"mt_referee_commitment":'
-    rb'|\{"version":\d+,"game":[^,]*,"player":',
-    re.DOTALL,
+    rb'|\{"version":\d+,"game":[^,]*,"player":'
 )
 
 
@@ -31,7 +30,7 @@ def is_litter(name: str) -> bool:
 def is_output(path: str) -> bool:
     """Whether it is a results file, transcript, CSV, page, commitment, suite or export."""
     is_named_so = _NAME.fullmatch(os.path.basename(path))
-    return bool(is_named_so or _START.match(head(path, 1024))) or is_results_file(path)
+    return bool(is_named_so or re.match(_START, head(path, 1024))) or is_results_file(path)
 
 
 def is_ours(path: str) -> bool:

@@ -1,6 +1,5 @@
 """A bot that has been found and fingerprinted, and is yet to be built."""
 
-import json
 import os
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
@@ -112,6 +111,8 @@ class Entrant(NamedTuple):
         for note in self.notes:
             builder.warn(note)
         if self.program.data:
+            import json
+
             # A transcript has only the fingerprint, and the bot may go on to write some of these.
             with suppress(InputError):
                 write_file(_kept_path(self.fingerprint), json.dumps(self.files()).encode())
@@ -131,6 +132,8 @@ class Entrant(NamedTuple):
 
 def kept_files(fingerprint: str) -> dict[str, str] | None:
     """The files of a bot with data that has been made ready on this machine."""
+    import json
+
     with suppress(InputError, ValueError, TypeError):
         return dict(json.loads(read_text(_kept_path(fingerprint), 1 << 24)))
     return None

@@ -264,7 +264,11 @@ class _Copy:
             untimed=False,
             awaits_debugger=False,
         )
-        _play_a_game(bot)
+        try:
+            _play_a_game(bot)
+        except BotDidNotStart:
+            if _starts(self._program):  # The copy lacks something, so it shows nothing.
+                raise
         after = self._statuses()
         written = before.keys() ^ after.keys()
         written |= {p for p in before.keys() - written if _stamp(before[p]) != _stamp(after[p])}
@@ -304,6 +308,13 @@ def _play_a_game(bot: Program) -> None:
         table.play(lambda text: None, live=False, dismiss=True)
     finally:
         close_seats(table.seats, politely=False)
+
+
+def _starts(bot: Program) -> bool:
+    with suppress(BotDidNotStart):
+        Seating().check([bot._replace(options=(), options_if_offered=(), watched=())], 1)
+        return True
+    return False
 
 
 def _may_be_data(name: str, path: str, scripts: Sequence[str], own: Sequence[str]) -> bool:
