@@ -20,8 +20,9 @@ GAME = ["--seed", "s", "--rule", "rounds=3", "--movetime", "60000"]
 def stuck_game(*more):
     """A game that waits for a bot which, behind a wrapper script, has left a daemon."""
     pids = Path("pids").absolute()
-    Path("misdeed").write_text("daemon-then-hang")
-    command = bot("MISDEED", 20, f"pids={pids}").replace("MISDEED", '"$(cat misdeed)"')
+    # Under another name, changing this file would make it another bot.
+    Path("misdeed.log").write_text("daemon-then-hang")
+    command = bot("MISDEED", 20, f"pids={pids}").replace("MISDEED", '"$(cat misdeed.log)"')
     Path("wrapper.sh").write_text(f"{command}\necho done >&2\n")
     referee = subprocess.Popen(
         [*COMMAND, "wrapper.sh", "random", *GAME, "--log", "g.mtlog", *more],
@@ -32,7 +33,7 @@ def stuck_game(*more):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     wait_until(lambda: len(read_pids(pids)) == 2)
-    Path("misdeed").write_text("none")
+    Path("misdeed.log").write_text("none")
     return referee
 
 

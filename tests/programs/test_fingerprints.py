@@ -62,7 +62,7 @@ EVENT = (*SHORT, "--jobs", 1, "--games", 2, "--players", 2)
         ("nice -n 5 ./a", {"a": "#!/bin/sh"}, "a"),
         ("sh -c './a 2> x.txt'", {"a": "#!/bin/sh", "x.txt": ""}, "a x.txt"),
         ("W=w.bin ./a --book=b", {"a": "#!/bin/sh", "w.bin": "", "b": "", "c": ""}, "a b w.bin"),
-        ("./a", {"a": b"#!\0w.bin\0a.c\0", "w.bin": "", "a.c": ""}, "a w.bin"),
+        ("nice ./a", {"a": b"#!\0w.bin\0a.c\0", "w.bin": "", "a.c": ""}, "a w.bin"),
         ("bot.py", {"bot.py": "open(f'{n}.npy')", "w/1.npy": "", "a.txt": ""}, "bot.py w/1.npy"),
         *[
             ("bot.py", {"bot.py": line, name: ""}, f"bot.py {name}")
