@@ -19,8 +19,8 @@ GAME = ["--seed", "s", "--rule", "rounds=3", "--movetime", "60000"]
 
 def stuck_game(*more):
     """A game that waits for a bot which, behind a wrapper script, has left a daemon."""
-    pids = Path("pids").absolute()
-    # Under another name, changing this file would make it another bot.
+    # Under other names, a change to these files would make it another bot.
+    pids = Path("pids.log").absolute()
     Path("misdeed.log").write_text("daemon-then-hang")
     command = bot("MISDEED", 20, f"pids={pids}").replace("MISDEED", '"$(cat misdeed.log)"')
     Path("wrapper.sh").write_text(f"{command}\necho done >&2\n")
@@ -51,7 +51,7 @@ def test_a_signal_leaves_no_bot_and_a_game_that_resumes(number, status):
     errors = referee.communicate()[1]
     assert referee.returncode == status
     assert ("mt-referee resume g.mtlog" in errors) == (number != signal.SIGKILL)
-    assert_all_gone("pids", 2)
+    assert_all_gone("pids.log", 2)
     assert run_json("replay", "g.mtlog", status=1)["status"] == "unfinished"
 
     os.mkdir("elsewhere")
