@@ -2,13 +2,14 @@
 
 import math
 import os
+from codecs import BOM_BE, BOM_LE
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.timing import MARGIN
-from mexican_train.referee.files import read_text
+from mexican_train.referee.files import decode, read_bytes
 
 MAX_SEED = 4096
 _A_DAY = 86_400
@@ -19,12 +20,20 @@ def choose_seed(seed: str | None, seed_file: str | None) -> str:
     if seed is not None and seed_file is not None:
         raise InputError("give --seed or --seed-file, not both")
     if seed_file is not None:
-        seed = read_text(seed_file, 64 << 10).strip()
+        seed = _read_seed(seed_file)
     if seed is None:
         return os.urandom(16).hex()
     if not 0 < len(seed) <= MAX_SEED:
         raise InputError(f"a seed has 1 to {MAX_SEED} characters, not {len(seed)}")
     return seed
+
+
+def _read_seed(path: str) -> str:
+    data = read_bytes(path, 64 << 10)
+    # Random bytes are a seed too, and which one must never depend on a library's guess.
+    if data.decode("utf-8", "ignore").encode() != data and data[:2] not in (BOM_LE, BOM_BE):
+        data = data.decode("cp1252", "replace").encode()
+    return decode(data, path).strip()
 
 
 class Clocks(NamedTuple):

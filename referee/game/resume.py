@@ -8,7 +8,7 @@ from mexican_train.bots.catalogue import SUMMARIES
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.transcript import Header, TranscriptError
 from mexican_train.referee.contest.store.logs import is_results_file
-from mexican_train.referee.files import decode, read_bytes, write_file
+from mexican_train.referee.files import write_file
 from mexican_train.referee.game.hosting import HostedGame, HostOptions, host_game
 from mexican_train.referee.game.local_key import is_signed_here
 from mexican_train.referee.programs.command import builtin
@@ -16,7 +16,7 @@ from mexican_train.referee.programs.find import find_again, find_entrants
 from mexican_train.referee.programs.program import recorded_fingerprint
 from mexican_train.referee.programs.roster import Entrant, make_ready
 from mexican_train.referee.replay.notes import resumed_note
-from mexican_train.referee.replay.replay import MAX_TRANSCRIPT, Replay
+from mexican_train.referee.replay.replay import Replay, read_log
 from mexican_train.referee.replay.status import Status
 from mexican_train.referee.seat_names import seat_word
 from mexican_train.referee.signing.games import SIGNER_TAG
@@ -37,8 +37,7 @@ def resume_game(path: str, bots: Sequence[str], hosting: HostOptions) -> HostedG
     if is_results_file(path):
         raise InputError(f"{path} is a results file; to resume it, repeat the command that made it")
     log = LogFile.reopen(path)
-    # A crash may cut the last line, which is written again, in the middle of a character.
-    text = decode(read_bytes(path, MAX_TRANSCRIPT).rstrip(bytes(range(0x80, 0x100))), path)
+    text = read_log(path)
     replay = _unfinished_replay(path, text)
     key = _same_key(replay.header, hosting.sign, path)
     match = replay.match

@@ -17,7 +17,7 @@ from mexican_train.protocol.transcript import (
     numbered_lines,
     read_header,
 )
-from mexican_train.referee.files import read_text
+from mexican_train.referee.files import decode, read_bytes
 from mexican_train.referee.replay.discrepancy import Discrepancy, mismatch, objection_to_record
 from mexican_train.referee.replay.mail import unpack
 from mexican_train.referee.replay.notes import Asked, BadNote, NoteReader
@@ -32,6 +32,14 @@ _HEADER_RECORDS = ("players", "rules", "seed", "commit")
 _FATAL_FAULTS = (FaultKind.TIMEOUT, FaultKind.EXIT, FaultKind.FLOOD)
 #: The microseconds that an answer in the referee's last two looks at the pipe can be charged.
 _LAST_LOOKS = 24_000
+
+
+def read_log(path: str) -> str:
+    data = read_bytes(path, MAX_TRANSCRIPT)
+    if data.startswith(b"mtlog"):
+        # A crash may cut the last line inside a character, and the rest is still UTF-8.
+        data = data.rstrip(b"\0").rstrip(bytes(range(0x80, 0x100)))
+    return decode(data, path)
 
 
 class Replay:
@@ -78,7 +86,7 @@ class Replay:
 
     @classmethod
     def of_file(cls, path: str) -> "Replay":
-        return cls(unpack(read_text(path, MAX_TRANSCRIPT)).text)
+        return cls(unpack(read_log(path)).text)
 
     def run(self) -> "Replay":
         for _ in self.steps():

@@ -13,7 +13,6 @@ from mexican_train.protocol.transcript import (
     TranscriptError,
     numbered_lines,
 )
-from mexican_train.referee.files import read_text
 from mexican_train.referee.findings import Claim, Finding, findings_as_json
 from mexican_train.referee.replay.discrepancy import Discrepancy
 from mexican_train.referee.replay.excerpt import Excerpt, is_excerpt
@@ -22,7 +21,7 @@ from mexican_train.referee.replay.moments import Moment, moments_of, seen_by, tu
 from mexican_train.referee.replay.notebook import MAX_LINE, Line, read_lines
 from mexican_train.referee.replay.pasted_position import is_position
 from mexican_train.referee.replay.proof import findings_of
-from mexican_train.referee.replay.replay import MAX_TRANSCRIPT, Replay
+from mexican_train.referee.replay.replay import Replay, read_log
 from mexican_train.referee.replay.status import Status
 from mexican_train.referee.replay.typed_game import UNCHECKED, TypedGame
 from mexican_train.referee.replay.typed_text import MAX_TYPED, is_typed
@@ -80,7 +79,7 @@ class Verdict:
         self.is_void = False
         #: The seat whose knowledge it is narrowed to, if any.
         self.viewer: int | None = None
-        whole = read_text(path, MAX_TRANSCRIPT) if text is None else text
+        whole = read_log(path) if text is None else text
         text, left_out = unpack(whole)
         #: The numbers of the lines around the game, which are not checked.
         self.left_out = list(left_out)

@@ -307,11 +307,18 @@ def test_a_game_that_is_cut_inside_a_character_resumes():
     call("play", "José=greedy", "random", *SHORT, "--log", "whole")
     lines = Path("whole").read_bytes().splitlines(keepends=True)
     Path("cut").write_bytes(b"".join(lines[:-20]) + "~ info 0 string é".encode()[:-1])
-    assert call_json("replay", "cut", status=1)["status"] == "unfinished"
+    report = call_json("replay", "cut", status=1)
+    assert (report["status"], report["players"][0]["name"]) == ("unfinished", "José")
     call("resume", "cut")
     whole, cut = call_json("replay", "whole"), call_json("replay", "cut")
     assert cut["digest"] == whole["digest"]
     assert "José" in Path("cut").read_text()
+
+
+def test_a_seed_file_of_random_bytes_keeps_its_seed():
+    Path("seed").write_bytes(b"a\x81\xe9\r\x90b")
+    report = call_json("play", "greedy", "random", "--seed-file", "seed", "--rule", "rounds=1")
+    assert report["seed"] == "a\ufffd\xe9\n\ufffdb"
 
 
 def test_finished_files_are_synced_with_their_folder(monkeypatch):

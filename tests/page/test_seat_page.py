@@ -7,7 +7,6 @@ from mexican_train.referee.replay.verdict import Verdict
 from tests.page.browsing import follow, place, probe
 from tests.replay.twins import twins
 
-
 #: Pair 3 begins with a pass. In pair 31 a turn that is ended by choice closes a double.
 PAIRS = [
     (3, True),

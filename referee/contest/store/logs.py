@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.contest.store.rulings import RulingKind
-from mexican_train.referee.files import read_text
 from mexican_train.referee.plural import counted
-from mexican_train.referee.replay.replay import MAX_TRANSCRIPT
+from mexican_train.referee.replay.replay import read_log
 from mexican_train.referee.replay.several import Unreadable
 from mexican_train.referee.replay.suite import Case, is_suite, read_suite
 from mexican_train.referee.replay.verdict import Verdict
@@ -108,7 +107,7 @@ def suites_in(files: Iterable[LoggedGame | Unreadable]) -> dict[str, list[Case]]
 def games_of(path: str, game: int | None = None, seat: str | None = None) -> Iterator[LoggedGame]:
     """The games of a LOG. Of a results file, `game` chooses one, or `seat` those of one bot."""
     if not is_results_file(path):
-        text = read_text(path, MAX_TRANSCRIPT)
+        text = read_log(path)
         if game is not None:
             raise InputError(f"--game is for a results file, and {path} is not one")
         yield LoggedGame(path, text)
