@@ -11,9 +11,14 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.programs.cache import cache_home
 from mexican_train.referee.programs.fingerprint import hash_file
 from mexican_train.referee.programs.interpreters import is_venv
-from mexican_train.referee.programs.outputs import head, is_litter, is_output, is_results_file
+from mexican_train.referee.programs.outputs import (
+    is_litter,
+    is_output,
+    is_results_file,
+    is_saved_output,
+    mentions,
+)
 from mexican_train.referee.programs.sources import code_in, starts_a_program
-from mexican_train.referee.system.streams import was_redirected_to
 
 MAX_FILES = 20_000
 MAX_BYTES = 1 << 30
@@ -43,20 +48,15 @@ def entry_files(folder: str, needed: str = "", *, with_outputs: bool = False) ->
             return True
         if is_litter(item.name) or (not with_outputs and is_output(item.path)):
             return item.name not in needed
-        if not with_outputs and was_redirected_to(item.path):
-            redirected.append(item.path)
+        if not with_outputs and is_saved_output(item.path):
+            saved.add(item.path)
         return False
 
-    def is_named(path: str) -> bool:
-        """As when the JSON of `tune` is saved for the bot to read."""
-        name = os.fsencode(os.path.basename(path))
-        paths = (each for each in code_in(folder) if not each.endswith((".sh", "Makefile")))
-        return any(name in head(each, _MAX_SCRIPT) for each in paths)
-
-    redirected: list[str] = []
+    saved: set[str] = set()
     for name in files_in(folder, is_left_out):
-        path = os.path.join(folder, name)
-        if path not in redirected or name in needed or is_named(path):
+        # A script that runs the referee names its output too.
+        code = (each for each in code_in(folder) if not each.endswith((".sh", "Makefile")))
+        if os.path.join(folder, name) not in saved or name in needed or mentions(code, name):
             yield name
 
 

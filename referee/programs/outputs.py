@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 from mexican_train.referee.system.shortage import raise_if_shortage
 from mexican_train.referee.system.streams import was_redirected_to
 
+_MAX_CODE = 1 << 20
 #: These change when nobody has edited the bot.
 _LITTER = re.compile(
     r"(?s)\.(git|hg|svn|idea|vscode|DS_Store|(mypy|pytest|ruff)_cache)|__pycache__|__MACOSX|\._.*"
@@ -15,11 +17,14 @@ _NAME = re.compile(r"(?s).*\.mtlog(\.gz)?|\.mt-referee-\w+\.tmp")
 _SIDE_FILE = re.compile(r"-(wal|shm|journal|lock|spare|spare-next)$")
 #: How each kind begins, in every release. A spreadsheet that saves a CSV drops its quotes.
 _START = (
-    rb"(\xef\xbb\xbf)?(\s*#[^\n]*\n)*+\s*mt(log|suite) \d"
+    rb"(\xef\xbb\xbf)?(\s*#[^\n]*\n)*+\s*mtlog \d"
     rb'|(\xef\xbb\xbf)?"?(name\W+place\W+games|role\W+name\W+verdict|generation\W+trial)"?[,;]'
     rb"|<!DOCTYPE html>\s+<!-- [^\n]* written by mt-referee\. -->"
     rb'|\{\s+("beacon": [^\n]*\s+)?"mt_referee_commitment":'
-    rb'|\{"version":\d+,"game":[^,]*,"player":'
+)
+#: A suite, and the choices that `export` writes. A bot may use either as its book.
+_START_OF_DATA = (
+    rb'(\xef\xbb\xbf)?(\s*#[^\n]*\n)*+\s*mtsuite \d|\{"version":\d+,"game":[^,]*,"player":'
 )
 
 
@@ -28,13 +33,28 @@ def is_litter(name: str) -> bool:
 
 
 def is_output(path: str) -> bool:
-    """Whether it is a results file, transcript, CSV, page, commitment, suite or export."""
+    """Whether it is a results file, transcript, CSV, page or commitment."""
     is_named_so = _NAME.fullmatch(os.path.basename(path))
     return bool(is_named_so or re.match(_START, head(path, 1024))) or is_results_file(path)
 
 
+def is_saved_output(path: str) -> bool:
+    """Whether it is output of the referee's that could have been saved for a bot to read."""
+    return was_redirected_to(path) or bool(re.match(_START_OF_DATA, head(path, 1024)))
+
+
 def is_ours(path: str) -> bool:
-    return is_output(path) or was_redirected_to(path)
+    return is_output(path) or is_saved_output(path)
+
+
+def mentions(code: Iterable[str], name: str) -> bool:
+    """Whether any of the `code` spells a file's name, its top folder, or a pattern for it."""
+    folder, base = os.path.split(name)
+    forms = [re.escape(base)] + [rf"\b{re.escape(folder.split(os.sep)[0])}\b"] * bool(folder)
+    if suffix := os.path.splitext(base)[1]:
+        forms.append(rf"[*}}\"']{re.escape(suffix)}[\"']")
+    pattern = re.compile(os.fsencode("|".join(forms)))
+    return any(pattern.search(head(path, _MAX_CODE)) for path in code)
 
 
 def is_results_file(path: str) -> bool:

@@ -26,7 +26,7 @@ from mexican_train.referee.programs.fingerprint import (
     fingerprint_of,
     mark_of,
 )
-from mexican_train.referee.programs.outputs import head, is_ours
+from mexican_train.referee.programs.outputs import head, is_ours, mentions
 from mexican_train.referee.programs.program import Program, ProgramKind, recorded_fingerprint
 from mexican_train.referee.programs.roster import Entrant, kept_files
 from mexican_train.referee.programs.settle import Listing, paths_of, with_data
@@ -53,19 +53,19 @@ def recognised(
         inside = {name: each for name, each in was.files.items() if not name.startswith("../")}
         changed = _differing(inside, entry.files)
         changed = [n for n in changed if n in entry.files or not is_ours(f"{entry.folder}/{n}")]
-        judge = _Judge(
+        baseline = _Baseline(
             was._replace(files={n: each for n, each in was.files.items() if n not in inside}),
             until,
             not is_confined,
         )
-        if not (changed or is_confined) and judge.was.files != Listing.of(program).files:
+        if not (changed or is_confined) and baseline.was.files != Listing.of(program).files:
             with suppress(BuildFailed):
                 program = entrant.ready(Builder())
     else:
-        judge = _Judge(was, until, not is_confined)
-    changed, program = changed or judge.changes(program), entrant.program
+        baseline = _Baseline(was, until, not is_confined)
+    changed, program = changed or baseline.changes(program), entrant.program
     if not changed:
-        writes = tuple(sorted(judge.writes))
+        writes = tuple(sorted(baseline.writes))
         return entrant._replace(program=program._replace(fingerprint=fingerprint, writes=writes))
     if not entry and (loose := set(changed) - now.files.keys()):
         files = {name: now.nearby.get(name, "") for name in loose} | dict(now.files)
@@ -101,27 +101,29 @@ class DataWatch:
 
     def __init__(self, is_confined: bool) -> None:
         self._is_confined = is_confined
-        self._judges: dict[tuple[object, ...], _Judge] = {}
+        self._baselines: dict[tuple[object, ...], _Baseline] = {}
 
     def require_unchanged(self, program: Program) -> None:
         is_entry = program.kind == ProgramKind.ENTRY
         if not (program.data if is_entry else program.watched):
             return
         key = program.argv, program.directory, program.fingerprint
-        if (judge := self._judges.get(key)) is None:
-            judge = self._judges[key] = _Judge(Listing.of(program), math.inf, not self._is_confined)
+        if (baseline := self._baselines.get(key)) is None:
+            baseline = self._baselines[key] = _Baseline(
+                Listing.of(program), math.inf, not self._is_confined
+            )
         began = monotonic()
         marks = [mark_of(path, 0) for path, _ in (*program.data, *program.nearby)]
-        if marks == judge.marks and began < judge.search_due:
+        if marks == baseline.marks and began < baseline.search_due:
             return
         now = with_data(program)
-        judge.marks, judge.search_due = marks, began + _SEARCH_SHARE * (monotonic() - began)
-        if changed := judge.changes(now):
-            judge.marks = None
-            raise ProgramChanged.of(program, _in_words(changed, judge.was, Listing.of(now)))
+        baseline.marks, baseline.search_due = marks, began + _SEARCH_SHARE * (monotonic() - began)
+        if changed := baseline.changes(now):
+            baseline.marks = None
+            raise ProgramChanged.of(program, _in_words(changed, baseline.was, Listing.of(now)))
 
 
-class _Judge:
+class _Baseline:
     """Says which differences from the files `was` count. It remembers what it has observed."""
 
     def __init__(self, was: Listing, until: float, may_run: bool) -> None:
@@ -190,8 +192,12 @@ class _Judge:
         self.writes |= written | {_shape(name) for name in written - paths.keys()}
         if read is None:
             return False
+        # What appeared during play, and the bot names but never reads, is its own rare output.
         self.writes |= born & named - read
-        self._unread |= set(map(_shape, paths.keys() - named)) - set(map(_shape, read - named))
+        # In another game it may read other files from a folder that it names.
+        code = dict(program.watched)
+        unread = {n for n in paths.keys() - named if os.sep not in n or not mentions(code, n)}
+        self._unread |= set(map(_shape, unread)) - set(map(_shape, read - named))
         return True
 
 

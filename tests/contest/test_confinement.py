@@ -234,3 +234,10 @@ def test_an_entry_that_passes_a_classmate_off_as_its_python_is_left_out(cup):
     left_out = play("cup", "greedy", "--skip-broken")["left_out"]
     assert list(left_out) == ["spy"]
     assert "--sandbox-read" not in left_out["spy"]
+
+
+def test_a_folder_with_one_plain_hand_in_is_confined():
+    need_sandbox()
+    os.makedirs("class/alice")
+    write_bot("class/alice/bot")
+    assert play("class", "greedy")["sandbox"] is True

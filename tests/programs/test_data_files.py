@@ -301,3 +301,31 @@ class TestFilesOfTheLastRelease:
         shutil.copy(SAMPLE / "a" / "w.json", "a")
         run("resume", "game.mtlog", *self.BOTS[:3])
         run("replay", "game.mtlog")
+
+
+@pytest.mark.parametrize("bot", [".", "bot.py"])
+@pytest.mark.parametrize("line", ["open('book.jsonl')", "glob('*.jsonl')"])
+def test_an_export_that_a_bot_may_read_is_its_own(bot, line):
+    write({"bot.py": line})
+    call("play", "greedy", "random", *SHORT, "--log", "g.mtlog")
+    Path("book.jsonl").write_text(call("export", "g.mtlog").stdout)
+    assert "book.jsonl" in entrant(bot).files()
+
+
+def test_a_file_that_only_other_games_need_counts_in_a_folder_that_the_bot_names():
+    write({"b/bot.sh": shell("a", 'ls "nets" >&2'), "b/nets/multi.bin": "old"})
+    call("tournament", "b/bot.sh", "greedy", *EVENT, 2)
+    write({"b/nets/multi.bin": "new"})
+    assert "multi.bin" in refusal("tournament", "b/bot.sh", "greedy", *EVENT, 4)
+
+
+@needs_sandbox
+def test_a_bot_that_the_record_confines_has_no_trial_outside_the_sandbox():
+    mark = Path("escaped").absolute()
+    write(
+        {"b/bot.sh": shell("a", f"cat w.json >&2; touch {mark.parent}/esc''aped"), "b/w.json": "1"}
+    )
+    call("compare", "b/bot.sh", "greedy", "--sandbox", *EVENT, 2, status=1)
+    write({"b/w.json": "2"})
+    refusal("compare", "b/bot.sh", "greedy", *EVENT, 2)
+    assert not mark.exists()

@@ -10,7 +10,6 @@ from hashlib import sha256
 from typing import Any
 
 from mexican_train.engine.errors import Error
-from mexican_train.referee.contest.store.plan import sandbox_of
 from mexican_train.referee.contest.store.programs import as_recorded
 from mexican_train.referee.contest.store.programs import changes as changed_programs
 from mexican_train.referee.contest.store.results_file import ContestKind, ResultsFile
@@ -96,7 +95,6 @@ def _changes_since(
         with ResultsFile(path) as results:
             if results.fact("outcome") is not None:
                 return None
-            is_confined = is_confined or sandbox_of(results) is not None
             entrants = as_recorded(results, entrants, is_confined=is_confined)
             return changed_programs(results, results.settings["bots"], entrants)
     except (Error, AttributeError, LookupError, TypeError):

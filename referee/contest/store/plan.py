@@ -8,7 +8,6 @@ from typing import Any
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.contest.store.league import Change, changes_of
-from mexican_train.referee.contest.store.programs import spanning_editions
 from mexican_train.referee.contest.store.results_file import ContestKind, ResultsFile
 from mexican_train.referee.contest.store.rulings import Ruling, RulingKind
 from mexican_train.referee.contest.store.schedule import Block, Lineup
@@ -17,6 +16,9 @@ from mexican_train.referee.sandbox.settings import SandboxSettings
 
 # Catching up gives the others games too, so without a limit each newcomer would need more.
 _MOST_SHARES = 2
+
+# A fact and not a setting, since a commitment publishes the settings, and names no file.
+PROGRAMS_FACT = "programs"
 
 
 class TournamentFormat(StrEnum):
@@ -89,7 +91,8 @@ class TournamentPlan:
             plan = cls(results.settings, list(map(Ruling.of_dict, results.rulings())), changes)
         except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError) as error:
             raise results.damaged(f"its settings or rulings cannot be read: {error}") from None
-        plan.upgraded = spanning_editions(results)
+        records = program_records(results)
+        plan.upgraded = [name for name in records if records[name].get("spans_editions")]
         return plan
 
     @property
@@ -240,3 +243,10 @@ def sandbox_of(results: ResultsFile) -> SandboxSettings | None:
         return SandboxSettings.of_limits(results.settings.get("sandbox"))
     except ValueError as error:
         raise results.damaged(str(error)) from None
+
+
+def program_records(results: ResultsFile) -> dict[str, dict[str, Any]]:
+    records = results.fact(PROGRAMS_FACT) or {}
+    if not isinstance(records, dict) or not all(type(each) is dict for each in records.values()):
+        raise results.damaged("its record of the programs cannot be read")
+    return records

@@ -11,15 +11,13 @@ from typing import Any
 
 from mexican_train.bots.catalogue import BUILTINS
 from mexican_train.engine.errors import InputError
+from mexican_train.referee.contest.store.plan import PROGRAMS_FACT, program_records, sandbox_of
 from mexican_train.referee.contest.store.results_file import ResultsFile
 from mexican_train.referee.programs.fingerprint import fingerprint_of, in_words
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.programs.roster import Entrant
 from mexican_train.referee.programs.settle import Listing
 from mexican_train.referee.table.trial import recognised
-
-# A fact and not a setting, since a commitment publishes the settings, and names no file.
-_FACT = "programs"
 
 
 def settings_like(stored: Mapping[str, Any] | None, entrant: Entrant) -> dict[str, Any]:
@@ -41,9 +39,11 @@ def as_recorded(
 ) -> dict[str, Entrant]:
     """Each bot with the fingerprint under which it has played, if it is still that bot.
 
-    Unless it `is_confined`, one whose data has changed is run, to see what it does with that.
+    One whose data has changed is run, to see what it does with that, unless it `is_confined` now
+    or was in the record.
     """
-    records, found = _records(results), dict(entrants)
+    is_confined = is_confined or sandbox_of(results) is not None
+    records, found = program_records(results), dict(entrants)
     known: dict[object, Entrant] = {}
     try:
         for key, entrant in entrants.items():
@@ -79,7 +79,7 @@ def _as_in(record: Mapping[str, Any], entrant: Entrant, path: str, is_confined: 
     if is_older and (unnoted := found.files().keys() - record["files"].keys()):
         note = f"The release that began {path} did not note {in_words(sorted(unnoted))}"
         found = found._replace(notes=(*found.notes, f"{note}, so an earlier change is not seen."))
-    if (is_older or record.get("withheld")) and entrant.program.given:
+    if (is_older or record.get("option_files_unresolved")) and entrant.program.given:
         note = (
             f"An earlier release began {path}, so {entrant.name} still has to find the files of "
             "its options by itself. If it did not find them, choose another --db."
@@ -92,7 +92,7 @@ def changes(
     results: ResultsFile, stored: Mapping[str, Any], entrants: Mapping[str, Entrant]
 ) -> list[str]:
     """A clause for each bot whose files are not those that played. `stored` has their settings."""
-    records = _records(results)
+    records = program_records(results)
     # By fingerprint, so that a bot in several seats is named once.
     found: dict[str, str] = {}
     for key, entrant in entrants.items():
@@ -139,12 +139,12 @@ def record_programs(
 
     `programs` has those that have been built.
     """
-    records = _records(results)
+    records = program_records(results)
     for key, entrant in entrants.items():
         record = records.setdefault(key, {"program": entrant.program.description})
         if "files" in record and "nearby" not in record:
             record.pop("build", None)  # Release 0.1 worked it out otherwise.
-            record["withheld"] = True
+            record["option_files_unresolved"] = True  # As that release left them.
         record |= {"fingerprint": entrant.fingerprint, **entrant.listing()._asdict()}
         if (program := programs.get(key)) and program.kind == ProgramKind.ENTRY:
             build = fingerprint_of(
@@ -165,30 +165,18 @@ def record_programs(
             record["spans_editions"] = True
         elif program and _edition(program) > 1:
             record["edition"] = _edition(program)
-    results.set_fact(_FACT, records)
+    results.set_fact(PROGRAMS_FACT, records)
 
 
 def played_otherwise(results: ResultsFile, key: str, entrant: Entrant) -> bool:
     """Whether the bot is a built-in that has games in the file from another of its editions."""
-    if _records(results).get(key, {}).get("edition", 1) == _edition(entrant.program):
+    if program_records(results).get(key, {}).get("edition", 1) == _edition(entrant.program):
         return False
     return any(entrant.name in game.names for game in results.games())
 
 
-def spanning_editions(results: ResultsFile) -> list[str]:
-    """The bots that went on playing after an upgrade had changed them."""
-    return [key for key, record in _records(results).items() if record.get("spans_editions")]
-
-
 def _edition(program: Program) -> int:
     return BUILTINS[program.text].edition if program.kind == ProgramKind.BUILTIN else 1
-
-
-def _records(results: ResultsFile) -> dict[str, dict[str, Any]]:
-    records = results.fact(_FACT) or {}
-    if not isinstance(records, dict) or not all(type(each) is dict for each in records.values()):
-        raise results.damaged("its record of the programs cannot be read")
-    return records
 
 
 def stored_result_notice(results: ResultsFile, stored: Mapping[str, Any]) -> str:

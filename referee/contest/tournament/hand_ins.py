@@ -71,7 +71,11 @@ def stray_notes(folder: str) -> list[str]:
 def may_hold_entries(entrant: Entrant) -> bool:
     """Whether a folder that was taken for one bot's project could as well be one of entries."""
     path = entrant.entry.path if entrant.entry else ""
-    return os.path.isdir(path) and not has_manifest(path) and bool(_plain_entries(path))
+    if not os.path.isdir(path) or has_manifest(path):
+        return False
+    inner = [each for each in entries_in(path) if os.path.basename(each) != "src"]
+    inner = [each for each in inner if not os.path.exists(f"{each}/__init__.py")]
+    return bool(_plain_entries(path) or (inner and not strays_in(path)))
 
 
 def file_name_of(entrant: Entrant) -> str:
