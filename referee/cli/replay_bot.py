@@ -186,10 +186,17 @@ class _Candidates:
                 look.bot or "", handling, look.seat, [*self._paths, *secrets], warn, rivals
             )
         if header:
+            self._point_out_edits(self._made[conditions], header, seat)
             directory = header.tags.get("directory") if is_signed_here(header) else None
             self._made[conditions].origin = directory, recorded_fingerprint(header, seat)
         self.name = self._made[conditions].name
         return self._made[conditions]
+
+    def _point_out_edits(self, candidate: Candidate, header: Header, seat: int) -> None:
+        player, was = header.players[seat], recorded_fingerprint(header, seat)
+        is_meant = candidate.name == player.name or self._look.bot == player.bot
+        if is_meant and was not in (None, candidate.fingerprint, candidate.origin[1]):
+            warn(f"The files of {candidate.name} are not those with which {player.name} played.")
 
 
 def _recorded(path: str, header: Header | None) -> Conditions:

@@ -40,7 +40,11 @@ def is_output(path: str) -> bool:
 
 def is_saved_output(path: str) -> bool:
     """Whether it is output of the referee's that could have been saved for a bot to read."""
-    return was_redirected_to(path) or bool(re.match(_START_OF_DATA, head(path, 1024)))
+    return was_redirected_to(path) or is_export(path)
+
+
+def is_export(path: str) -> bool:
+    return re.match(_START_OF_DATA, head(path, 1024)) is not None
 
 
 def is_ours(path: str) -> bool:

@@ -22,7 +22,7 @@ from mexican_train.referee.programs.arguments import (
 )
 from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file, mark_of
 from mexican_train.referee.programs.interpreters import own_venv, project_folders, with_python
-from mexican_train.referee.programs.outputs import is_litter, is_output, is_saved_output
+from mexican_train.referee.programs.outputs import is_export, is_litter, is_output
 from mexican_train.referee.programs.program import Hashes, Program, ProgramKind
 from mexican_train.referee.programs.sources import SYSTEM, Sources, code_in, is_code
 from mexican_train.referee.system.streams import was_redirected_to
@@ -139,8 +139,11 @@ def _around(program: Program, spelled: set[str], endings: set[str]) -> Iterator[
         if is_shared(folder):
             pattern = os.path.join(glob.escape(folder), "*")
             paths = sorted(path for ending in endings for path in glob.glob(pattern + ending))
-        paths = (each for each in paths if _may_count(each) and not was_redirected_to(each))
-        paths = (each for each in paths if each.endswith((*endings,)) or not is_saved_output(each))
+        paths = (
+            path
+            for path in filter(_may_count, paths)
+            if (path.endswith((*endings,)) if is_export(path) else not was_redirected_to(path))
+        )
         yield from islice(paths, MAX_NEARBY)
 
 

@@ -67,7 +67,7 @@ class Candidate:
         self.limit, self._is_confined = handling.limit, sandbox is not None
         options = [_addressed(option, seat) for option in handling.options]
         [found] = find_programs([bot], options, builder=builder_for(sandbox, hidden, warn))
-        self.name, self._warn = found.name, warn
+        self.name, self.fingerprint, self._warn = found.name, found.fingerprint, warn
         #: Where the game in hand was begun, if this user began it, and its player's fingerprint.
         self.origin: tuple[str | None, str | None] = None, None
         self._program = found._replace(

@@ -134,7 +134,8 @@ def find_moment(moments: Sequence[Moment], place: str) -> int:
     if not indices:
         rounds = sorted({each.round.round for each in moments})
         raise InputError(
-            f"this game has no round {number}; it goes from {rounds[0]} to {rounds[-1]}"
+            f"this game has no moves in round {number}; they go from round {rounds[0]} to "
+            f"{rounds[-1]}"
         )
     if found[2]:
         return indices[-1]

@@ -25,6 +25,12 @@ _SCORES = re.compile(
     r"^(?:round [0-9]+(?: scores?)?|scores?) (?!engine|scores? )(?=\D.* -?[0-9]+$)", re.I
 )
 _SCORER = re.compile(r"(?:and )?(\S.*?) -?[0-9]+(?: |$)")
+_PAD_LINE = re.compile(r"(?i)round|score|total|final")
+#: A dash that only separates, as in `Round 3 - Ann - 40, Bob-0`. In `Ann -40` it is a sign.
+_PAD_DASH = re.compile(
+    r"\s[-\u2013\u2014]\s(?=[^\W\d])"
+    r"|(?<=[^\W\d])(?:\s?[-\u2013\u2014]\s(?=-?\d)|[-\u2013\u2014](?=\d+\s*(?:[,;]|$)))"
+)
 _NO_PLAY = re.compile(
     r"\b(?:can['\u2019]?t|cannot|could(?:n['\u2019]t| not)) (?:play|go)\b", re.IGNORECASE
 )
@@ -59,6 +65,8 @@ def read_lines(text: str) -> Iterator[Line]:
         counted = _COUNTED.match(rest)
         if counted and (counted[1] or not (names_seats or counted[0].rstrip().endswith(":"))):
             rest = rest[counted.end() :]
+        if _PAD_LINE.match(rest):
+            rest = _PAD_DASH.sub(" ", rest)
         if words := words_of(_NO_PLAY.sub("passes", rest)):
             yield Line(number, line, words, _as_hand(rest, words))
 

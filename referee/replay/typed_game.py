@@ -29,7 +29,7 @@ from mexican_train.engine.rulebook import (
     train_name,
 )
 from mexican_train.engine.rules import Rules, RulesError, deal_picks_engine, engine_of, make_rules
-from mexican_train.engine.scores import RoundResult
+from mexican_train.engine.scores import RoundResult, total_range
 from mexican_train.engine.tiles import END, PASS, Move, Tile, full_set, tile_code, train_word
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import Header, Player, TranscriptError
@@ -183,6 +183,11 @@ class TypedGame:
                 f"round {number} has no moves, so it needs a score for {', '.join(lacking)} too"
             )
             raise TranscriptError(reason, max(claim.line for claim in typed.scores.values()))
+        least, most = total_range(rules._replace(rounds=1))
+        for claim in typed.scores.values():
+            if not least <= (claim.points or 0) <= most:
+                reason = f"a round of these rules scores from {least} to {most}, not {claim.points}"
+                raise TranscriptError(f"{reason}; mend it, or add a `rules` line", claim.line)
         engine = typed.engine if deal_picks_engine(rules) else engine_of(rules, number)
         if engine is None:
             self._is_used_known = False

@@ -361,8 +361,11 @@ class TypedText:
             elif words is not line.words and words[1:] and _is_points(words[-1]):
                 self._read_scores(line, "score", words[key in ("score", "scores") :])
                 return
-            elif words is not line.words and key in self._seats and value in _VERBS:
-                self._read_actions(line, words)
+            elif words is not line.words and key in self._seats:
+                if value in _VERBS:
+                    self._read_actions(line, words)
+                else:
+                    self._read_scores(line, "score", words)
                 return
             else:
                 raise ValueError("a round begins with a line like `round 3` or `engine 10-10`")

@@ -79,7 +79,7 @@ def check_in_words(check: Mapping[str, Any] | None) -> tuple[str, list[str]]:
 def faults_in_words(games: Sequence[OwnGame]) -> str:
     counts = [game.result.faults[game.seat] for game in games]
     if not any(counts):
-        return "It had no faults."
+        return "It had no faults." if games else "It has played no games."
     where = f"{sum(map(bool, counts))} of its {counted(len(games), 'game')}"
     forfeits = sum([game.forfeited for game in games])
     return f"It had {counted(sum(counts), 'fault')} in {where}, and forfeited {forfeits}."

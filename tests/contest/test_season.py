@@ -282,3 +282,14 @@ def test_a_tournament_file_has_keys_for_a_season(bots):
         "Other files"
         not in call("contest", "verify", "season/final.db", "--from", "season/t.db").stdout
     )
+
+
+def test_a_newcomer_with_an_absent_entrants_files_is_another_entrant():
+    for name in ("ann", "bob"):
+        hand_in(name)
+    play("cup/ann.zip", "cup/bob.zip", *LEAGUE, "--games", 2)
+    shutil.move("cup/ann.zip", "cup/amy.zip")
+    week = ("cup/amy.zip", "cup/bob.zip", *LEAGUE, "--games", 4)
+    assert "ann is missing, amy is new" in refusal("tournament", *week)
+    games = games_of(play(*week, "--retire", "ann"))
+    assert games["ann"] == 2 <= games["amy"]

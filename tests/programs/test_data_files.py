@@ -142,8 +142,8 @@ def test_our_own_outputs_never_count(bot):
     in_a_shell(
         f"""MT tournament me={bot} greedy {terms} --csv l.csv --html l.html --choices 0 > 1.txt 2>&1
         MT results d.db --json | tee r.json; MT results d.db --game 1 -o game.txt
-        MT export d.db | cat | cat > x.json; MT view game.txt
-        MT replay game.txt --at 1:1 --save s.txt --best any || echo mtsuite 1 > s.txt
+        MT export d.db | cat | cat > x.jsonl; MT view game.txt
+        MT replay game.txt --at 1:1 --save s.suite --best any || echo mtsuite 1 > s.suite
         MT contest commit greedy random --db c.db --no-sandbox --beacon dice"""
         if sys.platform == "linux"
         else f"MT tournament me={bot} greedy {terms} --csv l.csv > 1.txt"
@@ -325,7 +325,16 @@ def test_a_bot_that_the_record_confines_has_no_trial_outside_the_sandbox():
     write(
         {"b/bot.sh": shell("a", f"cat w.json >&2; touch {mark.parent}/esc''aped"), "b/w.json": "1"}
     )
-    call("compare", "b/bot.sh", "greedy", "--sandbox", *EVENT, 2, status=1)
+    call("compare", "b/bot.sh", "greedy", "--sandbox", *EVENT, 2)
     write({"b/w.json": "2"})
     refusal("compare", "b/bot.sh", "greedy", *EVENT, 2)
     assert not mark.exists()
+
+
+def test_a_rerun_says_when_the_bot_has_been_retrained():
+    write({"b/bot.sh": shell("a", "cat w.json >&2"), "b/w.json": "1"})
+    call("play", "b/bot.sh", "greedy", *SHORT, "--log", "g.mtlog")
+    rerun = ("replay", "g.mtlog", "--seat", 0, "--bot", "b/bot.sh")
+    assert "are not those" not in run(*rerun).stderr
+    write({"b/w.json": "2"})
+    assert "are not those" in run(*rerun).stderr

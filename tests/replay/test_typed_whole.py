@@ -358,3 +358,26 @@ def test_any_style_gets_the_engines_scores_and_answers_and_any_lie_fails(seed):
         full = why(typist.text(1, stop), str(move))
         assert full[1]["why"]["legal"] == (round.find(Move.parse(str(move))) is not None)
         assert why(typist.text(0, stop), str(move)) == full
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Round 1: Mary Ann - 40, Mark - 0",
+        "Round 1 - Mary Ann 40 - Mark 0",
+        "Round 1: Mary Ann-40, Mark-0",
+        "scores Mary Ann \u2013 40, Mark \u2013 0",
+    ],
+)
+def test_a_dash_on_a_pad_only_separates(line):
+    match = judged(line).match
+    assert (list(match.header.names), match.game.totals) == (["Mary Ann", "Mark"], (40, 0))
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [("Ann -40, Bob 0", "not -40"), ("Ann 700, Bob 0", "not 700"), ("Ann 7, Bob O", "`O`")],
+)
+def test_a_score_that_cannot_be_is_refused(line, named):
+    with pytest.raises(InputError, match=named):
+        judged(f"rules set=6\nplayers Ann Bob\nRound 1: {line}")

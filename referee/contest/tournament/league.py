@@ -98,6 +98,9 @@ def in_their_rows(entrants: Sequence[Entrant], plan: TournamentPlan) -> list[Ent
     for index, entrant in enumerate(found):
         if entrant.name not in plan.bots and not entrant.is_named:
             same = [name for name, bot in free.items() if bot == settings_like(bot, entrant)]
+            if entrant.entry:  # Two people may hand in the same files.
+                own = _stem(entrant.name), _stem(entrant.old_name)
+                same = [name for name in same if _stem(plan.first_version(name)) in own]
             same.sort(key=lambda name: (name in plan.retired, name != entrant.old_name))
             if same:
                 found[index] = entrant.renamed(same[0])
@@ -107,6 +110,11 @@ def in_their_rows(entrants: Sequence[Entrant], plan: TournamentPlan) -> list[Ent
             found[index] = entrant.renamed(entrant.old_name)
             del free[entrant.old_name]
     return found
+
+
+def _stem(name: str) -> str:
+    """A default name without the folders that told it apart."""
+    return name.rpartition("/")[2]
 
 
 def row_of(name: str, plan: TournamentPlan) -> str:

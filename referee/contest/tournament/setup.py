@@ -457,8 +457,10 @@ class TournamentSetup:
     def _go_on_without(self, broken: Broken, warn: Warn) -> None:
         if broken and not self.options.skip_broken:
             raise refusal_of(broken)
-        for name, cause in causes(broken).items():
-            warn(f"Going on without {name}: {cause}")
+        for name, error in broken.items():
+            first, *evidence = str(error).split("\n")
+            for line in (f"Going on without {name}: {first}", *evidence):
+                warn(line)
 
     def _disqualify(self, broken: Broken, plan: TournamentPlan) -> None:
         for name, cause in causes(broken).items():
