@@ -58,7 +58,8 @@ def test_a_contest_from_commitment_to_audit(capsys):
 
 def test_a_comparison(capsys):
     bot = write_bot("a")
-    options = CompareOptions(new=bot, old=bot, games=4, players=2, **QUICK)
+    quick = {key: value for key, value in QUICK.items() if key != "sandbox_choice"}
+    options = CompareOptions(new=bot, old=bot, games=4, players=2, **quick)
     comparison = run_comparison(CompareSetup.of(options))
     assert (comparison.verdict, comparison.pairs) == (CompareVerdict.UNDECIDED, 2)
     assert comparison.reason() == "the limit of 4 games was reached"

@@ -29,7 +29,7 @@ def check_file(data):
     """
     try:
         text = decode(data, "game")
-        with patch.object(verdicts, "read_text", lambda path, limit: text):
+        with patch.object(verdicts, "read_log", lambda path: text):
             verdict = verdicts.Verdict("game")
     except verdicts.IsExcerpt as found:
         return check_excerpt(found.excerpt)

@@ -1,6 +1,7 @@
 """`analyse` and `view --analyse`."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -43,8 +44,8 @@ def test_the_report_leads_to_the_position(game):
     worst = run_json("analyse", game, *QUICK)["costliest"][0]
     lines = run("analyse", game, *QUICK, "--top", 1).stdout.splitlines()
     assert lines[1].split()[:5] == [worst["at"], "0", "random", worst["played"], worst["better"]]
-    hinted = lines[-1].split("LOG")[1].split()
-    assert worst["better"] in run("replay", game, *hinted).stdout
+    hinted = shlex.split(lines[-1].partition("mt-referee ")[2])
+    assert worst["better"] in run(*hinted).stdout
 
 
 def test_the_page_gets_the_same_mistakes(game):

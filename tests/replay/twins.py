@@ -104,7 +104,7 @@ def _play(rules, seed, order, seat, random, story=None):
     names = [f"bot{each}" for each in range(rules.players)]
     match = Match(Header(rules, seed, tuple(Player(name, "bot") for name in names)))
     for each in range(rules.players):
-        match.unwritten += [note_line("sent", each, "mti 1"), note_line("sent", each, "newgame")]
+        match.unwritten.extend(note_line("sent", each, line) for line in ("mti 1", "newgame"))
     with Twin("", order).dealt():
         match.deal()
     while match.advance():

@@ -89,7 +89,7 @@ def crash():
 
 
 seen, referee = None, int(os.environ.get("REFEREE_THREAD") or os.getppid())
-write(".start", sorted(HOME))
+write(".start.log", sorted(HOME))
 for line in sys.stdin:
     words = line.split()
     if words[0] == "mti":

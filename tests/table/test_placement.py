@@ -89,7 +89,7 @@ def test_quick_bots_start_and_end_on_every_core_and_play_on_one():
     with closing(Games(bot("a"), bot("b"))) as games:
         games.play_until(lambda: gathered_on("a") and gathered_on("b"))
     assert lines("a.log")[0] == [HOME, HOME]
-    assert lines("a.start") == lines("a.end") == [HOME]
+    assert lines("a.start.log") == lines("a.end") == [HOME]
     assert places_held() == held
 
 
@@ -149,7 +149,7 @@ def test_a_bot_keeps_the_cores_that_it_chooses(deed):
 def test_a_bot_that_is_restarted_starts_on_every_core():
     with closing(Games(bot("a", "crash"), bot("b"))) as games:
         games.play_until(lambda: lines("a.deed"))
-    assert (lines("a.start"), games.faults) == ([HOME, HOME], 1)
+    assert (lines("a.start.log"), games.faults) == ([HOME, HOME], 1)
 
 
 def test_a_bot_that_joins_a_gathered_table_starts_on_every_core():
@@ -157,7 +157,7 @@ def test_a_bot_that_joins_a_gathered_table_starts_on_every_core():
         games.play_until(lambda: gathered_on("a"))
         games.programs = (games.programs[0], *find_programs([bot("c")]))
         games.play_until(lambda: gathered_on("c"))
-    assert lines("c.start") == lines("b.end") == [HOME]
+    assert lines("c.start.log") == lines("b.end") == [HOME]
     assert lines("c.log")[0] == [HOME, HOME]
 
 
@@ -254,4 +254,4 @@ def test_commands_place_their_tables(command):
         if gathered_on("a"):
             break
         assert time.monotonic() < deadline
-    assert {tuple(each) for each in lines("a.start")} == {tuple(HOME)}
+    assert {tuple(each) for each in lines("a.start.log")} == {tuple(HOME)}
