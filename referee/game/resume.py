@@ -133,7 +133,7 @@ def _going_on(header: Header, path: str, bots: Sequence[str], directory: str) ->
     words = ["play", "--from", path if is_here else os.path.abspath(path)]
     for player, bot in zip(header.players, bots, strict=True):
         # A name that a folder gave, such as v1/bot, cannot be typed, and comes by itself.
-        is_plain = re.fullmatch(r"\w[\w.-]*", player.name) and not player.name.isupper()
+        is_plain = re.fullmatch(r"\w[\w.@~^{}-]*", player.name) and not player.name.isupper()
         words.append(f"{player.name}={bot}" if is_plain else path_word(bot))
     for seat, player in enumerate(header.players):
         who = seat_word(seat, header.names)

@@ -30,7 +30,7 @@ _MAX_HEADER, _MAX_HEADERS = 1 << 20, 64 << 20
 _UTF8_NAMES = 0x800
 
 
-class _Member(NamedTuple):
+class Member(NamedTuple):
     name: str
     #: As in `os.stat`, with the kind of file.
     mode: int
@@ -75,7 +75,7 @@ def _unpack(path: str, folder: str, shown: str) -> None:
             is_zip = file.read(2) == b"PK"
         members = _zip_members(path, shown) if is_zip else _tar_members(path, folder, shown)
         with closing(members):
-            _write(members, folder, shown)
+            write_members(members, folder, shown)
     except (FileExistsError, NotADirectoryError, IsADirectoryError) as error:
         name = os.path.relpath(error.filename2 or error.filename, folder)
         raise InputError(f"{shown} holds two things called {name}; pack it again") from None
@@ -91,7 +91,7 @@ def _unpack(path: str, folder: str, shown: str) -> None:
         raise InputError(f"{shown} is compressed in a rare way; pack it as a plain zip") from None
 
 
-def _zip_members(path: str, shown: str) -> Generator[_Member, None, None]:
+def _zip_members(path: str, shown: str) -> Generator[Member, None, None]:
     import zipfile
 
     with zipfile.ZipFile(path) as archive:
@@ -107,10 +107,10 @@ def _zip_members(path: str, shown: str) -> Generator[_Member, None, None]:
                     name = name.encode("cp437").decode()
             kind = stat.S_IFLNK if stat.S_ISLNK(mode) else stat.S_IFREG
             kind = stat.S_IFDIR if name.endswith(("/", "\\")) else kind
-            yield _Member(name, kind | mode & 0o777, item.file_size, partial(archive.open, item))
+            yield Member(name, kind | mode & 0o777, item.file_size, partial(archive.open, item))
 
 
-def _tar_members(path: str, folder: str, shown: str) -> Generator[_Member, None, None]:
+def _tar_members(path: str, folder: str, shown: str) -> Generator[Member, None, None]:
     """Hard links come last, since each step back in a compressed file reads it from its start."""
     import tarfile
     import tempfile
@@ -128,10 +128,10 @@ def _tar_members(path: str, folder: str, shown: str) -> Generator[_Member, None,
                     )
             return super()._proc_member(archive)  # type: ignore[misc]
 
-    def member(item: tarfile.TarInfo, read: Callable[[], IO[bytes] | None]) -> _Member:
+    def member(item: tarfile.TarInfo, read: Callable[[], IO[bytes] | None]) -> Member:
         kind = stat.S_IFDIR if item.isdir() else stat.S_IFLNK if item.issym() else 0
         kind = stat.S_IFREG if item.isreg() else kind
-        return _Member(item.name, kind | item.mode & 0o777, item.size, read, item.linkname)
+        return Member(item.name, kind | item.mode & 0o777, item.size, read, item.linkname)
 
     with tarfile.open(path, tarinfo=Item) as archive:
         by_name: dict[str, tarfile.TarInfo] = {}
@@ -155,7 +155,7 @@ def _tar_members(path: str, folder: str, shown: str) -> Generator[_Member, None,
                     yield member(item, partial(FileIO, copy.name))._replace(name=name)
 
 
-def _write(members: Iterator[_Member], folder: str, shown: str) -> None:
+def write_members(members: Iterator[Member], folder: str, shown: str) -> None:
     links: dict[str, str] = {}
     size = files = 0
     for count, member in enumerate(members):

@@ -108,6 +108,9 @@ def with_option_files(program: Program, folders: Sequence[str]) -> Program:
             continue
         word = os.path.expanduser(value) if value.startswith("~/") else value
         found = [path for folder in (own, *folders) if (path := named_path(word, folder))]
+        if program.working and named_path(word, own):  # A revision has its own version.
+            newer = os.path.realpath(os.path.join(program.working, word))
+            found[1:] = [path for path in found[1:] if os.path.realpath(path) != newer]
         if len(set(map(os.path.realpath, found))) > 1:
             ways = " or ".join(shlex.quote(f"{name}={path}") for path in dict.fromkeys(found))
             raise InputError(

@@ -39,7 +39,7 @@ def build_entry(entry: Entry, name: str, builder: Builder) -> Program:
     try:
         with held(family):
             for number in count():
-                build = _Build(f"{family}-{version}" + f"-{number}" * (number > 0))
+                build = Build(f"{family}-{version}" + f"-{number}" * (number > 0))
                 if (run := build.reuse()) is not None:
                     break
                 if not build.is_in_use():
@@ -68,7 +68,7 @@ def _program(entry: Entry, run: str, folder: str) -> Program:
             raise InputError("human is no bot")
         return program._replace(directory=folder, env=entry.recipe.env)
     program = program._replace(env=(*entry.recipe.env, *program.env), directory=folder)
-    venv = own_venv([entry.folder])
+    venv = own_venv([entry.working or entry.folder])
     # Through a link, an entry could have the sandbox show it another's environment.
     program = settle(program, folder, "" if os.path.islink(venv) else venv)
     inside = os.path.join(folder, "")
@@ -84,7 +84,7 @@ def _program(entry: Entry, run: str, folder: str) -> Program:
     return program._replace(watched=watched)
 
 
-class _Build(Kept):
+class Build(Kept):
     """Its record lists what the build left."""
 
     def reuse(self) -> str | None:
@@ -104,6 +104,9 @@ class _Build(Kept):
         tops = [name for name in made if os.path.dirname(name) not in made]
         remove(*[os.path.join(self.folder, name) for name in tops])
         return str(record["run"])
+
+    def finish(self, run: str, files: _Listing | None = None) -> None:
+        self.record.write_text(json.dumps({"run": run, "files": files or _list(self.folder)}))
 
     def make(self, entry: Entry, name: str, builder: Builder) -> str:
         self.discard()
@@ -129,7 +132,7 @@ class _Build(Kept):
                 cause = describe_os_error(error)
                 raise BuildFailed(f"the build of {name} cannot be read: {cause}") from None
             run = recipe.run or _made_program(self.folder, before, after, name)
-            self.record.write_text(json.dumps({"run": run, "files": after}))
+            self.finish(run, after)
         except BaseException:
             self.discard()
             raise

@@ -47,6 +47,8 @@ class Entry(NamedTuple):
     #: Hashes by relative path.
     files: Mapping[str, str]
     sha256: str
+    #: For a git revision, the folder of the working tree that `folder` is a version of.
+    working: str = ""
 
     def sha256_with_outputs(self) -> str:
         """Its hash in the releases that counted the referee's CSV files, pages and the like."""

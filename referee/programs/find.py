@@ -23,6 +23,7 @@ from mexican_train.referee.programs.entry_paths import MANIFEST, entry_stem, is_
 from mexican_train.referee.programs.fingerprint import fingerprint_of
 from mexican_train.referee.programs.interpreters import NEEDS_BUILDING, own_venv, which
 from mexican_train.referee.programs.names import (
+    NAMED,
     Naming,
     naming_of,
     numbered,
@@ -36,8 +37,10 @@ from mexican_train.referee.programs.settle import MAX_NEARBY, Listing, is_shared
 
 if TYPE_CHECKING:
     from mexican_train.referee.programs.entries import Entry
+    from mexican_train.referee.programs.revisions import Revision
 
-_NAMED = re.compile(r"([^\s=/\\'\"]+)=(.+)", re.DOTALL)
+#: How many of the `@` in a BOT are tried as the start of a revision.
+_MOST_CUTS = 8
 _VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
 
 
@@ -46,6 +49,7 @@ class _Found(NamedTuple):
     entry: "Entry | None" = None
     #: The name that the user gave it.
     name: str = ""
+    revision: "Revision | None" = None
 
 
 def find_programs(
@@ -93,7 +97,7 @@ def find_entrants(
     found = [by_argument[argument] for argument in arguments]
     namings = list(map(_naming, found))
     first = [
-        naming.name if each.name or each.entry else old_name_of(each.program)
+        naming.name if each.name or each.entry or each.revision else old_name_of(each.program)
         for each, naming in zip(found, namings, strict=True)
     ]
     names, old_names = told_apart(namings), numbered(first)
@@ -122,6 +126,10 @@ def find_again(
     program = found.program.set_up_as(player)._replace(given=tuple(given or ()))
     if given is None:
         program = with_option_files(program, [directory])
+    elif found.revision:  # Each machine has its own copy of a revision's files.
+        own = with_option_files(program, []).given
+        inside = {value: path for value, path in own if path.startswith(program.directory + os.sep)}
+        program = program._replace(given=tuple((dict(given) | inside).items()))
     return _settled(found._replace(program=program), directory)
 
 
@@ -131,12 +139,14 @@ def _settled(found: _Found, directory: str) -> Entrant:
         files = Listing.of(program).files
         program = program._replace(fingerprint=fingerprint_of(files, found.entry.sha256))
     notes = tuple(_notes(program, found.entry, directory))
+    if found.revision and (untracked := found.revision.untracked):
+        notes += (f"{program.name} plays without {untracked}, which git does not track.",)
     return Entrant(program, found.entry, program.name, bool(found.name), notes)
 
 
 def _find(argument: str, directory: str) -> _Found:
-    named = _NAMED.fullmatch(argument)
-    if named is None or os.path.exists(os.path.join(directory, argument)):
+    named = NAMED.fullmatch(argument)
+    if named is None or _is_a_path(argument, directory):
         return _find_unnamed(argument, directory)
     name, text = named.groups()
     if _sets_a_variable(name, text, directory):
@@ -158,9 +168,9 @@ def _sets_a_variable(name: str, text: str, directory: str) -> bool:
         value, *rest = shlex.split(text)
     except ValueError:
         return False
-    if not (rest and _VARIABLE.fullmatch(name)) or _NAMED.fullmatch(value):
+    if not (rest and _VARIABLE.fullmatch(name)) or NAMED.fullmatch(value):
         return False
-    if os.path.exists(os.path.join(directory, text)):
+    if _is_a_path(text, directory):
         return False
     path = os.path.join(directory, os.path.expanduser(value))
     if not (which(value, directory) or os.path.isfile(path)):
@@ -183,7 +193,59 @@ def _is_a_bot(text: str, directory: str) -> bool:
     return True
 
 
+def _is_a_path(text: str, directory: str) -> bool:
+    """Whether it is one that exists, alone or with a revision."""
+    return any(_exists(path, directory) for path in [text, *dict(_cuts(text))])
+
+
+def _exists(path: str, directory: str) -> bool:
+    return os.path.exists(os.path.join(directory, os.path.expanduser(path)))
+
+
+def _cuts(text: str) -> list[tuple[str, str]]:
+    """Each way to read it as a path and a revision, since either may hold an `@`."""
+    places = [at for at in range(1, len(text) - 1) if text[at] == "@" and "\0" not in text]
+    return [(text[:at], text[at + 1 :]) for at in places[:_MOST_CUTS]]
+
+
 def _find_unnamed(text: str, directory: str) -> _Found:
+    cuts = _cuts(text)
+    first = text.split()[0] if cuts else ""
+    is_program = "@" in first and (_exists(first, directory) or which(first, directory))
+    if not cuts or is_program or _exists(text, directory):
+        return _find_as_it_is(text, directory)
+    if present := [cut for cut in cuts if _exists(cut[0], directory)]:
+        return _find_revision(*present[-1], directory)
+    try:
+        return _find_as_it_is(text, directory)
+    except NoSuchBot as error:
+        # The working tree may no longer have it.
+        causes = []
+        for path, revision in cuts:
+            try:
+                return _find_revision(path, revision, directory)
+            except InputError as cause:
+                causes.append(str(cause))
+        raise NoSuchBot("\n".join([str(error), *causes[: "@" in first]])) from None
+
+
+def _find_revision(path: str, revision: str, directory: str) -> _Found:
+    from mexican_train.referee.programs.revisions import read_revision
+
+    read = read_revision(path, revision.strip(), directory)
+    try:
+        program, entry, *_ = _find_as_it_is(read.copy, directory)
+    except InputError as error:
+        raise InputError(str(error).replace(read.copy, f"{path}@{revision}")) from None
+    working = os.path.dirname(read.working)
+    if entry and os.path.isdir(read.copy):
+        working = read.working + entry.folder.removeprefix(read.copy)
+        entry = entry._replace(path=read.working, working=working)
+        program = program._replace(source=read.working)
+    return _Found(program._replace(text=read.pinned, working=working), entry, revision=read)
+
+
+def _find_as_it_is(text: str, directory: str) -> _Found:
     path = os.path.normpath(os.path.join(directory, os.path.expanduser(text)))
     if os.path.basename(path) == MANIFEST and os.path.isfile(path):
         raise InputError(f"{text} is an entry's manifest; give its folder")
@@ -215,6 +277,9 @@ def _find_unnamed(text: str, directory: str) -> _Found:
 def _naming(found: _Found) -> Naming:
     if found.name:
         return Naming(found.name)
+    if found.revision:
+        plain, label = _naming(found._replace(revision=None)), found.revision.label
+        return Naming(word_for(f"{plain.name}@{label}"), found.revision.working)
     if found.entry is None:
         return naming_of(found.program)
     path = found.entry.path
@@ -230,7 +295,8 @@ def _notes(program: Program, entry: "Entry | None", directory: str) -> Iterable[
     if entry is None and program.watched and (is_full or is_shared(program.home)):
         yield f"{name} lies among many files, so only those that it names are sure to be watched."
     if entry is not None:
-        is_provided = own_venv([entry.folder]) or "VIRTUAL_ENV" in os.environ or entry.recipe.build
+        venv = own_venv([entry.working or entry.folder])
+        is_provided = venv or "VIRTUAL_ENV" in os.environ or entry.recipe.build
         if "requirements.txt" in entry.files and not is_provided:
             yield (
                 f"The requirements.txt of {name} is not installed for you. If it lacks a package, "

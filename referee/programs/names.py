@@ -16,6 +16,7 @@ from mexican_train.referee.programs.arguments import (
 )
 from mexican_train.referee.programs.program import MAX_NAME, Program, ProgramKind
 
+NAMED = re.compile(r"([^\s=/\\'\"]+)=(.+)", re.DOTALL)
 # The scripts after which release 0.1 named a command.
 _FIRST_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".java", ".jar", ".pl", ".rb", ".sh")
 _PLAIN_FOLDERS = ("target", "release", "debug", "build", "dist", "bin", "src")
@@ -79,7 +80,8 @@ def told_apart(namings: Sequence[Naming]) -> list[str]:
 def _qualified(own: Naming, paths: set[str]) -> str:
     def folders(path: str) -> list[str]:
         parts = path.split(os.sep)
-        is_its_own = own.name in (word_for(parts[-1]), stem_of(parts[-1].removesuffix(".gz")))
+        stems = word_for(parts[-1]), stem_of(parts[-1].removesuffix(".gz"))
+        is_its_own = own.name in stems or own.name.partition("@")[0] in stems
         parts = parts[:-1] if is_its_own else parts
         return [word_for(part) for part in parts if part and part not in _PLAIN_FOLDERS]
 

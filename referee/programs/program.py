@@ -64,6 +64,8 @@ class Program(NamedTuple):
     writes: tuple[str, ...] = ()
     #: Each value of an option that names a file or a folder, and the full path of that.
     given: tuple[tuple[str, str], ...] = ()
+    #: For a git revision, which lies in the cache, its folder in the working tree.
+    working: str = ""
 
     @property
     def is_person(self) -> bool:

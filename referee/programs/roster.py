@@ -76,7 +76,8 @@ class Entrant(NamedTuple):
             words = [os.path.basename(program.argv[0]), *program.argv[1:]]
             what = " ".join([os.path.basename(word) if word in code else word for word in words])
         else:
-            what, code = os.path.basename(program.text), [program.source] * bool(program.source)
+            what = os.path.basename(program.source if program.working else program.text)
+            code = [program.source] * bool(program.source)
         hashes = [hash_file(os.path.normpath(os.path.join(program.directory, w))) for w in code]
         hashes = [self.entry.first_sha256()] if self.entry else hashes
         return {"bot": what, **setup_settings(program.as_player()), "sha256": hashes}

@@ -74,7 +74,8 @@ def settle(program: Program, caller: str, venv: str | None = None) -> Program:
     is_named = bool(PYTHON.fullmatch(_first_word(program)))
     if bool(venv) if is_named else program.argv[0] == sys.executable:
         if venv is None:
-            venv = own_venv(project_folders(named[0], caller)) if named else ""
+            scripts = [os.path.join(program.working, "-")] if program.working else named
+            venv = own_venv(project_folders(scripts[0], caller)) if scripts else ""
         ours = program._replace(argv=(sys.executable, *program.argv[1:]))
         return with_python(ours, venv, "mexican_train" in sources.modules)
     return program

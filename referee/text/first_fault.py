@@ -39,7 +39,7 @@ def repeat_command(results: ResultsFile, game: int, header: Header, seat: int) -
     if header.tags.get(f"program-{seat}") == f"built-in {bot}":
         bot, directory = "builtin:" * os.path.lexists(bot) + bot, "."
     # The file may have been moved, or be older than the record of the folder.
-    places = [bot, *re.findall(r"[^\s'\"]+", bot)]
+    places = [bot, bot.rpartition("@")[0] or bot, *re.findall(r"[^\s'\"]+", bot)]
     is_there = any(os.path.exists(f"{directory}/{each}") for each in places)
     is_here = not is_there or os.path.samefile(directory, ".")
     path = results.path if is_here else os.path.relpath(os.path.realpath(results.path), directory)

@@ -141,13 +141,18 @@ def _local(program: Program, origin: str, is_confined: bool) -> Entrant:
     is_entry, source = program.kind == ProgramKind.ENTRY, program.source
     hashes = {} if is_entry else dict(program.watched)
     # A program that was found on PATH may lie elsewhere here.
-    for path in [source] if is_entry else [each for each in hashes if _is_within(each, origin)]:
+    paths = [source] if is_entry else [each for each in hashes if _is_within(each, origin)]
+    text = _moved(source, origin) if source else program.text
+    if program.working:  # A revision is read from this machine's copy of the repository.
+        typed, _, commit = program.text.rpartition("@")
+        typed = os.path.abspath(os.path.join(origin, os.path.expanduser(typed)))
+        paths, text = [], f"{_moved(typed, origin)}@{commit}"
+    for path in paths:
         here = _moved(path, origin)
         if not os.path.exists(here):
             raise InputError(f"it has no {here}; copy the bots there, or set {ROOT_VARIABLE}")
         if path in hashes and hash_file(here) != hashes[path]:
             raise InputError(f"its {here} differs; copy the bots to it again")
-    text = _moved(source, origin) if source else program.text
     given = [(value, _moved(path, origin)) for value, path in program.given]
     entrant = find_again(
         text, program.as_player(), _moved(origin if source else program.directory, origin), given
