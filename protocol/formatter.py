@@ -257,7 +257,7 @@ def _rules_text(rules: Rules) -> str:
 
 
 def _option_text(option: Option) -> str:
-    words = [f"option name {option.name} type {option.type} default {option.default}"]
+    words = [f"option name {option.name} type {option.type} default {option.default}".rstrip(" ")]
     if option.min is not None:
         words.append(f"min {option.min}")
     if option.max is not None:
@@ -274,7 +274,7 @@ def _fault_text(notice: FaultNotice) -> str:
 _TEXTS: dict[type, Any] = {
     Signal: lambda signal: signal.value,
     Hello: lambda hello: f"mti {hello.version}",
-    SetOption: lambda option: f"setoption name {option.name} value {option.value}",
+    SetOption: lambda option: f"setoption name {option.name} value {option.value}".rstrip(" "),
     NewGame: lambda game: "newgame seat {} players {} rounds {} seed {} commit {}".format(*game),
     Rules: lru_cache(_rules_text),
     NewRound: lambda start: f"round {start.number} engine {start.engine}",

@@ -56,8 +56,8 @@ def check_option(option: SetOption) -> SetOption:
     name, value = option
     if not re.fullmatch(r"[!-~]{1,1000}", name):
         raise ValueError("an option's name is one ASCII word")
-    if not 0 < len(value) <= _MAX_OPTION_VALUE:
-        raise ValueError(f"an option's value has 1 to {_MAX_OPTION_VALUE} characters")
+    if len(value) > _MAX_OPTION_VALUE:
+        raise ValueError(f"an option's value has up to {_MAX_OPTION_VALUE} characters")
     if re.search(_NOT_TEXT, value):
         raise ValueError("an option's value is one line of UTF-8, with no control characters")
     if value != value.strip():
@@ -171,8 +171,10 @@ class Option(_OptionFields):
                 if choice.lower() == value.lower():
                     return choice
             wanted = "one of " + ", ".join(self.choices)
-        else:
+        elif value or self.type == "string":
             return value
+        else:
+            wanted = "a value"
         raise ValueError(f"option {self.name} takes {wanted}, not {value!r}")
 
 

@@ -136,11 +136,12 @@ def _bestmove(words: list[bytes]) -> BestMove:
 
 
 def _setoption(line: bytes, words: list[str]) -> SetOption:
-    """The value runs to the end of the line, and every space in it counts."""
-    if "value" not in words[1:-1:2]:
+    """The value runs to the end of the line, and every space in it counts. It may be empty."""
+    if "value" not in words[1::2]:
         raise KeyError("value")
     value_at = 1 + 2 * words[1::2].index("value")
-    value = line.decode("utf-8", "replace").split(None, value_at + 1)[-1].rstrip()
+    parts = line.removeprefix(_BOM).decode("utf-8", "replace").split(None, value_at + 1)
+    value = "".join(parts[value_at + 1 :]).rstrip()
     return SetOption(_keys(words[1:value_at])["name"], value)
 
 

@@ -154,7 +154,9 @@ def header_notes(header: Header) -> list[bytes]:
         options = {"option": player.options, "option-if-offered": player.options_if_offered}
         for kind, given in options.items():
             for name, value in given:
-                lines.append(f"~ {kind} {seat} {name} {option_text(value, header.version)}")
+                lines.append(
+                    f"~ {kind} {seat} {name} {option_text(value, header.version)}".rstrip()
+                )
         if player.clock is not None:
             lines.append(f"~ own-clock {seat} {_clock_text(player.clock)}")
         if player.untimed:

@@ -65,7 +65,7 @@ def set_up(
 def _read_option(text: str) -> tuple[str, SetOption]:
     left, equals, value = text.partition("=")
     target, colon, name = left.rpartition(":")
-    if not (equals and colon and target and name and value):
+    if not (equals and colon and target and name):
         raise InputError(f"--option takes BOT:NAME=VALUE, such as 0:Depth=5, not {text!r}")
     try:
         return target, check_option(SetOption(name, value))

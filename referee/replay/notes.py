@@ -265,9 +265,9 @@ class NoteReader:
 
 
 def _setoption_line(text: str) -> bytes:
-    found = re.fullmatch("setoption name ([^ ]+) value (.+)", text)
+    found = re.fullmatch("setoption name ([^ ]+) value(?: (.+))?", text)
     try:
-        return format_message(check_option(SetOption(*(found.groups() if found else ("", "")))))
+        return format_message(check_option(SetOption(*(found.groups("") if found else ("", "")))))
     except ValueError:
         raise BadNote("the referee sends no such line") from None
 

@@ -24,6 +24,8 @@ AWKWARD = [
     b"bestmove end id " + b"9" * 5000,
     b"bestmove id id id",
     b"option name type type type",
+    b"option name a type string default",
+    b"setoption name value value",
     b"option name a type spin min - max " + b"9" * 5000,
     b"id \x1c \x85",
     b"go legal legal",

@@ -106,3 +106,44 @@ def test_a_results_file_keeps_such_options():
     assert seen()["book"] == PATH
     assert call_json("contest", "verify", "t.db")["verified"]
     assert "options_if_offered.Book was" in refusal(*event, "*:Book=other book")
+
+
+def test_only_a_string_may_be_empty():
+    assert format_message(SetOption("Book", "")) == b"setoption name Book value\n"
+    for line in (b"setoption name value value", b"setoption name value value \r\n"):
+        assert parse_command(line) == ("value", "")
+    line = format_message(Option("Book", "string", ""))
+    assert line == b"option name Book type string default\n"
+    assert (parse_reply(line).default, parse_reply(line).read("")) == ("", "")
+    for kind in (b"spin", b"float", b"check", b"combo", b"combo var a", b"button"):
+        with pytest.raises(ValueError, match="not ''"):
+            parse_reply(b"option name A type " + kind).read("")
+
+
+@pytest.mark.parametrize("whose", ["0", "*"])
+def test_an_empty_value_is_played_resumed_and_tried_again(whose):
+    Path("served.py").write_text(SERVED)
+    run("served.py", HONEST, "--option", f"{whose}:Book=", *SHORT)
+    replay = Replay.of_file("g.mtlog").run()
+    assert (replay.status, seen()["book"]) == ("verified", "")
+    assert b"setoption name Book value\n" in replay.wire[0]
+    assert " \n" not in replay.text
+    Path("seen").unlink()
+    Path("g.mtlog").write_text(replay.text[: replay.text.index("~ asked 0 ")])
+    run("resume", "g.mtlog")
+    assert seen()["book"] == ""
+    for given, value in [("Book=x", "x"), ("Book=", "")]:
+        run("replay", "g.mtlog", "--seat", "0", "--bot", "served.py", "--option", given)
+        assert seen()["book"] == value
+    refused = run("served.py", HONEST, "--option", f"{whose}:Risk=", "--no-log", status=2)
+    assert "takes a number" in refused.stderr
+
+
+def test_a_tournament_file_may_give_an_empty_value():
+    Path("served.py").write_text(SERVED)
+    bots = '[{name = "a", bot = "served.py", options = {Book = ""}}, "greedy"]'
+    Path("cup.toml").write_text(f"bots = {bots}\n")
+    for games in (2, 4):
+        call("tournament", "cup.toml", "--games", games, "--jobs", 1, *QUICK)
+        assert seen()["book"] == ""
+    assert call_json("contest", "verify", "t.db")["verified"]

@@ -101,6 +101,7 @@ def test_a_starter_reads_its_options_the_rules_and_the_seed(language):
     play([watched, "greedy", "random"], rules, seed=2, log="game.mtlog")
     sent = run("replay", "game.mtlog", "--seat", 0, "--wire").stdout
     options = "setoption name UnMark value 2\nsetoption name double value -9\n"
+    options += "setoption name Book value\nsetoption name double value\n"
     sent = sent.replace("newgame", options + "newgame", 1)
     # Some house rules offer `pass`, and some make totals negative.
     changed = re.sub(r"(?m)^go .*", r"\g<0> pass", re.sub(r" totals \d+", " totals -25", sent))

@@ -103,7 +103,7 @@ int main(void) {
                 printf("option name %s type spin default %d min %d max %d\n", options[i].name,
                        options[i].value, options[i].min, options[i].max);
             puts("mtiok");
-        } else if (!strcmp(command, "setoption")) {
+        } else if (!strcmp(command, "setoption") && words[3] && words[4]) { /* A value may be empty. */
             for (int i = 0; i < OPTIONS; i++)
                 if (!strcasecmp(*after(words, "name"), options[i].name))
                     options[i].value = atoi(*after(words, "value"));

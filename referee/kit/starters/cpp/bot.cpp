@@ -101,7 +101,7 @@ int main() {
                 std::cout << "option name " << name << " type spin default " << option.value
                           << " min " << option.min << " max " << option.max << '\n';
             std::cout << "mtiok" << std::endl;
-        } else if (command == "setoption") {
+        } else if (command == "setoption" && !keys["value"].empty()) {  // A value may be empty.
             std::string name = keys["name"];
             for (char& letter : name) letter = std::tolower(letter);
             if (options.count(name)) options[name].value = std::stoi(keys["value"]);

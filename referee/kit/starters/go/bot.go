@@ -125,7 +125,7 @@ func main() {
 			}
 			fmt.Println("mtiok")
 		case "setoption":
-			if option := options[strings.ToLower(keys["name"])]; option != nil {
+			if option := options[strings.ToLower(keys["name"])]; option != nil && keys["value"] != "" {
 				option.Value, _ = strconv.Atoi(keys["value"])
 			}
 		case "newgame":

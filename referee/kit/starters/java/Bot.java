@@ -107,7 +107,7 @@ public class Bot {
                 }
                 case "setoption" -> options.computeIfPresent(
                         keys.get("name").toLowerCase(Locale.ROOT),
-                        (name, old) -> Integer.valueOf(keys.get("value")));
+                        (name, old) -> Integer.valueOf(keys.getOrDefault("value", "" + old)));
                 case "newgame" -> seed = Long.parseLong(keys.get("seed"));
                 case "rules" -> rules = keys;
                 case "isready" -> System.out.println("readyok");

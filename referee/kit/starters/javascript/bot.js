@@ -62,7 +62,7 @@ readline.createInterface({ input: process.stdin }).on("line", (line) => {
     }
     console.log("mtiok");
   } else if (command === "setoption" && keys.name.toLowerCase() in options) {
-    options[keys.name.toLowerCase()].value = Number(keys.value);
+    if (keys.value) options[keys.name.toLowerCase()].value = Number(keys.value);
   } else if (command === "newgame") {
     seed = Number(keys.seed);
   } else if (command === "rules") {

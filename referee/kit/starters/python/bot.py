@@ -82,7 +82,7 @@ def main() -> None:
             for name, (default, low, high) in OFFERED.items():
                 print(f"option name {name} type spin default {default} min {low} max {high}")
             print("mtiok", flush=True)
-        elif command == "setoption" and keys["name"].lower() in options:
+        elif command == "setoption" and "value" in keys and keys["name"].lower() in options:
             options[keys["name"].lower()] = int(keys["value"])
         elif command == "newgame":
             seed = int(keys["seed"])

@@ -103,7 +103,7 @@ fn main() -> io::Result<()> {
                 println!("mtiok");
             }
             "setoption" => {
-                if let Ok(value) = keys["value"].parse() {
+                if let Ok(value) = keys.get("value").unwrap_or(&"").parse() {
                     settings.options.insert(keys["name"].to_lowercase(), value);
                 }
             }

@@ -12,8 +12,8 @@ offer_options() {
 # The arguments are: name NAME value VALUE
 set_option() {
     case $(printf %s "$2" | tr '[:upper:]' '[:lower:]') in
-        unmark) unmark=$4 ;;
-        double) double=$4 ;;
+        unmark) unmark=${4:-$unmark} ;;
+        double) double=${4:-$double} ;;
     esac
 }
 
