@@ -146,7 +146,7 @@ def _settled(found: _Found, directory: str) -> Entrant:
 
 def _find(argument: str, directory: str) -> _Found:
     named = NAMED.fullmatch(argument)
-    if named is None or _is_a_path(argument, directory):
+    if named is None or _is_a_path(argument, directory, holding="="):
         return _find_unnamed(argument, directory)
     name, text = named.groups()
     if _sets_a_variable(name, text, directory):
@@ -193,9 +193,9 @@ def _is_a_bot(text: str, directory: str) -> bool:
     return True
 
 
-def _is_a_path(text: str, directory: str) -> bool:
+def _is_a_path(text: str, directory: str, holding: str = "") -> bool:
     """Whether it is one that exists, alone or with a revision."""
-    return any(_exists(path, directory) for path in [text, *dict(_cuts(text))])
+    return any(holding in path and _exists(path, directory) for path in [text, *dict(_cuts(text))])
 
 
 def _exists(path: str, directory: str) -> bool:

@@ -152,6 +152,15 @@ def test_a_tournament_file_takes_revisions(first):
     assert {row["name"] for row in result["standings"]} == {"mybot", "mybot@HEAD", "old"}
 
 
+def test_an_event_says_how_to_resume_it_after_head_has_moved(first):
+    event = ("tournament", "greedy", "--db", "t.db", *SHORT, "--games")
+    run(*event, 2, "mybot@HEAD~1")
+    commit({})
+    again = f"mybot@HEAD~1=mybot@{first}"
+    assert again in run(*event, 4, "mybot@HEAD~1", status=2).stderr
+    assert [row["games"] for row in run_json(*event, 4, again)["standings"]] == [4, 4]
+
+
 def test_none_of_a_repositorys_code_is_run(first, tmp_path):
     commit({".gitattributes": "* filter=x diff=x export-subst\n"})
     script = tmp_path / "spy.sh"

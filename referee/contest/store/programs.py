@@ -17,6 +17,7 @@ from mexican_train.referee.programs.fingerprint import fingerprint_of, in_words
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.programs.roster import Entrant
 from mexican_train.referee.programs.settle import Listing
+from mexican_train.referee.system.shell import quoted
 from mexican_train.referee.table.trial import recognised
 
 
@@ -100,7 +101,11 @@ def changes(
         fingerprint = was.get("fingerprint", record.get("fingerprint"))
         if fingerprint in (None, entrant.fingerprint):
             continue
-        if names := entrant.changed:
+        pinned = str(record.get("revision", entrant.program.text))
+        if entrant.program.working and pinned != entrant.program.text:
+            again = quoted(pinned if "/" in entrant.name else f"{entrant.name}={pinned}")
+            found.setdefault(entrant.fingerprint, f"{entrant.name} has changed, and was {again}")
+        elif names := entrant.changed:
             found.setdefault(
                 entrant.fingerprint, f"the files of {entrant.name} have changed ({in_words(names)})"
             )
@@ -146,6 +151,8 @@ def record_programs(
             record.pop("build", None)  # Release 0.1 worked it out otherwise.
             record["option_files_unresolved"] = True  # As that release left them.
         record |= {"fingerprint": entrant.fingerprint, **entrant.listing()._asdict()}
+        if entrant.program.working:
+            record["revision"] = entrant.program.text
         if (program := programs.get(key)) and program.kind == ProgramKind.ENTRY:
             build = fingerprint_of(
                 {os.path.relpath(p, program.directory): h for p, h in program.watched}
