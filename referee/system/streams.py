@@ -54,8 +54,8 @@ def guard_streams() -> None:
             setattr(sys, name, stream)
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    for path in _redirections() if os.name == "posix" else ():
-        with suppress(OSError):
+    with suppress(OSError):
+        for path in _redirections() if os.name == "posix" else ():
             os.makedirs(state_home(), mode=0o700, exist_ok=True)
             os.makedirs(os.path.dirname(note := _note_of(path)), exist_ok=True)
             open(note, "a").close()

@@ -31,6 +31,7 @@ from mexican_train.referee.programs.program import Program, ProgramKind, recorde
 from mexican_train.referee.programs.roster import Entrant, kept_files
 from mexican_train.referee.programs.settle import Listing, paths_of, with_data
 from mexican_train.referee.programs.sources import DOCUMENT, NOT_SOURCE, is_code
+from mexican_train.referee.system.shortage import raise_if_shortage
 from mexican_train.referee.table.seat import BotDidNotStart, close_seats
 from mexican_train.referee.table.seating import Seating
 
@@ -162,9 +163,13 @@ class _Baseline:
 
         changed = list(filter(counts, changed))
         if changed and self._may_run and program.argv:
-            with suppress(BotDidNotStart, OSError):
+            try:
                 if self._observe(program, paths, changed, named):
                     return list(filter(counts, changed))
+            except OSError as error:
+                raise_if_shortage(error)
+            except BotDidNotStart:
+                pass
         scripts = [name for name in now.nearby if is_code(paths[name])] if changed else []
         return [
             name

@@ -15,7 +15,7 @@ while read -r word rest; do
     setoption) set -- $rest; eval "$2=\$4";;
     isready) echo readyok;;
     newgame)
-      while [ -e hold ] && [ "$(wc -l < diary)" -ge "$(cat hold)" ]; do touch waiting; sleep 0.05; done
+      while [ -e hold.log ] && [ "$(wc -l < diary)" -ge "$(cat hold.log)" ]; do touch waiting.log; sleep 0.05; done
       echo "$$ ${rest##* }" >> diary
       : "${length:=$(awk "BEGIN { d = $Depth - 70; g = $Greed - 0.4
         print int(20 - (d < 0 ? -d : d) / 10 - (g < 0 ? -g : g) * 6 \

@@ -119,16 +119,16 @@ def test_the_answer_depends_neither_on_jobs_nor_on_stopping():
     assert without_paths(longer) == unbroken
     assert first["compare"]["seed"] != longer["compare"]["seed"]
 
-    Path("hold").write_text(str(len(diary()) + 2 * 70))
+    Path("hold.log").write_text(str(len(diary()) + 2 * 70))
     arguments = [*terms, "--games", 108, "--jobs", 2]
     command = [*COMMAND, "tune", "planted.sh", *map(str, arguments), "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         try:
-            wait_until(Path("waiting").exists)
+            wait_until(Path("waiting.log").exists)
         finally:
             process.send_signal(signal.SIGINT)
         so_far = json.loads(process.communicate()[0])
-    Path("hold").unlink()
+    Path("hold.log").unlink()
     assert process.returncode == 130
     assert (so_far["games"], so_far["compare"], so_far["seed"]) == (48, None, None)
     resumed = tune(*arguments)

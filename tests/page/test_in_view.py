@@ -345,9 +345,10 @@ def test_back_leaves_the_page_and_forward_finds_it_as_it_was(open_file, tmp_path
     shown = link(page)
     assert shown == f"#{ranked()[0].at}&numbers"
     page.wait_for_function("(due) => location.hash === due", arg=shown)
-    page.evaluate("history.back()")
+    page.evaluate("setTimeout(() => history.back())")
     page.wait_for_selector("a[href='game.html']")
-    page.evaluate("history.forward()")
+    page.evaluate("setTimeout(() => history.forward())")
+    page.wait_for_selector("#numerals", state="attached")
     assert link(page) == shown
     assert page.is_checked("#numerals")
     assert page.locator(".tile text").count() > 0 == page.locator(".half path").count()

@@ -1,6 +1,7 @@
 """What runs on a Dask worker. It plays only for an event that has admitted it."""
 
 import functools
+import math
 import os
 import threading
 from collections.abc import Callable, Mapping
@@ -166,7 +167,8 @@ def _local(program: Program, origin: str, is_confined: bool) -> Entrant:
             raise InputError(f"its {text} differs; copy the bots to it again")
     if is_confined:  # Nothing shows which of the files around it matter, so those it has count.
         was = was._replace(nearby={n: was.nearby.get(n, it) for n, it in now.nearby.items()})
-    entrant = recognised(entrant, program.fingerprint, was, is_confined=is_confined)
+    # Play may have begun in a folder that this machine shares.
+    entrant = recognised(entrant, program.fingerprint, was, is_confined=is_confined, until=math.inf)
     if entrant.changed:
         names = in_words(entrant.changed)
         raise InputError(f"its {text} differs ({names}); copy the bots and their files to it again")
