@@ -1,8 +1,8 @@
 """Changes to `planner`, from very rare to total, for the benchmarks of `compare`."""
 
-from mexican_train.bots.in_process import play_in_process
 from mexican_train.bots.planner import planner
 from mexican_train.bots.simple import greedy, random
+from mexican_train.engine.tiles import MEXICAN
 
 
 def rare_slip(view, legal):
@@ -40,6 +40,31 @@ def doubles_first(view, legal):
     return planner(view, [move for move in legal if move.near == move.far] or legal)
 
 
+def keeps_off(view, legal):
+    """Hinders: it leaves a marked train alone, so that its owner stays stuck on the same number."""
+    return planner(view, [move for move in legal if move.train in (view.seat, MEXICAN)] or legal)
+
+
+def hoards(view, legal):
+    """Hinders as `keeps_off` does, and pays for it: it sheds its light spare tiles first."""
+    choice = keeps_off(view, legal)
+    if choice.train != MEXICAN or len(view.hand) <= 5:
+        return choice
+    own = [move for move in legal if move.train == view.seat]
+    spare = [
+        move for move in legal if move.train == MEXICAN and planner(view, [move, *own]) == move
+    ]
+    return min(spare or [choice], key=lambda move: move.pips)
+
+
+def lends_a_hand(view, legal):
+    """Helps: it sheds a spare tile on a marked train, which gives the owner a new number."""
+    choice = planner(view, legal)
+    others = [move for move in legal if move.train not in (view.seat, MEXICAN)]
+    own = [move for move in legal if move.train == view.seat]
+    return planner(view, [*others, *own]) if others and choice.train == MEXICAN else choice
+
+
 CHANGES = {
     bot.__name__: bot
     for bot in (
@@ -50,18 +75,8 @@ CHANGES = {
         mexican_last,
         doubles_first,
         greedy,
+        keeps_off,
+        hoards,
+        lends_a_hand,
     )
 }
-
-
-def play(bot, rules, pair, seat=None):
-    """A game of the bot among planners, and the bot's seat."""
-    seat = pair % rules.players if seat is None else seat
-    bots = [bot if each == seat else planner for each in range(rules.players)]
-    return play_in_process(bots, rules, f"pair {pair}"), seat
-
-
-def round_scores(bot, rules, pairs):
-    """The bot's score in each round of each game."""
-    games = (play(bot, rules, pair) for pair in range(pairs))
-    return [[result.scores[seat] for result in game.results] for game, seat in games]

@@ -18,7 +18,7 @@ from mexican_train.referee.text.reporter import TERMINAL
 
 @click.command("compare", short_help="Say whether a change to a bot is an improvement.")
 @click.argument("new")
-@click.argument("old")
+@click.argument("old", required=False)
 @click.option(
     "--games",
     type=click.IntRange(2, MAX_GAMES),
@@ -30,15 +30,24 @@ from mexican_train.referee.text.reporter import TERMINAL
 @export_options
 @event_options
 def command(as_json: bool, **values: Any) -> None:
-    """Play each deal twice, with NEW and then OLD in the same seat, until it is clear whether
-    NEW is better, worse or the same.
+    """Play NEW against OLD, each deal twice with their seats swapped, until it is clear whether
+    NEW finishes ahead more often. Without OLD, that is NEW as it was last committed to git.
 
     \b
     mt-referee compare ./new.py ./old.py
+    mt-referee compare mybot
     mt-referee compare planner greedy --opponent random --players 3
     """
     exports = Exports(values.pop("csv"), values.pop("html"), values.pop("pages"))
+    if is_alone := values["old"] is None:
+        from mexican_train.referee.programs.revisions import last_commit_of
+
+        values["old"] = last_commit_of(values["new"])
     setup = CompareSetup.of(CompareOptions(**values))
+    if is_alone and setup.roles["NEW"].fingerprint == setup.roles["OLD"].fingerprint:
+        TERMINAL.notice(
+            f"{values['old']} has the same files; the commit before is {values['old']}~1."
+        )
     exports.check(setup.path)
     with showing_figures_on_interrupt(setup.path, as_json):
         comparison = run_comparison(setup, TERMINAL)

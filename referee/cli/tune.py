@@ -41,7 +41,7 @@ from mexican_train.referee.text.reporter import TERMINAL
 @export_options
 @event_options
 def command(as_json: bool, **values: Any) -> None:
-    """Search for the values of a bot's options with which it scores the fewest points. Then
+    """Search for the values of a bot's options with which it finishes ahead most often. Then
     compare them with its defaults, on deals that the search never saw.
 
     \b

@@ -25,7 +25,8 @@ paired_options = together(
         "opponents",
         metavar="BOT",
         multiple=True,
-        help="A bot for the other seats; may be repeated. Default: OLD, or the untuned bot.",
+        help="A bot for the other seats; may be repeated. "
+        "Default: none, so that the two bots play each other.",
     ),
     click.option(
         "--players", type=click.IntRange(2, 16), metavar="N", help="Seats at the table. Default: 4."
@@ -33,8 +34,9 @@ paired_options = together(
     click.option(
         "--margin",
         type=float,
-        metavar="POINTS",
-        help="`same` means within this many points a game. Default: 5 for a full game.",
+        default=PairedOptions.margin,
+        metavar="RATING",
+        help=f"`same` means within this many rating points. Default: {PairedOptions.margin:g}.",
     ),
     click.option(
         "--confidence",
@@ -44,11 +46,9 @@ paired_options = together(
         help="The chance that the interval holds the truth. Default: 0.95.",
     ),
     click.option(
-        "--worst-loss",
-        type=float,
-        metavar="POINTS",
-        help="The most that either bot can lose to the other on one deal. Lower takes fewer games. "
-        "Default: a whole game thrown, which is 970 under the default rules.",
+        "--no-stop",
+        is_flag=True,
+        help="Play all of the games, to learn the size of a gain from a narrower interval.",
     ),
 )
 

@@ -19,6 +19,7 @@ from mexican_train.referee.replay.process_history import earlier_games
 from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.replay.several import Unreadable
 from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.seat_names import find_seats
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import BotDidNotStart, SeatFault, close_seats
 
@@ -177,20 +178,22 @@ def rerun_each(
     candidate_for: Callable[[Verdict, int], Candidate],
     in_full: bool,
 ) -> Iterator[tuple[Verdict, Rerun] | Unreadable]:
-    """Each game gets a new process, which is sent no earlier game."""
+    """Each seat of the bot gets a new process, which is sent no earlier game."""
     for verdict in games:
         if isinstance(verdict, Unreadable):
             yield verdict
             continue
         try:
-            if (number := verdict.seat(seat)) is None:
+            if verdict.match is None:
                 raise InputError(f"its header cannot be read: {verdict.discrepancy}")
+            numbers = find_seats(seat, verdict.match.header.names)
             verdict.replay_for("--bot")
         except InputError as error:
             yield Unreadable(verdict.path, InputError(f"{verdict.name}: {error}"))
         else:
-            candidate = candidate_for(verdict, number)
-            yield verdict, rerun_bot(verdict, number, candidate, lambda game: (), in_full)
+            for number in numbers:
+                candidate = candidate_for(verdict, number)
+                yield verdict, rerun_bot(verdict, number, candidate, lambda game: (), in_full)
 
 
 def _with_bot(header: Header, seat: int, program: Program) -> Header:

@@ -210,7 +210,9 @@ class _Copy:
     """A bot's files, at their full paths below a temporary folder."""
 
     def __init__(self, program: Program, paths: Mapping[str, str]) -> None:
-        self._root = os.path.realpath(tempfile.mkdtemp(prefix="mt-referee-trial-"))
+        # Python's own search for a temporary folder would hide a shortage of files.
+        folder = os.environ.get("TMPDIR") or "/tmp"
+        self._root = os.path.realpath(tempfile.mkdtemp(prefix="mt-referee-trial-", dir=folder))
         self._program, self._paths = program, dict(paths)
         self._places = {*paths.values(), *map(os.path.dirname, paths.values())} - {"/"}
         if program.kind != ProgramKind.ENTRY:  # Its build is a copy already.
@@ -293,7 +295,8 @@ class _Copy:
         return read if any(self._paths[name] in code for name in read) else None, writes
 
     def _statuses(self) -> dict[str, os.stat_result]:
-        paths = [f"{folder}/{name}" for folder, _, names in os.walk(self._root) for name in names]
+        found = os.walk(self._root, onerror=raise_if_shortage)
+        paths = [f"{folder}/{name}" for folder, _, names in found for name in names]
         return {path: os.stat(path) for path in paths if not os.path.islink(path)}
 
     def _moved(self, text: str) -> str:

@@ -3,13 +3,16 @@
 import shlex
 from typing import Any
 
-from mexican_train.referee.contest.compare.comparison import Comparison
-from mexican_train.referee.contest.stats.paired_test import CompareVerdict, PairedTest
+from mexican_train.engine.view import Clock
+from mexican_train.referee.contest.compare.comparison import COUNTED_PAIRS, Comparison
+from mexican_train.referee.contest.stats.paired_test import MOST_GAIN, CompareVerdict
 from mexican_train.referee.contest.stats.play_style import FIGURES
 from mexican_train.referee.contest.store.results_file import ResultsFile
 from mexican_train.referee.text.first_fault import print_first_fault
 from mexican_train.referee.text.terminal import padded, say, width_of
+from mexican_train.referee.text.timing import clock_in_words
 
+_LOPSIDED, _ENOUGH_PAIRS = 0.05, 20
 _COLOURS = {
     CompareVerdict.BETTER: "green",
     CompareVerdict.WORSE: "red",
@@ -28,6 +31,8 @@ def print_comparison(comparison: Comparison) -> None:
         say(f"To finish it, give the command that began it, with --db {path}.")
     elif not comparison.is_decided and not comparison.forfeits:
         say(f"To go on, give the same command with --db {path} and more --games.")
+    elif comparison.stops_early and comparison.verdict in ("better", "worse"):
+        say(f"For the size of the gain, give the same command with --db {path} --no-stop.")
     if comparison.is_over:
         say(f"Seed: {comparison.seed}")
     say(f"Results: {comparison.db}")
@@ -55,20 +60,23 @@ def verdict_lines(comparison: Comparison) -> list[str]:
     new, old, test = comparison.new, comparison.old, comparison.test
     summary, verdict = comparison.summary(), comparison.verdict
     meanings = {
-        CompareVerdict.BETTER: f"{new} scores fewer points than {old}",
-        CompareVerdict.WORSE: f"{new} scores more points than {old}",
-        CompareVerdict.SAME: f"{new} is within {test.margin:g} points a game of {old}",
+        CompareVerdict.BETTER: f"{new} finishes ahead more often than {old}",
+        CompareVerdict.WORSE: f"{new} finishes ahead less often than {old}",
+        CompareVerdict.SAME: f"{new} is within {test.margin:g} rating points of {old}",
         CompareVerdict.UNDECIDED: summary["reason"],
     }
     lines = [f"Verdict: {verdict} ({meanings[verdict]})"]
     if test.pairs:
-        span = "{:+.1f} to {:+.1f}".format(*summary["interval"])
-        span = span if test.is_bounded() else "too few games for one"
+        span = " to ".join(map(_rating, summary["interval"]))
+        wins = 100 * (summary["new"]["win_rate"] - summary["old"]["win_rate"])
         lines += [
-            f"Difference: {summary['difference']:+.1f} points a game (above 0 favours {new})",
-            f"{100 * test.confidence:g}% interval: {span}",
-            f"Worst loss: {test.worst_loss:g} points ({_about_worst_loss(test)})",
+            f"Gain: {_rating(summary['gain'])} rating points (above 0 favours {new})",
+            f"{100 * test.confidence:g}% interval: "
+            + (span if test.is_bounded() else "too few games for one"),
+            f"Beside it: lead {summary['lead']:+z.1f} points, own total "
+            f"{-summary['difference']:+z.1f} points, wins {wins:+z.1f} in 100 games",
         ]
+    lines += _setup_lines(comparison)
     saved = f"; stopping early saved {summary['games_saved']}" if summary["games_saved"] else ""
     return [*lines, f"Games: {summary['games']}{saved}"]
 
@@ -84,28 +92,36 @@ def notes(comparison: Comparison) -> list[str]:
     if comparison.earlier_verdict:
         lines.append(f"An earlier release said `{comparison.earlier_verdict}`, by another test.")
     if test.pairs and not test.unequal_pairs:
-        lines.append("The two totals were equal in every pair.")
+        lines.append("The two games of every pair ended with the same totals.")
     elif test.is_bounded() and (gain := test.pairing_gain() or 0) >= 1.5:
         lines.append(
             f"Without pairs, the same precision would take about {gain:.0f} times the games."
         )
-    if test.pairs_past_worst_loss:
-        largest = test.largest_difference
-        lines += [
-            f"A pair differed by {largest} points. It counts in full, but the confidence does not",
-            f"allow for such pairs. To do so, resume with --db and --worst-loss {largest} or more.",
-        ]
+    if test.pairs >= _ENOUGH_PAIRS and not _LOPSIDED < test.share_of_both() < 1 - _LOPSIDED:
+        lines.append("These opponents are too weak or too strong to tell the two bots apart well.")
     if test.faulted_pairs and not comparison.forfeits:
-        lines.append(
-            "In the interval, a pair with a fault counts as a heavy loss for the bot that faulted."
-        )
+        lines.append("In the interval, a seat with a fault counts as a last place for its bot.")
     return lines
 
 
-def _about_worst_loss(test: PairedTest) -> str:
-    if past := test.pairs_past_worst_loss:
-        return f"assumed, but passed by {past} of {test.pairs} pairs"
-    return "the interval assumes that no pair can differ by more"
+def _rating(gain: float) -> str:
+    return f"{gain:+z.1f}" if abs(gain) < MOST_GAIN else f"{gain:+.0f} or beyond"
+
+
+def _setup_lines(comparison: Comparison) -> list[str]:
+    """Each bot's clock and options, where they differ from the other's."""
+    new, old = comparison.setups
+    lines = []
+    for name, own in (comparison.new, new), (comparison.old, old):
+        parts = []
+        if new["clock"] != old["clock"]:
+            clock = own["clock"] and Clock(own["clock"]["ms"], own["clock"]["increment"])
+            parts.append(clock_in_words(clock) if clock else "no clock")
+        if new["options"] != old["options"]:
+            options = [shlex.quote(f"{key}={value}") for key, value in own["options"].items()]
+            parts += options or ["no options"]
+        lines += [f"{name} has {', '.join(parts)}"] if parts else []
+    return lines
 
 
 def _bots_table(summary: dict[str, Any]) -> Table:
@@ -124,8 +140,9 @@ def _bots_table(summary: dict[str, Any]) -> Table:
 
 def _play_table(comparison: Comparison) -> Table:
     new, old = comparison.styles[comparison.new], comparison.styles[comparison.old]
-    first = "the first " if new.games < comparison.test.pairs else ""
-    pairs = f"{first}{new.games} pair" + "s" * (new.games != 1)
+    counted = min(comparison.test.pairs, COUNTED_PAIRS)
+    first = "the first " if counted < comparison.test.pairs else ""
+    pairs = f"{first}{counted} pair" + "s" * (counted != 1)
     rows = [[f"A game, over {pairs}", "NEW", "OLD", "NEW - OLD"]]
     for key, label in FIGURES.items():
         ours, theirs = (style.as_dict()[key] or 0 for style in (new, old))

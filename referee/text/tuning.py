@@ -15,8 +15,8 @@ from mexican_train.referee.text.terminal import padded, say, width_of
 _BAR = 30
 
 ABOUT_EFFECTS = (
-    "Each option's effect: the points a game that its values cost more than those",
-    "marked *, with twice the standard error. These are rough, and prove nothing.",
+    "Each option's effect: how many more opponents in 100 finish ahead than with the",
+    "values marked *, with twice the standard error. These are rough, and prove nothing.",
 )
 
 

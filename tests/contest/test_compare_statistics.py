@@ -1,186 +1,156 @@
-"""The test behind `compare`, in seeded simulations on real paired differences."""
+"""The test behind `compare`, on made-up games and in seeded simulations."""
 
+import math
 import random
 from statistics import fmean
 
-import numpy as np
 import pytest
 
-from benchmarks.compare_rates import LOPSIDED, Runs
-from mexican_train.bots.in_process import play_in_process
-from mexican_train.bots.planner import planner
-from mexican_train.bots.simple import greedy
-from mexican_train.engine.rules import make_rules
-from mexican_train.engine.scores import total_range
-from mexican_train.referee.contest.stats.paired_test import (
-    GameScore,
-    PairedTest,
-    default_margin,
-    default_worst_loss,
-)
-from mexican_train.referee.contest.stats.sequence import log_returns
-
-RULES = make_rules(4)
+from benchmarks import compare_rates as simulated
+from mexican_train.referee.contest.jobs import JobResult
+from mexican_train.referee.contest.stats.paired_test import MOST_GAIN, PairedTest, share_ahead
+from mexican_train.referee.contest.stats.ratings import Ratings
+from mexican_train.referee.contest.stats.sequence import LowerBound
 
 
-def compared(differences, margin=5, new_faults=0, old_faults=0, worst_loss=None):
-    """The comparison at its first verdict, or when the differences run out."""
-    comparison = PairedTest(RULES, margin, 0.95, worst_loss)
-    for difference in differences:
-        comparison.add(GameScore(300, 0, new_faults), GameScore(300 + difference, 0, old_faults))
-        if comparison.verdict() != "undecided":
+def game(names, totals, faulted=""):
+    ranks = tuple(1 + sum(other < total for other in totals) for total in totals)
+    faults = tuple(int(name in faulted) for name in names)
+    return JobResult(0, tuple(names), tuple(totals), ranks, faults, (), (), (), "")
+
+
+def pair(value, faulted=""):
+    """At a table of two, where `n` is NEW and `o` is OLD."""
+    first, second = {1: (0, 0), 0.5: (0, 1), 0: (0, 2), -0.5: (2, 1), -1: (2, 2)}[value]
+    return game("no", (first, 1), faulted), game("on", (1, second), faulted)
+
+
+def compared(pairs, margin=10, is_face_to_face=True):
+    """The test at its first verdict, or when the pairs run out."""
+    test = PairedTest(("n", "o"), is_face_to_face, margin, 0.95)
+    for games in pairs:
+        test.add(games)
+        if test.verdict() != "undecided":
             break
-    return comparison
+    return test
 
 
-@pytest.fixture(scope="module")
-def real():
-    """Differences for a small change to planner: mostly zero, with a long tail on one side."""
-
-    def changed(view, legal):
-        return greedy(view, legal) if view.counts[view.seat] == 2 else planner(view, legal)
-
-    def total(bot, pair):
-        return play_in_process([bot, greedy, greedy, greedy], RULES, str(pair)).totals[0]
-
-    differences = [total(planner, pair) - total(changed, pair) for pair in range(120)]
-    assert 0.3 < differences.count(0) / len(differences) < 0.9
-    return differences
+def test_a_seat_meets_only_the_seats_of_other_bots():
+    assert share_ahead([game("nnoo", (1, 3, 2, 3))], "n") == (1 + 1 + 0 + 0.5) / 4
+    assert share_ahead([game("nno", (1, 2, 3), faulted="n")], "n", doubted="n") == 0
 
 
-@pytest.mark.parametrize("level", [-2000, -5, 0, 3, 400])
-def test_no_bet_gains_on_values_of_any_shape_whose_mean_is_its_level(level):
-    """This is all that the guarantee needs. Any shape is a mixture of shapes of two values."""
+@pytest.mark.parametrize("tables", [("nnoo", "oonn"), ("non", "ono"), ("nxxx", "oxxx")])
+def test_the_gain_is_the_difference_that_the_standings_would_show(tables):
+    chance, means = random.Random(1), {"n": 0, "o": 0.4, "x": 1}
+    test = PairedTest(("n", "o"), "x" not in tables[0], 10, 0.95)
+    ratings = Ratings(3, len(tables[0]))
+    for _ in range(1000):
+        games = [game(names, [chance.gauss(means[n], 1) for n in names]) for names in tables]
+        test.add(games)
+        for each in games:
+            ratings.add(list(map("nox".index, each.names)), each.ranks)
+    fitted, (low, high) = ratings.fit(), test.interval()
+    assert test.gain() == pytest.approx(fitted[0].value - fitted[1].value, abs=3)
+    assert 0 < low < test.gain() < high
+    test.conclude()
+    assert low < test.interval()[0] < test.gain() < test.interval()[1] < high
+
+
+def test_narrow_wins_count_for_more_than_a_better_total():
+    wins = game("no", (99, 100)), game("on", (100, 99))
+    rout = game("no", (900, 0)), game("on", (0, 900))
+    test = compared([wins, wins, rout] * 100)
+    assert test.verdict() == "better"
+    assert test.new.total > test.old.total
+
+
+@pytest.mark.parametrize("level", [-0.9, -0.03, 0, 0.4])
+def test_no_run_of_values_can_be_expected_to_pass_its_own_mean(level):
+    """Every outcome of 12 values is tried. Any shape is a mixture of shapes of two values."""
     chance = random.Random(level)
-    for _ in range(300):
-        low, high = chance.uniform(min(-970, level - 970), level), chance.uniform(level, 5000)
-        low = max(low, -970) if level > -970 else max(low, level - 1)
-        share = (high - level) / (high - low)
-        returns = np.exp(log_returns(np.array([low, high]), level, 970))
-        assert max(share * returns[0] + (1 - share) * returns[1]) <= 1 + 1e-9
+    low, high = chance.uniform(-1, level), chance.uniform(level, 1)
+    for values in ((low, high), (-1, high), (-1, 1)):
+        odds = (values[1] - level) / (values[1] - values[0])
+        wrong = 0
+        for outcome in range(1 << 12):
+            bound, passed = LowerBound(0.25, 0.5), False
+            for place in range(12):
+                bound.add(values[outcome >> place & 1])
+                passed = passed or bound.running() > level
+            wrong += passed * odds ** (12 - outcome.bit_count()) * (1 - odds) ** outcome.bit_count()
+        assert wrong <= 0.25
 
 
-@pytest.mark.parametrize("case", LOPSIDED)
 @pytest.mark.slow
-def test_lopsided_bots_get_wrong_verdicts_no_more_often_than_stated(case):
-    pool = LOPSIDED[case]
-    assert pool.mean() == pytest.approx(0, abs=1e-9)
-    # With no margin a run never stops at `same`, and has every chance to go wrong.
-    for sign in (1, -1):
-        verdicts, _ = Runs(sign * pool, 300, 2000).ends(margin=0)
-        assert np.mean(verdicts != "undecided") <= 0.05
+@pytest.mark.parametrize("shape", simulated.SHAPES)
+def test_each_end_is_wrong_no_more_often_than_stated(shape):
+    pool = simulated.SHAPES[shape]
+    # These allow two standard errors of the simulation.
+    assert max(simulated.misses(pool, 400, 1500)) <= 0.025 + 0.016
+    assert max(simulated.final_misses(pool, 150, 200)) <= 0.025 + 0.026
 
 
-@pytest.mark.parametrize("loss", [50, 214, 585, 970])
-def test_a_rare_large_loss_is_seldom_taken_for_the_same(loss):
-    pool = [-loss] + [0] * (loss // 5 - 1)
-    verdicts, _ = Runs(pool, 400, 2000).ends(margin=5)
-    assert np.mean(verdicts == "same") <= 0.05
+def test_a_rare_disaster_fools_a_normal_test_and_not_this_one():
+    runs = [simulated.draws([0.05] * 20 + [-1], run, 1000) for run in range(100)]
+    assert fmean(simulated.normal_sprt(run)[0] == "passes" for run in runs) > 0.4
+    assert fmean(simulated.compared(run)[0] == "better" for run in runs) <= 0.05
 
 
-def test_the_simulation_would_show_a_worst_loss_that_is_too_low():
-    verdicts, _ = Runs(LOPSIDED["15 ± 30, and -585 once in 40"], 300, 500, 65).ends(margin=0)
-    assert np.mean(verdicts == "better") > 0.2
-
-
-def test_the_simulation_stops_where_compare_does(real):
+def test_the_simulation_stops_where_compare_does():
     seen = set()
-    for pool in (real, [0, 1], [60, -20], [-1200, 300, -400], [100, -100]):
-        runs = Runs(pool, 2, 1500)
-        for draws, verdict, games in zip(runs.draws, *runs.ends(margin=5), strict=True):
-            end = compared(pool[index] for index in draws)
-            assert (end.verdict(), 2 * end.pairs) == (verdict, games)
-            seen.add(verdict)
-    assert len(seen) == 4
-
-
-@pytest.mark.parametrize("zeros", [0, 1200])
-def test_the_interval_covers_at_every_moment(real, zeros):
-    assert Runs(real + [0] * zeros, 200, 2000, worst_loss=150).ever_miss() <= 0.05
-
-
-def test_a_real_loss_is_found(real):
-    assert fmean(real) < -1
-    assert set(Runs(real, 30, 10_000).ends(margin=0)[0]) == {"worse"}
-
-
-def test_identical_bots_take_nearly_as_few_games_as_any_valid_test():
-    # Until then, a bot that loses 970 in one pair of 194 may well have shown nothing but zeros.
-    fewest = np.log(0.025) / np.log(1 - 5 / 970)
-    end = compared([0] * 2000)
-    assert (end.verdict(), end.pairs) == ("same", 757)
-    assert fewest < end.pairs < 1.07 * fewest
-    assert end.interval() == pytest.approx((-5, 5), 0.01)
-
-
-@pytest.mark.parametrize("changes", [{}, {"rounds": 1}, {"set": 6}, {"set": 18}, {"blank": 1000}])
-def test_the_default_worst_loss_follows_from_the_rules(changes):
-    rules = make_rules(4, changes=changes)
-    least, most = total_range(rules)
-    assert max(rules.blank, 50 * default_margin(rules)) < default_worst_loss(rules) < most - least
-
-
-def test_a_loss_past_the_worst_counts_in_full():
-    at, past = (compared([loss, *[40] * 3000], worst_loss=100) for loss in (-100, -2000))
-    assert (at.pairs_past_worst_loss, past.pairs_past_worst_loss) == (0, 1)
-    assert past.largest_difference == 2000
-    assert past.verdict() == "better"
-    assert past.pairs > at.pairs
-    assert 0 < past.interval()[0] < past.differences.mean
-    low, high = compared([-200] * 30, worst_loss=10).interval()
-    assert low < -200 < high < 0
-
-
-@pytest.mark.parametrize("early", [[900] * 5, [30] * 10, [1] * 20, [0] * 40, [0] * 40 + [1] * 10])
-def test_a_few_early_pairs_decide_nothing(early):
-    assert compared(early).verdict() == "undecided"
-
-
-def test_the_verdict_agrees_with_the_interval():
-    chance, seen = random.Random(5), set()
-    for _ in range(60):
-        mean, deviation = chance.choice([-150, -8, 0, 8, 150]), chance.choice([5, 40, 120])
-        end = compared((round(chance.gauss(mean, deviation)) for _ in range(300)), worst_loss=200)
-        low, high = end.interval()
-        within = "same" if low > -5 and high < 5 else "undecided"
-        assert end.verdict() == ("better" if low > 0 else "worse" if high < 0 else within)
-        assert low < end.differences.mean < high
+    for pool in ([0] * 40 + [0.5, -0.5], [0, 0.5], [-1, -0.5, 1], [1, -1]):
+        values = simulated.draws(pool, 0, 1000)
+        end = compared(map(pair, values))
+        assert (end.verdict(), 2 * end.pairs) == simulated.compared(values)
         seen.add(end.verdict())
     assert len(seen) == 4
 
 
-def test_too_few_pairs_allow_any_difference():
-    assert compared([]).interval() == compared([10]).interval() == (-13 * 1092, 13 * 1092)
-    assert not compared([10]).is_bounded()
+def test_identical_bots_take_nearly_as_few_games_as_any_valid_test():
+    # Until then, a bot that loses one pair in 35 outright may well have shown nothing but ties.
+    fewest = math.log(0.025) / math.log(1 - simulated.MARGIN)
+    end = compared([pair(0)] * 1000)
+    assert (end.verdict(), end.pairs) == ("same", 134)
+    assert fewest < end.pairs < 1.07 * fewest
+    assert end.interval() == pytest.approx((-10, 10), 0.01)
 
 
-def test_faults_only_widen_the_interval():
-    chance = random.Random(6)
-    for _ in range(20):
-        clean, faulty = (PairedTest(RULES, 5, 0.95, 200) for _ in range(2))
-        mean = chance.choice([-100, 0, 100])
-        for _ in range(100):
-            new, old = GameScore(300), GameScore(300 + round(chance.gauss(mean, 80)))
-            clean.add(new, old)
-            faulty.add(*[each._replace(faults=chance.random() < 0.1) for each in (new, old)])
-        (low, high), (wide_low, wide_high) = clean.interval(), faulty.interval()
-        assert wide_low <= low < high <= wide_high
+@pytest.mark.parametrize("early", [[1] * 5, [0] * 100, [0] * 40 + [0.5] * 5])
+def test_a_few_early_pairs_decide_nothing(early):
+    assert compared(map(pair, early)).verdict() == "undecided"
 
 
-def test_a_fault_never_speaks_for_the_bot_that_made_it():
-    gains, losses, zeros = [90, 110] * 200, [-90, -110] * 200, [0] * 1000
-    assert compared(gains, new_faults=1).verdict() == "undecided"
-    assert compared(zeros, new_faults=1).verdict() == "undecided"
-    assert compared(losses, new_faults=1).verdict() == "worse"
-    assert compared(losses, old_faults=1).verdict() == "undecided"
-    assert compared(zeros, old_faults=1).verdict() == "undecided"
-    assert compared(gains, old_faults=1).verdict() == "better"
+def test_too_few_pairs_allow_any_gain():
+    assert compared([]).interval() == compared([pair(0)]).interval() == (-MOST_GAIN, MOST_GAIN)
+    assert not compared([pair(0)]).is_bounded()
+
+
+def test_opponents_that_both_bots_always_beat_show_nothing():
+    test = compared([(game("nx", (0, 9)), game("ox", (5, 9)))] * 3000, is_face_to_face=False)
+    assert (test.verdict(), test.gain(), test.is_bounded()) == ("undecided", 0, False)
+
+
+@pytest.mark.parametrize(
+    ("value", "faulted", "verdict"),
+    [
+        *[(1, "n", "undecided"), (0, "n", "undecided"), (-1, "n", "worse")],
+        *[(-1, "o", "undecided"), (0, "o", "undecided"), (1, "o", "better")],
+    ],
+)
+def test_a_fault_never_speaks_for_the_bot_that_made_it(value, faulted, verdict):
+    assert compared([pair(value, faulted)] * 400).verdict() == verdict
 
 
 def test_one_fault_delays_a_verdict_but_does_not_withhold_it():
-    comparison = PairedTest(RULES, 5, 0.95)
-    comparison.add(GameScore(300, 0, 1), GameScore(300))
-    while comparison.verdict() == "undecided" and comparison.pairs < 3000:
-        comparison.add(GameScore(300), GameScore(300))
-    assert comparison.verdict() == "same"
-    assert comparison.pairs > compared([0] * 3000).pairs
+    end = compared([pair(0, "n"), *[pair(0)] * 1000])
+    assert (end.verdict(), end.faulted_pairs) == ("same", 1)
+    assert end.pairs > compared([pair(0)] * 1000).pairs
+
+
+@pytest.mark.parametrize("values", [(0,), (0, 0.5, 0, 0), (-0.5, 0, 0.5, 0, -0.5, 0)])
+def test_the_end_is_foreseen(values):
+    pairs = [pair(value) for value in values] * 1000
+    end = compared(pairs).pairs
+    assert compared(pairs[: end - 1]).pairs_to_verdict() == pytest.approx(end, rel=0.1)
+    assert compared(pairs[: end // 2]).pairs_to_verdict() == pytest.approx(end, rel=0.4)

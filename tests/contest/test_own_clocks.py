@@ -37,8 +37,7 @@ def test_a_comparison_prices_thinking_time():
     event = ("compare", *BOTS, "--games", 2, "--players", 2, "--jobs", 1, *QUICK)
     call(*event, "--time", "ann:70+1", "--time-margin", 80)
     _, (new, old) = stored()
-    assert limits(new) == {"ann": (70_000, 1000), "opponent-1": (60_000, None)}
-    assert set(limits(old).values()) == {(60_000, None)}
+    assert limits(new) == limits(old) == {"ann": (70_000, 1000), "bob": (60_000, None)}
     assert new.header.margin == 80
     message = refusal(*event, "--time", "ann:71+1")
     assert "NEW.clock.ms was 70000 and is now 71000" in message

@@ -9,8 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.engine.rules import make_rules
-from mexican_train.referee.contest.stats.paired_test import CompareVerdict, GameScore, PairedTest
 from mexican_train.referee.contest.store import default_path
 from mexican_train.referee.text import progress
 from tests.contest.bots import wait_until, write_bot
@@ -37,7 +35,7 @@ def bots():
 
 
 def test_results_says_what_compare_said(bots):
-    arguments = ("compare", *bots, *SHORT, "--games", 9, "--margin", 3, "--worst-loss", 99)
+    arguments = ("compare", *bots, *SHORT, "--games", 9, "--margin", 3)
     said = call(*arguments, "--db", "c.db").stdout
     assert call("results", "c.db").stdout == said
     answer, shown = call_json(*arguments, "--db", "c.db"), call_json("results", "c.db")
@@ -55,7 +53,7 @@ def test_results_says_what_compare_said(bots):
     assert said.split("\n")[0] in Path("c.html").read_text()
     assert Path("c-games/1.html").exists()
 
-    sql("c.db", "UPDATE facts SET value = '{\"margin\": []}' WHERE key = 'test'")
+    sql("c.db", "UPDATE facts SET value = '{\"rating_margin\": []}' WHERE key = 'test'")
     assert "c.db is damaged" in refusal("results", "c.db")
 
 
@@ -83,16 +81,6 @@ def test_ctrl_c_prints_the_figures_so_far():
     assert said.startswith("Verdict: undecided (it is unfinished)")
     assert "Games: 6\n" in said
     assert "Seed" not in said
-
-
-@pytest.mark.parametrize("differences", [(0,), (150, 60, 100), (-30, 5)])
-def test_the_end_is_foreseen(differences):
-    test, foreseen = PairedTest(make_rules(4), 5, 0.95), []
-    while test.verdict() == CompareVerdict.UNDECIDED:
-        foreseen.append(test.pairs_to_verdict())
-        test.add(GameScore(300), GameScore(300 + differences[test.pairs % len(differences)]))
-    assert foreseen[-2] == pytest.approx(test.pairs, abs=3)
-    assert foreseen[test.pairs // 2] == pytest.approx(test.pairs, rel=0.15)
 
 
 def test_the_time_left_is_to_the_likely_end(monkeypatch, capsys):

@@ -5,18 +5,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
+from mexican_train.referee.contest.compare.comparison import opponent_roles
 from mexican_train.referee.contest.compare.options import PairedOptions
-from mexican_train.referee.contest.jobs import Job
+from mexican_train.referee.contest.jobs import Job, deal_seed
 from mexican_train.referee.contest.store.settings import Terms
 from mexican_train.referee.programs.find import find_entrants
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.roster import Entrant
 
-_USUAL_PLAYERS = 4
-
 
 class Pairing(NamedTuple):
-    """Pairs count from 0. NEW plays game 2 * pair + 1, and OLD the next."""
+    """Pairs count from 0, and have the games 2 * pair + 1 and the next.
+
+    With no opponents, NEW and OLD share the table, and the second game swaps their seats.
+    Otherwise NEW has one seat in the first game, and OLD has it in the second.
+    """
 
     new: Program
     old: Program
@@ -29,8 +32,19 @@ class Pairing(NamedTuple):
 
     def jobs(self, terms: Terms, seed: str, pairs: range) -> Iterator[Job]:
         for pair in pairs:
-            for id, bot in enumerate((self.new, self.old), 2 * pair + 1):
-                yield terms.job(id, seated(bot, self.opponents, pair), seed, pair + 1)
+            sides = sides_of(terms.rules.players, seed, pair)
+            for id, bots in enumerate(((self.new, self.old), (self.old, self.new)), 2 * pair + 1):
+                if self.opponents:
+                    table = seated(bots[0], self.opponents, pair)
+                else:
+                    table = tuple([bots[side] for side in sides])
+                yield terms.job(id, table, seed, pair + 1)
+
+
+def sides_of(players: int, seed: str, pair: int) -> list[int]:
+    """A 0 for half of the seats and a 1 for the rest, by lot, since who follows whom can matter."""
+    lots = [deal_seed(f"seat {seat} of {seed}", pair + 1) for seat in range(players)]
+    return [sorted(lots).index(lot) % 2 for lot in lots]
 
 
 def seated(bot: Program, opponents: Sequence[Program], turn: int) -> tuple[Program, ...]:
@@ -42,12 +56,11 @@ def seated(bot: Program, opponents: Sequence[Program], turn: int) -> tuple[Progr
 
 
 def find_roles(bots: Mapping[str, str], options: PairedOptions) -> dict[str, Entrant]:
-    """The `bots`, and then their opponents, by the keys under which a results file has them.
+    """The `bots`, and then any opponents, by the keys under which a results file has them.
 
-    The opponents are repeated to fill the table. With none given, they are copies of the last bot.
+    The opponents are repeated to fill the table.
     """
-    opponents = options.opponents
-    seats = (options.players or max(_USUAL_PLAYERS, len(opponents) + 1)) - 1
+    opponents, seats = options.opponents, options.seats - 1
     if len(opponents) > seats:
         raise InputError(
             f"{len(opponents)} opponents do not fit a table of {seats + 1}; "
@@ -55,10 +68,13 @@ def find_roles(bots: Mapping[str, str], options: PairedOptions) -> dict[str, Ent
         )
     filling = itertools.islice(itertools.cycle(opponents), seats)
     found = find_entrants([*bots.values(), *filling], options.options, clocks=options.clocks)
-    if not opponents:
-        taken, last = {each.name for each in found}, found[-1]
-        names = (f"opponent-{number}" for number in itertools.count(1))
-        unused = itertools.islice((name for name in names if name not in taken), seats)
-        found += [last.renamed(name)._replace(old_name=name, notes=()) for name in unused]
-    roles = [*bots, *[f"opponent {seat}" for seat in range(1, seats + 1)]]
-    return dict(zip(roles, found, strict=True))
+    return dict(zip([*bots, *opponent_roles(options.seats)], found, strict=False))
+
+
+def among_copies(roles: Mapping[str, Entrant], players: int) -> dict[str, Entrant]:
+    """If there are no opponents, copies of the last bot become them."""
+    taken, last = {each.name for each in roles.values()}, list(roles.values())[-1]
+    names = (f"opponent-{number}" for number in itertools.count(1))
+    copies = (last.renamed(n)._replace(old_name=n, notes=()) for n in names if n not in taken)
+    filling = zip(opponent_roles(players), copies, strict=False)
+    return {**roles, **{role: each for role, each in filling if role not in roles}}

@@ -1,12 +1,13 @@
 """Runs a comparison: finds its bots and its results file, and plays until there is a verdict."""
 
+import os
 from collections.abc import Mapping
 from time import monotonic
 from typing import Any, Self
 
 from mexican_train.referee.contest.compare.comparison import TEST_FACT, Comparison
 from mexican_train.referee.contest.compare.options import CompareOptions, PairedOptions
-from mexican_train.referee.contest.compare.pairing import Pairing, find_roles
+from mexican_train.referee.contest.compare.pairing import Pairing, among_copies, find_roles
 from mexican_train.referee.contest.reporter import SILENT, Reporter
 from mexican_train.referee.contest.run.event import open_tables, play_jobs
 from mexican_train.referee.contest.run.executor import Executor
@@ -41,21 +42,27 @@ class CompareSetup:
         path: str | None,
     ) -> None:
         self.options, self.roles, self.games, self.seed = options, roles, games, seed
-        self.terms = options.terms(len(roles) - 1)
-        # A resume judges every pair afresh, so the length, margin and worst loss may change.
+        self.terms = options.terms(options.seats)
+        # A resume judges every pair afresh, so the length and the margin may change.
         self.shared = {**self.terms.as_settings(), "confidence": options.confidence}
         self.shared |= options.limits()
         self.settings = self.shared | {"bots": role_settings(roles, {})}
         self.path, self.notices = path or "", list[str]()
         if not path:
-            self.path, self.notices = default_path(
-                _KIND,
-                seed,
-                self.settings,
-                roles,
-                lambda: self.shared | _old_bots(roles),
-                is_confined=bool(options.sandbox),
-            )
+            # A run that an earlier release began has copies of OLD for opponents, and goes on so.
+            self.path, self.notices = self._default_path(among_copies(roles, options.seats))
+            if not os.path.exists(self.path):
+                self.path, self.notices = self._default_path(roles)
+
+    def _default_path(self, roles: Mapping[str, Entrant]) -> tuple[str, list[str]]:
+        return default_path(
+            _KIND,
+            self.seed,
+            self.shared | {"bots": role_settings(roles, {})},
+            roles,
+            lambda: self.shared | _old_bots(roles),
+            is_confined=bool(self.options.sandbox),
+        )
 
     @classmethod
     def of(cls, options: CompareOptions) -> Self:
@@ -71,6 +78,8 @@ def run_comparison(setup: CompareSetup, reporter: Reporter = SILENT) -> Comparis
     with ResultsFile(setup.path, create=True) as results:
         if results.kind:
             stored = results.settings["bots"] if results.kind == _KIND else {}
+            if "opponent 1" in stored:
+                roles = among_copies(roles, options.seats)
             roles = as_recorded(results, roles, is_confined=bool(options.sandbox))
             roles = {role: _named_as(stored.get(role, {}), each) for role, each in roles.items()}
             refuse_changed_programs(results, stored, roles)
@@ -78,18 +87,15 @@ def run_comparison(setup: CompareSetup, reporter: Reporter = SILENT) -> Comparis
             refuse_other_settings(results, _KIND, setup.seed, settings)
         builder = builder_for(options.sandbox, options.hidden(setup.path), reporter.notice)
         new, old, *opponents = programs = make_ready(list(roles.values()), builder)
-        test = options.test(setup.terms.rules)
-        comparison = Comparison([each.name for each in programs], test, setup.games)
         with open_tables(results, programs, options, reporter) as executor:
             if not results.kind:
                 results.begin(_KIND, choose_seed(setup.seed, None), setup.settings)
             record_programs(
                 results, roles, dict(zip(roles, programs, strict=True)), reporter.notice
             )
-            results.set_fact(
-                TEST_FACT,
-                {"games": setup.games, "margin": test.margin, "worst_loss": test.worst_loss},
-            )
+            test = {"games": setup.games, "rating_margin": options.margin}
+            results.set_fact(TEST_FACT, test | {"no_stop": options.no_stop})
+            comparison = Comparison(results)
             pairing = Pairing(new, old, tuple(opponents))
             _play(comparison, pairing, setup.terms, results, executor, reporter)
             results.conclude(comparison.summary())
@@ -125,7 +131,6 @@ def _play(
     executor: Executor,
     reporter: Reporter,
 ) -> None:
-    comparison.read(results)
     if comparison.is_over:
         reporter.notice(stored_result_notice(results, results.settings["bots"]))
         return
@@ -142,7 +147,8 @@ def _play(
                 return
             if monotonic() >= remark_due:
                 remark, remark_due = _remark(comparison), monotonic() + _REMARK_SECONDS
-                likely_end = 2 * comparison.test.pairs_to_verdict()
+                test = comparison.test
+                likely_end = 2 * test.pairs_to_verdict() if comparison.stops_early else most
             advance(remark, results.unsaved, likely_end)
 
 

@@ -1,11 +1,20 @@
-"""Turns pairs of games, taken in order, into a verdict."""
+"""Turns pairs of games, taken in order, into a verdict on which of two bots finishes ahead."""
 
 import math
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from mexican_train.engine.rules import Rules
-from mexican_train.engine.scores import tile_scores, total_range
+from mexican_train.referee.contest.jobs import JobResult
+from mexican_train.referee.contest.stats.ratings import ELO_PER_LOGIT
+from mexican_train.referee.contest.stats.sequence import LowerBound
+
+#: In rating points. Under the default rules it is worth about 5 points a game.
+DEFAULT_MARGIN = 10.0
+#: A bot that always finishes ahead has no finite rating, so a gain goes no further than this.
+MOST_GAIN = 1200.0
+#: With a margin of 0, the stakes are sized for this many rating points.
+_LEAST_EFFECT = 1.0
 
 
 class CompareVerdict(StrEnum):
@@ -15,150 +24,144 @@ class CompareVerdict(StrEnum):
     UNDECIDED = "undecided"
 
 
-class GameScore(NamedTuple):
-    """How NEW or OLD did in its game of a pair."""
+def share_ahead(games: Sequence[JobResult], bot: str, doubted: str | None = None) -> float:
+    """How often a bot's seats finished ahead of the other seats. A tie counts half.
 
-    total: int
-    #: 1 for a win, or a share of it for a tie.
-    win: float = 0.0
-    faults: int = 0
-    #: The opponents' mean total, less this bot's.
-    lead: float = 0.0
-
-
-class Moments:
-    """A running mean and variance, by Welford's method."""
-
-    def __init__(self) -> None:
-        self.count = 0
-        self.mean = 0.0
-        #: The sum of the squared distances from the mean.
-        self.spread = 0.0
-
-    def add(self, value: float) -> None:
-        self.count += 1
-        step = value - self.mean
-        self.mean += step / self.count
-        self.spread += step * (value - self.mean)
-
-
-class BotFigures:
-    """One bot's figures over the pairs."""
-
-    def __init__(self) -> None:
-        self.totals = Moments()
-        self.leads = Moments()
-        self.wins = 0.0
-
-    def add(self, score: GameScore) -> None:
-        self.totals.add(score.total)
-        self.leads.add(score.lead)
-        self.wins += score.win
-
-
-def fault_loss(rules: Rules) -> float:
-    """The points that one changed choice may well cost: 65 under the default rules."""
-    return 1.5 * rules.set * math.sqrt(rules.rounds)
-
-
-def default_worst_loss(rules: Rules) -> float:
-    """What throwing a whole game costs at most, in practice: 970 under the default rules.
-
-    The most that the rules allow is 14 times that, and would take 14 times the games. The form is
-    fitted to bots that play at random among planners: see benchmarks/compare_losses.py.
+    A seat in which the `doubted` bot had a fault is taken to have finished last.
     """
-    scores = tile_scores(rules)
-    # This mean gives due weight to one very heavy tile.
-    tile = math.sqrt(sum(score * score for score in scores) / len(scores))
-    dealt = rules.hand * rules.rounds
-    # An opening chain lets good play shed much more of a hand than bad play does.
-    share = 0.5 if rules.opening == "chain" else 0.2
-    least, most = total_range(rules)
-    loss = tile * (share * dealt + 2.5 * math.sqrt(dealt)) - least
-    return min(float(f"{loss:.2g}"), float(most - least))
+    ahead = meetings = 0.0
+    for game in games:
+        ranks = [
+            (name, math.inf if faults and name == doubted else rank)
+            for name, rank, faults in zip(game.names, game.ranks, game.faults, strict=True)
+        ]
+        others = [rank for name, rank in ranks if name != bot]
+        for own in [rank for name, rank in ranks if name == bot]:
+            ahead += sum([(own < other) + (own == other) / 2 for other in others])
+            meetings += len(others)
+    return ahead / meetings
 
 
-def default_margin(rules: Rules) -> float:
-    """5 points under the default rules, and the same share of a game's luck under others."""
-    return round(5 * rules.set / 12 * math.sqrt(rules.rounds / 13), 1)
+def lead(game: JobResult, seat: int) -> float:
+    """The mean total of the other bots' seats, less that of this seat."""
+    bot = game.names[seat]
+    others = [total for name, total in zip(game.names, game.totals, strict=True) if name != bot]
+    return sum(others) / len(others) - game.totals[seat]
+
+
+class Figures(NamedTuple):
+    """A bot's sums over the seats that it has had. A tied win is shared."""
+
+    seats: int = 0
+    total: float = 0
+    lead: float = 0
+    wins: float = 0
+
+    def after(self, games: Sequence[JobResult], bot: str) -> "Figures":
+        rows = [
+            Figures(1, game.totals[seat], lead(game, seat), (rank == 1) / game.ranks.count(1))
+            for game in games
+            for seat, rank in enumerate(game.ranks)
+            if game.names[seat] == bot
+        ]
+        return Figures._make(map(sum, zip(self, *rows, strict=True)))
 
 
 class PairedTest:
-    """A difference is OLD's total minus NEW's, so above 0 speaks for NEW.
+    """A pair's value is how much more often NEW finished ahead than OLD did, from -1 to 1.
 
-    Nobody knows what a bot would have played where the fallback moved for it. So each end of
-    the interval has a bound of its own, in which such a pair is a heavy loss for the bot that
-    this end could speak for. A fault can then only widen the interval.
+    Nobody knows what a bot would have played where the fallback moved for it. So each end of the
+    interval has a bound of its own, in which a seat with a fault finishes last if it is of the bot
+    that this end could speak for.
     """
 
     def __init__(
-        self, rules: Rules, margin: float, confidence: float, worst_loss: float | None = None
+        self, bots: tuple[str, str], is_face_to_face: bool, margin: float, confidence: float
     ) -> None:
-        from mexican_train.referee.contest.stats.sequence import LowerBound  # It loads numpy.
+        self.bots, self.margin, self.confidence = bots, margin, confidence
+        #: At one table, what NEW gains OLD loses, so a difference shows a change twice over.
+        self._weight = 0.5 if is_face_to_face else 1.0
+        self.pairs = 0
+        #: Pairs in which NEW or OLD faulted, and those in which their totals were not the same.
+        self.faulted_pairs = self.unequal_pairs = 0
+        self.new = self.old = Figures()
+        #: NEW's and OLD's `share_ahead`, summed over the pairs.
+        self._shares = [0.0, 0.0]
+        #: The squares of the pairs' values, and of what single games would have given for them.
+        self._squares = self._single_squares = 0.0
+        effect = math.tanh(max(margin, _LEAST_EFFECT) / self._weight / ELO_PER_LOGIT / 4)
+        self._bounds = [LowerBound((1 - confidence) / 2, effect) for _ in bots]
+        self._final: tuple[float, float] | None = None
 
-        least, most = total_range(rules)
-        self._most = float(most - least)
-        self.margin = margin
-        self.confidence = confidence
-        #: The confidence holds if no difference is further from 0 than this.
-        self.worst_loss = min(worst_loss or default_worst_loss(rules), self._most)
-        #: Pairs whose difference was further, and the size of the largest difference.
-        self.pairs_past_worst_loss = self.largest_difference = 0
-        self.new = BotFigures()
-        self.old = BotFigures()
-        self.differences = Moments()
-        #: Pairs in which the two totals were not the same.
-        self.unequal_pairs = 0
-        #: Pairs in which NEW or OLD faulted.
-        self.faulted_pairs = 0
-        self._fault_loss = fault_loss(rules)
-        #: On how much better NEW is than OLD, and on how much better OLD is than NEW.
-        self._new_gain, self._old_gain = (
-            LowerBound(self.worst_loss, (1 - confidence) / 2, (0, -margin, -self._most))
-            for _ in range(2)
+    def add(self, games: Sequence[JobResult]) -> None:
+        """The two games of a pair, the first of which has NEW."""
+        new, old = self.bots
+        shares = [share_ahead(games, bot) for bot in self.bots]
+        self._shares = [sum(each) for each in zip(self._shares, shares, strict=True)]
+        self._squares += (shares[0] - shares[1]) ** 2
+        self._single_squares += (2 * share_ahead(games[:1], new) - 1) ** 2
+        for bound, bot, rival in zip(self._bounds, self.bots, (old, new), strict=True):
+            bound.add(share_ahead(games, bot, bot) - share_ahead(games, rival, bot))
+        self.new, self.old = self.new.after(games, new), self.old.after(games, old)
+        self.pairs += 1
+        self.unequal_pairs += games[0].totals != games[1].totals
+        self.faulted_pairs += any(
+            faults and name in self.bots
+            for game in games
+            for name, faults in zip(game.names, game.faults, strict=True)
         )
 
-    @property
-    def pairs(self) -> int:
-        return self.differences.count
+    def conclude(self) -> None:
+        """Take the narrower interval of a number of pairs that was fixed beforehand."""
+        self._final = self._bounds[0].final(), -self._bounds[1].final()
 
-    def add(self, new: GameScore, old: GameScore) -> None:
-        self.new.add(new)
-        self.old.add(old)
-        difference = old.total - new.total
-        self.differences.add(difference)
-        self.unequal_pairs += difference != 0
-        self.faulted_pairs += bool(new.faults or old.faults)
-        self.pairs_past_worst_loss += abs(difference) > self.worst_loss
-        self.largest_difference = max(self.largest_difference, abs(difference))
-        self._new_gain.add(min(difference, -self._fault_loss) if new.faults else difference)
-        self._old_gain.add(min(-difference, -self._fault_loss) if old.faults else -difference)
+    def gain(self) -> float:
+        """NEW's rating less OLD's."""
+        return self._rating((self._shares[0] - self._shares[1]) / max(self.pairs, 1))
 
-    def verdict(self) -> CompareVerdict:
-        if self._new_gain.is_above(0):
+    def lead_gain(self) -> float:
+        return self._weight * (self.new.lead - self.old.lead) / self.new.seats
+
+    def interval(self, growth: float = 1) -> tuple[float, float]:
+        """For the gain: now, or after `growth` times as many pairs like these."""
+        new, old = self._bounds
+        low, high = self._final or (new.running(growth), -old.running(growth))
+        return self._rating(low), self._rating(high)
+
+    def is_bounded(self) -> bool:
+        return min(map(abs, self.interval())) < MOST_GAIN
+
+    def verdict(self, growth: float = 1) -> CompareVerdict:
+        low, high = self.interval(growth)
+        if low > 0:
             return CompareVerdict.BETTER
-        if self._old_gain.is_above(0):
+        if high < 0:
             return CompareVerdict.WORSE
-        if self._new_gain.is_above(-self.margin) and self._old_gain.is_above(-self.margin):
-            return CompareVerdict.SAME
-        return CompareVerdict.UNDECIDED
+        is_same = max(-low, high) < min(self.margin, MOST_GAIN)
+        return CompareVerdict.SAME if is_same else CompareVerdict.UNDECIDED
 
     def pairs_to_verdict(self) -> float:
         """How many pairs in all a verdict would take if they went on like these. It may be inf."""
-        sides = (self._new_gain, self._old_gain)
-        same = max(side.growth_needed(-self.margin) for side in sides)
-        growth = min(same, *[side.growth_needed(0) for side in sides])
-        return growth * max(self.pairs, 1)
-
-    def interval(self) -> tuple[float, float]:
-        """While the pairs rule nothing out, this is every difference that the rules allow."""
-        return self._new_gain.value(-self._most), -self._old_gain.value(-self._most)
-
-    def is_bounded(self) -> bool:
-        return self._new_gain.is_above(-self._most) and self._old_gain.is_above(-self._most)
+        growths = (1.05**step for step in range(200))
+        enough = (each for each in growths if self.verdict(each) != CompareVerdict.UNDECIDED)
+        return next(enough, math.inf) * max(self.pairs, 1)
 
     def pairing_gain(self) -> float | None:
-        """How many times as many games it would take to measure NEW's lead at its own table."""
-        if not self.differences.spread:
-            return None
-        return self.new.leads.spread / (2 * self.differences.spread)
+        """How many times as many games the same precision would take with a new deal for each."""
+        new, old = self._shares
+        paired = self._squares - (new - old) ** 2 / max(self.pairs, 1)
+        single = self._single_squares - (2 * new - self.pairs) ** 2 / max(self.pairs, 1)
+        return max(single, 0) / (8 * self._weight**2 * paired) if paired > 1e-9 else None
+
+    def share_of_both(self) -> float:
+        """The mean of NEW's and OLD's `share_ahead`."""
+        return sum(self._shares) / (2 * self.pairs) if self.pairs else 0.5
+
+    def _rating(self, value: float) -> float:
+        """The rating points for a mean value. Among others, that depends on how strong they are."""
+        middle = self.share_of_both()
+        high, low = middle + abs(value) / 2, middle - abs(value) / 2
+        if not 0 < low <= high < 1:
+            return math.copysign(MOST_GAIN, value) if value else 0.0
+        logits = math.log(high / (1 - high)) - math.log(low / (1 - low))
+        return math.copysign(min(self._weight * ELO_PER_LOGIT * logits, MOST_GAIN), value) + 0.0

@@ -17,7 +17,7 @@ Z_95 = 1.96
 #: The ranks of a seat that loses to all who finished, and of one that is left out of a game.
 FORFEITED, ABSENT = 254, 255
 
-_ELO_PER_LOGIT = 400 / math.log(10)
+ELO_PER_LOGIT = 400 / math.log(10)
 # Each bot is given this much of a tie, spread over the others, so that no rating is infinite.
 _PRIOR_TIES = 0.5
 _GAMES_AT_ONCE = 1000
@@ -78,7 +78,7 @@ class Ratings:
         variances = np.maximum(np.diag(sandwich), np.diag(plain))
         margins = np.sqrt(variances) * few_games_factor(len(self._bots) / len(rated))
         return {
-            int(bot): Rating(float(strengths[bot] * _ELO_PER_LOGIT), float(margin * _ELO_PER_LOGIT))
+            int(bot): Rating(float(strengths[bot] * ELO_PER_LOGIT), float(margin * ELO_PER_LOGIT))
             for bot, margin in zip(rated, margins, strict=True)
         }
 
@@ -87,7 +87,7 @@ class Ratings:
         a, b = self._rows[first], self._rows[second]
         variance = max([each[a, a] + each[b, b] - 2 * each[a, b] for each in self._covariances])
         factor = few_games_factor(len(self._bots) / len(self._rows))
-        return math.sqrt(variance) * factor * _ELO_PER_LOGIT
+        return math.sqrt(variance) * factor * ELO_PER_LOGIT
 
     def meetings(self) -> tuple[list[list[int]], list[list[int]]]:
         """How often each bot finished ahead of each other, and how often they tied."""

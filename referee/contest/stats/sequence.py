@@ -1,91 +1,69 @@
-"""A bound on a mean that may be looked at after every value, and holds for values of any shape.
+"""Lower bounds on the mean of independent values from -1 to 1, whatever their shape.
 
-To test whether the mean is above a level, a gambler starts with a wealth of 1 and bets on each
-value being above it. The stake is so small that the worst loss cannot take more than all. If the
-mean is not above the level, the game is at best fair, and by Ville's inequality the wealth ever
-reaches 1 / risk with a chance of at most `risk`. This is the method of Waudby-Smith and Ramdas,
-"Estimating means of bounded random variables by betting". Gains need no limit.
-
-The wealth is split once among bets of fixed sizes, where the paper mostly fits each bet to the
-values so far. The bound then depends on the values and not on their order, and lowering a value
-can only lower the bound.
+A gambler bets a part of their wealth on each value, and so multiplies it by 1 + stake * value. If
+the mean is at most some level, they can expect to multiply it by no more than 1 + stake * level.
+By Ville's inequality, the chance that their wealth ever passes 1 / risk times that expectation is
+at most `risk`, so the bound may be looked at after every value. The stakes decide only how soon it
+tightens. See Waudby-Smith and Ramdas, "Estimating means of bounded random variables by betting".
 """
 
+import math
 from collections import Counter
-from collections.abc import Iterable
 
-from mexican_train.referee.contest.stats.numerics import ArrayLike, NDArray, np
-
-Floats = NDArray[np.float64]
-
-#: The part of its wealth that each bet would lose to the worst loss.
-_STAKES = 0.4 ** np.arange(8)
-# The worst loss is many deviations of a real difference, so the boldest bet is nearly always the
-# best, and starts with most of the wealth. The others serve noisy values and very long runs.
-_SHARES = 0.8 * 0.2 ** np.arange(8)
-_LOG_FORTUNE = 80
-_HALVINGS = 40
-_GROWTHS = 1 + np.geomspace(1e-4, 1e4, 200)
-
-
-def log_returns(values: ArrayLike, level: ArrayLike, worst_loss: float) -> Floats:
-    """The log of what each value multiplies each bet's wealth by. The last axis is the bets.
-
-    A loss past the worst counts in full, and ruins the bets that were too bold for it.
-    """
-    excess = np.minimum(np.add(values, worst_loss), 0)
-    within = np.subtract(values, excess)
-    gains = (within - level) / (worst_loss + np.maximum(level, 0)) + excess / worst_loss
-    with np.errstate(divide="ignore"):
-        returns: Floats = np.log1p(np.maximum(np.multiply.outer(gains, _STAKES), -1))
-    return returns
-
-
-def has_won(summed_log_returns: Floats, risk: float) -> NDArray[np.bool_]:
-    """Whether the bets together have made enough to show that the mean is above their level."""
-    # The cap only prevents an overflow: a wealth that reaches it has won at any risk.
-    wealth = np.exp(np.minimum(summed_log_returns, _LOG_FORTUNE)) @ _SHARES
-    return np.asarray(wealth >= 1 / risk)
+#: It is below 1, so that one value of -1 does not ruin the gambler.
+_BOLDEST = 0.97
+#: Stands for the squares of the values before there are any.
+_FIRST_SQUARE = 0.2
+_DRAWS = 100_000
 
 
 class LowerBound:
-    """The chance that it is ever above the mean is at most `risk`, for independent values that
-    are never below `-worst_loss`. If some are, that holds for the mean with those raised to it.
+    """`effect` is the smallest mean, of either sign, that the stakes are sized to show."""
 
-    `is_above` answers for the `levels`, at a cost that does not grow with the values.
-    """
-
-    def __init__(self, worst_loss: float, risk: float, levels: Iterable[float]) -> None:
-        self._worst_loss = worst_loss
-        self._risk = risk
-        self._levels = list(levels)
+    def __init__(self, risk: float, effect: float) -> None:
+        self._risk, self._effect = risk, effect
         self._counts: Counter[float] = Counter()
-        self._returns: dict[float, Floats] = {}
-        self._sums = np.zeros((len(self._levels), len(_STAKES)))
-        self._is_above = [False] * len(self._levels)
+        self._count = 0
+        self._sum = self._stakes = self._log_wealth = 0.0
+        self._squares = _FIRST_SQUARE
 
     def add(self, value: float) -> None:
-        if value not in self._returns:
-            self._returns[value] = log_returns(value, np.array(self._levels), self._worst_loss)
+        stake = self._next_stake()
+        self._log_wealth += math.log1p(stake * value)
+        self._stakes += stake
         self._counts[value] += 1
-        self._sums += self._returns[value]
-        self._is_above = has_won(self._sums, self._risk).tolist()
+        self._count += 1
+        self._sum += value
+        self._squares += value * value
 
-    def is_above(self, level: float) -> bool:
-        return self._is_above[self._levels.index(level)]
+    def _next_stake(self) -> float:
+        """Kelly's, for the part of the mean so far that stands out from its noise."""
+        count = self._count + 1
+        mean, square = self._sum / count, self._squares / count
+        error = math.sqrt(max(square - mean * mean, 0) / count)
+        return min(_BOLDEST, max(self._effect, abs(mean) - error) / square)
 
-    def value(self, least: float) -> float:
-        """The highest level that the mean is shown to be above, or else `least`."""
-        values = np.array(list(self._counts), float)
-        counts = np.array(list(self._counts.values()), float)[:, np.newaxis]
-        low, high = least, max(self._counts, default=least)
-        for _ in range(_HALVINGS):
-            level = (low + high) / 2
-            sums = (counts * log_returns(values, level, self._worst_loss)).sum(axis=0)
-            low, high = (level, high) if has_won(sums, self._risk) else (low, level)
-        return low
+    def running(self, growth: float = 1) -> float:
+        """The bound now, or what it would be after `growth` times as many values like these."""
+        if not self._count:
+            return -1.0
+        # Equal stakes would raise the expectation most, so their mean can stand for all of them.
+        rate = (self._log_wealth + math.log(self._risk) / growth) / self._count
+        return max(-1.0, math.expm1(rate) * self._count / self._stakes)
 
-    def growth_needed(self, level: float) -> float:
-        """How many times as many values like these would put it above one of the `levels`."""
-        sums = np.multiply.outer(_GROWTHS, self._sums[self._levels.index(level)])
-        return float(_GROWTHS[has_won(sums, self._risk)].min(initial=np.inf))
+    def final(self) -> float:
+        """A tighter bound, for a number of values that was fixed beforehand.
+
+        It is a quantile of their mean under random weights, with one more value that is the worst
+        possible: Learned-Miller and Thomas, "A new confidence interval for the mean of a bounded
+        random variable".
+        """
+        from mexican_train.referee.contest.stats.numerics import np
+
+        chance = np.random.default_rng(0)
+        weighted, weights = np.zeros((2, _DRAWS))
+        for value, count in sorted((self._counts + Counter([-1.0])).items()):
+            weight = chance.standard_gamma(count, _DRAWS)
+            weighted += value * weight
+            weights += weight
+        return float(np.quantile(weighted / weights, self._risk))

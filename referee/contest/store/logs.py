@@ -149,7 +149,7 @@ def versions_of(path: str, game: int) -> Iterator[str]:
 
 
 def seats_by_game(results: "ResultsFile", seat: str | None) -> dict[int, list[int]]:
-    """The games that a bot played, each with its seat. `seat` is its name, or a seat's number, or
+    """The games that a bot played, each with its seats. `seat` is its name, or a seat's number, or
     None for every seat."""
     tables = {game.id: game.names for game in results.games()}
     if not tables:
@@ -160,4 +160,8 @@ def seats_by_game(results: "ResultsFile", seat: str | None) -> dict[int, list[in
     bot = find_bot_or_seat(seat, bots, min(map(len, tables.values())))
     if isinstance(bot, int):
         return {game: [bot] for game in tables}
-    return {game: [names.index(bot)] for game, names in tables.items() if bot in names}
+    return {
+        game: [at for at, name in enumerate(names) if name == bot]
+        for game, names in tables.items()
+        if bot in names
+    }

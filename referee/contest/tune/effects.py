@@ -16,7 +16,7 @@ class Trial(NamedTuple):
     generation: int
     values: Values
     games: int
-    #: The mean total, with what its faults add.
+    #: How many of 100 opponents finished ahead of it.
     score: float
 
 
@@ -27,7 +27,7 @@ class Band(NamedTuple):
     low: Value
     high: Value
     games: int
-    #: Points a game more than in the reference band. None if the trials cannot tell.
+    #: How much higher the score is than in the reference band. None if the trials cannot tell.
     cost: float | None
     #: The cost's standard error. None while there are too few trials for one.
     error: float | None

@@ -2,15 +2,17 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 from typing import Any, NamedTuple
 
-from mexican_train.engine.rules import Rules
 from mexican_train.referee.contest.jobs import JobResult
-from mexican_train.referee.contest.stats.paired_test import default_worst_loss, fault_loss
+from mexican_train.referee.contest.stats.paired_test import lead, share_ahead
 from mexican_train.referee.contest.tune.parameters import Values
 
 TRIALS = 12
 _FIRST_DEALS = 4
+#: On a few deals many trials finish alike. This is only enough for the lead to order those.
+_FOR_A_POINT = 1e-7
 
 
 class Schedule(NamedTuple):
@@ -63,12 +65,15 @@ def least_games() -> int:
     return TRIALS * _FIRST_DEALS
 
 
-def scores(schedule: Schedule, games: Sequence[JobResult], bot: str, rules: Rules) -> list[float]:
-    """Each trial's mean total. Faults add to it, so that no value profits by the fallback."""
-    sums = [0.0] * TRIALS
-    for_fault, for_forfeit = fault_loss(rules), default_worst_loss(rules)
-    for game in sorted(games):  # A sum of floats depends on their order.
-        seat = game.names.index(bot)
-        penalty = game.faults[seat] * for_fault + (seat in game.forfeits) * for_forfeit
-        sums[schedule.trial_and_deal(game.id)[0]] += game.totals[seat] + penalty
-    return [total / len(schedule.deals) for total in sums]
+def scores(schedule: Schedule, games: Sequence[JobResult], bot: str) -> list[float]:
+    """For each trial, how many of 100 opponents finished ahead of it.
+
+    A game with a fault counts as a last place, so that no value profits by the fallback.
+    """
+    ordered, deals = sorted(games), len(schedule.deals)
+    trials = [ordered[start : start + deals] for start in range(0, len(ordered), deals)]
+    return [
+        100 * (1 - share_ahead(trial, bot, doubted=bot))
+        - _FOR_A_POINT * fmean([lead(game, game.names.index(bot)) for game in trial])
+        for trial in trials
+    ]

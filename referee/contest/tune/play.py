@@ -9,7 +9,7 @@ from hashlib import sha256
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.contest.compare.options import PairedOptions
-from mexican_train.referee.contest.compare.pairing import find_roles, seated
+from mexican_train.referee.contest.compare.pairing import among_copies, find_roles, seated
 from mexican_train.referee.contest.compare.play import (
     CompareSetup,
     role_settings,
@@ -67,7 +67,7 @@ class TuneSetup:
         if options.games < least_games():
             raise InputError(f"a search takes at least {least_games()} games; give more --games")
         self.ranges = read_ranges(options.params)
-        self.roles = find_roles({ROLE: options.bot}, options)
+        self.roles = among_copies(find_roles({ROLE: options.bot}, options), options.seats)
         self.terms = options.terms(len(self.roles))
         self.seed = options.given_seed()
         self.shared = {**self.terms.as_settings(), **options.limits(), "params": self.ranges}
@@ -154,9 +154,7 @@ def _search(
                     games.append(game._replace(transcript=b""))
                     advance(f"generation {schedule.number}/{len(plan)}", results.unsaved)
             with tuning.reading_search(results):
-                search.tell(
-                    generation, scores(schedule, games, programs[0].name, setup.terms.rules)
-                )
+                search.tell(generation, scores(schedule, games, programs[0].name))
     return search.best(), total
 
 
@@ -184,7 +182,8 @@ def _compare(
     names = ("tuned" + f"-{number}" * (number > 1) for number in itertools.count(1))
     new = old._replace(program=with_values(old.program, best))
     roles = {"NEW": new.renamed(next(name for name in names if name not in taken)), "OLD": old}
-    roles = {role: each._replace(notes=()) for role, each in (roles | opponents).items()}
+    roles |= opponents if options.opponents else {}
+    roles = {role: each._replace(notes=()) for role, each in roles.items()}
     # The search's deals have numbers above 0, and one that is taken further gets new deals here.
     seed = deal_seed(results.seed, -games)
     marked = json.dumps([seed, results.settings, best, options.confidence], sort_keys=True)

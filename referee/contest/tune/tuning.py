@@ -11,7 +11,6 @@ from mexican_train.engine.errors import NotVerified
 from mexican_train.referee.contest.compare.comparison import Comparison
 from mexican_train.referee.contest.stats.paired_test import CompareVerdict
 from mexican_train.referee.contest.store.results_file import ResultsFile
-from mexican_train.referee.contest.store.settings import Terms
 from mexican_train.referee.contest.tune.effects import Trial, effects
 from mexican_train.referee.contest.tune.generations import Generation, schedules, scores
 from mexican_train.referee.contest.tune.parameters import Parameter, Values
@@ -107,11 +106,11 @@ class Tuning:
         rows: list[list[Any]] = [["generation", "trial", "games", "score", *self.defaults]]
         for number, trial in enumerate(self.trials, 1):
             values = [trial.values[name] for name in self.defaults]
-            rows.append([trial.generation, number, trial.games, trial.score, *values])
+            rows.append([trial.generation, number, trial.games, round(trial.score, 2), *values])
         return rows
 
     def _read_trials(self, results: ResultsFile, most_games: int) -> None:
-        rules, stored = Terms.of_settings(results.settings).rules, results.games()
+        stored = results.games()
         for schedule in schedules(most_games):
             if (generation := stored_generation(results, schedule.number)) is None:
                 return
@@ -119,7 +118,7 @@ class Tuning:
             games = [game for _, game in zip(schedule.games, stored, strict=False)]
             if [game.id for game in games] != list(schedule.games):
                 return
-            means = scores(schedule, games, self.bot, rules)
+            means = scores(schedule, games, self.bot)
             for values, score in zip(generation.trials, means, strict=True):
                 self.trials.append(Trial(schedule.number, values, len(schedule.deals), score))
             for game in games:
