@@ -2,6 +2,7 @@
 
 Each change plays a pool of pairs in process, from which simulated comparisons draw. All changes
 also play one long tournament on other deals, and every verdict is held against its ratings.
+`--before` adds the same figures for the test of a bot's own total, which it reads from git.
 """
 
 import argparse

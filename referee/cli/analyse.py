@@ -13,6 +13,7 @@ from mexican_train.referee.replay.coach import Mark, case_of, mistakes, seat_sum
 from mexican_train.referee.replay.status import Status
 from mexican_train.referee.replay.suite import open_suite, save_cases
 from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.seat_names import find_seats
 from mexican_train.referee.spelling import is_number
 from mexican_train.referee.text import coach_report
 from mexican_train.referee.text.terminal import print_json, say, warn
@@ -63,12 +64,12 @@ def command(
     if games is not None:
         raise InputError("--games is for a results file, without --game")
     verdict = Judge(game, base, settings).one(path)
-    only = verdict.seat(seat)
+    names = verdict.match.header.names if verdict.match else []
+    only: list[int | None] = [*find_seats(seat, names)] if seat is not None and names else [None]
     if verdict.status != Status.VERIFIED:
-        say(one_line(verdict.seen_by(only)), err=True, fg="red")
-    marks = coach_report.mark_choices(verdict, only, nodes)
-    players = enumerate(verdict.match.header.players if verdict.match else ())
-    seats = [seat_summary(at, each.name, marks) for at, each in players if only in (None, at)]
+        say(one_line(verdict.seen_by(only[0])), err=True, fg="red")
+    marks = [mark for each in only for mark in coach_report.mark_choices(verdict, each, nodes)]
+    seats = [seat_summary(at, name, marks) for at, name in enumerate(names) if {None, at} & {*only}]
     if seats and not as_json:
         rules = [f"--rules={base}"] * (base is not None) + [f"--rule={each}" for each in settings]
         coach_report.print_analysis(seats, mistakes(marks), top, verdict, rules)

@@ -1,9 +1,12 @@
 """`mt-referee compare`."""
 
+import os
+import re
 from typing import Any
 
 import click
 
+from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli.events import MAX_GAMES, event_options, export_options
 from mexican_train.referee.cli.verdicts import (
     paired_options,
@@ -43,6 +46,8 @@ def command(as_json: bool, **values: Any) -> None:
         from mexican_train.referee.programs.revisions import last_commit_of
 
         values["old"] = last_commit_of(values["new"])
+    elif re.match(r"HEAD\b", values["old"]) and not os.path.exists(values["old"].partition("@")[0]):
+        raise InputError(f"a revision follows its bot, as in {values['new']}@{values['old']}")
     setup = CompareSetup.of(CompareOptions(**values))
     if is_alone and setup.roles["NEW"].fingerprint == setup.roles["OLD"].fingerprint:
         TERMINAL.notice(

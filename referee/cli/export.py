@@ -12,7 +12,7 @@ from mexican_train.referee.replay.choices import choices_in
 from mexican_train.referee.replay.mail import unpack
 from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.replay.several import Unreadable
-from mexican_train.referee.seat_names import find_seat
+from mexican_train.referee.seat_names import find_seats
 from mexican_train.referee.system.streams import output_error
 from mexican_train.referee.text.terminal import warn
 
@@ -38,8 +38,8 @@ def command(paths: tuple[str, ...], game: int | None, seat: str | None) -> int:
             if isinstance(logged, Unreadable):
                 raise logged.error
             replay = Replay(unpack(logged.text).text)
-            only = None if seat is None else find_seat(seat, replay.header.names)
-            choices = [each for each in choices_in(replay) if only in (None, each.view.seat)]
+            only = None if seat is None else find_seats(seat, replay.header.names)
+            choices = [each for each in choices_in(replay) if not only or each.view.seat in only]
         except InputError as error:
             number = "" if isinstance(logged, Unreadable) or not logged.game else logged.game
             # A game's fault may name another seat's tiles.

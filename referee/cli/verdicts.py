@@ -26,7 +26,7 @@ paired_options = together(
         metavar="BOT",
         multiple=True,
         help="A bot for the other seats; may be repeated. "
-        "Default: none, so that the two bots play each other.",
+        "Default: the two bots play each other, and a search plays the untuned bot.",
     ),
     click.option(
         "--players", type=click.IntRange(2, 16), metavar="N", help="Seats at the table. Default: 4."

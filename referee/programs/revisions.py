@@ -5,6 +5,7 @@ The repository may be a stranger's, so only raw objects are read: a checkout wou
 
 import os
 import re
+import shutil
 import stat
 import subprocess
 import threading
@@ -20,15 +21,18 @@ from mexican_train.referee.files import describe_os_error
 from mexican_train.referee.programs.archives import Member, write_members
 from mexican_train.referee.programs.builds import Build
 from mexican_train.referee.programs.cache import clear_old, family_of, held
-from mexican_train.referee.programs.fingerprint import hash_file, in_words
+from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file, in_words
 from mexican_train.referee.programs.folders import (
     MAX_BYTES,
     MAX_FILES,
     checked,
     entry_files,
+    hash_files,
     past_the_limit,
 )
 from mexican_train.referee.programs.names import NAMED
+from mexican_train.referee.programs.outputs import mentions
+from mexican_train.referee.programs.sources import code_in, is_code
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 _VERSIONS_KEPT = 5
@@ -172,12 +176,13 @@ class _Git(NamedTuple):
 
 def _copy_of(git: _Git, tree: str, folder: str) -> str:
     """A script runs in its copy and may write there, so that is checked as a build is."""
-    family = family_of(folder, "unpacked")
+    family, ignored = family_of(folder, "unpacked"), _ignored_data(_Git(folder, git.shown))
+    version = fingerprint_of(hash_files(folder, ignored), tree)
     with held(family):
         for number in count():
-            kept = Build(f"{family}-{tree[:16]}" + f"-{number}" * (number > 0))
+            kept = Build(f"{family}-{version[:16]}" + f"-{number}" * (number > 0))
             copy = os.path.join(kept.folder, os.path.basename(folder))
-            if kept.reuse() == tree:
+            if kept.reuse() == version:
                 break
             if not kept.is_in_use():
                 try:
@@ -185,8 +190,9 @@ def _copy_of(git: _Git, tree: str, folder: str) -> str:
                     os.makedirs(copy)
                     with closing(_members(git, tree)) as members:
                         write_members(members, copy, git.shown)
+                    _lend(folder, copy, ignored)
                     checked(copy, entry_files(copy), git.shown)
-                    kept.finish(tree)
+                    kept.finish(version)
                 except BaseException:
                     kept.discard()
                     raise
@@ -194,6 +200,33 @@ def _copy_of(git: _Git, tree: str, folder: str) -> str:
         kept.use()
     clear_old(family, _VERSIONS_KEPT)
     return copy
+
+
+def _ignored_data(git: _Git) -> list[str]:
+    """The ignored files that the bot uses, which a checkout too would leave where they are.
+
+    What was built from the working tree is not among them.
+    """
+    if not os.path.isdir(git.folder):
+        return []
+    ignored = set(git.ask("ls-files", "-z", "-o", "-i", "--exclude-standard").split("\0"))
+    names, code = [], list(code_in(git.folder))
+    with suppress(PermissionError):
+        for name in filter(ignored.__contains__, islice(entry_files(git.folder), MAX_FILES)):
+            path = os.path.join(git.folder, name)
+            is_built = is_code(path) or name.endswith((".o", ".a", ".d"))
+            is_used = "node_modules/" in name or (not is_built and mentions(code, name))
+            names += [name] * (is_used and not os.path.islink(path))
+    return checked(git.folder, names, git.shown)
+
+
+def _lend(folder: str, copy: str, names: list[str]) -> None:
+    for name in names:
+        target = os.path.join(copy, name)
+        # The revision may have the file itself, or a link on the way to it.
+        if not os.path.lexists(target) and os.path.realpath(target) == target:
+            os.makedirs(os.path.dirname(target), exist_ok=True)
+            shutil.copy2(os.path.join(folder, name), target)
 
 
 def _members(git: _Git, tree: str) -> Generator[Member, None, None]:

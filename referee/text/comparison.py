@@ -12,7 +12,9 @@ from mexican_train.referee.text.first_fault import print_first_fault
 from mexican_train.referee.text.terminal import padded, say, width_of
 from mexican_train.referee.text.timing import clock_in_words
 
-_LOPSIDED, _ENOUGH_PAIRS = 0.05, 20
+#: The games to suggest for the size of a gain, as a multiple of those that its verdict took.
+_GROWTH = 10
+_LOPSIDED, _ENOUGH_PAIRS = 0.2, 20
 _COLOURS = {
     CompareVerdict.BETTER: "green",
     CompareVerdict.WORSE: "red",
@@ -29,10 +31,12 @@ def print_comparison(comparison: Comparison) -> None:
     path = shlex.quote(comparison.db)
     if not comparison.is_over:
         say(f"To finish it, give the command that began it, with --db {path}.")
-    elif not comparison.is_decided and not comparison.forfeits:
-        say(f"To go on, give the same command with --db {path} and more --games.")
-    elif comparison.stops_early and comparison.verdict in ("better", "worse"):
-        say(f"For the size of the gain, give the same command with --db {path} --no-stop.")
+    elif comparison.stops_early and not comparison.forfeits:
+        if not comparison.is_decided:
+            say(f"To go on, give the same command with --db {path} and more --games.")
+        elif comparison.verdict != CompareVerdict.SAME:
+            flags = f"--db {path} --no-stop --games {_GROWTH * 2 * comparison.pairs}"
+            say(f"For the size of the gain, give the same command with {flags}.")
     if comparison.is_over:
         say(f"Seed: {comparison.seed}")
     say(f"Results: {comparison.db}")
@@ -73,7 +77,7 @@ def verdict_lines(comparison: Comparison) -> list[str]:
             f"Gain: {_rating(summary['gain'])} rating points (above 0 favours {new})",
             f"{100 * test.confidence:g}% interval: "
             + (span if test.is_bounded() else "too few games for one"),
-            f"Beside it: lead {summary['lead']:+z.1f} points, own total "
+            f"Change: lead {summary['lead']:+z.1f} points, own total "
             f"{-summary['difference']:+z.1f} points, wins {wins:+z.1f} in 100 games",
         ]
     lines += _setup_lines(comparison)
@@ -93,11 +97,15 @@ def notes(comparison: Comparison) -> list[str]:
         lines.append(f"An earlier release said `{comparison.earlier_verdict}`, by another test.")
     if test.pairs and not test.unequal_pairs:
         lines.append("The two games of every pair ended with the same totals.")
+        if comparison.is_one_bot:
+            lines.append("NEW and OLD are one bot. For NEW alone, an option is 0:NAME=VALUE.")
     elif test.is_bounded() and (gain := test.pairing_gain() or 0) >= 1.5:
         lines.append(
             f"Without pairs, the same precision would take about {gain:.0f} times the games."
         )
-    if test.pairs >= _ENOUGH_PAIRS and not _LOPSIDED < test.share_of_both() < 1 - _LOPSIDED:
+    if test.unequal_pairs and test.is_face_to_face:
+        lines.append("At one table, lead and own total are one figure; --opponent OLD parts them.")
+    if test.pairs >= _ENOUGH_PAIRS and test.evenness() < _LOPSIDED:
         lines.append("These opponents are too weak or too strong to tell the two bots apart well.")
     if test.faulted_pairs and not comparison.forfeits:
         lines.append("In the interval, a seat with a fault counts as a last place for its bot.")

@@ -65,7 +65,9 @@ def conclusion(tuning: Tuning) -> list[str]:
     """It claims only what the comparison has shown."""
     comparison, db = tuning.comparison, f"--db {shlex.quote(tuning.db)}"
     bot = f"name:{tuning.bot}" if tuning.bot.isdigit() else tuning.bot
-    options = [f"{bot}:{name}={spelled(value)}" for name, value in tuning.best.items()]
+    searched = {name.lower() for name in tuning.best}
+    held = {name: value for name, value in tuning.given.items() if name.lower() not in searched}
+    options = [f"{bot}:{name}={spelled(value)}" for name, value in {**held, **tuning.best}.items()]
     if tuning.has_gained:
         flags = [f"  --option {shlex.quote(option)}" for option in options]
         return ["The best values beat the defaults. To play with them:", *flags]

@@ -1,5 +1,6 @@
 """`mt-referee compare`, with real bots."""
 
+import json
 import math
 import shutil
 import signal
@@ -86,21 +87,28 @@ def test_the_bots_share_the_table_and_swap_seats_in_processes_new_to_the_deal(pl
     assert answer["play"]["new"]["pips_left"] == pytest.approx(answer["new"]["mean_total"])
 
 
-def test_a_bot_with_two_seats_is_rerun_in_both():
+def test_a_bot_with_two_seats_is_found_in_both():
     compare("planner", "greedy", *SHORT, "--games", 2, "--db", "a.db")
     rerun = run_json("replay", "a.db", "--seat", "planner", "--bot", "planner")
     assert sorted(each["seat"] for each in rerun["logs"]) == [0, 1, 2, 3]
+    lines = run("export", "a.db", "--seat", "planner").stdout.splitlines()
+    assert {json.loads(line)["player"] for line in lines} == {"planner"}
+    valued = run_json("analyse", "a.db", "--game", 1, "--seat", "planner", "--nodes", 1)
+    assert [each["name"] for each in valued["seats"]] == ["planner"] * 2
 
 
 def test_no_stop_plays_on_from_a_verdict_and_narrows_the_interval():
     arguments = ["planner", "greedy", *SHORT, "--db", "a.db", "--jobs", "1"]
     early = compare(*arguments)
+    for games in (2, early["games"]):
+        refused = run("compare", *arguments, "--no-stop", "--games", games, status=2)
+        assert "more --games" in refused.stderr
     full = compare(*arguments, "--no-stop", "--games", 400)
     assert early["games"] < full["games"] == len(stored("a.db")) == 400
     assert (full["verdict"], full["games_saved"]) == ("better", 0)
     assert early["interval"][0] < full["interval"][0] < full["interval"][1] < early["interval"][1]
     assert run_json("results", "a.db")["interval"] == full["interval"]
-    assert compare(*arguments, "--no-stop", "--games", 10) == full
+    assert compare(*arguments, "--no-stop", "--games", 400) == compare(*arguments) == full
 
 
 def test_the_report_shows_what_differs_between_the_bots():

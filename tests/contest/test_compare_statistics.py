@@ -37,21 +37,24 @@ def compared(pairs, margin=10, is_face_to_face=True):
 
 def test_a_seat_meets_only_the_seats_of_other_bots():
     assert share_ahead([game("nnoo", (1, 3, 2, 3))], "n") == (1 + 1 + 0 + 0.5) / 4
-    assert share_ahead([game("nno", (1, 2, 3), faulted="n")], "n", doubted="n") == 0
+    assert share_ahead([game("nno", (1, 2, 3), faulted="n")], "n", faults_of="n") == 0
 
 
-@pytest.mark.parametrize("tables", [("nnoo", "oonn"), ("non", "ono"), ("nxxx", "oxxx")])
+@pytest.mark.parametrize("tables", [("nnoo", "oonn"), ("non", "ono"), ("nxyz", "oxyz")])
 def test_the_gain_is_the_difference_that_the_standings_would_show(tables):
-    chance, means = random.Random(1), {"n": 0, "o": 0.4, "x": 1}
+    chance, means = random.Random(1), {"n": 0, "o": 0.4, "x": 2.5, "y": -2, "z": 0}
     test = PairedTest(("n", "o"), "x" not in tables[0], 10, 0.95)
-    ratings = Ratings(3, len(tables[0]))
+    ratings = Ratings(5, len(tables[0]))
     for _ in range(1000):
-        games = [game(names, [chance.gauss(means[n], 1) for n in names]) for names in tables]
+        games = [
+            game(names, [means[n] + math.log(chance.expovariate(1)) for n in names])
+            for names in tables
+        ]
         test.add(games)
         for each in games:
-            ratings.add(list(map("nox".index, each.names)), each.ranks)
+            ratings.add(list(map("noxyz".index, each.names)), each.ranks)
     fitted, (low, high) = ratings.fit(), test.interval()
-    assert test.gain() == pytest.approx(fitted[0].value - fitted[1].value, abs=3)
+    assert test.gain() == pytest.approx(fitted[0].value - fitted[1].value, abs=8)
     assert 0 < low < test.gain() < high
     test.conclude()
     assert low < test.interval()[0] < test.gain() < test.interval()[1] < high

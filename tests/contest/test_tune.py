@@ -51,7 +51,7 @@ def test_it_finds_a_planted_optimum_in_four_options():
     rival = write_bot("rival", on_go='rest="x legal ${rest##* }"')
     terms = (*TERMS, "--rule", "hand=45", "--rule", "empty_yard=end", "--opponent", rival)
     terms += ("--jobs", 1)
-    answer = tune(*FOUR, *terms, "--games", 720)
+    answer = tune(*FOUR, *terms, "--games", 720, "--option", "planted:Salt=0")
     best = answer["best"]
     assert (best["Careful"], best["Style"]) == (True, "bold")
     assert best["Depth"] == pytest.approx(70, abs=15)
@@ -63,6 +63,7 @@ def test_it_finds_a_planted_optimum_in_four_options():
     said = call("results", answer["db"]).stdout
     assert "The best values beat the defaults" in said
     assert "--option planted:Careful=true" in said
+    assert "--option planted:Salt=0" in said
 
 
 @pytest.mark.slow

@@ -219,3 +219,13 @@ def test_each_refusal_names_its_cause(tmp_path, monkeypatch):
     assert "a link that leaves" in refusal("later/bot.sh@HEAD")
     monkeypatch.setenv("PATH", "/nowhere")
     assert "needs git" in refusal("mybot@HEAD")
+
+
+def test_it_has_the_ignored_data_but_not_the_ignored_build(first):
+    commit({"mybot/strategy.py": strategy("open('w.dat').read()"), ".gitignore": "*.dat\n*.so\n"})
+    for weights in ("one", "two"):
+        write({"mybot/w.dat": weights})
+        assert played("mybot@HEAD")[0] == weights
+        assert entrant("mybot@HEAD").fingerprint == entrant("mybot").fingerprint
+    write({"mybot/strategy.so": "w.dat strategy.so"})
+    assert "strategy.so" not in entrant("mybot@HEAD").files()

@@ -53,9 +53,12 @@ class Comparison:
             self.new, self.old, *self.opponents = [str(bots[role]["name"]) for role in roles]
             #: NEW's and OLD's options and clocks.
             self.setups = [_setup(bots[role], terms) for role in roles[:2]]
+            new, old = ({**bots[role], "name": ""} for role in roles[:2])
+            #: Whether they have the same files, options and clock.
+            self.is_one_bot = new == old
             last = results.fact(TEST_FACT) or outcome
-            games = int(last.get("games", DEFAULT_GAMES)) + last.get("games_saved", 0)
-            self.most_pairs = max(games, results.count()) // 2
+            self.planned_games = int(last.get("games", DEFAULT_GAMES)) + last.get("games_saved", 0)
+            self.most_pairs = max(self.planned_games, results.count()) // 2
             self.stops_early = not last.get("no_stop")
             margin = float(last.get("rating_margin", DEFAULT_MARGIN))
             names, confidence = (self.new, self.old), settings["confidence"]

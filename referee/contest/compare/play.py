@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from time import monotonic
 from typing import Any, Self
 
+from mexican_train.engine.errors import InputError
 from mexican_train.referee.contest.compare.comparison import TEST_FACT, Comparison
 from mexican_train.referee.contest.compare.options import CompareOptions, PairedOptions
 from mexican_train.referee.contest.compare.pairing import Pairing, among_copies, find_roles
@@ -93,14 +94,24 @@ def run_comparison(setup: CompareSetup, reporter: Reporter = SILENT) -> Comparis
             record_programs(
                 results, roles, dict(zip(roles, programs, strict=True)), reporter.notice
             )
-            test = {"games": setup.games, "rating_margin": options.margin}
-            results.set_fact(TEST_FACT, test | {"no_stop": options.no_stop})
+            results.set_fact(TEST_FACT, _test(results, setup))
             comparison = Comparison(results)
             pairing = Pairing(new, old, tuple(opponents))
             _play(comparison, pairing, setup.terms, results, executor, reporter)
             results.conclude(comparison.summary())
         comparison.count_play(results)
     return comparison
+
+
+def _test(results: ResultsFile, setup: CompareSetup) -> dict[str, Any]:
+    """The interval of a fixed length is not for a length that the games themselves chose."""
+    options, stored, played = setup.options, Comparison(results), results.count()
+    games, no_stop = setup.games, options.no_stop
+    if stored.is_decided and not (stored.stops_early or no_stop):
+        games, no_stop = 2 * stored.most_pairs, True  # Its narrower interval stands.
+    elif no_stop and games <= played and not games // 2 == stored.planned_games // 2 == played // 2:
+        raise InputError(f"{results.path} has {played} games; give --no-stop more --games")
+    return {"games": games, "rating_margin": options.margin, "no_stop": no_stop}
 
 
 def role_settings(roles: Mapping[str, Entrant], stored: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,8 +1,11 @@
 """Turns pairs of games, taken in order, into a verdict on which of two bots finishes ahead."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from itertools import chain
+from statistics import fmean
 from typing import NamedTuple
 
 from mexican_train.referee.contest.jobs import JobResult
@@ -24,22 +27,24 @@ class CompareVerdict(StrEnum):
     UNDECIDED = "undecided"
 
 
-def share_ahead(games: Sequence[JobResult], bot: str, doubted: str | None = None) -> float:
-    """How often a bot's seats finished ahead of the other seats. A tie counts half.
-
-    A seat in which the `doubted` bot had a fault is taken to have finished last.
-    """
-    ahead = meetings = 0.0
+def meetings(
+    games: Sequence[JobResult], bot: str, *, faults_of: str | None = None
+) -> Iterator[tuple[str, float]]:
+    """For each seat of a bot and each other bot's seat: who that is, and 1 if the bot finished
+    ahead, or a half for a tie. A seat in which `faults_of` had a fault counts as the last."""
     for game in games:
         ranks = [
-            (name, math.inf if faults and name == doubted else rank)
+            (name, math.inf if faults and name == faults_of else rank)
             for name, rank, faults in zip(game.names, game.ranks, game.faults, strict=True)
         ]
-        others = [rank for name, rank in ranks if name != bot]
         for own in [rank for name, rank in ranks if name == bot]:
-            ahead += sum([(own < other) + (own == other) / 2 for other in others])
-            meetings += len(others)
-    return ahead / meetings
+            for name, other in ranks:
+                if name != bot:
+                    yield name, (own < other) + (own == other) / 2
+
+
+def share_ahead(games: Sequence[JobResult], bot: str, *, faults_of: str | None = None) -> float:
+    return fmean([ahead for _, ahead in meetings(games, bot, faults_of=faults_of)])
 
 
 def lead(game: JobResult, seat: int) -> float:
@@ -80,16 +85,19 @@ class PairedTest:
     ) -> None:
         self.bots, self.margin, self.confidence = bots, margin, confidence
         #: At one table, what NEW gains OLD loses, so a difference shows a change twice over.
-        self._weight = 0.5 if is_face_to_face else 1.0
+        self._scale = 0.5 if is_face_to_face else 1.0
+        self.is_face_to_face = is_face_to_face
         self.pairs = 0
         #: Pairs in which NEW or OLD faulted, and those in which their totals were not the same.
         self.faulted_pairs = self.unequal_pairs = 0
         self.new = self.old = Figures()
         #: NEW's and OLD's `share_ahead`, summed over the pairs.
         self._shares = [0.0, 0.0]
+        #: By opponent, how often NEW or OLD finished ahead of it, summed over the pairs.
+        self._opponents: dict[str, float] = defaultdict(float)
         #: The squares of the pairs' values, and of what single games would have given for them.
         self._squares = self._single_squares = 0.0
-        effect = math.tanh(max(margin, _LEAST_EFFECT) / self._weight / ELO_PER_LOGIT / 4)
+        effect = math.tanh(max(margin, _LEAST_EFFECT) / self._scale / ELO_PER_LOGIT / 4)
         self._bounds = [LowerBound((1 - confidence) / 2, effect) for _ in bots]
         self._final: tuple[float, float] | None = None
 
@@ -98,10 +106,15 @@ class PairedTest:
         new, old = self.bots
         shares = [share_ahead(games, bot) for bot in self.bots]
         self._shares = [sum(each) for each in zip(self._shares, shares, strict=True)]
+        for name, ahead in chain(meetings(games, new), meetings(games, old)):
+            if name not in self.bots:
+                self._opponents[name] += ahead / 2
         self._squares += (shares[0] - shares[1]) ** 2
         self._single_squares += (2 * share_ahead(games[:1], new) - 1) ** 2
         for bound, bot, rival in zip(self._bounds, self.bots, (old, new), strict=True):
-            bound.add(share_ahead(games, bot, bot) - share_ahead(games, rival, bot))
+            bound.add(
+                share_ahead(games, bot, faults_of=bot) - share_ahead(games, rival, faults_of=bot)
+            )
         self.new, self.old = self.new.after(games, new), self.old.after(games, old)
         self.pairs += 1
         self.unequal_pairs += games[0].totals != games[1].totals
@@ -120,7 +133,7 @@ class PairedTest:
         return self._rating((self._shares[0] - self._shares[1]) / max(self.pairs, 1))
 
     def lead_gain(self) -> float:
-        return self._weight * (self.new.lead - self.old.lead) / self.new.seats
+        return self._scale * (self.new.lead - self.old.lead) / self.new.seats
 
     def interval(self, growth: float = 1) -> tuple[float, float]:
         """For the gain: now, or after `growth` times as many pairs like these."""
@@ -151,17 +164,18 @@ class PairedTest:
         new, old = self._shares
         paired = self._squares - (new - old) ** 2 / max(self.pairs, 1)
         single = self._single_squares - (2 * new - self.pairs) ** 2 / max(self.pairs, 1)
-        return max(single, 0) / (8 * self._weight**2 * paired) if paired > 1e-9 else None
+        return max(single, 0) / (8 * self._scale**2 * paired) if paired > 1e-9 else None
 
-    def share_of_both(self) -> float:
-        """The mean of NEW's and OLD's `share_ahead`."""
-        return sum(self._shares) / (2 * self.pairs) if self.pairs else 0.5
+    def evenness(self) -> float:
+        """1 for opponents that the two bots beat half of the time, and 0 if always or never."""
+        shares = [ahead / self.pairs for ahead in self._opponents.values()]
+        return fmean([4 * share * (1 - share) for share in shares or [0.5]])
 
     def _rating(self, value: float) -> float:
-        """The rating points for a mean value. Among others, that depends on how strong they are."""
-        middle = self.share_of_both()
-        high, low = middle + abs(value) / 2, middle - abs(value) / 2
-        if not 0 < low <= high < 1:
+        """The rating points for a mean value. Lopsided meetings show less of the same gain."""
+        # With chances p and q of finishing ahead, this is tanh((logit p - logit q) / 2).
+        tangent = 2 * value / (self.evenness() + value * value) if value else 0.0
+        if abs(tangent) >= 1 or value * value >= self.evenness():
             return math.copysign(MOST_GAIN, value) if value else 0.0
-        logits = math.log(high / (1 - high)) - math.log(low / (1 - low))
-        return math.copysign(min(self._weight * ELO_PER_LOGIT * logits, MOST_GAIN), value) + 0.0
+        gain = self._scale * ELO_PER_LOGIT * 2 * math.atanh(tangent)
+        return max(-MOST_GAIN, min(gain, MOST_GAIN))

@@ -12,7 +12,7 @@ from mexican_train.referee.contest.tune.parameters import Values
 TRIALS = 12
 _FIRST_DEALS = 4
 #: On a few deals many trials finish alike. This is only enough for the lead to order those.
-_FOR_A_POINT = 1e-7
+_TIE_BREAK_WEIGHT = 1e-7
 
 
 class Schedule(NamedTuple):
@@ -73,7 +73,7 @@ def scores(schedule: Schedule, games: Sequence[JobResult], bot: str) -> list[flo
     ordered, deals = sorted(games), len(schedule.deals)
     trials = [ordered[start : start + deals] for start in range(0, len(ordered), deals)]
     return [
-        100 * (1 - share_ahead(trial, bot, doubted=bot))
-        - _FOR_A_POINT * fmean([lead(game, game.names.index(bot)) for game in trial])
+        100 * (1 - share_ahead(trial, bot, faults_of=bot))
+        - _TIE_BREAK_WEIGHT * fmean([lead(game, game.names.index(bot)) for game in trial])
         for trial in trials
     ]

@@ -59,6 +59,8 @@ class Tuning:
         self.comparison: Comparison | None = None
         with reading_search(results):
             self.bot: str = results.settings["bots"][ROLE]["name"]
+            #: The options that the user gave the bot.
+            self.given: dict[str, str] = dict(results.settings["bots"][ROLE]["options"])
             found = results.fact(FOUND)
             self._read_trials(results, found["games"] if found else sys.maxsize)
             if found:
