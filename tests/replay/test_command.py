@@ -100,7 +100,12 @@ def test_bad_usage_names_the_cause(arguments, message):
 
 @pytest.mark.parametrize(
     ("place", "message"),
-    [("x", "ROUND:TURN"), ("3:1", "no round 3"), ("1:99", "no turn 99"), ("1:4.9", "no action 9")],
+    [
+        ("x", "ROUND:TURN"),
+        ("3:1", "no moves in round 3"),
+        ("1:99", "no turn 99"),
+        ("1:4.9", "no action 9"),
+    ],
 )
 def test_a_position_that_is_not_there_is_refused(place, message):
     with pytest.raises(InputError, match=message):

@@ -73,7 +73,7 @@ def test_every_position_can_be_taken_over():
         (("--at", "1:1", *BOTS), "--at and --move are for --from"),
         (("--from", HUB, "--at", "1", "greedy", "greedy"), "has 3 seats"),
         (("--from", HUB, "--seed", "x", *BOTS), "keeps the rules and the seed"),
-        (("--from", HUB, "--at", "9:1", *BOTS), "no round 9"),
+        (("--from", HUB, "--at", "9:1", *BOTS), "no moves in round 9"),
         (("--from", HUB, "--at", "1:9", "--move", "12-12@m", *BOTS), "rule 6"),
         (("--from", HUB, *BOTS), "give the position"),
         (("--from", "forged", "--at", "1:1", *BOTS), "does not verify"),
