@@ -133,7 +133,7 @@ def test_toml_past_a_limit_is_refused(text, cause):
 
 
 @pytest.mark.parametrize(
-    "text", ["9" * 2000, "9" * 5000, "[" * 900 + "]" * 900, "[" * 9000], ids=len
+    "text", ["9" * 2000, "9" * 5000, "[" * 900 + "]" * 900, "[" * 9000 + "]" * 9000], ids=len
 )
 def test_json_past_a_limit_is_refused(text):
     write("bad.json", text)
