@@ -10,9 +10,9 @@ import math
 import random
 from statistics import fmean
 
-from mexican_train.referee.contest.stats.paired_test import DEFAULT_MARGIN
-from mexican_train.referee.contest.stats.ratings import ELO_PER_LOGIT
-from mexican_train.referee.contest.stats.sequence import LowerBound
+from mexican_train.referee.competitions.compare.paired_test import DEFAULT_MARGIN
+from mexican_train.referee.stats.ratings import ELO_PER_LOGIT
+from mexican_train.referee.stats.sequence import LowerBound
 
 MOST_PAIRS = 5000
 #: The default margin, as a mean value.

@@ -14,7 +14,7 @@ from pathlib import Path
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.transcript import FaultPolicy
-from mexican_train.referee.limits import KEPT_GAME_BYTES, Timeouts
+from mexican_train.referee.common.limits import KEPT_GAME_BYTES, Timeouts
 from tests.misbehaving import HONEST, bot, play, wait_until
 
 MISDEEDS = """

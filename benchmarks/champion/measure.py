@@ -15,7 +15,7 @@ from math import sqrt
 from pathlib import Path
 from statistics import fmean, stdev
 
-from mexican_train.referee.contest.store.results_file import ResultsFile
+from mexican_train.referee.results.results_file import ResultsFile
 
 FLAT = shlex.join([sys.executable, str(Path(__file__).resolve().with_name("flat.py"))])
 

@@ -8,16 +8,16 @@ import click
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.exit_status import FAILED, OF_STATUS
-from mexican_train.referee.contest.store.logs import Judge, is_results_file
-from mexican_train.referee.replay.coach import Mark, case_of, mistakes, seat_summary
-from mexican_train.referee.replay.status import Status
-from mexican_train.referee.replay.suite import open_suite, save_cases
+from mexican_train.referee.common.seat_names import find_seats
+from mexican_train.referee.common.spelling import is_number
 from mexican_train.referee.replay.verdict import Verdict
-from mexican_train.referee.seat_names import find_seats
-from mexican_train.referee.spelling import is_number
-from mexican_train.referee.text import coach_report
-from mexican_train.referee.text.terminal import print_json, say, warn
-from mexican_train.referee.text.verdict_report import one_line
+from mexican_train.referee.reports import coach_report
+from mexican_train.referee.reports.terminal import print_json, say, warn
+from mexican_train.referee.reports.verdict_report import one_line
+from mexican_train.referee.results.logs import Judge, is_results_file
+from mexican_train.referee.transcripts.status import Status
+from mexican_train.referee.workbench.coach import Mark, case_of, mistakes, seat_summary
+from mexican_train.referee.workbench.suite import open_suite, save_cases
 
 _EVERY_GAME = 1 << 60
 
@@ -125,7 +125,7 @@ def _read_games(text: str | None) -> int | None:
 def _save(path: str | None, moves: Iterable[tuple[Verdict, Mark]], as_json: bool) -> dict[str, Any]:
     if path is None:
         return {}
-    from mexican_train.referee.text.suite_report import saved
+    from mexican_train.referee.reports.suite_report import saved
 
     line, values = saved(path, *save_cases(path, [case_of(*each) for each in moves]))
     if not as_json:

@@ -6,7 +6,7 @@ from mexican_train.bots.catalogue import BUILTINS, HUMAN, SUMMARIES, serve_built
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.rules import suggest
 from mexican_train.referee.cli.options import json_option
-from mexican_train.referee.text.terminal import print_json, say
+from mexican_train.referee.reports.terminal import print_json, say
 
 
 @click.command("bots")

@@ -4,13 +4,13 @@ import click
 
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.clock_options import limit_options, margin_option
-from mexican_train.referee.game_options import Clocks
-from mexican_train.referee.kit.check import CheckReport, run_checks
+from mexican_train.referee.common.game_options import Clocks
 from mexican_train.referee.programs.find import find_programs
+from mexican_train.referee.reports.check_report import print_check, print_check_summary
+from mexican_train.referee.reports.terminal import print_json, warn
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.table.seating import Seating, builder_for
-from mexican_train.referee.text.check_report import print_check, print_check_summary
-from mexican_train.referee.text.terminal import print_json, warn
+from mexican_train.referee.workbench.check import CheckReport, run_checks
 
 
 @click.command("check")

@@ -8,7 +8,7 @@ import click
 
 from mexican_train.protocol.timing import MARGIN
 from mexican_train.referee.cli.options import together
-from mexican_train.referee.game_options import MAX_MILLISECONDS, read_clocks
+from mexican_train.referee.common.game_options import MAX_MILLISECONDS, read_clocks
 
 
 def _pass_clocks(function: Callable[..., Any]) -> Callable[..., Any]:

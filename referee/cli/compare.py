@@ -13,10 +13,10 @@ from mexican_train.referee.cli.verdicts import (
     show_verdict,
     showing_figures_on_interrupt,
 )
-from mexican_train.referee.contest.compare.options import CompareOptions
-from mexican_train.referee.contest.compare.play import CompareSetup, run_comparison
-from mexican_train.referee.page.exports import Exports
-from mexican_train.referee.text.reporter import TERMINAL
+from mexican_train.referee.competitions.compare.options import CompareOptions
+from mexican_train.referee.competitions.compare.play import CompareSetup, run_comparison
+from mexican_train.referee.reports.reporter import TERMINAL
+from mexican_train.referee.viewer.exports import Exports
 
 
 @click.command("compare", short_help="Say whether a change to a bot is an improvement.")

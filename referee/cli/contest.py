@@ -12,22 +12,22 @@ from mexican_train.referee.cli.exit_status import FAILED
 from mexican_train.referee.cli.options import bot_option, json_option, together
 from mexican_train.referee.cli.signing_options import sign_option, signer_option
 from mexican_train.referee.cli.tournament_options import tournament_options
-from mexican_train.referee.contest.audit import verify_tournament
-from mexican_train.referee.contest.stats.standings import Standings
-from mexican_train.referee.contest.store.beacon import Beacon
-from mexican_train.referee.contest.store.results_file import ResultsFile
-from mexican_train.referee.contest.tournament import organise
-from mexican_train.referee.contest.tournament.check import check_entries
-from mexican_train.referee.contest.tournament.setup import TournamentSetup
-from mexican_train.referee.text.contest import (
+from mexican_train.referee.competitions.audit import verify_tournament
+from mexican_train.referee.competitions.figures.standings import Standings
+from mexican_train.referee.competitions.tournament import organise
+from mexican_train.referee.competitions.tournament.check import check_entries
+from mexican_train.referee.competitions.tournament.setup import TournamentSetup
+from mexican_train.referee.reports.contest import (
     print_audit,
     print_commitment,
     print_entries_summary,
     print_entry_check,
     print_ruling,
 )
-from mexican_train.referee.text.reporter import TERMINAL
-from mexican_train.referee.text.terminal import print_json, warn
+from mexican_train.referee.reports.reporter import TERMINAL
+from mexican_train.referee.reports.terminal import print_json, warn
+from mexican_train.referee.results.beacon import Beacon
+from mexican_train.referee.results.results_file import ResultsFile
 
 
 class _InOrderOfUse(click.Group):

@@ -10,14 +10,14 @@ from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.clock_options import clock_options
 from mexican_train.referee.cli.exit_status import ABORTED
 from mexican_train.referee.cli.signing_options import sign_option
-from mexican_train.referee.contest.run.event import GameAborted
-from mexican_train.referee.contest.stats.standings import Standings
-from mexican_train.referee.contest.store.beacon import Beacon
-from mexican_train.referee.contest.store.results_file import ResultsFile
-from mexican_train.referee.page.exports import DEFAULT_PAGES, Exports
-from mexican_train.referee.text.reporter import TERMINAL, print_abort
-from mexican_train.referee.text.standings import print_results
-from mexican_train.referee.text.terminal import print_json
+from mexican_train.referee.competitions.figures.standings import Standings
+from mexican_train.referee.competitions.run.event import GameAborted
+from mexican_train.referee.reports.reporter import TERMINAL, print_abort
+from mexican_train.referee.reports.standings import print_results
+from mexican_train.referee.reports.terminal import print_json
+from mexican_train.referee.results.beacon import Beacon
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.viewer.exports import DEFAULT_PAGES, Exports
 
 MAX_GAMES = 100_000_000
 _MAX_JOBS = 512

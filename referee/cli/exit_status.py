@@ -1,7 +1,7 @@
 """The exit statuses that the commands share."""
 
 from mexican_train.engine.errors import Error, NotVerified
-from mexican_train.referee.replay.status import Status
+from mexican_train.referee.transcripts.status import Status
 
 FAILED, ERROR, ABORTED = 1, 2, 3
 

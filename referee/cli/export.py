@@ -7,14 +7,14 @@ import click
 from mexican_train.engine.errors import InputError, NotVerified
 from mexican_train.referee.cli.exit_status import of_error
 from mexican_train.referee.cli.options import game_option, seat_option
-from mexican_train.referee.contest.store.logs import games_in
+from mexican_train.referee.common.seat_names import find_seats
 from mexican_train.referee.replay.choices import choices_in
-from mexican_train.referee.replay.mail import unpack
-from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.replay.several import Unreadable
-from mexican_train.referee.seat_names import find_seats
+from mexican_train.referee.reports.terminal import warn
+from mexican_train.referee.results.logs import games_in
 from mexican_train.referee.system.streams import output_error
-from mexican_train.referee.text.terminal import warn
+from mexican_train.referee.transcripts.mail import unpack
+from mexican_train.referee.transcripts.replay import Replay
 
 #: As for a program that SIGPIPE ends. The rest of the files are unread, so 0 would say too much.
 _READER_LEFT = 141

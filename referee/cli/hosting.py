@@ -7,11 +7,11 @@ import click
 from mexican_train.referee.cli.exit_status import ABORTED
 from mexican_train.referee.cli.options import json_option, sandbox_choice, together
 from mexican_train.referee.cli.signing_options import sign_option
-from mexican_train.referee.game.hosting import HostedGame, HostOptions
-from mexican_train.referee.game_options import MAX_MILLISECONDS
-from mexican_train.referee.limits import TIMEOUTS
-from mexican_train.referee.text.score_sheet import print_game_end
-from mexican_train.referee.text.terminal import print_json
+from mexican_train.referee.common.game_options import MAX_MILLISECONDS
+from mexican_train.referee.common.limits import TIMEOUTS
+from mexican_train.referee.play.hosting import HostedGame, HostOptions
+from mexican_train.referee.reports.score_sheet import print_game_end
+from mexican_train.referee.reports.terminal import print_json
 
 host_options = together(
     click.option("--watch", is_flag=True, help="Show the play."),

@@ -9,7 +9,7 @@ import click
 from mexican_train.engine.errors import Error, NotVerified
 from mexican_train.protocol.text import printable
 from mexican_train.referee import VERSION
-from mexican_train.referee.files import describe_os_error
+from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.system.host import Terminated, unwind_on_termination
 from mexican_train.referee.system.shortage import naming_shortages
 from mexican_train.referee.system.streams import guard_streams, output_error

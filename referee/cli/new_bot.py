@@ -5,9 +5,14 @@ import shutil
 
 import click
 
-from mexican_train.referee.kit.languages import LANGUAGES, as_argument, find_language, write_starter
+from mexican_train.referee.reports.terminal import say
 from mexican_train.referee.system.shell import command_line
-from mexican_train.referee.text.terminal import say
+from mexican_train.referee.workbench.languages import (
+    LANGUAGES,
+    as_argument,
+    find_language,
+    write_starter,
+)
 
 
 @click.command("new-bot", epilog=f"Languages: {', '.join(each.name for each in LANGUAGES)}.")

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import click
 
 from mexican_train.protocol.transcript import FaultPolicy
-from mexican_train.referee.game_options import MAX_MILLISECONDS
-from mexican_train.referee.limits import TIMEOUTS
+from mexican_train.referee.common.game_options import MAX_MILLISECONDS
+from mexican_train.referee.common.limits import TIMEOUTS
 from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
 
 Function = TypeVar("Function", bound=Callable[..., Any])

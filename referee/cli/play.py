@@ -10,7 +10,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.clock_options import clock_options, debugger_option
 from mexican_train.referee.cli.hosting import host_options, report, take_host_options
-from mexican_train.referee.game.play import PlayOptions, play_game
+from mexican_train.referee.play.new_game import PlayOptions, play_game
 from mexican_train.referee.programs.find import find_entrants
 
 

@@ -15,16 +15,16 @@ from mexican_train.referee.cli.exit_status import OF_STATUS
 from mexican_train.referee.cli.replay_options import Look, look_options, read_hashes
 from mexican_train.referee.cli.replay_several import judge_all
 from mexican_train.referee.cli.signing_options import signer_option
-from mexican_train.referee.contest.store import logs
-from mexican_train.referee.replay.pasted_position import PastedPosition, is_position
-from mexican_train.referee.replay.process_history import input_for_new_process
 from mexican_train.referee.replay.several import Unreadable
-from mexican_train.referee.replay.status import Status
-from mexican_train.referee.replay.suite import is_suite
 from mexican_train.referee.replay.verdict import IsPosition, Verdict
+from mexican_train.referee.reports import position_report, timing, verdict_report
+from mexican_train.referee.reports.terminal import print_json, say, show, warn
+from mexican_train.referee.results import logs
 from mexican_train.referee.signing.signers import Signers
-from mexican_train.referee.text import position_report, timing, verdict_report
-from mexican_train.referee.text.terminal import print_json, say, show, warn
+from mexican_train.referee.transcripts.pasted_position import PastedPosition, is_position
+from mexican_train.referee.transcripts.process_history import input_for_new_process
+from mexican_train.referee.transcripts.status import Status
+from mexican_train.referee.workbench.suite import is_suite
 
 
 @click.command("replay")
@@ -138,7 +138,7 @@ def _look_into(whole: Verdict, look: Look, as_json: bool) -> int:
 
         lines, extra, status = on_game(verdict, look)
     elif mode == "step":
-        from mexican_train.referee.text.stepper import step_through
+        from mexican_train.referee.reports.stepper import step_through
 
         is_from_start = verdict.moments and look.at is None
         start = 0 if is_from_start else position_report.index_of(verdict, look.at or "1", "--step")

@@ -10,31 +10,31 @@ from mexican_train.engine.errors import InputError
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.cli.exit_status import FAILED, of_error, worst_of
 from mexican_train.referee.cli.replay_options import Look
-from mexican_train.referee.contest.store.conditions import event_tags
-from mexican_train.referee.contest.store.logs import is_results_file, versions_of
-from mexican_train.referee.contest.store.results_file import ResultsFile
-from mexican_train.referee.game.local_key import is_signed_here
+from mexican_train.referee.play.local_key import is_signed_here
 from mexican_train.referee.programs.program import recorded_fingerprint
-from mexican_train.referee.replay.candidate import Candidate, Handling
-from mexican_train.referee.replay.pasted_position import PastedPosition
 from mexican_train.referee.replay.position import Position, position_at, position_of_paste
-from mexican_train.referee.replay.rerun import (
+from mexican_train.referee.replay.several import Unreadable
+from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.reports import position_report, rerun_report, suite_report
+from mexican_train.referee.reports.terminal import print_json, say, show, warn
+from mexican_train.referee.reports.verdict_report import one_line
+from mexican_train.referee.results.conditions import event_tags
+from mexican_train.referee.results.logs import is_results_file, versions_of
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.sandbox.settings import SandboxSettings
+from mexican_train.referee.table.conditions import Conditions, tagged_paths
+from mexican_train.referee.transcripts.pasted_position import PastedPosition
+from mexican_train.referee.transcripts.status import Status
+from mexican_train.referee.workbench.candidate import Candidate, Handling
+from mexican_train.referee.workbench.rerun import (
     Outcome,
     Tally,
     recorded_answer,
     rerun_bot,
     rerun_each,
 )
-from mexican_train.referee.replay.scoring import Score, attempts, case_as_json, passes_needed
-from mexican_train.referee.replay.several import Unreadable
-from mexican_train.referee.replay.status import Status
-from mexican_train.referee.replay.suite import Case, find_case, save_cases
-from mexican_train.referee.replay.verdict import Verdict
-from mexican_train.referee.sandbox.settings import SandboxSettings
-from mexican_train.referee.table.conditions import Conditions, tagged_paths
-from mexican_train.referee.text import position_report, rerun_report, suite_report
-from mexican_train.referee.text.terminal import print_json, say, show, warn
-from mexican_train.referee.text.verdict_report import one_line
+from mexican_train.referee.workbench.scoring import Score, attempts, case_as_json, passes_needed
+from mexican_train.referee.workbench.suite import Case, find_case, save_cases
 
 #: Lines, the same as JSON, and the exit status.
 Report = tuple[list[str], dict[str, Any], int]

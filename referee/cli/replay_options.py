@@ -7,7 +7,7 @@ import click
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli import options as shared
-from mexican_train.referee.game_options import MAX_MILLISECONDS
+from mexican_train.referee.common.game_options import MAX_MILLISECONDS
 from mexican_train.referee.sandbox.settings import SandboxChoice
 
 _FOR_BOT = (

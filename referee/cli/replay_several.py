@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from mexican_train.referee.cli.exit_status import FAILED, OF_STATUS, of_error, worst_of
-from mexican_train.referee.contest.store.logs import Judge, games_in, is_results_file
 from mexican_train.referee.replay.several import Judged, Unreadable, judge_several
 from mexican_train.referee.replay.verdict import Verdict
-from mexican_train.referee.replay.versions import Versions
+from mexican_train.referee.reports.terminal import print_json, say, warn
+from mexican_train.referee.reports.verdict_report import finding_lines
+from mexican_train.referee.results.logs import Judge, games_in, is_results_file
 from mexican_train.referee.system.shell import command_line, path_word
-from mexican_train.referee.text.terminal import print_json, say, warn
-from mexican_train.referee.text.verdict_report import finding_lines
+from mexican_train.referee.transcripts.versions import Versions
 
 
 def judge_all(paths: Sequence[str], judge: Judge, as_json: bool) -> int:

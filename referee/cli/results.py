@@ -10,16 +10,16 @@ from mexican_train.referee.cli.events import choices_option, export_options, sho
 from mexican_train.referee.cli.options import json_option
 from mexican_train.referee.cli.signing_options import signer_option
 from mexican_train.referee.cli.verdicts import read_verdict, show_verdict
-from mexican_train.referee.contest.exports import write_export
-from mexican_train.referee.contest.jobs import JobResult
-from mexican_train.referee.contest.stats.standings import Standings
-from mexican_train.referee.contest.store.results_file import ContestKind, ResultsFile
-from mexican_train.referee.page.exports import Exports
-from mexican_train.referee.plural import counted
+from mexican_train.referee.common.plural import counted
+from mexican_train.referee.competitions.exports import write_export
+from mexican_train.referee.competitions.figures.standings import Standings
+from mexican_train.referee.reports.standings import game_line
+from mexican_train.referee.reports.terminal import print_json, say
+from mexican_train.referee.results.jobs import JobResult
+from mexican_train.referee.results.results_file import ContestKind, ResultsFile
 from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.system.shell import command_line, path_word
-from mexican_train.referee.text.standings import game_line
-from mexican_train.referee.text.terminal import print_json, say
+from mexican_train.referee.viewer.exports import Exports
 
 _A_NUMBER = click.IntRange(1, 1 << 60)
 
@@ -87,9 +87,9 @@ def command(
 
 
 def _give_feedback(results: ResultsFile, bot: str, choices: int | None, as_json: bool) -> None:
-    from mexican_train.referee.contest.stats.feedback import feedback_for
-    from mexican_train.referee.text.feedback import print_feedback
-    from mexican_train.referee.text.reporter import TERMINAL
+    from mexican_train.referee.competitions.figures.feedback import feedback_for
+    from mexican_train.referee.reports.feedback import print_feedback
+    from mexican_train.referee.reports.reporter import TERMINAL
 
     standings = Standings.of_file(results)
     feedback = feedback_for(results, standings, bot, choices, TERMINAL)

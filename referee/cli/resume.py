@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from mexican_train.referee.cli.hosting import host_options, report
-from mexican_train.referee.game.hosting import HostOptions
-from mexican_train.referee.game.resume import resume_game
+from mexican_train.referee.play.hosting import HostOptions
+from mexican_train.referee.play.resume import resume_game
 
 
 @click.command("resume")

@@ -7,8 +7,8 @@ import click
 from mexican_train.engine.advice import rule_sheet
 from mexican_train.engine.rules import KEYS, PRESETS, describe_values, every_key
 from mexican_train.referee.cli.options import json_option, rules_options
-from mexican_train.referee.rules_file import RuleChoice, choose_rules
-from mexican_train.referee.text.terminal import print_json, say
+from mexican_train.referee.common.rules_file import RuleChoice, choose_rules
+from mexican_train.referee.reports.terminal import print_json, say
 
 
 @click.command("rules")

@@ -6,11 +6,11 @@ import click
 
 from mexican_train.referee.cli.events import choices_option, export_options, show_standings
 from mexican_train.referee.cli.tournament_options import tournament_options
-from mexican_train.referee.contest.store.results_file import ResultsFile
-from mexican_train.referee.contest.tournament.play import run_tournament
-from mexican_train.referee.contest.tournament.setup import TournamentSetup
-from mexican_train.referee.page.exports import Exports
-from mexican_train.referee.text.reporter import TERMINAL
+from mexican_train.referee.competitions.tournament.play import run_tournament
+from mexican_train.referee.competitions.tournament.setup import TournamentSetup
+from mexican_train.referee.reports.reporter import TERMINAL
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.viewer.exports import Exports
 
 
 @click.command("tournament")

@@ -11,9 +11,9 @@ from click.core import ParameterSource
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli.events import MAX_GAMES, common_options
 from mexican_train.referee.cli.options import sandbox_choice, together
-from mexican_train.referee.contest.tournament.file import TournamentFile, read_tournament_file
-from mexican_train.referee.contest.tournament.setup import TournamentOptions, TournamentSetup
-from mexican_train.referee.game_options import read_clocks
+from mexican_train.referee.common.game_options import read_clocks
+from mexican_train.referee.competitions.tournament.file import TournamentFile, read_tournament_file
+from mexican_train.referee.competitions.tournament.setup import TournamentOptions, TournamentSetup
 
 #: The command line adds to a file's values of these, in `_with_file`.
 _ADDED_TO = ("rule", "option", "movetime", "time")

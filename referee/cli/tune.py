@@ -10,9 +10,9 @@ from mexican_train.referee.cli.verdicts import (
     show_verdict,
     showing_figures_on_interrupt,
 )
-from mexican_train.referee.contest.tune.play import TuneOptions, TuneSetup, run_tuning
-from mexican_train.referee.page.exports import Exports
-from mexican_train.referee.text.reporter import TERMINAL
+from mexican_train.referee.competitions.tune.play import TuneOptions, TuneSetup, run_tuning
+from mexican_train.referee.reports.reporter import TERMINAL
+from mexican_train.referee.viewer.exports import Exports
 
 
 @click.command("tune", short_help="Search for the best values of a bot's options.")

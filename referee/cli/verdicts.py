@@ -8,16 +8,16 @@ import click
 
 from mexican_train.engine.errors import Error
 from mexican_train.referee.cli.options import together
-from mexican_train.referee.contest.compare.comparison import Comparison
-from mexican_train.referee.contest.compare.options import PairedOptions
-from mexican_train.referee.contest.store.results_file import ContestKind, ResultsFile
-from mexican_train.referee.contest.tune.tuning import Tuning
-from mexican_train.referee.page.exports import Exports
+from mexican_train.referee.competitions.compare.comparison import Comparison
+from mexican_train.referee.competitions.compare.options import PairedOptions
+from mexican_train.referee.competitions.tune.tuning import Tuning
+from mexican_train.referee.reports.comparison import print_comparison
+from mexican_train.referee.reports.reporter import TERMINAL
+from mexican_train.referee.reports.terminal import print_json
+from mexican_train.referee.reports.tuning import print_tuning
+from mexican_train.referee.results.results_file import ContestKind, ResultsFile
 from mexican_train.referee.system.host import Terminated
-from mexican_train.referee.text.comparison import print_comparison
-from mexican_train.referee.text.reporter import TERMINAL
-from mexican_train.referee.text.terminal import print_json
-from mexican_train.referee.text.tuning import print_tuning
+from mexican_train.referee.viewer.exports import Exports
 
 paired_options = together(
     click.option(

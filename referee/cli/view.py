@@ -6,14 +6,14 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli.exit_status import OF_STATUS
 from mexican_train.referee.cli.options import game_option, nodes_option, rules_options, seat_option
 from mexican_train.referee.cli.signing_options import signer_option
-from mexican_train.referee.contest.store.logs import Judge
-from mexican_train.referee.page.page_file import check_destination, default_name, write_page
-from mexican_train.referee.replay.coach import mistakes
-from mexican_train.referee.replay.status import Status
+from mexican_train.referee.reports.coach_report import mark_choices
+from mexican_train.referee.reports.terminal import say
+from mexican_train.referee.reports.verdict_report import one_line
+from mexican_train.referee.results.logs import Judge
 from mexican_train.referee.signing.signers import Signers
-from mexican_train.referee.text.coach_report import mark_choices
-from mexican_train.referee.text.terminal import say
-from mexican_train.referee.text.verdict_report import one_line
+from mexican_train.referee.transcripts.status import Status
+from mexican_train.referee.viewer.page_file import check_destination, default_name, write_page
+from mexican_train.referee.workbench.coach import mistakes
 
 
 @click.command("view")
@@ -51,7 +51,7 @@ def command(
     The page is one file and works offline. It is written even for a transcript that does not
     verify (exit status 1) or a game that was aborted (3), and says so at its top.
     """
-    from mexican_train.referee.page.render import page_of
+    from mexican_train.referee.viewer.render import page_of
 
     if not analyse and nodes is not None:
         raise InputError("--nodes goes with --analyse")

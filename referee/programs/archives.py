@@ -11,7 +11,7 @@ from io import FileIO
 from typing import IO, Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import describe_os_error
+from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.cache import Kept, clear_old, family_of, held, remove
 from mexican_train.referee.programs.fingerprint import hash_file
 from mexican_train.referee.programs.folders import (

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.messages import SetOption, check_option
-from mexican_train.referee.game_options import Clocks
+from mexican_train.referee.common.game_options import Clocks
+from mexican_train.referee.common.seat_names import find_seats
 from mexican_train.referee.programs.program import Program
-from mexican_train.referee.seat_names import find_seats
 
 _EVERY_BOT = "*"
 

@@ -10,7 +10,7 @@ from hashlib import sha256
 from itertools import count
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import describe_os_error
+from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.arguments import is_runner, remote_runner
 from mexican_train.referee.programs.builder import Builder, BuildFailed
 from mexican_train.referee.programs.cache import Kept, clear_old, family_of, held, remove

@@ -11,7 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import describe_os_error
+from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.system.locks import Claim
 

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import describe_os_error
+from mexican_train.referee.common.files import describe_os_error
+from mexican_train.referee.common.toml_file import as_text, read_toml
 from mexican_train.referee.programs.archives import unpacked
 from mexican_train.referee.programs.entry_paths import (
     MANIFEST,
@@ -28,7 +29,6 @@ from mexican_train.referee.programs.program import MAX_NAME, Variables
 from mexican_train.referee.programs.recipes import Recipe, infer_recipe
 from mexican_train.referee.programs.sources import DOCUMENT
 from mexican_train.referee.system.shortage import raise_if_shortage
-from mexican_train.referee.toml_file import as_text, read_toml
 
 _KEYS = ("name", "build", "run", "author", "env")
 # Notepad adds .txt to a name that it does not know.

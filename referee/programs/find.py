@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mexican_train.bots.catalogue import SUMMARIES
 from mexican_train.engine.errors import InputError, RefereeError
 from mexican_train.protocol.transcript import Player
-from mexican_train.referee.game_options import NO_CLOCKS, Clocks
+from mexican_train.referee.common.game_options import NO_CLOCKS, Clocks
 from mexican_train.referee.programs.arguments import (
     is_runner,
     missing_files,

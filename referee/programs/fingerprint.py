@@ -8,7 +8,7 @@ from typing import Any
 
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.transcript import Player
-from mexican_train.referee.files import describe_os_error
+from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.system.shortage import raise_if_shortage
 

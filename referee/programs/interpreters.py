@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import describe_os_error
+from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.system.shortage import raise_if_shortage
 

@@ -17,7 +17,7 @@ from itertools import count, islice
 from typing import IO, NamedTuple
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import describe_os_error
+from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.archives import Member, write_members
 from mexican_train.referee.programs.builds import Build
 from mexican_train.referee.programs.cache import clear_old, family_of, held

@@ -8,7 +8,7 @@ from itertools import chain, combinations, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import read_text, write_file
+from mexican_train.referee.common.files import read_text, write_file
 from mexican_train.referee.programs.arguments import path_of
 from mexican_train.referee.programs.builder import Builder, BuildFailed
 from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file, setup_settings

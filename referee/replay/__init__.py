@@ -1,1 +1,1 @@
-"""Reads transcripts: verdicts and explanations. It needs no bots and starts no process."""
+"""One verdict on any file, and what can be taken from it. It starts no process."""

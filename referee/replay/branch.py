@@ -7,12 +7,12 @@ from mexican_train.engine.events import is_call, move_of
 from mexican_train.engine.tiles import Move
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import FROM_TAG, FaultPolicy, Header, Player
-from mexican_train.referee.game_options import Clocks
-from mexican_train.referee.replay.moments import find_moment
-from mexican_train.referee.replay.notes import resumed_note
-from mexican_train.referee.replay.status import Status
+from mexican_train.referee.common.game_options import Clocks
+from mexican_train.referee.common.spelling import read_move_option
 from mexican_train.referee.replay.verdict import Verdict
-from mexican_train.referee.spelling import read_move_option
+from mexican_train.referee.transcripts.moments import find_moment
+from mexican_train.referee.transcripts.notes import resumed_note
+from mexican_train.referee.transcripts.status import Status
 
 
 class Branch:

@@ -9,8 +9,8 @@ from mexican_train.engine.round import Round
 from mexican_train.engine.scores import RoundResult
 from mexican_train.engine.tiles import Move, train_word
 from mexican_train.engine.view import View, further_keys
-from mexican_train.referee.replay.replay import Replay
-from mexican_train.referee.replay.status import Status
+from mexican_train.referee.transcripts.replay import Replay
+from mexican_train.referee.transcripts.status import Status
 
 FORMAT_VERSION = 1
 

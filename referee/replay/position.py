@@ -11,10 +11,10 @@ from mexican_train.engine.tiles import Tile
 from mexican_train.engine.view import Clock, View
 from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.messages import Command, Go, Hand, NewGame, NewRound, RoundOver
-from mexican_train.referee.replay.moments import Moment
-from mexican_train.referee.replay.pasted_position import PastedPosition
-from mexican_train.referee.replay.unknown_tiles import unknown_count
 from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.transcripts.moments import Moment
+from mexican_train.referee.transcripts.pasted_position import PastedPosition
+from mexican_train.referee.typed.unknown_tiles import unknown_count
 
 _USUAL_CLOCK = Clock(1000)
 _NO_COMMIT = "0" * 64

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator
 
 from mexican_train.protocol.transcript import FROM_TAG
-from mexican_train.referee.findings import Claim, Finding
-from mexican_train.referee.replay.replay import Replay
-from mexican_train.referee.replay.status import Status
-from mexican_train.referee.replay.typed_game import TypedGame
+from mexican_train.referee.common.findings import Claim, Finding
 from mexican_train.referee.signing.games import SIGNER_TAG
+from mexican_train.referee.transcripts.replay import Replay
+from mexican_train.referee.transcripts.status import Status
+from mexican_train.referee.typed.game import TypedGame
 
 
 def findings_of(game: Replay | TypedGame, matching: Collection[str] = ()) -> list[Finding]:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import InputError, NotVerified
-from mexican_train.referee.replay.excerpt import Excerpt
-from mexican_train.referee.replay.status import Status
 from mexican_train.referee.replay.verdict import IsExcerpt, Verdict
-from mexican_train.referee.replay.versions import Versions, compare_versions, playing_of
+from mexican_train.referee.transcripts.excerpt import Excerpt
+from mexican_train.referee.transcripts.status import Status
+from mexican_train.referee.transcripts.versions import Versions, compare_versions, playing_of
 
 
 class Unreadable(NamedTuple):

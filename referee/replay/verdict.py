@@ -13,22 +13,22 @@ from mexican_train.protocol.transcript import (
     TranscriptError,
     numbered_lines,
 )
-from mexican_train.referee.findings import Claim, Finding, findings_as_json
-from mexican_train.referee.replay.discrepancy import Discrepancy
-from mexican_train.referee.replay.excerpt import Excerpt, is_excerpt
-from mexican_train.referee.replay.mail import unpack
-from mexican_train.referee.replay.moments import Moment, moments_of, seen_by, turn_of
-from mexican_train.referee.replay.notebook import MAX_LINE, Line, read_lines
-from mexican_train.referee.replay.pasted_position import is_position
+from mexican_train.referee.common.findings import Claim, Finding, findings_as_json
+from mexican_train.referee.common.rules_file import choose_rules
+from mexican_train.referee.common.seat_names import find_seat
+from mexican_train.referee.common.summary import summarise
 from mexican_train.referee.replay.proof import findings_of
-from mexican_train.referee.replay.replay import Replay, read_log
-from mexican_train.referee.replay.status import Status
-from mexican_train.referee.replay.typed_game import UNCHECKED, TypedGame
-from mexican_train.referee.replay.typed_text import MAX_TYPED, is_typed
-from mexican_train.referee.rules_file import choose_rules
-from mexican_train.referee.seat_names import find_seat
 from mexican_train.referee.signing.games import GAME_NAMESPACE
-from mexican_train.referee.summary import summarise
+from mexican_train.referee.transcripts.discrepancy import Discrepancy
+from mexican_train.referee.transcripts.excerpt import Excerpt, is_excerpt
+from mexican_train.referee.transcripts.mail import unpack
+from mexican_train.referee.transcripts.moments import Moment, moments_of, seen_by, turn_of
+from mexican_train.referee.transcripts.pasted_position import is_position
+from mexican_train.referee.transcripts.replay import Replay, read_log
+from mexican_train.referee.transcripts.status import Status
+from mexican_train.referee.typed.game import UNCHECKED, TypedGame
+from mexican_train.referee.typed.notebook import MAX_LINE, Line, read_lines
+from mexican_train.referee.typed.text import MAX_TYPED, is_typed
 
 if TYPE_CHECKING:
     from mexican_train.referee.signing.signers import Signers

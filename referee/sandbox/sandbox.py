@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import describe_os_error
+from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.cache import cache_home
 from mexican_train.referee.programs.fingerprint import require_unchanged
 from mexican_train.referee.programs.program import Program, ProgramKind

@@ -3,7 +3,7 @@
 import socket
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import describe_os_error
+from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.signing.public_key import RSA, PublicKey
 from mexican_train.referee.signing.wire import Reader, strings, uint32
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import read_text
+from mexican_train.referee.common.files import read_text
 from mexican_train.referee.signing.agent import Agent
 from mexican_train.referee.signing.public_key import MAX_KEY_FILE, PublicKey, keys_in
 from mexican_train.referee.signing.sshsig import BadSignature, SigningKey, sign_data_with, signer_of

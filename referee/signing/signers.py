@@ -12,7 +12,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import read_text
+from mexican_train.referee.common.files import read_text
 from mexican_train.referee.signing.public_key import MAX_KEY_FILE, keys_in
 
 _OPTION = re.compile(r'cert-authority|(namespaces|valid-after|valid-before)="([^"\\]*)"', re.I)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from os import read, write
 
-from mexican_train.referee.limits import (
+from mexican_train.referee.common.limits import (
     KEPT_LINE_BYTES,
     MAX_LINE_BYTES,
     MAX_OUTPUT_BYTES,

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from mexican_train.engine.errors import BotError, RefereeError
-from mexican_train.referee.files import describe_os_error
+from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.system.guardian import GUARDIAN
 from mexican_train.referee.system.shortage import raise_if_shortage, require_spare_processes
 from mexican_train.referee.system.sweep import MARK_VARIABLE, sweep

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 
 from mexican_train.protocol.text import readable
-from mexican_train.referee.limits import (
+from mexican_train.referee.common.limits import (
     KEPT_GAME_BYTES,
     KEPT_LINE_BYTES,
     KEPT_QUESTION_BYTES,

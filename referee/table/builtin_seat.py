@@ -13,7 +13,7 @@ from mexican_train.engine.tiles import Move
 from mexican_train.protocol import parser
 from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.messages import BestMove, Hello, Id, Signal
-from mexican_train.referee.limits import MOST_FOR_A_SLICE
+from mexican_train.referee.common.limits import MOST_FOR_A_SLICE
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.table.seat import Seat
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from mexican_train.referee.limits import TIMEOUTS
+from mexican_train.referee.common.limits import TIMEOUTS
 from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
 
 _LIMITS = r"memory ([1-9][0-9]{1,7}) processes ([1-9][0-9]{0,3})"

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import describe_os_error, sync, sync_folder_of
+from mexican_train.referee.common.files import describe_os_error, sync, sync_folder_of
 from mexican_train.referee.system.host import default_file_mode, require_posix, try_lock
 
 _PRIVATE = 0o600

@@ -18,7 +18,7 @@ from mexican_train.protocol.messages import (
 )
 from mexican_train.protocol.timing import MARGIN, in_milliseconds
 from mexican_train.protocol.transcript import FaultKind
-from mexican_train.referee.limits import MOST_FOR_A_SLICE, TIMEOUTS, Timeouts
+from mexican_train.referee.common.limits import MOST_FOR_A_SLICE, TIMEOUTS, Timeouts
 from mexican_train.referee.programs.launch import Launcher, launch_unconfined
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.system.channel import Channel, Trace

@@ -7,7 +7,7 @@ from mexican_train.bots.catalogue import BUILTINS
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.messages import Option
-from mexican_train.referee.limits import TIMEOUTS, Timeouts
+from mexican_train.referee.common.limits import TIMEOUTS, Timeouts
 from mexican_train.referee.programs.builder import BUILD_TIME, Builder
 from mexican_train.referee.programs.launch import Launcher, launch_unconfined
 from mexican_train.referee.programs.program import Program, ProgramKind

@@ -15,8 +15,8 @@ from mexican_train.engine.scores import rank
 from mexican_train.engine.tiles import END, MEXICAN, PASS, TILES, Move
 from mexican_train.protocol.formatter import comma_list, format_message
 from mexican_train.protocol.messages import Command, RoundOver
-from mexican_train.referee.contest.jobs import deal_seed
-from mexican_train.referee.contest.store.beacon import mixed_seed, normal_value
+from mexican_train.referee.results.beacon import mixed_seed, normal_value
+from mexican_train.referee.results.jobs import deal_seed
 
 Table = tuple[int, str, Mapping[str, object]]
 

@@ -31,7 +31,7 @@ def read_choices(path: str | os.PathLike[str]) -> "list[Choice]":
     Raises ValueError for a file that cannot be read or is not a verified, finished game.
     """
     from mexican_train.referee.replay.choices import choices_in
-    from mexican_train.referee.replay.replay import Replay
+    from mexican_train.referee.transcripts.replay import Replay
 
     try:
         return choices_in(Replay.of_file(os.fspath(path)))

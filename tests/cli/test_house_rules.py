@@ -6,9 +6,9 @@ import pytest
 
 from mexican_train import read_choices
 from mexican_train.protocol.transcript import TranscriptError
-from mexican_train.referee.replay.status import Status
-from mexican_train.referee.replay.typed_game import TypedGame
-from mexican_train.referee.rules_file import choose_rules
+from mexican_train.referee.common.rules_file import choose_rules
+from mexican_train.referee.transcripts.status import Status
+from mexican_train.referee.typed.game import TypedGame
 from tests.support import ROOT, run, run_json
 
 READY = sorted((ROOT / "rules").glob("*.toml"))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.transcripts.replay import Replay
 from tests.misbehaving import HONEST, assert_all_gone, bot, read_pids, wait_until
 from tests.support import COMMAND, run, run_json
 

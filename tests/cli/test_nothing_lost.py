@@ -17,13 +17,13 @@ import pytest
 
 import mexican_train as mt
 from mexican_train.engine.errors import InputError
-from mexican_train.referee import files
+from mexican_train.referee.common import files
+from mexican_train.referee.common.toml_file import load_json, load_toml
 from mexican_train.referee.programs.builder import Builder
 from mexican_train.referee.programs.cache import cache_folder
 from mexican_train.referee.programs.entries import read_entry
 from mexican_train.referee.programs.find import find_entrants, find_programs
-from mexican_train.referee.replay.suite import read_suite
-from mexican_train.referee.toml_file import load_json, load_toml
+from mexican_train.referee.workbench.suite import read_suite
 from tests.contest.commands import call, call_json, refusal
 
 COMMAND = [sys.executable, "-m", "mexican_train"]
@@ -87,7 +87,7 @@ go id {0} movetime 1000 legal 6-0@1 6-0@m
 """
 SAVER = """
 import sys
-from mexican_train.referee.replay.suite import read_suite, save_cases
+from mexican_train.referee.workbench.suite import read_suite, save_cases
 cases = read_suite("all", open("all").read())
 print(flush=True)
 sys.stdin.read()

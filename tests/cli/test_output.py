@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import write_file
+from mexican_train.referee.common.files import write_file
 from tests.contest.bots import write_bot
 from tests.support import COMMAND, ROOT, run
 

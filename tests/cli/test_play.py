@@ -309,5 +309,12 @@ def test_playing_imports_only_what_it_needs(bot):
     assert "programs.find" in ours
     for_entries = {"archives", "builds", "cache", "entries", "folders", "recipes"}
     assert not ours & {f"programs.{name}" for name in for_entries}
-    assert not ours & {"contest", "human", "kit", "page", "signing", "system.cgroups"}
+    assert not ours & {
+        "competitions",
+        "play.people",
+        "workbench",
+        "viewer",
+        "signing",
+        "system.cgroups",
+    }
     assert not modules & {"rich", "jinja2", "numpy", "scipy", "sqlite3", "asyncio", "distributed"}

@@ -5,7 +5,7 @@ import pytest
 
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.rules import make_rules
-from mexican_train.referee.rules_file import choose_rules
+from mexican_train.referee.common.rules_file import choose_rules
 
 CLEAN = 'preset = "hub"\nblank = 50\nown_first = "yes"\n'
 

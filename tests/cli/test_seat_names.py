@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.seat_names import find_bot, find_seat, seat_word
+from mexican_train.referee.common.seat_names import find_bot, find_seat, seat_word
 from tests.support import run, run_json
 
 TINY = ("--rule", "set=6", "--rule", "rounds=1", "--seed", "s")

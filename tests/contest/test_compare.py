@@ -12,7 +12,7 @@ from statistics import fmean
 import pexpect
 import pytest
 
-from mexican_train.referee.contest.store.results_file import ResultsFile
+from mexican_train.referee.results.results_file import ResultsFile
 from tests.contest.bots import diary, is_alive, wait_until, write_bot
 from tests.support import COMMAND, need, run, run_json
 

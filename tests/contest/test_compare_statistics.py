@@ -7,10 +7,14 @@ from statistics import fmean
 import pytest
 
 from benchmarks import compare_rates as simulated
-from mexican_train.referee.contest.jobs import JobResult
-from mexican_train.referee.contest.stats.paired_test import MOST_GAIN, PairedTest, share_ahead
-from mexican_train.referee.contest.stats.ratings import Ratings
-from mexican_train.referee.contest.stats.sequence import LowerBound
+from mexican_train.referee.competitions.compare.paired_test import (
+    MOST_GAIN,
+    PairedTest,
+    share_ahead,
+)
+from mexican_train.referee.results.jobs import JobResult
+from mexican_train.referee.stats.ratings import Ratings
+from mexican_train.referee.stats.sequence import LowerBound
 
 
 def game(names, totals, faulted=""):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.contest.store.plan import sandbox_of
-from mexican_train.referee.contest.store.results_file import ResultsFile
+from mexican_train.referee.results.plan import sandbox_of
+from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from tests.contest.bots import write_bot, write_entry
 from tests.contest.commands import call, call_json, refusal, sql

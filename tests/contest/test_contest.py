@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.contest.store.results_file import ResultsFile
 from mexican_train.referee.programs.cache import cache_folder
 from mexican_train.referee.programs.entries import read_entry
+from mexican_train.referee.results.results_file import ResultsFile
 from tests.contest.bots import write_entry
 from tests.contest.commands import call, call_json, figures, refusal, sql
 from tests.support import need, need_sandbox

@@ -5,10 +5,10 @@ import shutil
 import pytest
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.contest.stats.costliest import costliest_moves
-from mexican_train.referee.contest.store.results_file import ResultsFile
-from mexican_train.referee.replay.coach import choices_among, mark, mistakes
+from mexican_train.referee.competitions.figures.costliest import costliest_moves
 from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.workbench.coach import choices_among, mark, mistakes
 from tests.support import ROOT
 
 

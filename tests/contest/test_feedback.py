@@ -9,12 +9,12 @@ from urllib.parse import unquote
 import pytest
 
 from mexican_train.bots.champion import player
-from mexican_train.referee.contest.stats.feedback import differences
-from mexican_train.referee.contest.stats.play_style import PlayStyle
-from mexican_train.referee.contest.store.entries import EntryRecord, record_entries
-from mexican_train.referee.contest.store.results_file import ResultsFile
-from mexican_train.referee.page.entrant_page import file_name
-from mexican_train.referee.page.local_paths import without_folders
+from mexican_train.referee.competitions.figures.feedback import differences
+from mexican_train.referee.competitions.figures.play_style import PlayStyle
+from mexican_train.referee.results.entries import EntryRecord, record_entries
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.viewer.entrant_page import file_name
+from mexican_train.referee.viewer.local_paths import without_folders
 from tests.contest.bots import write_bot
 from tests.contest.commands import QUICK, call, call_json, refusal, sql
 from tests.contest.test_report import Page

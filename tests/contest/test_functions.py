@@ -8,19 +8,19 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.view import Clock
-from mexican_train.referee.contest.audit import verify_tournament
-from mexican_train.referee.contest.compare.options import CompareOptions
-from mexican_train.referee.contest.compare.play import CompareSetup, run_comparison
-from mexican_train.referee.contest.reporter import Reporter
-from mexican_train.referee.contest.run.event import GameAborted
-from mexican_train.referee.contest.stats.paired_test import CompareVerdict
-from mexican_train.referee.contest.store.rulings import Ruling
-from mexican_train.referee.contest.tournament import organise
-from mexican_train.referee.contest.tournament.check import check_entries
-from mexican_train.referee.contest.tournament.file import read_tournament_file
-from mexican_train.referee.contest.tournament.play import run_tournament
-from mexican_train.referee.contest.tournament.setup import TournamentOptions, TournamentSetup
-from mexican_train.referee.game_options import Clocks
+from mexican_train.referee.common.game_options import Clocks
+from mexican_train.referee.competitions.audit import verify_tournament
+from mexican_train.referee.competitions.compare.options import CompareOptions
+from mexican_train.referee.competitions.compare.paired_test import CompareVerdict
+from mexican_train.referee.competitions.compare.play import CompareSetup, run_comparison
+from mexican_train.referee.competitions.reporter import Reporter
+from mexican_train.referee.competitions.run.event import GameAborted
+from mexican_train.referee.competitions.tournament import organise
+from mexican_train.referee.competitions.tournament.check import check_entries
+from mexican_train.referee.competitions.tournament.file import read_tournament_file
+from mexican_train.referee.competitions.tournament.play import run_tournament
+from mexican_train.referee.competitions.tournament.setup import TournamentOptions, TournamentSetup
+from mexican_train.referee.results.rulings import Ruling
 from mexican_train.referee.sandbox.settings import SandboxChoice
 from tests.contest.bots import write_bot, write_entry
 from tests.contest.commands import sql
@@ -95,6 +95,6 @@ def test_stored_rulings_are_written_back_byte_for_byte():
 
 def test_none_of_it_imports_click():
     names = "audit compare.comparison tournament.check tournament.file tournament.organise"
-    imports = [f"import mexican_train.referee.contest.{name}" for name in names.split()]
+    imports = [f"import mexican_train.referee.competitions.{name}" for name in names.split()]
     code = "\n".join([*imports, "import sys", "assert 'click' not in sys.modules"])
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -4,8 +4,8 @@ import json
 import re
 from pathlib import Path
 
-from mexican_train.referee.contest.store.results_file import ResultsFile
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.transcripts.replay import Replay
 from tests.contest.commands import QUICK, call, call_json, refusal, sql
 from tests.misbehaving import HONEST
 

@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.contest.stats.play_style import (
+from mexican_train.referee.competitions.figures.play_style import (
     FIGURES,
     PlayStyle,
     play_styles,
     styles_in_game,
 )
-from mexican_train.referee.contest.store.results_file import ResultsFile
+from mexican_train.referee.results.results_file import ResultsFile
 from tests.contest.commands import sql
 
 TESTS = Path(__file__).parents[1]

@@ -5,8 +5,8 @@ from statistics import fmean
 
 import pytest
 
-from mexican_train.referee.contest.stats.ratings import FORFEITED, Ratings
-from mexican_train.referee.contest.store.schedule import Block
+from mexican_train.referee.results.schedule import Block
+from mexican_train.referee.stats.ratings import FORFEITED, Ratings
 
 ELO = 400 / math.log(10)
 

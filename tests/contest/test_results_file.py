@@ -16,8 +16,8 @@ import pexpect
 import pytest
 
 from mexican_train.engine.errors import Error
-from mexican_train.referee.contest.jobs import JobResult
-from mexican_train.referee.contest.store.results_file import ContestKind, ResultsFile
+from mexican_train.referee.results.jobs import JobResult
+from mexican_train.referee.results.results_file import ContestKind, ResultsFile
 from tests.contest.bots import diary, wait_until, write_bot
 from tests.contest.commands import QUICK, call, call_json, figures, refusal, sql
 from tests.support import COMMAND, ROOT, need, run

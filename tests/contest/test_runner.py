@@ -9,14 +9,14 @@ import pytest
 
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
-from mexican_train.referee.contest.run.executor import OneTable
-from mexican_train.referee.contest.run.game_runner import GameRunner
-from mexican_train.referee.contest.run.local_pool import LocalPool
-from mexican_train.referee.contest.store.settings import Terms
+from mexican_train.referee.competitions.run.executor import OneTable
+from mexican_train.referee.competitions.run.game_runner import GameRunner
+from mexican_train.referee.competitions.run.local_pool import LocalPool
 from mexican_train.referee.programs.find import find_programs
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.results.settings import Terms
 from mexican_train.referee.table.seat import BotDidNotStart
 from mexican_train.referee.table.seating import Seating
+from mexican_train.referee.transcripts.replay import Replay
 from tests.contest.bots import diary, is_alive, wait_until, write_bot
 
 TERMS = Terms(make_rules(2, changes={"rounds": 1}), Clock(60_000), "strikes")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.contest.jobs import deal_seed
-from mexican_train.referee.contest.store.entries import entry_records
-from mexican_train.referee.contest.store.plan import TournamentPlan
-from mexican_train.referee.contest.store.results_file import ResultsFile
+from mexican_train.referee.results.entries import entry_records
+from mexican_train.referee.results.jobs import deal_seed
+from mexican_train.referee.results.plan import TournamentPlan
+from mexican_train.referee.results.results_file import ResultsFile
 from tests.contest.bots import write_bot, write_entry
 from tests.contest.commands import call, call_json, figures, refusal, sql
 

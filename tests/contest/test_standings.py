@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
-from mexican_train.referee.contest.exports import as_csv
-from mexican_train.referee.contest.jobs import JobResult
-from mexican_train.referee.contest.stats.standings import Standings
-from mexican_train.referee.contest.store.plan import TournamentPlan
-from mexican_train.referee.contest.store.rulings import Ruling
-from mexican_train.referee.contest.store.settings import Terms
+from mexican_train.referee.competitions.exports import as_csv
+from mexican_train.referee.competitions.figures.standings import Standings
+from mexican_train.referee.results.jobs import JobResult
+from mexican_train.referee.results.plan import TournamentPlan
+from mexican_train.referee.results.rulings import Ruling
+from mexican_train.referee.results.settings import Terms
 
 
 def standings(games, rulings=(), names="abc"):

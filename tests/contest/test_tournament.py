@@ -10,7 +10,7 @@ import pexpect
 import pytest
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.contest.store.results_file import ResultsFile
+from mexican_train.referee.results.results_file import ResultsFile
 from tests.contest.bots import diary, is_alive, wait_until, write_bot
 from tests.contest.commands import QUICK, call, call_json, figures, refusal, sql, unnamed_files
 from tests.support import COMMAND, need_sandbox, run, run_json

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.contest.store.results_file import ResultsFile
+from mexican_train.referee.results.results_file import ResultsFile
 from tests.contest.bots import write_bot
 from tests.contest.commands import call, call_json, figures, refusal
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.contest.store.results_file import ResultsFile
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.transcripts.replay import Replay
 from tests.contest.bots import diary, wait_until, write_bot
 from tests.contest.commands import call, call_json, refusal, sql
 from tests.support import COMMAND

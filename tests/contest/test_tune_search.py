@@ -5,10 +5,10 @@ import random
 import pytest
 
 from mexican_train.protocol.messages import Option
-from mexican_train.referee.contest.tune.effects import Trial, effects
-from mexican_train.referee.contest.tune.generations import schedules
-from mexican_train.referee.contest.tune.parameters import Parameter, spelled
-from mexican_train.referee.contest.tune.search import Search
+from mexican_train.referee.competitions.tune.effects import Trial, effects
+from mexican_train.referee.competitions.tune.generations import schedules
+from mexican_train.referee.competitions.tune.parameters import Parameter, spelled
+from mexican_train.referee.competitions.tune.search import Search
 
 PARAMETERS = [
     Parameter("Depth", "spin", 10, 0, 100),

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.contest.store import default_path
-from mexican_train.referee.text import progress
+from mexican_train.referee.reports import progress
+from mexican_train.referee.results import default_path
 from tests.contest.bots import wait_until, write_bot
 from tests.contest.commands import call, call_json, refusal, sql
 from tests.support import COMMAND

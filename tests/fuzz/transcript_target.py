@@ -7,13 +7,13 @@ from hashlib import sha256
 from unittest.mock import patch
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.files import decode
+from mexican_train.referee.common.files import decode
 from mexican_train.referee.replay import verdict as verdicts
-from mexican_train.referee.replay.pasted_position import PastedPosition
-from mexican_train.referee.text.evidence_report import excerpt_lines
-from mexican_train.referee.text.position_report import pasted_report, report
-from mexican_train.referee.text.timing import times
-from mexican_train.referee.text.verdict_report import fault_lines, one_line
+from mexican_train.referee.reports.evidence_report import excerpt_lines
+from mexican_train.referee.reports.position_report import pasted_report, report
+from mexican_train.referee.reports.timing import times
+from mexican_train.referee.reports.verdict_report import fault_lines, one_line
+from mexican_train.referee.transcripts.pasted_position import PastedPosition
 from tests.replay.logs import stored
 
 #: Files that once broke `check_file`.

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.kit.checklist import CHECKS
-from mexican_train.referee.kit.languages import LANGUAGES
+from mexican_train.referee.workbench.checklist import CHECKS
+from mexican_train.referee.workbench.languages import LANGUAGES
 from tests.support import COMMAND, ROOT
 
 GUIDE = (ROOT / "docs/writing-a-bot.md").read_text()

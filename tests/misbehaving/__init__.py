@@ -10,12 +10,12 @@ from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import Header
-from mexican_train.referee.limits import Timeouts
+from mexican_train.referee.common.limits import Timeouts
 from mexican_train.referee.programs.find import find_programs
-from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import close_seats
 from mexican_train.referee.table.table import Table
+from mexican_train.referee.transcripts.replay import Replay
 
 BOT = Path(__file__).with_name("bot.py")
 SECOND = Clock(1000)

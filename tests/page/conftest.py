@@ -5,8 +5,8 @@ from functools import cache
 import pytest
 from playwright.sync_api import sync_playwright
 
-from mexican_train.referee.page.render import render_page
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.transcripts.replay import Replay
+from mexican_train.referee.viewer.render import render_page
 from tests.page.browsing import LAPTOP, PROBES
 from tests.support import need
 

@@ -7,8 +7,8 @@ from functools import cache
 from mexican_train.engine.rules import make_rules
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import Header, Player, note_line
-from mexican_train.referee.replay.coach import Mark
-from mexican_train.referee.replay.moments import moments_of
+from mexican_train.referee.transcripts.moments import moments_of
+from mexican_train.referee.workbench.coach import Mark
 
 #: Markup, the end of a script, a template, quotes, and a character that reverses the text.
 HOSTILE = (

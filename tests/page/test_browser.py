@@ -5,8 +5,8 @@ import re
 import pytest
 
 from mexican_train.engine.tiles import Tile
-from mexican_train.referee.replay.moments import moments_of
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.transcripts.moments import moments_of
+from mexican_train.referee.transcripts.replay import Replay
 from tests.page.browsing import both_sizes, place, press, probe, words_of
 from tests.page.games import HOSTILE, transcript
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import pytest
 
-from mexican_train.referee.page.render import render_page
-from mexican_train.referee.replay.moments import moments_of
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.transcripts.moments import moments_of
+from mexican_train.referee.transcripts.replay import Replay
+from mexican_train.referee.viewer.render import render_page
 from tests.page.browsing import (
     assert_in_view,
     both_sizes,

@@ -2,8 +2,8 @@
 
 import pytest
 
-from mexican_train.referee.page.render import page_of
 from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.viewer.render import page_of
 from tests.page.browsing import follow, place, probe
 from tests.replay.twins import twins
 

@@ -5,10 +5,10 @@ import re
 import pytest
 
 from mexican_train.engine.tiles import Move
-from mexican_train.referee.page.render import render_page
-from mexican_train.referee.page.story import MAX_OUTPUT
-from mexican_train.referee.replay.coach import Mark
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.transcripts.replay import Replay
+from mexican_train.referee.viewer.render import render_page
+from mexican_train.referee.viewer.story import MAX_OUTPUT
+from mexican_train.referee.workbench.coach import Mark
 from tests.page.games import data_of, steps_of, transcript
 from tests.support import ROOT
 

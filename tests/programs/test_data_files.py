@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.contest.store.results_file import ResultsFile
+from mexican_train.referee.results.results_file import ResultsFile
 from tests.contest.commands import call, call_json, refusal, sql
 from tests.programs.bots import SHORT, entrant, played, shell, write
 from tests.support import need_sandbox, run

@@ -28,7 +28,7 @@ GUARDED = "if __name__ == '__main__': print('mtiok')"
 
 
 def starter(language):
-    return next((ROOT / "referee/kit/starters" / language).glob("[bB]ot.*")).read_text()
+    return next((ROOT / "referee/workbench/starters" / language).glob("[bB]ot.*")).read_text()
 
 
 def write_zip(path, files):

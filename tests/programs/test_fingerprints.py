@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.contest.store.results_file import ResultsFile
+from mexican_train.referee.results.results_file import ResultsFile
 from tests.contest.commands import call, call_json, refusal, sql, unnamed_files
 from tests.programs.bots import PYTHON, SHORT, entrant, played, shell, strategy, write
 from tests.support import run

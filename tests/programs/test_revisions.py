@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.contest.run.cluster.worker import _local
+from mexican_train.referee.competitions.run.cluster.worker import _local
 from mexican_train.referee.programs.find import find_entrants, find_programs
 from mexican_train.referee.programs.revisions import last_commit_of
 from tests.programs.bots import PYTHON, SHORT, entrant, played, shell, strategy, write

@@ -15,8 +15,8 @@ from mexican_train.engine.rules import make_rules
 from mexican_train.engine.tiles import TILES
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.timing import MARGIN
-from mexican_train.referee import limits
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.common import limits
+from mexican_train.referee.transcripts.replay import Replay
 from tests.misbehaving import HONEST, bot, play
 from tests.support import COMMAND, ROOT, run
 

@@ -7,9 +7,9 @@ import pytest
 
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.parser import parse_command
-from mexican_train.referee.replay.moments import find_moment
 from mexican_train.referee.replay.verdict import Verdict
-from mexican_train.referee.text.position_report import report
+from mexican_train.referee.reports.position_report import report
+from mexican_train.referee.transcripts.moments import find_moment
 from tests.replay.logs import bot, digest_of, edited, path_of, resealed, seal_of, stored
 from tests.support import run, run_json
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from mexican_train.protocol.transcript import DamagedHeader, TranscriptError
-from mexican_train.referee.replay.moments import turn_of
-from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.transcripts.moments import turn_of
+from mexican_train.referee.transcripts.replay import Replay
 from tests.replay.logs import digest_of, edited, resealed, seal_of, stored
 
 
@@ -156,7 +156,7 @@ def test_a_forged_last_line_of_a_cut_file_still_fails():
 
 
 def test_short_notes_cannot_stand_for_unbounded_input(monkeypatch):
-    monkeypatch.setattr("mexican_train.referee.replay.notes._MAX_WIRE", 1 << 20)
+    monkeypatch.setattr("mexican_train.referee.transcripts.notes._MAX_WIRE", 1 << 20)
     text = re.sub("(?m)^seal", "~ sent 0 story\n" * 1000 + "seal", stored("faults"))
     with pytest.raises(TranscriptError, match="more than the limit"):
         Replay(text).run()

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.view import Clock
-from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.transcripts.replay import Replay
 from tests.misbehaving import HONEST, bot, play
 from tests.replay.logs import STORED, edited, resealed
 from tests.support import run

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.contest.store.logs import games_of
+from mexican_train.referee.results.logs import games_of
 from tests.contest.commands import QUICK, call, call_json, refusal, sql
 from tests.misbehaving import HONEST
 from tests.support import ROOT

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.contest.store.results_file import ResultsFile
-from mexican_train.referee.replay.suite import read_suite
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.workbench.suite import read_suite
 from tests.replay.logs import bot
 from tests.support import ROOT, run, run_json
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from mexican_train.protocol.transcript import TranscriptError
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.transcripts.replay import Replay
 from tests.contest.commands import call
 from tests.support import ROOT
 
@@ -50,6 +50,6 @@ def test_packed_notes_read_back_whole_and_in_slices():
 
 
 def test_a_flood_of_sent_notes_is_refused(monkeypatch):
-    monkeypatch.setattr("mexican_train.referee.replay.notes._MAX_SENT_NOTES", 100)
+    monkeypatch.setattr("mexican_train.referee.transcripts.notes._MAX_SENT_NOTES", 100)
     with pytest.raises(TranscriptError, match="limit of 100 `sent` notes"):
         Replay(stuffed("~ sent 0 stop\n" * 100)).run()

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from mexican_train.referee.replay.branch import Branch
-from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.transcripts.replay import Replay
 from tests.replay.logs import digest_of, edited, path_of, stored
 from tests.support import run, run_json
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.replay.moments import find_moment
 from mexican_train.referee.replay.verdict import Verdict
-from mexican_train.referee.text import stepper
+from mexican_train.referee.reports import stepper
+from mexican_train.referee.transcripts.moments import find_moment
 from tests.contest.commands import call, call_json
 from tests.page.games import transcript
 from tests.replay.logs import edited

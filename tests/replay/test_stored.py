@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.transcripts.replay import Replay
 from tests.replay.logs import STORED, cleaned, digest_of, path_of, seal_of, stored
 from tests.replay.test_unknown_tiles import BOB_UNKNOWN
 from tests.support import ROOT, run, run_json

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.replay.moments import find_moment
 from mexican_train.referee.replay.position import position_at
-from mexican_train.referee.replay.scoring import passes_needed
-from mexican_train.referee.replay.suite import Case, is_suite, read_suite, save_cases
 from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.transcripts.moments import find_moment
+from mexican_train.referee.workbench.scoring import passes_needed
+from mexican_train.referee.workbench.suite import Case, is_suite, read_suite, save_cases
 from tests.replay.logs import STORED, bot
 from tests.support import ROOT, run, run_json
 

@@ -2,8 +2,8 @@ import pytest
 
 from mexican_train.engine.game import Game
 from mexican_train.engine.rules import make_rules
-from mexican_train.referee.text.table_picture import table_picture
-from mexican_train.referee.text.terminal import width_of
+from mexican_train.referee.reports.table_picture import table_picture
+from mexican_train.referee.reports.terminal import width_of
 
 
 def played_out(rules):

@@ -7,8 +7,8 @@ import pytest
 from mexican_train.engine.game import Game
 from mexican_train.engine.rules import KEYS, make_rules
 from mexican_train.protocol.transcript import TranscriptError
-from mexican_train.referee.replay.discrepancy import ACTIONS
-from mexican_train.referee.replay.typed_game import TypedGame
+from mexican_train.referee.transcripts.discrepancy import ACTIONS
+from mexican_train.referee.typed.game import TypedGame
 from tests.support import run, run_json
 
 HANDS = "rules set=6\nhand Ann 6-5 5-5 5-2 3-1\nhand Bob 6-4 4-1 3-3 2-0\n"

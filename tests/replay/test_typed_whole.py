@@ -10,9 +10,9 @@ from mexican_train.engine.game import Game
 from mexican_train.engine.rules import KEYS, make_rules
 from mexican_train.engine.scores import rank
 from mexican_train.engine.tiles import MEXICAN, TILES, Move
+from mexican_train.referee.common.spelling import find_train, move_words, split_move
 from mexican_train.referee.replay.verdict import Verdict
-from mexican_train.referee.spelling import find_train, move_words, split_move
-from mexican_train.referee.text.position_report import index_of, report
+from mexican_train.referee.reports.position_report import index_of, report
 from tests.replay.test_typed import FRIDAY, HANDS
 from tests.support import run, run_json
 

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from mexican_train.protocol.transcript import TranscriptError
-from mexican_train.referee.replay.typed_game import TypedGame
+from mexican_train.referee.typed.game import TypedGame
 from tests.replay.test_typed import FRIDAY, HANDS, typed_out
 from tests.support import run, run_json
 

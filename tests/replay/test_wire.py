@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.contest.store.logs import Judge
-from mexican_train.referee.replay.rerun import recorded_answer
+from mexican_train.referee.results.logs import Judge
+from mexican_train.referee.workbench.rerun import recorded_answer
 from tests.contest.commands import QUICK, call
 from tests.misbehaving import HONEST
 from tests.replay.logs import path_of, resealed

@@ -11,7 +11,7 @@ from mexican_train.engine.deal import seed_key, shuffled
 from mexican_train.engine.rules import make_rules
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import Header, Player, note_line
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.transcripts.replay import Replay
 from tests.engine.tables import choose_rules
 
 #: The house rules under which a player may lay no tile by choice. Each pair has one of them.

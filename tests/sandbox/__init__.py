@@ -6,7 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.transcripts.replay import Replay
 from tests.support import run_json
 
 GAME = ["--rule", "rounds=1", "--movetime", "60000", "--seed", "hush-seed"]

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.contest.store.beacon import normal_value
+from mexican_train.referee.results.beacon import normal_value
 from tests.contest.commands import QUICK, call, call_json, refusal, sql
 from tests.support import ROOT
 

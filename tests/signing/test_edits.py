@@ -13,11 +13,11 @@ import pytest
 
 from mexican_train.engine.errors import Error, NotVerified
 from mexican_train.referee.cli.exit_status import of_error
-from mexican_train.referee.contest.jobs import replayed_result, stated_result
-from mexican_train.referee.contest.store import results_file
-from mexican_train.referee.contest.store.results_file import ContestKind, ResultsFile
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.results import results_file
+from mexican_train.referee.results.jobs import replayed_result, stated_result
+from mexican_train.referee.results.results_file import ContestKind, ResultsFile
 from mexican_train.referee.signing.private_key import load_key
+from mexican_train.referee.transcripts.replay import Replay
 from tests.contest.commands import QUICK, call, call_json, sql
 from tests.contest.test_tune import HERE, TINY
 from tests.signing.keys import SAMPLES, make_key, sample_key

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.contest.store.results_file import ResultsFile
+from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.signing.private_key import load_key
 from tests.contest.bots import wait_until, write_bot
 from tests.contest.commands import QUICK, call, call_json, refusal, sql

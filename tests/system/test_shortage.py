@@ -14,13 +14,13 @@ import pytest
 
 from mexican_train.engine.errors import RefereeError
 from mexican_train.referee.programs.find import find_programs
-from mexican_train.referee.replay.replay import Replay
 from mexican_train.referee.sandbox.sandbox import Sandbox
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system import cgroups, confined
 from mexican_train.referee.system.child import CannotRun, Child, kill_all
 from mexican_train.referee.system.commands import run_to_end
 from mexican_train.referee.system.shortage import Shortage
+from mexican_train.referee.transcripts.replay import Replay
 from tests.contest.bots import write_bot
 from tests.contest.commands import QUICK, sql
 from tests.misbehaving import HONEST, bot, play, wait_until

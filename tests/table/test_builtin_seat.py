@@ -10,14 +10,14 @@ import pytest
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.messages import SetOption
-from mexican_train.referee.contest.run.game_runner import GameRunner
-from mexican_train.referee.contest.store.settings import Terms
+from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.programs.find import find_programs
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.results.settings import Terms
 from mexican_train.referee.table import builtin_seat
 from mexican_train.referee.table.builtin_seat import BuiltinSeat
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seating import Seating
+from mexican_train.referee.transcripts.replay import Replay
 from tests.engine.tables import choose_rules
 from tests.support import run, run_json
 

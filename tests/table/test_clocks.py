@@ -11,7 +11,7 @@ import pytest
 
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.transcripts.replay import Replay
 from tests.misbehaving import HONEST, bot, play, wait_until
 from tests.support import COMMAND, run
 

@@ -7,8 +7,8 @@ import pytest
 
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
-from mexican_train.referee import limits
-from mexican_train.referee.limits import Timeouts
+from mexican_train.referee.common import limits
+from mexican_train.referee.common.limits import Timeouts
 from mexican_train.referee.table import diagnosis
 from mexican_train.referee.table.seat import BotDidNotStart
 from tests.misbehaving import HONEST, assert_all_gone, bot, play

@@ -10,7 +10,7 @@ from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.messages import Option, SetOption
 from mexican_train.protocol.parser import parse_command, parse_reply
 from mexican_train.referee.programs.find import find_programs
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.transcripts.replay import Replay
 from tests.contest.commands import QUICK, call, call_json, refusal
 from tests.misbehaving import HONEST
 from tests.support import run

@@ -9,10 +9,10 @@ import pytest
 
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.view import Clock
-from mexican_train.referee.game_options import read_clocks
+from mexican_train.referee.common.game_options import read_clocks
 from mexican_train.referee.programs.bot_setup import seats_named
 from mexican_train.referee.programs.find import find_programs
-from mexican_train.referee.replay.replay import Replay
+from mexican_train.referee.transcripts.replay import Replay
 from tests.misbehaving import HONEST, bot
 from tests.support import COMMAND, ROOT, need, run, run_json
 
@@ -129,7 +129,7 @@ def test_enter_ends_the_wait_for_a_debugger():
 def test_gdb_can_hold_a_bot_at_its_first_line_and_at_a_question():
     need("gdb")
     need("cc")
-    source = ROOT / "referee/kit/starters/c/bot.c"
+    source = ROOT / "referee/workbench/starters/c/bot.c"
     subprocess.run(["cc", "-g", "-O0", "-o", "bot", source], check=True)
     referee, pid = start_waiting("./bot", subprocess.DEVNULL)
     steps = ["tbreak fflush", "continue", "shell test -e g.mtlog || echo before the game"]

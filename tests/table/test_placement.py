@@ -16,9 +16,9 @@ import pytest
 
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
-from mexican_train.referee.contest.run.game_runner import GameRunner
-from mexican_train.referee.contest.store.settings import Terms
+from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.programs.find import find_programs
+from mexican_train.referee.results.settings import Terms
 from mexican_train.referee.system import cores, placement
 from mexican_train.referee.system.child import Child, kill_all
 from mexican_train.referee.table.seating import Seating

@@ -11,11 +11,11 @@ import pytest
 from mexican_train.engine.tiles import END
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.match import Match
-from mexican_train.referee.kit.check import FLOOD_SECTION, CheckReport, run_checks
-from mexican_train.referee.kit.checklist import CHECKS
 from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.programs.launch import launch_unconfined
 from mexican_train.referee.table.seating import Seating
+from mexican_train.referee.workbench.check import FLOOD_SECTION, CheckReport, run_checks
+from mexican_train.referee.workbench.checklist import CHECKS
 from tests.support import ROOT, need_sandbox, run, run_json
 
 SPEC = (ROOT / "spec/PROTOCOL.md").read_text()

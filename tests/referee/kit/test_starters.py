@@ -13,7 +13,7 @@ import pytest
 
 from mexican_train import make_rules, play, read_choices
 from mexican_train.engine.deal import bot_seed, seed_key
-from mexican_train.referee.kit.languages import LANGUAGES, write_starter
+from mexican_train.referee.workbench.languages import LANGUAGES, write_starter
 from tests.support import ROOT, need, need_sandbox, run, run_json
 
 ROOMY = ("--movetime", 20_000)
@@ -186,5 +186,5 @@ def test_the_starters_reach_a_wheel_built_from_the_source_archive():
     zipfile.ZipFile(wheel).extractall("site")
     for language in LANGUAGES:
         run("new-bot", language.name, language.name, env=os.environ | {"PYTHONPATH": "site"})
-        original = ROOT / "referee/kit/starters" / language.name / language.source
+        original = ROOT / "referee/workbench/starters" / language.name / language.source
         assert Path(language.name, language.source).read_bytes() == original.read_bytes()

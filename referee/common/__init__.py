@@ -1,0 +1,1 @@
+"""What every package shares: files, limits, spelling and options."""

@@ -1,0 +1,112 @@
+"""Turns the options for a game's seed and clock into their values."""
+
+import math
+import os
+from codecs import BOM_BE, BOM_LE
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from mexican_train.engine.errors import InputError
+from mexican_train.engine.view import Clock
+from mexican_train.protocol.timing import MARGIN
+from mexican_train.referee.common.files import decode, read_bytes
+
+MAX_SEED = 4096
+_A_DAY = 86_400
+MAX_MILLISECONDS = _A_DAY * 1000
+
+
+def choose_seed(seed: str | None, seed_file: str | None) -> str:
+    if seed is not None and seed_file is not None:
+        raise InputError("give --seed or --seed-file, not both")
+    if seed_file is not None:
+        seed = _read_seed(seed_file)
+    if seed is None:
+        return os.urandom(16).hex()
+    if not 0 < len(seed) <= MAX_SEED:
+        raise InputError(f"a seed has 1 to {MAX_SEED} characters, not {len(seed)}")
+    return seed
+
+
+def _read_seed(path: str) -> str:
+    data = read_bytes(path, 64 << 10)
+    # Random bytes are a seed too, and which one must never depend on a library's guess.
+    if data.decode("utf-8", "ignore").encode() != data and data[:2] not in (BOM_LE, BOM_BE):
+        data = data.decode("cp1252", "replace").encode()
+    return decode(data, path).strip()
+
+
+class Clocks(NamedTuple):
+    """The options for the clock. A target is a bot's name or seat, as for `--option`."""
+
+    #: The table's clock and margin, if they were given.
+    common: Clock | None = None
+    margin: int | None = None
+    #: Targets, or seats by number, with clocks of their own. A later one wins.
+    own: tuple[tuple[str | int, Clock], ...] = ()
+    #: The targets of `--no-clock` and of `--wait-for-debugger`.
+    untimed: tuple[str, ...] = ()
+    debugged: tuple[str, ...] = ()
+
+    @property
+    def table_clock(self) -> Clock:
+        return self.common or Clock(1000)
+
+    @property
+    def table_margin(self) -> int:
+        return MARGIN if self.margin is None else self.margin
+
+    def over(self, other: "Clocks") -> "Clocks":
+        """These options, with `other` where they are silent."""
+        return Clocks(
+            self.common or other.common,
+            other.margin if self.margin is None else self.margin,
+            other.own + self.own,
+            other.untimed + self.untimed,
+            other.debugged + self.debugged,
+        )
+
+
+NO_CLOCKS = Clocks()
+
+
+def read_clocks(movetimes: Sequence[str], banks: Sequence[str]) -> Clocks:
+    """The values of `--movetime [BOT:]MS` and `--time [BOT:]BASE+INC`."""
+    limits, timed = _by_target(movetimes, _read_movetime), _by_target(banks, _read_bank)
+    for target in limits.keys() & timed.keys():
+        raise InputError("give --movetime or --time, not both" + (target and f", for {target}"))
+    clocks = limits | timed
+    return Clocks(clocks.pop("", None), own=tuple(clocks.items()))
+
+
+def _by_target(texts: Sequence[str], read: Callable[[str], Clock]) -> dict[str, Clock]:
+    clocks: dict[str, Clock] = {}
+    for text in texts:
+        target, colon, value = text.rpartition(":")
+        clocks.pop(target, None)
+        clocks[target] = read(value if target or not colon else text)
+    return clocks
+
+
+def _read_movetime(text: str) -> Clock:
+    try:
+        limit = int(text)
+    except ValueError:
+        limit = 0
+    if not 1 <= limit <= MAX_MILLISECONDS:
+        raise InputError(
+            f"--movetime takes 1 to {MAX_MILLISECONDS} milliseconds, such as 500 or ann:20, "
+            f"not {text[:40]!r}"
+        )
+    return Clock(limit)
+
+
+def _read_bank(bank: str) -> Clock:
+    base, plus, increment = bank.partition("+")
+    try:
+        seconds = float(base), float(increment if plus else 0)
+    except ValueError:
+        seconds = math.nan, math.nan
+    if not (0.001 <= seconds[0] <= _A_DAY and 0 <= seconds[1] <= _A_DAY):
+        raise InputError(f"--time takes BASE+INC in seconds, such as 60+0.1, not {bank!r}")
+    return Clock(round(seconds[0] * 1000), round(seconds[1] * 1000))

@@ -1,0 +1,94 @@
+"""Turns `--rules` and `--rule` into a rule set."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from mexican_train.engine.errors import InputError
+from mexican_train.engine.rules import (
+    MAX_PLAYERS,
+    PRESETS,
+    Rules,
+    RulesError,
+    make_rules,
+    read_rule,
+    suggest,
+)
+from mexican_train.referee.common.toml_file import load_toml
+
+MAX_RULES_FILE = 64 << 10
+
+_BARE_WORD = re.compile(r"^([^=#\n]*=[ \t]*)([a-z_]+)(?=[ \t]*(#.*)?$)", re.MULTILINE)
+
+
+class RuleChoice(NamedTuple):
+    """A preset and changes to it, not yet settled for a number of players."""
+
+    preset: str = "classic"
+    changes: Mapping[str, object] = {}
+
+    def for_players(self, players: int) -> Rules:
+        return make_rules(players, self.preset, self.changes)
+
+    def for_any_table(self) -> dict[int, Rules]:
+        """The rules for each number of players that they suit. It is an error if there is none."""
+        tables, errors = {}, {}
+        for players in range(2, MAX_PLAYERS + 1):
+            try:
+                tables[players] = self.for_players(players)
+            except RulesError as error:
+                errors[players] = error
+        if not tables:
+            hands = self.changes.get("hand")
+            raise errors[min(hands) if isinstance(hands, dict) else 2]
+        return tables
+
+
+def choose_rules(base: str | None, settings: Iterable[str] = ()) -> RuleChoice:
+    """`base` is a preset or a file, and each setting is `key=value`."""
+    choice = _read_base("classic" if base is None else base)
+    changes = dict(choice.changes)
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"--rule takes key=value, such as blank=50, not {setting!r}")
+        changes.update([read_rule(key, value)])
+    return RuleChoice(choice.preset, changes)
+
+
+def rules_from_table(table: Mapping[str, object], source: str) -> RuleChoice:
+    """The choice in a table of rule keys and an optional `preset`."""
+    values = {key.lower(): value for key, value in table.items()}
+    preset = str(values.pop("preset", "classic")).strip().lower()
+    if preset not in PRESETS:
+        raise InputError(f"{source}: unknown preset {preset[:40]!r}; {suggest(preset, PRESETS)}")
+    changes: dict[str, object] = {}
+    for key, value in values.items():
+        try:
+            name, settled = read_rule(key, value)
+        except RulesError as error:
+            raise InputError(f"{source}: {error}") from None
+        if changes.setdefault(name, settled) != settled:
+            raise InputError(f"{source}: rule {name} is given twice; keep one")
+    return RuleChoice(preset, changes)
+
+
+def _read_base(base: str) -> RuleChoice:
+    if base.strip().lower() in PRESETS:
+        return RuleChoice(base.strip().lower())
+    if not os.path.exists(base) and not base.lower().endswith(".toml") and os.sep not in base:
+        raise InputError(f"{base!r} is no preset or file; {suggest(base.lower(), PRESETS)}")
+    table = load_toml(base, MAX_RULES_FILE, "may_pass = drawn, one word on each side", _quote_words)
+    section = table.get("rules")
+    if isinstance(section, dict):
+        del table["rules"]
+        if twice := sorted(table.keys() & section.keys()):
+            raise InputError(f"{base}: {twice[0]!r} is given twice; keep one")
+        table |= section
+    return rules_from_table(table, base)
+
+
+def _quote_words(text: str) -> str:
+    """Every key and value is a lower-case word or a number, so case and quotes carry no meaning."""
+    return _BARE_WORD.sub(r'\1"\2"', text.lower())

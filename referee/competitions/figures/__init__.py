@@ -1,0 +1,1 @@
+"""What follows from the games of a competition: standings, feedback and qualifiers."""

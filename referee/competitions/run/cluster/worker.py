@@ -1,0 +1,186 @@
+"""What runs on a Dask worker. It plays only for an event that has admitted it."""
+
+import functools
+import math
+import os
+import threading
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from mexican_train.engine.errors import Error, InputError
+from mexican_train.referee.competitions.run.cluster.scheduler import WorkerLost
+from mexican_train.referee.competitions.run.game_runner import GameRunner
+from mexican_train.referee.programs.command import builtin
+from mexican_train.referee.programs.find import find_again
+from mexican_train.referee.programs.fingerprint import hash_file, in_words
+from mexican_train.referee.programs.program import Program, ProgramKind
+from mexican_train.referee.programs.roster import Entrant, make_ready
+from mexican_train.referee.programs.settle import Listing
+from mexican_train.referee.results.jobs import Job, JobResult
+from mexican_train.referee.sandbox.settings import SandboxSettings
+from mexican_train.referee.table.seating import Seating, builder_for
+from mexican_train.referee.table.trial import recognised
+
+#: On a worker, the folder that stands for the one in which the event's command was given.
+ROOT_VARIABLE = "MT_REFEREE_ROOT"
+# Nothing tells a worker that the referee was killed, so an idle table ends its bots.
+_IDLE_SECONDS = 5
+
+
+class Invitation(NamedTuple):
+    """An event as its workers need to know it. Paths are those of the event's own machine."""
+
+    event: str
+    directory: str
+    programs: tuple[Program, ...]
+    startup_time: int
+    max_bots: int | None
+    sandbox: SandboxSettings | None
+    hidden: tuple[str, ...]
+    #: False once a bot is known to be broken everywhere.
+    bots_must_start: bool = True
+
+
+class _EventTables:
+    """One event's tables on this worker: one for each thread, which also keeps it on one core."""
+
+    def __init__(
+        self, new_runner: Callable[[], GameRunner], programs: Mapping[Program, Program]
+    ) -> None:
+        self._new_runner = new_runner
+        self._programs = {key._replace(options=()): each for key, each in programs.items()}
+        self._lock = threading.Lock()
+        self._idle: dict[int, tuple[GameRunner, threading.Timer]] = {}
+        self._is_closed = False
+
+    def play(self, job: Job) -> JobResult:
+        programs = tuple(
+            self._programs[each._replace(options=())]._replace(options=each.options)
+            for each in job.programs
+        )
+        thread = threading.get_ident()
+        with self._lock:
+            runner, timer = self._idle.pop(thread, None) or (self._new_runner(), None)
+        if timer is not None:
+            timer.cancel()
+        try:
+            result = runner.play(job._replace(programs=programs))
+        except BaseException:
+            runner.close(politely=False)
+            raise
+        with self._lock:
+            timer = threading.Timer(0 if self._is_closed else _IDLE_SECONDS, self._clear, [thread])
+            timer.daemon = True
+            self._idle[thread] = runner, timer
+        try:
+            timer.start()
+        except RuntimeError:  # There is no room for its thread.
+            self._clear(thread)
+        return result
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            threads = list(self._idle)
+        for thread in threads:
+            self._clear(thread)
+
+    def _clear(self, thread: int) -> None:
+        with self._lock:
+            idle = self._idle.pop(thread, None)
+        if idle is not None:
+            idle[0].close()
+
+
+_EVENTS: dict[str, _EventTables] = {}
+
+
+def admit(invitation: Invitation) -> str | None:
+    """Get ready for an event's games. Returns why this worker is unfit for them, if it is."""
+
+    def here(path: str) -> str:
+        return _moved(path, invitation.directory)
+
+    try:
+        sandbox = invitation.sandbox
+        if sandbox is not None:
+            sandbox = sandbox._replace(readable=tuple(map(here, sandbox.readable)))
+        hidden, caller = list(map(here, invitation.hidden)), here(invitation.directory)
+        entrants = [
+            _local(each, invitation.directory, bool(sandbox)) for each in invitation.programs
+        ]
+        bots = make_ready(entrants, builder_for(sandbox, hidden))
+        programs = dict(zip(invitation.programs, bots, strict=True))
+        seating = Seating.of(sandbox, bots, hidden, invitation.startup_time, caller=caller)
+        new_runner = functools.partial(GameRunner, seating, invitation.max_bots)
+        if invitation.bots_must_start:
+            new_runner().check(bots)
+    except Error as error:
+        return str(error)
+    _EVENTS[invitation.event] = _EventTables(new_runner, programs)
+    return None
+
+
+def play(event: str, job: Job) -> JobResult:
+    tables = _EVENTS.get(event)
+    if tables is None:
+        raise WorkerLost("it has been restarted since it was checked")
+    return tables.play(job)
+
+
+def dismiss(event: str) -> None:
+    """A game in progress is played to its end, and then its bots leave too."""
+    if (tables := _EVENTS.pop(event, None)) is not None:
+        threading.Thread(target=tables.close, daemon=True).start()
+
+
+def _local(program: Program, origin: str, is_confined: bool) -> Entrant:
+    """The same bot, with this machine's paths and interpreters, or InputError if it is not."""
+    if program.kind == ProgramKind.BUILTIN:
+        found = builtin(program.text, "/")
+        return Entrant(program._replace(argv=found.argv, directory=found.directory))
+    is_entry, source = program.kind == ProgramKind.ENTRY, program.source
+    hashes = {} if is_entry else dict(program.watched)
+    # A program that was found on PATH may lie elsewhere here.
+    paths = [source] if is_entry else [each for each in hashes if _is_within(each, origin)]
+    text = _moved(source, origin) if source else program.text
+    if program.working:  # A revision is read from this machine's copy of the repository.
+        typed, _, commit = program.text.rpartition("@")
+        typed = os.path.abspath(os.path.join(origin, os.path.expanduser(typed)))
+        paths, text = [], f"{_moved(typed, origin)}@{commit}"
+    for path in paths:
+        here = _moved(path, origin)
+        if not os.path.exists(here):
+            raise InputError(f"it has no {here}; copy the bots there, or set {ROOT_VARIABLE}")
+        if path in hashes and hash_file(here) != hashes[path]:
+            raise InputError(f"its {here} differs; copy the bots to it again")
+    given = [(value, _moved(path, origin)) for value, path in program.given]
+    entrant = find_again(
+        text, program.as_player(), _moved(origin if source else program.directory, origin), given
+    )
+    was, now = Listing.of(program), entrant.listing()
+    if entrant.fingerprint == program.fingerprint:
+        was = was._replace(files=now.files)
+    elif entrant.entry:
+        was = was._replace(files={**was.files, **entrant.entry.files})
+        if entrant.entry.sha256 != program.entry_sha256:
+            raise InputError(f"its {text} differs; copy the bots to it again")
+    if is_confined:  # Nothing shows which of the files around it matter, so those it has count.
+        was = was._replace(nearby={n: was.nearby.get(n, it) for n, it in now.nearby.items()})
+    # Play may have begun in a folder that this machine shares.
+    entrant = recognised(entrant, program.fingerprint, was, is_confined=is_confined, until=math.inf)
+    if entrant.changed:
+        names = in_words(entrant.changed)
+        raise InputError(f"its {text} differs ({names}); copy the bots and their files to it again")
+    return entrant._replace(program=entrant.program._replace(text=program.text))
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return os.path.commonpath([path, folder]) == folder
+
+
+def _moved(path: str, origin: str) -> str:
+    root = os.environ.get(ROOT_VARIABLE)
+    if not root or not _is_within(path, origin):
+        return path
+    return os.path.abspath(os.path.join(root, os.path.relpath(path, origin)))

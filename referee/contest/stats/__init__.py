@@ -1,1 +1,0 @@
-"""What the games show: ratings, standings, and the test behind `compare`."""

@@ -1,1 +1,0 @@
-"""Plays or resumes one game for the people at a terminal."""

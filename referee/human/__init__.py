@@ -1,1 +1,0 @@
-"""The `human` seat: people who play at the terminal."""

@@ -1,1 +1,0 @@
-"""What a bot's author needs: `check`, `new-bot` and the starters."""

@@ -1,0 +1,1 @@
+"""One game at a terminal, and the seat for a person."""

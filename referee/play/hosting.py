@@ -1,0 +1,184 @@
+"""Seats the bots and people of one game, and shows it while it is played."""
+
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, redirect_stdout
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from mexican_train.engine.errors import InputError
+from mexican_train.protocol.match import Match
+from mexican_train.protocol.transcript import Header
+from mexican_train.referee.common.summary import summarise
+from mexican_train.referee.play.local_key import is_signed_here
+from mexican_train.referee.programs.bot_setup import seats_named
+from mexican_train.referee.programs.fingerprint import ProgramChanged
+from mexican_train.referee.programs.program import Program, ProgramKind
+from mexican_train.referee.reports.commentary import Commentary
+from mexican_train.referee.reports.score_sheet import ScoreSheet
+from mexican_train.referee.reports.terminal import warn
+from mexican_train.referee.sandbox.settings import SandboxChoice
+from mexican_train.referee.system.cores import pin_to_core
+from mexican_train.referee.system.host import require_posix
+from mexican_train.referee.system.shell import command_line, path_word
+from mexican_train.referee.system.shortage import as_shortage
+from mexican_train.referee.table.bot_options import check_options, check_some_bot_offers
+from mexican_train.referee.table.conditions import Conditions
+from mexican_train.referee.table.log_file import LogFile
+from mexican_train.referee.table.process_seat import ProcessSeat
+from mexican_train.referee.table.seat import Seat, SeatLeft, close_seats
+from mexican_train.referee.table.seating import Seating
+
+if TYPE_CHECKING:
+    from mexican_train.referee.play.people import People
+    from mexican_train.referee.signing.sshsig import SigningKey
+
+
+class HostOptions(NamedTuple):
+    """How a game is run and shown, which `resume` may choose anew."""
+
+    watch: bool = False
+    debug: bool = False
+    #: The names or seats of the bots whose output is shown beside the play.
+    follow: tuple[str, ...] = ()
+    #: Standard output is kept for the caller's JSON.
+    as_json: bool = False
+    #: None is as in the game on record, or else the default.
+    startup_time: int | None = None
+    pin: int | None = None
+    sandbox: SandboxChoice = SandboxChoice()
+    #: The path of the key.
+    sign: str | None = None
+
+
+class HostedGame(NamedTuple):
+    """A game that has ended, or that a person has left."""
+
+    match: Match
+    transcript: str | None
+    #: Whether the play was shown in place of the score sheet's rows.
+    showed_play: bool
+    #: The fingerprint of the key that signed the transcript.
+    signed_by: str | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        """A game that a person has left can go on, so its seed and the bots' moves stay hidden."""
+        signature = self.signed_by and {"key": self.signed_by}
+        summary = summarise(self.match, self.transcript) | {"signature": signature}
+        return summary if self.match.seal else summary | {"seed": None, "faults": []}
+
+
+def host_game(
+    match: Match,
+    programs: Sequence[Program],
+    open_log: Callable[[], LogFile | None],
+    hosting: HostOptions,
+    conditions: Conditions,
+    secrets: Sequence[str] = (),
+    elapsed: int = 0,
+    key: "SigningKey | None" = None,
+) -> HostedGame:
+    """Play a match to its end.
+
+    The log is opened once every bot has started, so that one that does not leaves no file.
+    `secrets` are the files that a sandbox hides: the log if it has a name, the seed's, the key's.
+    """
+    require_posix()
+    if hosting.pin is not None:
+        pin_to_core(hosting.pin)
+    bots = [program for program in programs if not program.is_person]
+    seating = Seating.of(conditions.sandbox, bots, secrets, conditions.startup_time, warn)
+    sheet = None if hosting.as_json else ScoreSheet(match.header)
+    people = _people(match, hosting) if len(bots) < len(programs) else None
+    players: list[Program | Seat] = [
+        people.seat(number) if people is not None and program.is_person else program
+        for number, program in enumerate(programs)
+    ]
+    watch = hosting.watch or bool(hosting.follow)
+    commentary = Commentary(match, sheet, watch, hosting.debug)
+    named = [seats_named("--follow", target, programs) for target in hosting.follow]
+    for number in set().union(*named):
+        players[number] = followed = seating.seat(programs[number], commentary.trace(number))
+        followed.follow(partial(commentary.bot_wrote, number))
+    table = seating.table(match, players, people or commentary, elapsed)
+    shows_play = watch or people is not None
+    log: LogFile | None = None
+
+    def write(text: bytes) -> None:
+        if key and match.seal:
+            from mexican_train.referee.signing.games import with_signature
+
+            # Until the seal is written with its signature, the game can still be resumed.
+            text = with_signature(text, key)
+        if log is not None:
+            try:
+                log.write(text)
+            except InputError as error:
+                command = _to_resume(log.path, match.header, programs, hosting, conditions)
+                raise InputError(
+                    f"{error}\nMake room, then finish the game with: {command}"
+                ) from None
+
+    try:
+        table.seat_players(strict=True)
+        started = [seat for seat in table.seats if isinstance(seat, ProcessSeat) and seat.is_open]
+        for seat in started:
+            for warning in check_options(seat):
+                warn(warning)
+        if all(seat.is_open for seat in table.seats):
+            check_some_bot_offers(started)
+        log = open_log()
+        if sheet is not None and not shows_play:
+            sheet.print_rounds(match.game.results)
+        if people is not None:
+            people.can_resume = log is not None
+        output = sys.stderr if hosting.as_json else sys.stdout
+        with redirect_stdout(output), people or nullcontext():
+            table.play(write, live=log is not None, dismiss=True)
+        if log is not None:
+            log.finish()
+    except BaseException as stop:
+        if log and (
+            isinstance(stop, KeyboardInterrupt | SeatLeft | ProgramChanged) or as_shortage(stop)
+        ):
+            command = _to_resume(log.path, match.header, programs, hosting, conditions)
+            warn(f"Stopped. Finish the game with: {command}")
+        if not isinstance(stop, SeatLeft):
+            raise
+    finally:
+        close_seats(table.seats, politely=False)
+        if log is not None:
+            log.close()
+    signed_by = key.fingerprint if key and match.seal else None
+    return HostedGame(match, log.path if log else None, shows_play, signed_by)
+
+
+def _to_resume(
+    path: str,
+    header: Header,
+    programs: Sequence[Program],
+    hosting: HostOptions,
+    conditions: Conditions,
+) -> str:
+    """The command, with all that `resume` cannot take from the transcript."""
+    is_own = is_signed_here(header)
+    recorded = Conditions.of_tags(header.tags, is_own)
+    words = [] if conditions == recorded else conditions.flags()
+    words += ["--no-sandbox"] if recorded.sandbox and not conditions.sandbox else []
+    words += ["--sign", hosting.sign] if hosting.sign else []
+    words += [] if hosting.pin is None else ["--pin", str(hosting.pin)]
+    have_moved = [each.bot for each in header.players] != [each.text for each in programs]
+    if (have_moved or not is_own) and any(p.kind != ProgramKind.BUILTIN for p in programs):
+        words += [path_word(program.text) for program in programs]
+    return command_line("resume", path_word(path), *words)
+
+
+def _people(match: Match, hosting: HostOptions) -> "People":
+    if hosting.debug or hosting.follow:
+        raise InputError(
+            f"--{'debug' if hosting.debug else 'follow'} would show a person the bots' tiles; "
+            "afterwards, use `replay --seat S` with --wire or --step"
+        )
+    from mexican_train.referee.play.people import People
+
+    return People(match.header)

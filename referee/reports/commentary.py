@@ -1,0 +1,82 @@
+"""What is printed while a game runs: the score sheet, faults, the play and the wire."""
+
+from mexican_train.engine.scores import RoundResult
+from mexican_train.protocol.match import Match
+from mexican_train.protocol.text import readable
+from mexican_train.protocol.transcript import Fault
+from mexican_train.referee.reports.events import event_in_words
+from mexican_train.referee.reports.score_sheet import ScoreSheet, fault_report
+from mexican_train.referee.reports.terminal import say
+from mexican_train.referee.system.channel import Trace
+from mexican_train.referee.table.table import Observer
+
+
+class Commentary(Observer):
+    """Faults go to standard error. With `sheet` None, so does everything else."""
+
+    def __init__(self, match: Match, sheet: ScoreSheet | None, watch: bool, debug: bool) -> None:
+        self._names = [player.name for player in match.header.players]
+        self._sheet = sheet
+        self._watch = watch
+        self._debug = debug
+        self._round = self._shown = self._turn = 0
+        self._mover = 0
+        self._actions: list[str] = []
+
+    def trace(self, seat: int) -> Trace | None:
+        def print_lines(direction: str, data: bytes) -> None:
+            for line in data.splitlines():
+                say(f"{seat} {direction} {readable(line[:8192])}", err=True, dim=direction == ">")
+
+        return print_lines if self._debug else None
+
+    def progressed(self, match: Match) -> None:
+        if not self._watch:
+            return
+        round = match.game.round
+        if round.round != self._round:
+            self._round, self._shown, self._turn = round.round, 0, 0
+            self._say(f"Round {round.round}, engine {round.engine}-{round.engine}", bold=True)
+        events = round.events or []
+        for event in events[self._shown :]:
+            if event.kind == "turn" or event.seat != self._mover:
+                self._end_line()
+                self._turn += event.kind == "turn"
+                self._mover = event.seat
+            if event.kind != "turn":
+                self._actions.append(event_in_words(event, self._names, None, live=True))
+        self._shown = len(events)
+        if round.is_over:
+            self._end_line()
+
+    def bot_wrote(self, seat: int, kind: str, text: str) -> None:
+        """Show a line of a bot's output, after the play that led to it."""
+        self._end_line()
+        self._say(f"{'':>7}  {self._names[seat]} {kind}: {text}", dim=True)
+
+    def round_ended(self, match: Match, result: RoundResult) -> None:
+        if self._sheet is not None:
+            if self._watch:
+                self._sheet.print_heading()
+            self._sheet.print_round(result)
+        if self._watch:
+            self._say("")
+
+    def faulted(self, match: Match, fault: Fault) -> None:
+        first, *rest = fault_report(match.header, fault)
+        say(first, err=True, fg="red")
+        for line in rest:
+            say(line, err=True)
+
+    def forfeited(self, match: Match, seat: int, reason: str) -> None:
+        cause = f"{reason}, so it " if reason else ""
+        say(f"{self._names[seat]} in seat {seat} {cause}forfeits.", err=True, fg="red")
+
+    def _end_line(self) -> None:
+        if self._actions:
+            stamp = f"{self._round}:{self._turn}"
+            self._say(f"{stamp:>7}  {self._names[self._mover]} {', '.join(self._actions)}")
+            self._actions = []
+
+    def _say(self, text: str, **style: bool) -> None:
+        say(text, self._sheet is None, **style)

@@ -1,0 +1,165 @@
+"""The result of `compare`, in words."""
+
+import shlex
+from typing import Any
+
+from mexican_train.engine.view import Clock
+from mexican_train.referee.competitions.compare.comparison import COUNTED_PAIRS, Comparison
+from mexican_train.referee.competitions.compare.paired_test import MOST_GAIN, CompareVerdict
+from mexican_train.referee.competitions.figures.play_style import FIGURES
+from mexican_train.referee.reports.first_fault import print_first_fault
+from mexican_train.referee.reports.terminal import padded, say, width_of
+from mexican_train.referee.reports.timing import clock_in_words
+from mexican_train.referee.results.results_file import ResultsFile
+
+#: The games to suggest for the size of a gain, as a multiple of those that its verdict took.
+_GROWTH = 10
+_LOPSIDED, _ENOUGH_PAIRS = 0.2, 20
+_COLOURS = {
+    CompareVerdict.BETTER: "green",
+    CompareVerdict.WORSE: "red",
+    CompareVerdict.UNDECIDED: "yellow",
+}
+
+
+#: Rows of cells. The first row has the headings, and the first column the labels.
+Table = list[list[str]]
+
+
+def print_comparison(comparison: Comparison) -> None:
+    print_figures(comparison)
+    path = shlex.quote(comparison.db)
+    if not comparison.is_over:
+        say(f"To finish it, give the command that began it, with --db {path}.")
+    elif comparison.stops_early and not comparison.forfeits:
+        if not comparison.is_decided:
+            say(f"To go on, give the same command with --db {path} and more --games.")
+        elif comparison.verdict != CompareVerdict.SAME:
+            flags = f"--db {path} --no-stop --games {_GROWTH * 2 * comparison.pairs}"
+            say(f"For the size of the gain, give the same command with {flags}.")
+    if comparison.is_over:
+        say(f"Seed: {comparison.seed}")
+    say(f"Results: {comparison.db}")
+
+
+def print_figures(comparison: Comparison) -> None:
+    verdict, *lines = verdict_lines(comparison)
+    say(verdict, fg=_COLOURS.get(comparison.verdict), bold=True)
+    for line in lines:
+        say(line)
+    for table in tables(comparison):
+        say()
+        _print_table(table)
+    say()
+    for line in notes(comparison):
+        say(line)
+    if comparison.first_faults:
+        with ResultsFile(comparison.db) as results:
+            for name, game in comparison.first_faults.items():
+                print_first_fault(results, name, game)
+        say()
+
+
+def verdict_lines(comparison: Comparison) -> list[str]:
+    new, old, test = comparison.new, comparison.old, comparison.test
+    summary, verdict = comparison.summary(), comparison.verdict
+    meanings = {
+        CompareVerdict.BETTER: f"{new} finishes ahead more often than {old}",
+        CompareVerdict.WORSE: f"{new} finishes ahead less often than {old}",
+        CompareVerdict.SAME: f"{new} is within {test.margin:g} rating points of {old}",
+        CompareVerdict.UNDECIDED: summary["reason"],
+    }
+    lines = [f"Verdict: {verdict} ({meanings[verdict]})"]
+    if test.pairs:
+        span = " to ".join(map(_rating, summary["interval"]))
+        wins = 100 * (summary["new"]["win_rate"] - summary["old"]["win_rate"])
+        lines += [
+            f"Gain: {_rating(summary['gain'])} rating points (above 0 favours {new})",
+            f"{100 * test.confidence:g}% interval: "
+            + (span if test.is_bounded() else "too few games for one"),
+            f"Change: lead {summary['lead']:+z.1f} points, own total "
+            f"{-summary['difference']:+z.1f} points, wins {wins:+z.1f} in 100 games",
+        ]
+    lines += _setup_lines(comparison)
+    saved = f"; stopping early saved {summary['games_saved']}" if summary["games_saved"] else ""
+    return [*lines, f"Games: {summary['games']}{saved}"]
+
+
+def tables(comparison: Comparison) -> list[Table]:
+    """How the bots did, and how their play differs."""
+    bots = _bots_table(comparison.summary())
+    return [bots, _play_table(comparison)] if comparison.test.pairs else [bots]
+
+
+def notes(comparison: Comparison) -> list[str]:
+    test, lines = comparison.test, []
+    if comparison.earlier_verdict:
+        lines.append(f"An earlier release said `{comparison.earlier_verdict}`, by another test.")
+    if test.pairs and not test.unequal_pairs:
+        lines.append("The two games of every pair ended with the same totals.")
+        if comparison.is_one_bot:
+            lines.append("NEW and OLD are one bot. For NEW alone, an option is 0:NAME=VALUE.")
+    elif test.is_bounded() and (gain := test.pairing_gain() or 0) >= 1.5:
+        lines.append(
+            f"Without pairs, the same precision would take about {gain:.0f} times the games."
+        )
+    if test.unequal_pairs and test.is_face_to_face:
+        lines.append("At one table, lead and own total are one figure; --opponent OLD parts them.")
+    if test.pairs >= _ENOUGH_PAIRS and test.evenness() < _LOPSIDED:
+        lines.append("These opponents are too weak or too strong to tell the two bots apart well.")
+    if test.faulted_pairs and not comparison.forfeits:
+        lines.append("In the interval, a seat with a fault counts as a last place for its bot.")
+    return lines
+
+
+def _rating(gain: float) -> str:
+    return f"{gain:+z.1f}" if abs(gain) < MOST_GAIN else f"{gain:+.0f} or beyond"
+
+
+def _setup_lines(comparison: Comparison) -> list[str]:
+    """Each bot's clock and options, where they differ from the other's."""
+    new, old = comparison.setups
+    lines = []
+    for name, own in (comparison.new, new), (comparison.old, old):
+        parts = []
+        if new["clock"] != old["clock"]:
+            clock = own["clock"] and Clock(own["clock"]["ms"], own["clock"]["increment"])
+            parts.append(clock_in_words(clock) if clock else "no clock")
+        if new["options"] != old["options"]:
+            options = [shlex.quote(f"{key}={value}") for key, value in own["options"].items()]
+            parts += options or ["no options"]
+        lines += [f"{name} has {', '.join(parts)}"] if parts else []
+    return lines
+
+
+def _bots_table(summary: dict[str, Any]) -> Table:
+    bots = [("NEW", summary["new"]), ("OLD", summary["old"])]
+    bots += [("", opponent) for opponent in summary["opponents"] if opponent["faults"]]
+    rows = [["", "Mean total", "Win rate", "Faults", "Forfeits"]]
+    for role, bot in bots:
+        has_figures = bot.get("mean_total") is not None
+        total = f"{bot['mean_total']:.1f}" if has_figures else "-"
+        wins = f"{bot['win_rate']:.1%}" if has_figures else "-"
+        rows.append(
+            [f"{role:3} {bot['name']}", total, wins, f"{bot['faults']}", f"{bot['forfeits']}"]
+        )
+    return rows
+
+
+def _play_table(comparison: Comparison) -> Table:
+    new, old = comparison.styles[comparison.new], comparison.styles[comparison.old]
+    counted = min(comparison.test.pairs, COUNTED_PAIRS)
+    first = "the first " if counted < comparison.test.pairs else ""
+    pairs = f"{first}{counted} pair" + "s" * (counted != 1)
+    rows = [[f"A game, over {pairs}", "NEW", "OLD", "NEW - OLD"]]
+    for key, label in FIGURES.items():
+        ours, theirs = (style.as_dict()[key] or 0 for style in (new, old))
+        rows.append([label, f"{ours:.2f}", f"{theirs:.2f}", f"{ours - theirs:+.2f}"])
+    return rows
+
+
+def _print_table(table: Table) -> None:
+    widths = [max(map(width_of, column)) for column in zip(*table, strict=True)]
+    for number, (label, *cells) in enumerate(table):
+        figures = [cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True)]
+        say("  ".join([padded(label, widths[0]), *figures]), bold=not number or None)

@@ -1,0 +1,102 @@
+"""What `contest check`, `commit`, `verify` and the rulings say."""
+
+from collections.abc import Sequence
+
+from mexican_train.referee.competitions.audit import MOST_PROBLEMS, Audit
+from mexican_train.referee.competitions.figures.standings import Standings
+from mexican_train.referee.competitions.tournament.check import EntryCheck, TimeEstimate
+from mexican_train.referee.reports.check_report import describe_failure
+from mexican_train.referee.reports.findings import print_findings
+from mexican_train.referee.reports.progress import duration
+from mexican_train.referee.reports.standings import (
+    describe_ruling,
+    other_versions,
+    print_beacon,
+    print_standings,
+)
+from mexican_train.referee.reports.terminal import say
+from mexican_train.referee.results.beacon import Beacon
+from mexican_train.referee.workbench.check import CheckStatus
+
+
+def print_entry_check(entry: EntryCheck) -> None:
+    """What it says of an entry stands by itself, so that it can be sent to the author."""
+    name = f"{entry.name} by {entry.author}" if entry.author else entry.name
+    line = f"{'ok' if entry.passed else 'FAIL':<4}  {name}  {entry.sha256 or ''}".rstrip()
+    say(line, fg="green" if entry.passed else "red")
+    for line in entry.error.split("\n") if entry.error else []:
+        say(f"      {line}")
+    for result in entry.report.checks:
+        if result.failure is not None:
+            say(f"      {result.name}: the check that it {result.summary} failed.")
+            for line in describe_failure(entry.name, result.failure):
+                say(f"        {line}")
+        for advice in result.advice:
+            say(f"      Note: {advice}")
+    if skipped := sum(each.status == CheckStatus.SKIPPED for each in entry.report.checks):
+        say(f"      {skipped} more checks wait until that is mended.")
+
+
+def print_entries_summary(entries: Sequence[EntryCheck], estimate: TimeEstimate) -> None:
+    failed, count = [entry.name for entry in entries if not entry.passed], len(entries)
+    say()
+    if failed:
+        say(f"{len(failed)} of {count} failed: {', '.join(failed)}.", fg="red")
+    else:
+        say(f"All {count} passed.", fg="green")
+    if broken := [entry.name for entry in entries if entry.is_broken]:
+        say(f"Cannot play at all: {', '.join(broken)}. --skip-broken goes on without them.")
+    say(
+        f"{estimate.games} games with --jobs {estimate.jobs} should take about "
+        f"{duration(estimate.seconds)}, or {duration(estimate.longest_seconds)} if every bot "
+        "used its whole clock."
+    )
+
+
+def print_commitment(digest: str, output: str, db: str, beacon: Beacon | None) -> None:
+    say(f"Commitment: {digest}")
+    if beacon is None:
+        say(f"Publish it, or {output}, before play.")
+    else:
+        say(f"Beacon: {beacon.source}")
+        say(f"Publish {output} before that value exists.")
+        say("Once it does, give it to the tournament with --beacon-value.")
+    say(f"Keep {db} secret until the last game: it holds the seed.")
+
+
+def print_ruling(before: Standings, after: Standings) -> None:
+    """The last ruling, and what it did to the places."""
+    rulings = after.plan.rulings
+    say(f"Ruling {len(rulings)}: {describe_ruling(rulings[-1])}")
+    for line in other_versions(rulings[-1].bot, after):
+        say(line)
+    was = {row.name: row.place for row in before.rows}
+    now = {row.name: row.place for row in after.rows}
+    moved = [name for name in was | now if was.get(name) != now.get(name)]
+    for name in moved:
+        if name not in now:
+            say(f"{name} leaves the standings, from place {was[name]}.")
+        elif name not in was:
+            say(f"{name} enters the standings at place {now[name]}.")
+        else:
+            say(f"{name} moves from place {was[name]} to {now[name]}.")
+    if not moved:
+        say("No place changes.")
+    if (before.games, before.due) != (after.games, after.due):
+        say(f"Games that count: {after.games} (was {before.games}). Due: {after.due}.")
+
+
+def print_audit(path: str, audit: Audit) -> None:
+    if audit.problems:
+        for problem in audit.problems:
+            say(problem[0].upper() + problem[1:])
+        more = " There may be more problems." if len(audit.problems) >= MOST_PROBLEMS else ""
+        say(f"{path} does not verify.{more}", fg="red")
+        return
+    if audit.standings is not None:
+        print_standings(audit.standings)
+        say()
+    outcome = "" if audit.standings is None else ", and give these standings"
+    say(f"Verified: all {audit.games} games replay{outcome}.", fg="green")
+    print_beacon(audit.beacon)
+    print_findings(audit.findings)

@@ -1,0 +1,50 @@
+"""A bot's first fault in an event, and how to repeat it."""
+
+import os
+import re
+
+from mexican_train.protocol.transcript import Header
+from mexican_train.referee.common.seat_names import seat_word
+from mexican_train.referee.reports.score_sheet import fault_report
+from mexican_train.referee.reports.terminal import say
+from mexican_train.referee.results.conditions import event_tags, recorded_folders
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.system.shell import command_line, path_word, quoted
+from mexican_train.referee.table.conditions import Conditions
+
+
+def print_first_fault(results: ResultsFile, name: str, game: int) -> None:
+    from mexican_train.referee.transcripts.replay import Replay
+
+    try:
+        replay = Replay((results.transcript(game) or b"").decode()).run()
+    except ValueError as error:
+        raise results.damaged(f"game {game}: {error}") from None
+    players = replay.header.players
+    for fault in [each for each in replay.match.faults if players[each.seat].name == name][:1]:
+        say()
+        say(f"The first fault of {name} was in game {game}.")
+        for line in fault_report(replay.header, fault):
+            say(line)
+        say(f"To repeat it: {repeat_command(results, game, replay.header, fault.seat)}")
+
+
+def repeat_command(results: ResultsFile, game: int, header: Header, seat: int) -> str:
+    """`replay --bot` takes the bot's options and clock from the game itself."""
+    directory, readable = recorded_folders(results)
+    bot = header.players[seat].bot
+    conditions = Conditions.of_tags({**event_tags(results), **header.tags})
+    if conditions.sandbox is not None:
+        conditions = conditions._replace(sandbox=conditions.sandbox._replace(readable=(*readable,)))
+    if header.tags.get(f"program-{seat}") == f"built-in {bot}":
+        bot, directory = "builtin:" * os.path.lexists(bot) + bot, "."
+    # The file may have been moved, or be older than the record of the folder.
+    places = [bot, bot.rpartition("@")[0] or bot, *re.findall(r"[^\s'\"]+", bot)]
+    is_there = any(os.path.exists(f"{directory}/{each}") for each in places)
+    is_here = not is_there or os.path.samefile(directory, ".")
+    path = results.path if is_here else os.path.relpath(os.path.realpath(results.path), directory)
+    place = ["--game", game, "--seat", seat_word(seat, header.names)]
+    command = command_line("replay", path_word(path), *place, "--bot", bot, *conditions.flags())
+    return (
+        command if is_here else f"(cd {quoted(path_word(os.path.relpath(directory)))} && {command})"
+    )

@@ -1,0 +1,129 @@
+"""What `replay` prints about a whole game: the verdict, the faults and the times."""
+
+from mexican_train.referee.replay.several import Judged
+from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.reports.evidence_report import (
+    excerpt_lines,
+    gap_lines,
+    leader_lines,
+    left_out_lines,
+    versions_lines,
+)
+from mexican_train.referee.reports.findings import print_findings
+from mexican_train.referee.reports.score_sheet import ScoreSheet, fault_report, print_facts
+from mexican_train.referee.reports.table_picture import table_picture
+from mexican_train.referee.reports.terminal import say
+from mexican_train.referee.transcripts.excerpt import Excerpt
+from mexican_train.referee.transcripts.moments import turn_of
+from mexican_train.referee.transcripts.replay import Replay
+from mexican_train.referee.transcripts.status import Status
+from mexican_train.referee.transcripts.versions import Versions
+
+_COLOURS = {
+    Status.VERIFIED: "green",
+    Status.FAILED: "red",
+    Status.UNFINISHED: "yellow",
+    Status.ABORTED: "yellow",
+    Status.INCOMPLETE: "yellow",
+}
+
+
+def print_verdict(verdict: Verdict) -> None:
+    match, found = verdict.match, verdict.discrepancy
+    if verdict.typed is not None and verdict.typed.gaps and found is None:
+        for line in gap_lines(verdict.typed):
+            say(line)
+    elif match is not None and (verdict.status != Status.FAILED or found is None):
+        sheet = ScoreSheet(match.header)
+        sheet.print_rounds(match.game.results)
+        if verdict.typed is None or verdict.typed.has_winner:
+            sheet.print_close(match, doubt_names=not (verdict.typed or verdict.names_are_proved))
+        else:
+            sheet.print_totals(match.game.totals)
+            for line in leader_lines(verdict.typed):
+                say(line, bold=True)
+        print_facts({"From": verdict.origin, "Seed": match.header.seed if verdict.replay else None})
+    elif match is not None and found is not None and found.position is not None:
+        round = found.position
+        names = [player.name for player in match.header.players]
+        hands = {seat: round.hand(seat) for seat in range(round.players)}
+        for line in (*table_picture(round, names, hands), ""):
+            say(line)
+    say(one_line(verdict), fg=_COLOURS[verdict.status], bold=True)
+    if found is not None:
+        say(f"  {found.line} | {found.found}")
+    if verdict.replay and verdict.left_out and verdict.status == Status.FAILED:
+        say("Mail can do such damage. Before you suspect a forgery, ask for it as an attachment.")
+    for line in left_out_lines(verdict.left_out):
+        say(line)
+    print_findings(verdict.findings)
+
+
+def finding_lines(finding: Judged, is_contradicted: bool) -> list[str]:
+    """What is printed of one among several files."""
+    if isinstance(finding, Verdict):
+        return [one_line(finding, is_contradicted=is_contradicted)]
+    if isinstance(finding, Versions):
+        return versions_lines(finding)
+    return excerpt_lines(finding) if isinstance(finding, Excerpt) else []
+
+
+def one_line(verdict: Verdict, *, is_contradicted: bool = False) -> str:
+    details = [verdict.signer_problem, _detail(verdict)]
+    if verdict.typed is not None and verdict.discrepancy is None:
+        details += verdict.typed.doubts
+    for name, matches in verdict.hashes.items():
+        outcome = {True: "matches", False: "does not match", None: "cannot be checked"}[matches]
+        details.append(f"the {name} {outcome}")
+    if verdict.signer_matches:
+        details.append("the signer matches")
+    # A hash that matches is easily taken for proof of all that the file says.
+    if verdict.hashes and verdict.status != Status.FAILED and not verdict.names_are_proved:
+        details.append("the names are not proved")
+    if verdict.is_void:
+        details.append("a ruling made it void, so it does not count")
+    text = "; ".join(filter(None, details))
+    is_in_doubt = is_contradicted and verdict.status == Status.VERIFIED
+    is_in_doubt = is_in_doubt and not verdict.names_are_proved
+    status = "consistent by itself" if is_in_doubt else verdict.status
+    return f"{verdict.name}: {status}" + (f", {text}" if text else "")
+
+
+def _detail(verdict: Verdict) -> str:
+    match, found, replay = verdict.match, verdict.discrepancy, verdict.replay
+    if verdict.viewer is not None and (found or (replay and replay.status == Status.UNFINISHED)):
+        return "leave out --seat to see where and why"
+    if found is not None:
+        place = f", at {turn_of(found.position)}" if found.position else ""
+        return f"line {found.line}{place}: {found.cause}"
+    assert match is not None
+    if replay is None:
+        if not verdict.moments:
+            return "a score pad with no moves"
+        round = match.game.round
+        has_gaps = verdict.typed is not None and verdict.typed.gaps
+        legal = "legal as far as can be known" if has_gaps else "legal so far"
+        if round.is_over:
+            return legal if has_gaps else "every typed move is legal"
+        name = match.header.players[round.to_move].name
+        return f"{legal}; it stops at {turn_of(round)}, with {name} on turn"
+    if replay.status == Status.UNFINISHED:
+        place = f", at {turn_of(match.game.round)}" if match.in_round else ""
+        return f"cut short after line {replay.last_line}{place}; all before that is right"
+    if replay.status == Status.ABORTED:
+        return "the game was stopped at its first fault; all up to there is right"
+    return "its beginning was taken over from another game" if verdict.origin else ""
+
+
+def fault_lines(replay: Replay, seat: int | None) -> list[str]:
+    match = replay.match
+    lines = []
+    for fault in match.faults:
+        if seat in (None, fault.seat):
+            lines += fault_report(replay.header, fault)
+    failed_restarts = {note.seat: note.text for note in replay.notes if note.kind == "restart"}
+    for each in match.forfeits:
+        if seat in (None, each):
+            cause = f": it {failed_restarts[each]}" if each in failed_restarts else "."
+            lines.append(f"{replay.header.players[each].name} in seat {each} forfeited{cause}")
+    return lines or ["No faults."]

@@ -1,0 +1,310 @@
+"""An SQLite database whose one file is whole at every moment, however its writer dies.
+
+SQLite commits in place, so in the middle of a commit the file is whole only together with its
+journal or log. Here the file under the real name is never written. Changes go to a spare copy,
+which is synced and then changes places with it by a rename. The file that was replaced is the
+next spare, and is one save behind, so a save costs the same however large the database is.
+
+SQLite warns against renaming a database that is open because journals are found by name. Neither
+file ever has a journal, and a spare that another program is reading is left to it.
+"""
+
+import errno
+import itertools
+import os
+import shutil
+import sqlite3
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    closing,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
+from time import monotonic
+from typing import Any
+from urllib.parse import quote
+
+from mexican_train.referee.common.files import sync, sync_folder_of
+
+#: An SQL statement that writes, and its values.
+Change = tuple[str, Sequence[object]]
+
+_SPARE, _OUTGOING = "-spare", "-spare-next"
+#: What SQLite keeps beside a file that is written in place, as earlier releases wrote theirs.
+_LOGS = ("-journal", "-wal")
+_SHARED_MEMORY = "-shm"
+_BUSY_SECONDS = 30
+_COPIED_BYTES_PER_SECOND = 100e6
+_SPARE_SETTINGS = ("page_size = 8192", "journal_mode = MEMORY", "synchronous = OFF")
+
+# A save waits for the disk twice, so changes that come quickly are saved together. Each save earns
+# a pause of a multiple of its length, and a quiet spell earns a few saves without one.
+_PAUSE_PER_SAVE = 30
+_QUIET_SECONDS = 3.0
+_LONGEST_PAUSE = 1.0
+
+
+class Database:
+    """`path` is a real path. Only one process may `write`, and the caller sees to that."""
+
+    def __init__(
+        self,
+        path: str,
+        write: bool,
+        around_save: Callable[[], AbstractContextManager[None]] = nullcontext,
+    ) -> None:
+        #: Entered within every transaction, to which it may add changes.
+        self._around_save = around_save
+        self._path = path
+        self._spare = path + _SPARE
+        #: What the spare lacks, or None if there is no spare to use.
+        self._behind: list[Change] | None = None
+        self._stamps: list[object] = []
+        self._is_in_place = False
+        #: What each call of `save_soon` has put off.
+        self.unsaved: list[Sequence[Change]] = []
+        #: The connection of the open transaction, and its changes so far.
+        self._draft: sqlite3.Connection | None = None
+        self._changes: list[Change] = []
+        self._save_at = -_QUIET_SECONDS
+        self._timer: threading.Timer | None = None
+        self._timer_error: Exception | None = None
+        self._lock = threading.RLock()
+        self._closing = ExitStack()
+        self._connection: sqlite3.Connection | None = self._open()
+        self._closing.callback(self._disconnect)
+        if write:
+            self._closing.callback(self._drop_spare)
+        else:
+            self.execute("BEGIN")  # One steady view of a file that may be in use.
+
+    def close(self) -> None:
+        with self._lock, self._closing:
+            self._flush()
+
+    def execute(self, text: str, values: Sequence[object] = ()) -> sqlite3.Cursor:
+        """For reading. It sees every change so far, and its cursor lasts until the next save."""
+        with self._lock:
+            if self._draft is None:
+                self._flush()
+            return (self._draft or self._reader()).execute(text, values)
+
+    def read_saved(self, text: str, values: Sequence[object]) -> list[Any]:
+        """Sees only what is saved, and so hurries no save."""
+        with self._lock:
+            return self._reader().execute(text, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Keep all of the calls of `change` within, or none. Afterwards they are on the disk."""
+        with self._lock:
+            self._flush()
+            with self._saving():
+                yield
+
+    def change(self, text: str, values: Sequence[object] = ()) -> sqlite3.Cursor:
+        """It is carried out on both files in turn, so it must do the same each time."""
+        assert self._draft is not None
+        self._changes.append((text, values))
+        return self._draft.execute(text, values)
+
+    def save_soon(self, *changes: Change) -> None:
+        """A transaction that may be put off for a second or two."""
+        with self._lock:
+            self.unsaved.append(changes)
+            if self._timer_error or monotonic() >= self._save_at:
+                self._flush()
+            elif self._timer is None:
+                # The next change mostly comes first. This is for when it is long in coming.
+                self._timer = threading.Timer(1.5 * _LONGEST_PAUSE, self._flush_on_timer)
+                self._timer.daemon = True
+                try:
+                    self._timer.start()
+                except RuntimeError:  # The system has no thread to spare.
+                    self._flush()
+
+    def save(self) -> None:
+        """Save now what has been put off."""
+        with self._lock:
+            self._flush()
+
+    def _flush_on_timer(self) -> None:
+        with self._lock:
+            try:
+                self._flush()
+            except Exception as error:
+                self._timer_error = error
+
+    def _flush(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+            self._timer = None
+        if self._timer_error is not None:
+            error, self._timer_error, self.unsaved = self._timer_error, None, []
+            raise error
+        if self.unsaved:
+            try:
+                with self._saving():
+                    for change in itertools.chain(*self.unsaved):
+                        self.change(*change)
+            finally:
+                self.unsaved = []
+
+    @contextmanager
+    def _saving(self) -> Iterator[None]:
+        began, self._changes = monotonic(), []
+        with closing(self._begin()) as draft:
+            self._draft = draft
+            try:
+                with self._around_save():
+                    yield
+            finally:
+                self._draft = None
+            draft.commit()
+        if not self._is_in_place:
+            self._disconnect()
+            self._swap(self._changes)
+        now = monotonic()
+        earned = max(self._save_at, now - _QUIET_SECONDS) + _PAUSE_PER_SAVE * (now - began)
+        self._save_at = min(earned, now + _LONGEST_PAUSE)
+
+    def _reader(self) -> sqlite3.Connection:
+        if self._connection is None:
+            self._connection = _connect(self._path)
+        return self._connection
+
+    def _disconnect(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is not None:
+            connection.close()
+
+    def _drop_spare(self) -> None:
+        if self._behind is not None and self._stamps == self._stamp():
+            # An idle client may have this file open, and should see the end too.
+            with suppress(sqlite3.Error), closing(self._begin_spare(self._behind)) as spare:
+                spare.commit()
+        self._behind = None
+        with suppress(OSError):
+            self._remove(_SPARE, _OUTGOING)
+
+    def _open(self) -> sqlite3.Connection:
+        try:
+            return _connect(self._path)
+        except sqlite3.OperationalError as error:
+            needs_writing = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
+            if error.sqlite_errorcode & 0xFF not in needs_writing:
+                raise
+        # SQLite reads a file in WAL mode only where it can write beside it.
+        with ExitStack() as stack:
+            copy = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "copy")
+            shutil.copyfile(self._path, copy)
+            for suffix in _LOGS:
+                with suppress(FileNotFoundError):
+                    shutil.copyfile(self._path + suffix, copy + suffix)
+            connection = _connect(copy)
+            self._closing = stack.pop_all()
+        return connection
+
+    def _begin(self) -> sqlite3.Connection:
+        """A connection in a transaction, which sees all that is saved."""
+        if self._is_in_place:
+            return _begun(_connect(self._path), [])
+        behind, self._behind = self._behind, None
+        if behind is not None and self._stamps == self._stamp():
+            # A reader is waited for only as long as it would take to do without its file.
+            patience = os.path.getsize(self._spare) / _COPIED_BYTES_PER_SECOND
+            try:
+                return self._begin_spare(behind, patience)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                    raise
+        self._remove(_SPARE, _OUTGOING)
+        os.close(os.open(self._spare, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+        if os.path.getsize(self._path):
+            with closing(_connect(self._spare, 0, _SPARE_SETTINGS)) as spare:
+                self._reader().backup(spare)
+        # Opening it afresh takes the copy of a file in WAL mode out of that mode.
+        return self._begin_spare([])
+
+    def _begin_spare(self, behind: Sequence[Change], timeout: float = 0) -> sqlite3.Connection:
+        return _begun(_connect(self._spare, timeout, _SPARE_SETTINGS), behind)
+
+    def _swap(self, changes: list[Change]) -> None:
+        found = os.stat(self._path)
+        with suppress(OSError):  # Some file systems have no owners or permissions.
+            os.chmod(self._spare, found.st_mode & 0o777)
+            os.chown(self._spare, found.st_uid, found.st_gid)
+        with open(self._spare, "rb") as file:
+            sync(file.fileno())
+        is_kept = False
+        if found.st_nlink == 1 and not self._is_in_wal_mode():
+            with suppress(OSError):  # Without hard links, each save makes a new copy.
+                os.link(self._path, self._path + _OUTGOING)
+                is_kept = True
+        try:
+            os.replace(self._spare, self._path)
+        except OSError as error:
+            if error.errno != errno.EBUSY:
+                raise
+            self._is_in_place = True  # The file is a mount point, as in some containers.
+            with closing(_begun(_connect(self._path), changes)) as connection:
+                connection.commit()
+            return
+        self._remove(*_LOGS, _SHARED_MEMORY)
+        if is_kept:
+            os.replace(self._path + _OUTGOING, self._spare)
+        # The rename must be on the disk before the file that it replaced is written.
+        sync_folder_of(self._path)
+        if is_kept:
+            self._behind, self._stamps = changes, self._stamp()
+
+    def _is_in_wal_mode(self) -> bool:
+        with open(self._path, "rb") as file:
+            return file.read(19)[18:] == b"\x02"
+
+    def _stamp(self) -> list[object]:
+        """This changes if another program writes, links or removes either file."""
+        try:
+            found = [os.stat(path) for path in (self._path, self._spare)]
+        except FileNotFoundError:
+            return []
+        return [(each.st_ino, each.st_nlink, each.st_size, each.st_mtime_ns) for each in found]
+
+    def _remove(self, *suffixes: str) -> None:
+        for suffix in suffixes:
+            with suppress(FileNotFoundError):
+                os.unlink(self._path + suffix)
+
+
+def _connect(
+    path: str, timeout: float = _BUSY_SECONDS, settings: Sequence[str] = ()
+) -> sqlite3.Connection:
+    # Even a reader opens it for writing where it may, so that SQLite can fold a log into it.
+    address = f"file:{quote(os.fsencode(path))}?mode=rw"
+    connection = sqlite3.connect(
+        address, uri=True, isolation_level=None, timeout=timeout, check_same_thread=False
+    )
+    try:
+        for setting in ("trusted_schema = OFF", "cache_size = -512", "fullfsync = ON", *settings):
+            connection.execute(f"PRAGMA {setting}")
+        connection.execute("PRAGMA schema_version")  # Any trouble in opening shows only now.
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _begun(connection: sqlite3.Connection, changes: Sequence[Change]) -> sqlite3.Connection:
+    try:
+        connection.execute("BEGIN EXCLUSIVE")
+        for change in changes:
+            connection.execute(*change)
+    except BaseException:
+        connection.close()
+        raise
+    return connection

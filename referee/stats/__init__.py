@@ -1,0 +1,1 @@
+"""Ratings and sequential bounds: numbers in, numbers out."""

@@ -1,0 +1,1 @@
+"""Reads a transcript, and plays it through the rules again."""

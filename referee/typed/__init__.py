@@ -1,0 +1,1 @@
+"""Reads and judges games that were typed at a real table."""

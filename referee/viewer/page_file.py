@@ -1,0 +1,48 @@
+"""Puts a page on disk without losing anything that was there."""
+
+import os
+import sys
+
+from mexican_train.engine.errors import InputError
+from mexican_train.referee.common.files import write_file
+
+#: Every page begins with this, in every release, so that we know what we may replace.
+SIGNATURE = "<!DOCTYPE html>\n<!-- A game page written by mt-referee. -->\n"
+
+
+def default_name(transcript: str, game: int | None = None) -> str:
+    """`games/final.mtlog.gz` gives `games/final.html`, game 7 of `run.db` gives `run-7.html`, and
+    a pipe `game.html`."""
+    if transcript == "-" or not os.path.isfile(transcript) or transcript.startswith("/dev/"):
+        return "game.html"
+    return os.path.splitext(transcript.removesuffix(".gz"))[0] + (
+        f"-{game}.html" if game else ".html"
+    )
+
+
+def check_destination(path: str, overwrite: bool, transcript: str) -> None:
+    """Raise InputError unless the page may be written to `path`."""
+    if path == "-" or not os.path.isfile(path):
+        return
+    if os.path.exists(transcript) and os.path.samefile(path, transcript):
+        raise InputError(f"{path} is the transcript itself; choose another name with -o")
+    if not overwrite and not _is_page(path):
+        raise InputError(
+            f"{path} exists and is not a game page; choose another name with -o, or add --overwrite"
+        )
+
+
+def write_page(path: str, html: str) -> None:
+    """Write to a file, all or nothing, or to standard output for `-`."""
+    if path == "-":
+        sys.stdout.buffer.write(html.encode())
+    else:
+        write_file(path, html.encode(), remedy="choose another place with -o")
+
+
+def _is_page(path: str) -> bool:
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read(len(SIGNATURE)) == SIGNATURE
+    except OSError:
+        return False

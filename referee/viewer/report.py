@@ -1,0 +1,167 @@
+"""A tournament's site: the standings and plots, with folders of pages for entrants and games."""
+
+import os
+from typing import Any
+
+from mexican_train.engine.view import Clock
+from mexican_train.protocol.transcript import Player
+from mexican_train.referee import VERSION
+from mexican_train.referee.competitions.exports import REPORT_START, write_export
+from mexican_train.referee.competitions.figures.costliest import Review
+from mexican_train.referee.competitions.figures.feedback import Entrants
+from mexican_train.referee.competitions.figures.standings import Standings
+from mexican_train.referee.competitions.findings import sandbox_in_words
+from mexican_train.referee.competitions.reporter import Reporter
+from mexican_train.referee.reports.standings import (
+    GAP_HEADINGS,
+    GAP_NOTE,
+    HEADINGS,
+    NOTES,
+    cells,
+    describe_ruling,
+    gap_cells,
+    heading,
+    roster_lines,
+)
+from mexican_train.referee.reports.timing import clocks_in_words
+from mexican_train.referee.results import commitment
+from mexican_train.referee.results.beacon import Beacon
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.viewer.entrant_page import (
+    ENTRANT_START,
+    SiteLinks,
+    entrant_page,
+    file_name,
+)
+from mexican_train.referee.viewer.local_paths import without_folders
+from mexican_train.referee.viewer.report_parts import (
+    MAX_LISTED,
+    address_of,
+    plot_of,
+    report_template,
+    write_game_pages,
+)
+from mexican_train.referee.workbench.coach import Mark
+
+_MAX_HEAD_TO_HEAD = 40
+#: The choices that the coach looks at by default: of one entrant, and of all together.
+_CHOICES_EACH, _CHOICES_IN_ALL = 300, 3000
+#: The coach takes at least a whole game of each, so for more entrants it is left out by default.
+_MOST_COACHED = 40
+#: So many of an entrant's games with faults get a page by default, however many others have them.
+_FAULTY_GAMES = 3
+
+
+def write_report(
+    path: str,
+    results: ResultsFile,
+    standings: Standings,
+    pages: int,
+    marked_too: bool,
+    choices: int | None,
+    reporter: Reporter,
+) -> None:
+    """So many games get `pages`; with `marked_too`, so do those that entrants' pages point to.
+    The coach looks at about so many `choices` of each entrant."""
+    entrants = Entrants(results, standings)
+    reviews = _reviews(entrants, choices, reporter)
+    marks = _games_to_show(entrants, reviews)
+    most = min(pages + len(marks) * marked_too, results.count())
+    with reporter.progress(0, most, "pages") as tick:
+        games, links = write_game_pages(path, results, pages, tick, "Standings", marks, marked_too)
+    name, folder = os.path.basename(results.path), os.path.splitext(path)[0] + "-bots"
+    files = {bot: file_name(bot) for bot in entrants.names}
+    site = SiteLinks(f"../{address_of(path)}", {id: f"../{to}" for id, to in links.items()}, files)
+    os.makedirs(folder, exist_ok=True)
+    with reporter.progress(0, len(files), "entrants") as tick:
+        for bot, file in files.items():
+            feedback = entrants.feedback(bot, reviews.get(bot), MAX_LISTED)
+            page = entrant_page(feedback, standings, name, site).encode()
+            write_export(os.path.join(folder, file), page, ENTRANT_START, "an entrant's page")
+            tick()
+    rows = standings.rows
+    places = {row.name: str(row.place) for row in rows}
+    html = report_template("report.html").render(
+        name=name,
+        heading=heading(standings),
+        standings=standings,
+        headings=HEADINGS,
+        table=[cells(row) for row in rows],
+        notes=NOTES,
+        entrants={bot: f"{address_of(folder)}/{file}" for bot, file in files.items()},
+        unranked=entrants.names[len(rows) :],
+        gap_headings=GAP_HEADINGS,
+        gaps=[
+            gap_cells(gap._replace(ahead=places[gap.ahead], behind=places[gap.behind]))
+            for gap in standings.gaps
+        ],
+        roster=[without_folders(line) for line in roster_lines(standings.plan)],
+        gap_note=GAP_NOTE,
+        ratings=plot_of([(row.name, row.rating, row.interval) for row in rows]),
+        totals=plot_of([(row.name, row.mean_total, row.mean_total_interval) for row in rows]),
+        compared=rows[:_MAX_HEAD_TO_HEAD],
+        rulings=[without_folders(describe_ruling(ruling)) for ruling in standings.plan.rulings],
+        games=games,
+        stored=results.count(),
+        links=links,
+        facts=_facts(results, standings),
+    )
+    write_export(path, (REPORT_START + html).encode(), REPORT_START, "a report")
+
+
+def _reviews(entrants: Entrants, choices: int | None, reporter: Reporter) -> dict[str, Review]:
+    names = [name for name in entrants.names if entrants.games[name]]
+    if choices is None and len(names) > _MOST_COACHED:
+        reporter.notice(
+            f"With {len(names)} bots, costliest moves are left out; --choices adds them."
+        )
+        return {}
+    if choices is None:
+        choices = min(_CHOICES_EACH, _CHOICES_IN_ALL // max(len(names), 1))
+    reviews = {}
+    with reporter.progress(0, len(names), "bots coached") as tick:
+        for name in names:
+            if (review := entrants.review(name, choices)) is not None:
+                reviews[name] = review
+            tick()
+    return reviews
+
+
+def _games_to_show(entrants: Entrants, reviews: dict[str, Review]) -> dict[int, list[Mark]]:
+    """The games that the entrants' pages point to, each with the coach's marks."""
+    marks: dict[int, list[Mark]] = {}
+    for name in entrants.names:
+        games = entrants.games[name]
+        faulty = [game for game in games if game.result.faults[game.seat]]
+        marks |= {game.result.id: [] for game in faulty[:_FAULTY_GAMES] or games[:1]}
+    for review in reviews.values():
+        for move in review.costliest:
+            marks.setdefault(move.game, []).append(move.mark)
+    return marks
+
+
+def _seed(results: ResultsFile, standings: Standings) -> str:
+    """It gives every deal, even those of games that are added later."""
+    if not commitment.is_committed(results):
+        return "not shown, since more games can be played from it"
+    return "secret until the last game" if standings.due else results.seed
+
+
+def _facts(results: ResultsFile, standings: Standings) -> dict[str, Any]:
+    terms = standings.plan.terms
+    players = []
+    for name, bot in standings.plan.bots.items():
+        own = Clock(bot["clock"]["ms"], bot["clock"]["increment"]) if "clock" in bot else None
+        players.append(Player(name, "", clock=own, untimed="untimed" in bot))
+    facts = {
+        "Rules": ", ".join(f"{key} {value}" for key, value in terms.rules.as_dict().items()),
+        "Clock": clocks_in_words(terms.clock, terms.margin, players),
+        "On a fault": terms.on_fault,
+        "Sandbox": sandbox_in_words(standings.plan),
+        "Seed": _seed(results, standings),
+    }
+    if commitment.is_committed(results):
+        facts["Commitment"] = commitment.document_hash(commitment.document(results))
+    if (beacon := Beacon.of_file(results)) is not None:
+        facts |= {"Beacon": beacon.source, "Beacon's value": beacon.value or "not given yet"}
+    return facts | {"Report by": f"mt-referee {VERSION}"}

@@ -1,0 +1,174 @@
+"""The bot that `replay --bot` tries out, and what it answers in a single position."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
+from time import monotonic_ns
+from typing import Any, NamedTuple
+
+from mexican_train.engine.errors import InputError
+from mexican_train.engine.round import Round
+from mexican_train.engine.tiles import Move
+from mexican_train.protocol.transcript import Fault, FaultKind, Player
+from mexican_train.referee.common.spelling import is_number
+from mexican_train.referee.programs.arguments import missing_files, with_option_files
+from mexican_train.referee.programs.find import find_again, find_programs
+from mexican_train.referee.programs.program import Program, ProgramKind
+from mexican_train.referee.replay.position import Position
+from mexican_train.referee.table.conditions import Conditions
+from mexican_train.referee.table.process_seat import ProcessSeat
+from mexican_train.referee.table.seat import BotDidNotStart, SeatFault, close_seats
+from mexican_train.referee.table.seating import Seating, Warn, builder_for
+
+
+class Handling(NamedTuple):
+    """How a candidate is run."""
+
+    #: Each is `NAME=VALUE`, or `BOT:NAME=VALUE` as for a game.
+    options: Sequence[str] = ()
+    #: Replaces the milliseconds that the bot is given, but not what it is told.
+    limit: int | None = None
+    untimed: bool = False
+    awaits_debugger: bool = False
+    conditions: Conditions = Conditions()
+
+
+class Reply(NamedTuple):
+    """A legal move, or else a fault."""
+
+    move: Move | None
+    fault: Fault | None = None
+    #: The bot's other output during the question, as kinds and texts.
+    output: Sequence[tuple[str, str]] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "now": self.move and str(self.move),
+            "fault": self.fault and self.fault.as_dict() | {"turn": None},
+            "output": [{"kind": kind, "text": text} for kind, text in self.output],
+        }
+
+
+class Candidate:
+    """Finds and builds a BOT once. `seat` is what `--seat` calls the player that it replaces, and
+    a confined bot is kept from the `hidden` files and from those of its `rivals`."""
+
+    def __init__(
+        self,
+        bot: str,
+        handling: Handling,
+        seat: str | None = None,
+        hidden: Sequence[str] = (),
+        warn: Warn = lambda line: None,
+        rivals: Sequence[Player] = (),
+    ) -> None:
+        sandbox, startup_time = handling.conditions
+        self.limit, self._is_confined = handling.limit, sandbox is not None
+        options = [_addressed(option, seat) for option in handling.options]
+        [found] = find_programs([bot], options, builder=builder_for(sandbox, hidden, warn))
+        self.name, self.fingerprint, self._warn = found.name, found.fingerprint, warn
+        #: Where the game in hand was begun, if this user began it, and its player's fingerprint.
+        self.origin: tuple[str | None, str | None] = None, None
+        self._program = found._replace(
+            untimed=handling.untimed or handling.awaits_debugger,
+            awaits_debugger=handling.awaits_debugger,
+        )
+        others = [each for player in rivals if sandbox for each in _stand_in(player)]
+        self._seating = Seating.of(sandbox, [self._program, *others], hidden, startup_time, warn)
+        for warning in self._seating.check([found], 1) if options else ():
+            warn(warning)
+
+    def seat(self, player: Player | None = None) -> ProcessSeat:
+        """With the options and clock of the player that it replaces, under its own options."""
+        own = self._program
+        if player is None:
+            return self._seating.seat(own)
+        names = {option.name.lower() for option in (*own.options, *own.options_if_offered)}
+        kept, kept_if_offered = [
+            [option for option in options if option.name.lower() not in names]
+            for options in (player.options, player.options_if_offered)
+        ]
+        was_untimed = player.untimed and self.limit is None and not self._is_confined
+        return self._seating.seat(
+            self._with_files(
+                own._replace(
+                    options=(*kept, *own.options),
+                    options_if_offered=(*kept_if_offered, *own.options_if_offered),
+                    clock=player.clock,
+                    untimed=own.untimed or was_untimed,
+                )
+            )
+        )
+
+    def _with_files(self, program: Program) -> Program:
+        """A record may be a stranger's, whose word alone must show a confined bot no file."""
+        (directory, fingerprint), here = self.origin, os.getcwd()
+        own, program = program.given, with_option_files(program, [directory or here])
+        program = program._replace(given=tuple((dict(program.given) | dict(own)).items()))
+        for line in missing_files(program):
+            self._warn(line)
+        values = dict(program.given).keys() - dict(own).keys()
+        if values and self._is_confined and directory is None:
+            again = find_again(program.text, program.as_player(), here, program.given)
+            if again.fingerprint != fingerprint:
+                options = (*program.options, *program.options_if_offered)
+                words = [f"--option={name}={value}" for name, value in options if value in values]
+                raise InputError(
+                    "this game gave its bot a file, which a confined bot sees only on your word; "
+                    f"add {shlex.join(words)}"
+                )
+        return program
+
+    def ask(self, position: Position, player: Player | None = None) -> Reply:
+        """A new process is told the game so far, as after a restart, and then asked."""
+        greeting, story, question = position.lines()
+        view, go = position.view, position.go
+        limit = self.limit or (go.clock.limit if go.clock else 0)
+        seat, began, time = self.seat(player), monotonic_ns(), None
+        try:
+            try:
+                seat.handshake()
+            except SeatFault as failure:
+                raise BotDidNotStart.of(self.name, failure) from None
+            seat.join(greeting, story)
+            seat.notes.clear()
+            try:
+                move = seat.ask(question, go.id, limit)
+            finally:
+                time = seat.timing(began, limit)
+            return Reply(require_legal(seat, position.round, move), output=tuple(seat.notes))
+        except SeatFault as failure:
+            sent = question.decode().splitlines()[-1] if time else ""
+            fault = Fault(view.seat, view.round, 0, failure.kind, go.id, sent=sent, time=time)
+            return Reply(None, failure.as_evidence_for(fault))
+        finally:
+            close_seats([seat], politely=True)
+
+
+def require_legal(seat: ProcessSeat, round: Round, move: Move) -> Move:
+    """The seat's answer as the list of legal moves has it. Raises SeatFault."""
+    if (legal := round.find(move)) is not None:
+        return legal
+    reason = f"answered with an illegal move: {move} is not legal: {round.explain(move)}"
+    failure = SeatFault(FaultKind.ILLEGAL, reason)
+    failure.got, failure.stderr = seat.evidence()
+    raise failure
+
+
+def _stand_in(player: Player) -> list[Program]:
+    """A program that is never started, and tells the sandbox which files here are a player's."""
+    words = [player.bot]
+    with suppress(ValueError):
+        words += shlex.split(player.bot)
+    files = [os.path.abspath(word) for word in words if os.path.isfile(word)]
+    program = Program(player.name, "", ProgramKind.COMMAND, ("/bin/true", *files), os.getcwd())
+    return [program] if files else []
+
+
+def _addressed(option: str, seat: str | None) -> str:
+    """There is only one bot, so an option need not name it, and may name the seat that it takes."""
+    left, equals, value = option.partition("=")
+    whose, colon, name = left.rpartition(":")
+    is_own = not colon or whose == seat or is_number(whose)
+    return f"0:{name}={value}" if equals and is_own else option

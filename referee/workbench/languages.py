@@ -1,0 +1,80 @@
+"""The starter bots: where each is kept, and how it is built and run."""
+
+import os
+from importlib.resources import files
+from typing import NamedTuple
+
+from mexican_train.engine.errors import InputError
+from mexican_train.engine.rules import suggest
+from mexican_train.referee.common.files import describe_os_error, write_file
+from mexican_train.referee.programs.entry_paths import MANIFEST
+
+
+class Language(NamedTuple):
+    """`run` and `build` are as in an entry's manifest."""
+
+    name: str
+    source: str
+    run: str
+    build: str = ""
+    #: What must be on PATH to build it and play.
+    tools: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+
+    def manifest(self) -> str:
+        lines = ['# name = "ann"', '# author = "Ann Example"']
+        lines += [f'build = "{self.build}"'] * bool(self.build)
+        return "\n".join([*lines, f'run = "./{self.run}"', '# env = { DEPTH = "3" }', ""])
+
+
+LANGUAGES = (
+    Language("python", "bot.py", "bot.py", aliases=("py", "python3")),
+    Language("javascript", "bot.js", "bot.js", "", ("node",), ("js", "node", "nodejs")),
+    Language("c", "bot.c", "bot", "cc -O2 -o bot bot.c", ("cc",)),
+    Language("cpp", "bot.cpp", "bot", "c++ -std=c++17 -O2 -o bot bot.cpp", ("c++",), ("c++",)),
+    Language("rust", "bot.rs", "bot", "rustc --edition 2021 -O -o bot bot.rs", ("rustc",), ("rs",)),
+    Language("go", "bot.go", "bot", "go build -o bot bot.go", ("go",), ("golang",)),
+    Language(
+        "java",
+        "Bot.java",
+        "bot.jar",
+        "javac -d classes Bot.java && jar cfe bot.jar Bot -C classes .",
+        ("javac", "jar", "java"),
+    ),
+    Language("shell", "bot.sh", "bot.sh", "", ("sh",), ("sh", "bash")),
+)
+
+
+def find_language(word: str) -> Language:
+    wanted = word.strip().lower()
+    for language in LANGUAGES:
+        if wanted in (language.name, *language.aliases):
+            return language
+    remedy = suggest(wanted, [language.name for language in LANGUAGES])
+    raise InputError(f"there is no starter for {word[:40]!r}; {remedy}")
+
+
+def as_argument(folder: str) -> str:
+    """A path that cannot be taken for an option, a command, a built-in or a program on PATH."""
+    return folder if folder.startswith(("/", "./", "../")) else os.path.join(".", folder)
+
+
+def write_starter(language: Language, folder: str) -> str:
+    """Write the source and a manifest in a folder, which may be new. Returns the source's path."""
+    if not folder:
+        raise InputError("DIR cannot be empty; name a folder, such as mybot")
+    source = files("mexican_train.referee.workbench") / "starters" / language.name / language.source
+    path, manifest = os.path.join(folder, language.source), os.path.join(folder, MANIFEST)
+    for taken in (path, manifest, os.path.join(folder, language.run)):
+        if os.path.lexists(taken):
+            raise InputError(f"{taken} exists, and is left as it is; choose another folder")
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except FileExistsError:
+        raise InputError(f"{folder} is not a folder; choose another name") from None
+    except OSError as error:
+        cause = describe_os_error(error)
+        raise InputError(f"cannot write {path}: {cause}; choose another folder") from None
+    write_file(path, source.read_bytes(), remedy="choose another folder")
+    write_file(manifest, language.manifest().encode(), remedy="choose another folder")
+    return path
