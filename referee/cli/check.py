@@ -2,15 +2,17 @@
 
 import click
 
+from mexican_train.engine.rules import make_rules
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.clock_options import limit_options, margin_option
-from mexican_train.referee.common.game_options import Clocks
-from mexican_train.referee.programs.find import find_programs
+from mexican_train.referee.common.game_options import Clocks, Terms
+from mexican_train.referee.programs.find import find_entrants
 from mexican_train.referee.reports.check_report import print_check, print_check_summary
 from mexican_train.referee.reports.terminal import print_json, warn
 from mexican_train.referee.sandbox.settings import SandboxSettings
-from mexican_train.referee.table.seating import Seating, builder_for
-from mexican_train.referee.workbench.check import CheckReport, run_checks
+from mexican_train.referee.table.conditions import Conditions
+from mexican_train.referee.table.seating import Launcher
+from mexican_train.referee.workbench.check import CheckReport, check_bot
 
 
 @click.command("check")
@@ -34,10 +36,10 @@ def command(
     The bot plays short games that between them use the whole protocol. Give the contest's clock.
     The exit status is 1 if a check fails.
     """
-    [program] = find_programs([bot], options, clocks=clocks, builder=builder_for(sandbox, (), warn))
-    seating = Seating.of(sandbox, [program], (), startup_time, warn)
-    results = []
-    for result in run_checks(program, seating, clocks.table_clock, warn, clocks.table_margin):
+    launcher = Launcher(Conditions(sandbox, startup_time), warn=warn)
+    [program] = launcher.build(find_entrants([bot], options, clocks=clocks))
+    terms, results = clocks.on(Terms(make_rules(2))), []
+    for result in check_bot(program, launcher.seating([program]), terms, warn):
         results.append(result)
         if not as_json:
             print_check(program.name, result)

@@ -10,7 +10,6 @@ from mexican_train.engine.errors import InputError
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.cli.exit_status import FAILED, of_error, worst_of
 from mexican_train.referee.cli.replay_options import Look
-from mexican_train.referee.play.local_key import is_signed_here
 from mexican_train.referee.programs.program import recorded_fingerprint
 from mexican_train.referee.replay.position import Position, position_at, position_of_paste
 from mexican_train.referee.replay.several import Unreadable
@@ -22,10 +21,11 @@ from mexican_train.referee.results.conditions import event_tags
 from mexican_train.referee.results.logs import is_results_file, versions_of
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.sandbox.settings import SandboxSettings
-from mexican_train.referee.table.conditions import Conditions, tagged_paths
+from mexican_train.referee.table.conditions import Conditions, hidden_in, is_signed_here
+from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.transcripts.pasted_position import PastedPosition
 from mexican_train.referee.transcripts.status import Status
-from mexican_train.referee.workbench.candidate import Candidate, Handling
+from mexican_train.referee.workbench.candidate import Candidate
 from mexican_train.referee.workbench.rerun import (
     Outcome,
     Tally,
@@ -176,14 +176,18 @@ class _Candidates:
                     f"{conditions.sandbox.memory} MiB, {conditions.sandbox.processes} processes"
                 )
                 warn(f"The bot is confined, as on record ({limits}). --no-sandbox trusts it.")
-            secrets = tagged_paths(header.tags, "hide") if header and is_signed_here(header) else []
+            secrets = hidden_in(header) if header else []
             players = header.players if header else ()
             rivals = [each for each in players if each.bot not in (players[seat].bot, look.bot)]
-            handling = Handling(
-                look.option, look.movetime, look.no_clock, look.wait_for_debugger, conditions
-            )
             self._made[conditions] = Candidate(
-                look.bot or "", handling, look.seat, [*self._paths, *secrets], warn, rivals
+                look.bot or "",
+                Launcher(conditions, [*self._paths, *secrets], warn),
+                look.seat,
+                rivals,
+                options=look.option,
+                limit=look.movetime,
+                untimed=look.no_clock,
+                awaits_debugger=look.wait_for_debugger,
             )
         if header:
             self._point_out_edits(self._made[conditions], header, seat)
@@ -200,10 +204,9 @@ class _Candidates:
 
 
 def _recorded(path: str, header: Header | None) -> Conditions:
-    tags = header.tags if header else {}
-    if not is_results_file(path):
-        return Conditions.of_tags(tags, header is not None and is_signed_here(header))
-    return Conditions.of_tags({**_tags_of_event(path), **tags})
+    if is_results_file(path):
+        return Conditions.of_tags({**_tags_of_event(path), **(header.tags if header else {})})
+    return Conditions.of_header(header) if header else Conditions()
 
 
 @cache  # Opening a signed file hashes all of it.

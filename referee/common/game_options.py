@@ -1,19 +1,49 @@
-"""Turns the options for a game's seed and clock into their values."""
+"""The terms that a game is played on, and how the options for its seed and clock are read."""
 
 import math
 import os
 from codecs import BOM_BE, BOM_LE
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
+from mexican_train.engine.rules import Rules
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.timing import MARGIN
+from mexican_train.protocol.transcript import FaultPolicy, Header, Player
 from mexican_train.referee.common.files import decode, read_bytes
 
 MAX_SEED = 4096
 _A_DAY = 86_400
 MAX_MILLISECONDS = _A_DAY * 1000
+
+
+class Terms(NamedTuple):
+    """A game's settings, apart from its seed and players. A competition's games share them."""
+
+    rules: Rules
+    clock: Clock = Clock(1000)
+    on_fault: FaultPolicy = FaultPolicy.STRIKES
+    #: The milliseconds beyond its limit in which an answer is still on time.
+    margin: int = MARGIN
+    #: Whether each game has new processes, which end with it.
+    fresh: bool = False
+
+    def header(self, seed: str, players: tuple[Player, ...], tags: Mapping[str, str]) -> Header:
+        return Header(self.rules, seed, players, self.clock, self.on_fault, tags, self.margin)
+
+    def are_those_of(self, header: Header) -> bool:
+        due = self.header(header.seed, header.players, header.tags)
+        return header == due._replace(version=header.version)
+
+    def clock_flags(self) -> list[str]:
+        """The options that ask for this clock and margin."""
+        limit, increment = self.clock.limit, self.clock.increment
+        if increment is None:
+            words = ["--movetime", str(limit)]
+        else:
+            words = ["--time", f"{limit / 1000:.10g}+{increment / 1000:.10g}"]
+        return words + ["--time-margin", str(self.margin)] * (self.margin != MARGIN)
 
 
 def choose_seed(seed: str | None, seed_file: str | None) -> str:
@@ -55,6 +85,11 @@ class Clocks(NamedTuple):
     @property
     def table_margin(self) -> int:
         return MARGIN if self.margin is None else self.margin
+
+    def on(self, terms: Terms) -> Terms:
+        """The `terms` with the table's clock and margin, where those were given."""
+        margin = terms.margin if self.margin is None else self.margin
+        return terms._replace(clock=self.common or terms.clock, margin=margin)
 
     def over(self, other: "Clocks") -> "Clocks":
         """These options, with `other` where they are silent."""

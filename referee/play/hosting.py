@@ -10,7 +10,6 @@ from mexican_train.engine.errors import InputError
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.common.summary import summarise
-from mexican_train.referee.play.local_key import is_signed_here
 from mexican_train.referee.programs.bot_setup import seats_named
 from mexican_train.referee.programs.fingerprint import ProgramChanged
 from mexican_train.referee.programs.program import Program, ProgramKind
@@ -19,15 +18,14 @@ from mexican_train.referee.reports.score_sheet import ScoreSheet
 from mexican_train.referee.reports.terminal import warn
 from mexican_train.referee.sandbox.settings import SandboxChoice
 from mexican_train.referee.system.cores import pin_to_core
-from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.system.shortage import as_shortage
 from mexican_train.referee.table.bot_options import check_options, check_some_bot_offers
-from mexican_train.referee.table.conditions import Conditions
+from mexican_train.referee.table.conditions import Conditions, hidden_in, is_signed_here
 from mexican_train.referee.table.log_file import LogFile
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import Seat, SeatLeft, close_seats
-from mexican_train.referee.table.seating import Seating
+from mexican_train.referee.table.seating import Launcher
 
 if TYPE_CHECKING:
     from mexican_train.referee.play.people import People
@@ -49,6 +47,13 @@ class HostOptions(NamedTuple):
     sandbox: SandboxChoice = SandboxChoice()
     #: The path of the key.
     sign: str | None = None
+
+    def launcher(self, earlier: Header | None, secrets: Sequence[str]) -> Launcher:
+        """It starts the bots as in the `earlier` part of the game, unless these options differ.
+        The `secrets` are what a sandbox hides: the log, the seed's file and the key's."""
+        recorded = Conditions.of_header(earlier) if earlier else Conditions()
+        hidden = [*secrets, *(hidden_in(earlier) if earlier else ())]
+        return Launcher(recorded.under(self.sandbox, self.startup_time), hidden, warn)
 
 
 class HostedGame(NamedTuple):
@@ -73,21 +78,18 @@ def host_game(
     programs: Sequence[Program],
     open_log: Callable[[], LogFile | None],
     hosting: HostOptions,
-    conditions: Conditions,
-    secrets: Sequence[str] = (),
+    launcher: Launcher,
     elapsed: int = 0,
     key: "SigningKey | None" = None,
 ) -> HostedGame:
     """Play a match to its end.
 
     The log is opened once every bot has started, so that one that does not leaves no file.
-    `secrets` are the files that a sandbox hides: the log if it has a name, the seed's, the key's.
     """
-    require_posix()
     if hosting.pin is not None:
         pin_to_core(hosting.pin)
     bots = [program for program in programs if not program.is_person]
-    seating = Seating.of(conditions.sandbox, bots, secrets, conditions.startup_time, warn)
+    seating = launcher.seating(bots)
     sheet = None if hosting.as_json else ScoreSheet(match.header)
     people = _people(match, hosting) if len(bots) < len(programs) else None
     players: list[Program | Seat] = [
@@ -114,7 +116,7 @@ def host_game(
             try:
                 log.write(text)
             except InputError as error:
-                command = _to_resume(log.path, match.header, programs, hosting, conditions)
+                command = _to_resume(log.path, match.header, programs, hosting, launcher.conditions)
                 raise InputError(
                     f"{error}\nMake room, then finish the game with: {command}"
                 ) from None
@@ -141,7 +143,7 @@ def host_game(
         if log and (
             isinstance(stop, KeyboardInterrupt | SeatLeft | ProgramChanged) or as_shortage(stop)
         ):
-            command = _to_resume(log.path, match.header, programs, hosting, conditions)
+            command = _to_resume(log.path, match.header, programs, hosting, launcher.conditions)
             warn(f"Stopped. Finish the game with: {command}")
         if not isinstance(stop, SeatLeft):
             raise

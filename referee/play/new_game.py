@@ -8,18 +8,14 @@ from mexican_train.engine.errors import InputError
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import FaultPolicy, Header
 from mexican_train.referee import VERSION
-from mexican_train.referee.common.game_options import NO_CLOCKS, Clocks, choose_seed
+from mexican_train.referee.common.game_options import NO_CLOCKS, Clocks, Terms, choose_seed
 from mexican_train.referee.common.rules_file import choose_rules
 from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.play.hosting import HostedGame, HostOptions, host_game
-from mexican_train.referee.play.local_key import is_signed_here, signed
 from mexican_train.referee.programs.find import find_entrants
 from mexican_train.referee.programs.program import Program, ProgramKind, program_tags
-from mexican_train.referee.programs.roster import make_ready
-from mexican_train.referee.reports.terminal import warn
-from mexican_train.referee.table.conditions import Conditions, tagged_paths
+from mexican_train.referee.table.conditions import signed
 from mexican_train.referee.table.log_file import LogFile
-from mexican_train.referee.table.seating import builder_for
 
 
 class PlayOptions(NamedTuple):
@@ -68,15 +64,9 @@ def play_game(game: PlayOptions, hosting: HostOptions) -> HostedGame:
         header = Header(rules, seed, players, on_fault=game.on_fault or FaultPolicy.STRIKES)
     else:
         header = branch.header_for(players, game.on_fault)
-    header = header._replace(clock=clocks.table_clock, margin=clocks.table_margin)
+    terms = clocks.on(Terms(header.rules, on_fault=header.on_fault))
     make_match = Match if branch is None else branch.match
     secrets = [path for path in (game.seed_file, game.log, game.origin) if path is not None]
-    conditions = Conditions()
-    if branch is not None:
-        is_own = is_signed_here(branch.header)
-        conditions = Conditions.of_tags(branch.header.tags, is_own)
-        secrets += tagged_paths(branch.header.tags, "hide") if is_own else []
-    conditions = conditions.under(hosting.sandbox, hosting.startup_time)
     key, signer = None, {}
     if hosting.sign is not None:
         from mexican_train.referee.signing.games import SIGNER_TAG
@@ -84,16 +74,18 @@ def play_game(game: PlayOptions, hosting: HostOptions) -> HostedGame:
 
         key = load_key(hosting.sign)
         signer = {SIGNER_TAG: key.fingerprint} if key else {}
-    hidden = [*secrets, *(key.paths if key else ())]
-    programs = make_ready(entrants, builder_for(conditions.sandbox, hidden, warn))
-    header = header._replace(tags={**header.tags, **conditions.tags(secrets), **signer})
+    key_paths = key.paths if key else ()
+    launcher = hosting.launcher(branch.header if branch else None, [*secrets, *key_paths])
+    programs = launcher.build(entrants)
+    hidden = [path for path in launcher.hidden if path not in key_paths]
+    tags = {**header.tags, **launcher.conditions.tags(hidden), **signer}
+    header = terms.header(header.seed, players, tags)
     return host_game(
         make_match(header if game.no_log else _with_provenance(header, programs)),
         programs,
         lambda: None if game.no_log else LogFile.create(game.log, game.overwrite),
         hosting,
-        conditions,
-        hidden,
+        launcher,
         key=key,
     )
 

@@ -10,20 +10,17 @@ from mexican_train.protocol.transcript import Header, TranscriptError
 from mexican_train.referee.common.files import write_file
 from mexican_train.referee.common.seat_names import seat_word
 from mexican_train.referee.play.hosting import HostedGame, HostOptions, host_game
-from mexican_train.referee.play.local_key import is_signed_here
 from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.find import find_again, find_entrants
 from mexican_train.referee.programs.program import recorded_fingerprint
-from mexican_train.referee.programs.roster import Entrant, make_ready
-from mexican_train.referee.reports.terminal import warn
+from mexican_train.referee.programs.roster import Entrant
 from mexican_train.referee.results.logs import is_results_file
 from mexican_train.referee.signing.games import SIGNER_TAG
 from mexican_train.referee.signing.private_key import load_key
 from mexican_train.referee.signing.sshsig import SigningKey
 from mexican_train.referee.system.shell import command_line, path_word, quoted
-from mexican_train.referee.table.conditions import Conditions, tagged_paths
+from mexican_train.referee.table.conditions import Conditions, is_signed_here
 from mexican_train.referee.table.log_file import LogFile
-from mexican_train.referee.table.seating import builder_for
 from mexican_train.referee.table.trial import resumable
 from mexican_train.referee.transcripts.notes import resumed_note
 from mexican_train.referee.transcripts.replay import Replay, read_log
@@ -41,12 +38,10 @@ def resume_game(path: str, bots: Sequence[str], hosting: HostOptions) -> HostedG
     replay = _unfinished_replay(path, text)
     key = _same_key(replay.header, hosting.sign, path)
     match = replay.match
-    is_own = is_signed_here(replay.header)
-    recorded = Conditions.of_tags(replay.header.tags, is_own)
-    conditions = recorded.under(hosting.sandbox, hosting.startup_time)
-    entrants = _entrants(replay.header, bots, path, bool(conditions.sandbox))
+    launcher = hosting.launcher(replay.header, [path, *(key.paths if key else ())])
+    entrants = _entrants(replay.header, bots, path, launcher.is_confined)
     # The header cannot change, and would say that the whole game was confined.
-    is_freed = recorded.sandbox and not conditions.sandbox
+    is_freed = Conditions.of_header(replay.header).sandbox and not launcher.is_confined
     match.unwritten.append(resumed_note()[:-1] + (b" unconfined\n" if is_freed else b"\n"))
     whole_lines = text[: text.rfind("\n") + 1].encode()
     with open(path, "rb") as file:
@@ -58,10 +53,7 @@ def resume_game(path: str, bots: Sequence[str], hosting: HostOptions) -> HostedG
         return log
 
     elapsed = replay.asked[-1].until if replay.asked else 0
-    secrets = [path, *(key.paths if key else ())]
-    secrets += tagged_paths(replay.header.tags, "hide") if is_own else []
-    programs = make_ready(entrants, builder_for(conditions.sandbox, secrets, warn))
-    return host_game(match, programs, open_log, hosting, conditions, secrets, elapsed, key)
+    return host_game(match, launcher.build(entrants), open_log, hosting, launcher, elapsed, key)
 
 
 def _unfinished_replay(path: str, text: str) -> Replay:

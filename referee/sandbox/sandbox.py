@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
@@ -85,20 +85,23 @@ class Sandbox:
         """Keep a file or folder, which need not exist yet, from bots that start from now on."""
         self._hidden.update(os.path.realpath(path) + suffix for suffix in COMPANIONS)
 
-    def shares_folder(self, program: Program) -> bool:
+    def warnings(self, programs: Iterable[Program]) -> Iterator[str]:
+        """Of bots that share a folder, and of limits that this machine keeps below ours."""
+        if sharing := [program.name for program in programs if self._shares_folder(program)]:
+            names = ", ".join(sharing)
+            yield f"{names} share a folder, so each sees only the files named after it."
+        for name, value in lower_limits(self.settings.memory, self.settings.processes).items():
+            yield (
+                f"Your hard limit on {name} is {value} (see `prlimit`), which is below the "
+                "sandbox's. It binds the bots too, so they may fail here and not elsewhere."
+            )
+
+    def _shares_folder(self, program: Program) -> bool:
         bot = self._files_of(program)
         return bot.folder is not None and bool(rivals_in_folder(bot, self._everyone))
 
-    def lower_limits(self) -> list[str]:
-        """A warning for each limit that this machine keeps below the sandbox's."""
-        return [
-            f"Your hard limit on {name} is {value} (see `prlimit`), which is below the sandbox's. "
-            "It binds the bots too, so they may fail here and not elsewhere."
-            for name, value in lower_limits(self.settings.memory, self.settings.processes).items()
-        ]
-
     def launch(self, program: Program) -> Child:
-        """A `Launcher`. Each process gets an empty scratch directory of its own."""
+        """Each process gets an empty scratch directory of its own."""
         require_unchanged(program)
         try:
             return self._launch(program)

@@ -1,7 +1,10 @@
 """What a confined bot needs beyond its own files: its variables, and tools outside /usr."""
 
+import functools
 import os
 import shlex
+import shutil
+import subprocess
 from collections.abc import Sequence
 
 from mexican_train.engine.errors import InputError
@@ -45,3 +48,29 @@ def require_confinable(program: Program, runtimes: Sequence[str]) -> None:
             raise InputError(f"the Python of {name} is a link to {real}, which is no Python")
         home = os.path.dirname(os.path.dirname(real if program.venv else first))
         raise InputError(f"the sandbox hides {real}, which {name} needs; add --sandbox-read {home}")
+
+
+def build_command(argv: Sequence[str], env: Variables) -> Sequence[str]:
+    """A confined build's command, with its variables and with `build_tools` on its PATH."""
+    argv = with_variables(argv, env)
+    if rust := _rustup_toolchain():
+        return ["/bin/sh", "-c", f'PATH={shlex.quote(rust)}/bin:$PATH exec "$@"', "sh", *argv]
+    return argv
+
+
+def build_tools() -> list[str]:
+    """The folders that a build may read, and a bot may not."""
+    rust = _rustup_toolchain()
+    parts = [os.path.join(rust, part) for part in ("bin", "lib", "libexec")] if rust else []
+    return list(filter(os.path.isdir, parts))
+
+
+@functools.cache
+def _rustup_toolchain() -> str:
+    """The user's default toolchain. rustup's own commands need a home folder, and these do not."""
+    rustc = shutil.which("rustc")
+    if rustc is None or not os.path.exists(os.path.join(os.path.dirname(rustc), "rustup")):
+        return ""
+    # In an entry's folder, rustup would obey its rust-toolchain.toml outside the sandbox.
+    done = subprocess.run([rustc, "--print", "sysroot"], capture_output=True, text=True, cwd="/")
+    return done.stdout.strip() if done.returncode == 0 else ""

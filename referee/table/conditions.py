@@ -1,14 +1,29 @@
-"""How a game's bots were started, as its record says, so that they can be started alike again."""
+"""How a game's bots were started, as its record says, so that they can be started alike again.
 
+A record may be a stranger's. The commands and paths in it count only if it is signed with a key
+that this user keeps on this machine.
+"""
+
+import errno
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from hashlib import blake2b
 from typing import NamedTuple
 
+from mexican_train.engine.errors import InputError
+from mexican_train.protocol.transcript import Header, header_notes
+from mexican_train.referee.common.files import write_file
 from mexican_train.referee.common.limits import TIMEOUTS
 from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
+from mexican_train.referee.system.host import state_home
+from mexican_train.referee.system.shortage import raise_if_shortage
 
 _LIMITS = r"memory ([1-9][0-9]{1,7}) processes ([1-9][0-9]{0,3})"
+
+_TAG = "signature"
+_KEY_SIZE = 32
 
 
 class Conditions(NamedTuple):
@@ -22,8 +37,12 @@ class Conditions(NamedTuple):
         time = re.fullmatch(r"[1-9][0-9]{0,8}", tags.get("startup-time", ""))
         limits = re.fullmatch(_LIMITS, tags.get("sandbox", ""))
         box = SandboxSettings(int(limits[1]), int(limits[2])) if limits else SandboxSettings()
-        box = box._replace(readable=tuple(tagged_paths(tags, "read") if is_own else ()))
+        box = box._replace(readable=tuple(_tagged_paths(tags, "read") if is_own else ()))
         return cls(box if "sandbox" in tags else None, int(time[0]) if time else TIMEOUTS.startup)
+
+    @classmethod
+    def of_header(cls, header: Header) -> "Conditions":
+        return cls.of_tags(header.tags, is_signed_here(header))
 
     def under(self, choice: SandboxChoice, startup_time: int | None) -> "Conditions":
         """With what the user asks for in place of what is on record."""
@@ -35,7 +54,7 @@ class Conditions(NamedTuple):
         return Conditions(choice.settings(box), startup_time or self.startup_time)
 
     def tags(self, hidden: Sequence[str] | None = None) -> dict[str, str]:
-        """With `hidden` they name this machine's paths too, which an event's games must not."""
+        """With `hidden` they name this machine's paths, which a competition's games must not."""
         tags, box = {}, self.sandbox
         if self.startup_time != TIMEOUTS.startup:
             tags["startup-time"] = str(self.startup_time)
@@ -61,6 +80,48 @@ class Conditions(NamedTuple):
         return words
 
 
-def tagged_paths(tags: Mapping[str, str], kind: str) -> list[str]:
+def hidden_in(header: Header) -> list[str]:
+    """The paths that were kept from a game's bots, if this user began it."""
+    return _tagged_paths(header.tags, "hide") if is_signed_here(header) else []
+
+
+def _tagged_paths(tags: Mapping[str, str], kind: str) -> list[str]:
     """Those that the sandbox was told to `read` or to `hide`."""
     return [path for key, path in tags.items() if key.startswith(f"sandbox-{kind}-")]
+
+
+def signed(header: Header) -> Header:
+    """The header with a signature, if the user's key can be read or made."""
+    signature = _signature(header, create_key=True)
+    return header if signature is None else header._replace(tags={**header.tags, _TAG: signature})
+
+
+def is_signed_here(header: Header) -> bool:
+    signature = _signature(header, create_key=False)
+    return signature is not None and signature == header.tags.get(_TAG)
+
+
+def _signature(header: Header, create_key: bool) -> str | None:
+    path = os.path.join(state_home(), "key")
+    try:
+        if create_key and not os.path.exists(path):
+            _make_key(path)
+        with open(path, "rb") as file:
+            key = file.read(_KEY_SIZE)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):  # A full home folder stops no game.
+            raise_if_shortage(error)
+        return None
+    if len(key) != _KEY_SIZE:
+        return None
+    tags = {name: value for name, value in header.tags.items() if name != _TAG}
+    # The first line is left out, since it names the format's version.
+    notes = header_notes(header._replace(tags=tags))[1:]
+    return blake2b(b"".join(notes), key=key, digest_size=16).hexdigest()
+
+
+def _make_key(path: str) -> None:
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    # Two first games at once end up with one key.
+    with suppress(InputError):  # Opening the key will then fail too.
+        write_file(path, os.urandom(_KEY_SIZE), private=True, replace=False)

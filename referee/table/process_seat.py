@@ -19,15 +19,18 @@ from mexican_train.protocol.messages import (
 from mexican_train.protocol.timing import MARGIN, in_milliseconds
 from mexican_train.protocol.transcript import FaultKind
 from mexican_train.referee.common.limits import MOST_FOR_A_SLICE, TIMEOUTS, Timeouts
-from mexican_train.referee.programs.launch import Launcher, launch_unconfined
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.system.channel import Channel, Trace
-from mexican_train.referee.system.child import CannotRun, kill_all
+from mexican_train.referee.system.child import CannotRun, Child, kill_all
 from mexican_train.referee.system.cpu_time import CpuReading
 from mexican_train.referee.system.placement import SLOW_ANSWER, PlacedBot
 from mexican_train.referee.table import debugger, diagnosis
 from mexican_train.referee.table.bot_output import BotOutput, shorten
 from mexican_train.referee.table.seat import Seat, SeatFault
+
+#: Starts a bot's process, or raises CannotRun for the bot's trouble, RefereeError for ours, and
+#: ProgramChanged if it has been edited.
+Launch = Callable[[Program], Child]
 
 _MILLISECOND = 1_000_000
 # The referee waits in slices and charges no slice much more than its length. So if the referee
@@ -43,7 +46,7 @@ class ProcessSeat(Seat):
     def __init__(
         self,
         program: Program,
-        launch: Launcher = launch_unconfined,
+        launch: Launch,
         timeouts: Timeouts = TIMEOUTS,
         trace: Trace | None = None,
     ) -> None:

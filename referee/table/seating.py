@@ -1,28 +1,115 @@
-"""Puts a table together. Games, events, checks and reruns all get their seats here."""
+"""Builds, confines and starts bots.
 
+A command makes one `Launcher`, which holds its sandbox. The launcher builds the bots, and gives a
+`Seating` for them, which starts them in that same sandbox.
+"""
+
+import os
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from mexican_train.bots.catalogue import BUILTINS
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.messages import Option
 from mexican_train.referee.common.limits import TIMEOUTS, Timeouts
-from mexican_train.referee.programs.builder import BUILD_TIME, Builder
-from mexican_train.referee.programs.launch import Launcher, launch_unconfined
-from mexican_train.referee.programs.program import Program, ProgramKind
+from mexican_train.referee.programs.builder import BUILD_TIME, Builder, BuildFailed
+from mexican_train.referee.programs.fingerprint import require_unchanged
+from mexican_train.referee.programs.program import Program, ProgramKind, Variables
+from mexican_train.referee.programs.roster import Entrant, make_ready
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system.channel import Trace
+from mexican_train.referee.system.child import Child
 from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.system.placement import Placement
 from mexican_train.referee.table.bot_options import check_options, check_some_bot_offers
 from mexican_train.referee.table.conditions import Conditions
-from mexican_train.referee.table.process_seat import ProcessSeat
+from mexican_train.referee.table.process_seat import Launch, ProcessSeat
 from mexican_train.referee.table.seat import BotDidNotStart, Seat, SeatFault, close_seats
 from mexican_train.referee.table.table import Observer, Table
 
+if TYPE_CHECKING:
+    from mexican_train.referee.sandbox.sandbox import Sandbox
+
 #: Gets a line that the user should read.
 Warn = Callable[[str], None]
+
+
+class Launcher(Builder):
+    """Confined builds and bots are kept from the `hidden` paths. `caller` is the folder in which
+    the bots were given."""
+
+    def __init__(
+        self,
+        conditions: Conditions,
+        hidden: Sequence[str] = (),
+        warn: Warn = lambda line: None,
+        build_time: float = BUILD_TIME,
+        caller: str = ".",
+    ) -> None:
+        require_posix()
+        self.conditions, self.hidden, self.warn = conditions, tuple(hidden), warn
+        self.is_confined = conditions.sandbox is not None
+        self._build_time, self._caller = build_time, caller
+
+    def build(self, entrants: Sequence[Entrant]) -> list[Program]:
+        """Their programs. One error names every build that fails."""
+        return make_ready(entrants, self)
+
+    def build_entry(self, entrant: Entrant) -> Program:
+        """An entry that the sandbox would refuse fails here, so that it stops no other."""
+        program = entrant.ready(self)
+        if entrant.entry and (box := self.conditions.sandbox):
+            from mexican_train.referee.sandbox.toolchains import require_confinable
+            from mexican_train.referee.sandbox.visibility import runtime_paths
+
+            shown = [os.path.realpath(path) for path in (*runtime_paths(), *box.readable)]
+            try:
+                require_confinable(program, shown)
+            except InputError as error:
+                raise BuildFailed(f"{entrant.name} cannot be run: {error}") from None
+        return program
+
+    def seating(self, programs: Sequence[Program], *, quiet: bool = False) -> "Seating":
+        """Confined bots are kept from each other's files. Raises InputError if the sandbox cannot
+        start. `quiet` is for a trial, after which the warnings would come a second time."""
+        timeouts, box = Timeouts(startup=self.conditions.startup_time), self.conditions.sandbox
+        if box is None:
+            return Seating(_launch_unconfined, timeouts, None)
+        if any(program.untimed for program in programs):
+            raise InputError(
+                "a confined bot keeps its clock; leave out --no-clock, or give --no-sandbox"
+            )
+        from mexican_train.referee.sandbox.sandbox import Sandbox
+
+        sandbox = Sandbox(box, programs, self.hidden, self._caller)
+        for line in () if quiet else sandbox.warnings(programs):
+            self.warn(line)
+        return Seating(sandbox.launch, timeouts, box)
+
+    def run(self, argv: Sequence[str], folder: str, env: Variables) -> tuple[str | None, str]:
+        if self.is_confined:
+            from mexican_train.referee.sandbox.toolchains import build_command
+
+            return self._build_sandbox.build(build_command(argv, env), folder, self._build_time)
+        from mexican_train.referee.system.commands import run_to_end
+
+        return run_to_end(Child(argv, folder, {**os.environ, **dict(env)}), self._build_time)
+
+    @cached_property
+    def _build_sandbox(self) -> "Sandbox":
+        from mexican_train.referee.sandbox.sandbox import Sandbox
+        from mexican_train.referee.sandbox.toolchains import build_tools
+
+        box = self.conditions.sandbox
+        assert box is not None
+        return Sandbox(box._replace(readable=(*box.readable, *build_tools())), [], self.hidden)
+
+
+def _launch_unconfined(program: Program) -> Child:
+    require_unchanged(program)
+    return Child(program.argv, program.directory, {**os.environ, **dict(program.env)})
 
 
 def builder_for(
@@ -31,19 +118,13 @@ def builder_for(
     warn: Warn = lambda line: None,
     seconds: float = BUILD_TIME,
 ) -> Builder:
-    """What builds the entries that will be seated with the same `settings` and `hidden` files."""
-    require_posix()
-    if settings is None:
-        return Builder(seconds, warn)
-    from mexican_train.referee.sandbox.builder import ConfinedBuilder
-
-    return ConfinedBuilder(settings, hidden, seconds, warn)
+    return Launcher(Conditions(settings), hidden, warn, seconds)
 
 
 class Seating(NamedTuple):
-    """How bots are started, and how long they are waited for. It can be pickled."""
+    """Starts the bots for which a `Launcher` made it. It can be pickled."""
 
-    launch: Launcher = launch_unconfined
+    launch: Launch = _launch_unconfined
     timeouts: Timeouts = TIMEOUTS
     sandbox: SandboxSettings | None = None
 
@@ -57,28 +138,8 @@ class Seating(NamedTuple):
         warn: Warn = lambda line: None,
         caller: str = ".",
     ) -> "Seating":
-        """With `settings`, the bots are confined, and kept from each other's and `hidden` files.
-
-        `caller` is the folder in which the bots were given.
-        """
-        require_posix()
-        timeouts = Timeouts(startup=startup_time)
-        if settings is None:
-            return cls(launch_unconfined, timeouts)
-        if any(program.untimed for program in programs):
-            raise InputError(
-                "a confined bot keeps its clock; leave out --no-clock, or give --no-sandbox"
-            )
-        from mexican_train.referee.sandbox.sandbox import Sandbox
-
-        sandbox = Sandbox(settings, programs, hidden, caller)
-        if sharing := [program.name for program in programs if sandbox.shares_folder(program)]:
-            warn(
-                f"{', '.join(sharing)} share a folder, so each sees only the files named after it."
-            )
-        for limit in sandbox.lower_limits():
-            warn(limit)
-        return cls(sandbox.launch, timeouts, settings)
+        launcher = Launcher(Conditions(settings, startup_time), hidden, warn, caller=caller)
+        return launcher.seating(programs)
 
     @property
     def conditions(self) -> Conditions:
@@ -86,7 +147,7 @@ class Seating(NamedTuple):
 
     @property
     def is_confined(self) -> bool:
-        return self.launch is not launch_unconfined
+        return self.launch is not _launch_unconfined
 
     def seat(self, program: Program, trace: Trace | None = None) -> ProcessSeat:
         return ProcessSeat(program, self.launch, self.timeouts, trace)

@@ -13,25 +13,12 @@ from mexican_train.engine.tiles import Move
 from mexican_train.protocol.transcript import Fault, FaultKind, Player
 from mexican_train.referee.common.spelling import is_number
 from mexican_train.referee.programs.arguments import missing_files, with_option_files
-from mexican_train.referee.programs.find import find_again, find_programs
+from mexican_train.referee.programs.find import find_again, find_entrants
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.replay.position import Position
-from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import BotDidNotStart, SeatFault, close_seats
-from mexican_train.referee.table.seating import Seating, Warn, builder_for
-
-
-class Handling(NamedTuple):
-    """How a candidate is run."""
-
-    #: Each is `NAME=VALUE`, or `BOT:NAME=VALUE` as for a game.
-    options: Sequence[str] = ()
-    #: Replaces the milliseconds that the bot is given, but not what it is told.
-    limit: int | None = None
-    untimed: bool = False
-    awaits_debugger: bool = False
-    conditions: Conditions = Conditions()
+from mexican_train.referee.table.seating import Launcher
 
 
 class Reply(NamedTuple):
@@ -52,30 +39,35 @@ class Reply(NamedTuple):
 
 class Candidate:
     """Finds and builds a BOT once. `seat` is what `--seat` calls the player that it replaces, and
-    a confined bot is kept from the `hidden` files and from those of its `rivals`."""
+    a confined bot is kept from the files of its `rivals`.
+
+    Each of the `options` is `NAME=VALUE`, or `BOT:NAME=VALUE` as for a game. A `limit` replaces
+    the milliseconds that the bot is given, but not what it is told.
+    """
 
     def __init__(
         self,
         bot: str,
-        handling: Handling,
+        launcher: Launcher,
         seat: str | None = None,
-        hidden: Sequence[str] = (),
-        warn: Warn = lambda line: None,
         rivals: Sequence[Player] = (),
+        *,
+        options: Sequence[str] = (),
+        limit: int | None = None,
+        untimed: bool = False,
+        awaits_debugger: bool = False,
     ) -> None:
-        sandbox, startup_time = handling.conditions
-        self.limit, self._is_confined = handling.limit, sandbox is not None
-        options = [_addressed(option, seat) for option in handling.options]
-        [found] = find_programs([bot], options, builder=builder_for(sandbox, hidden, warn))
+        self.limit, self._is_confined, warn = limit, launcher.is_confined, launcher.warn
+        options = [_addressed(option, seat) for option in options]
+        [found] = launcher.build(find_entrants([bot], options))
         self.name, self.fingerprint, self._warn = found.name, found.fingerprint, warn
         #: Where the game in hand was begun, if this user began it, and its player's fingerprint.
         self.origin: tuple[str | None, str | None] = None, None
         self._program = found._replace(
-            untimed=handling.untimed or handling.awaits_debugger,
-            awaits_debugger=handling.awaits_debugger,
+            untimed=untimed or awaits_debugger, awaits_debugger=awaits_debugger
         )
-        others = [each for player in rivals if sandbox for each in _stand_in(player)]
-        self._seating = Seating.of(sandbox, [self._program, *others], hidden, startup_time, warn)
+        others = [each for player in rivals if self._is_confined for each in _stand_in(player)]
+        self._seating = launcher.seating([self._program, *others])
         for warning in self._seating.check([found], 1) if options else ():
             warn(warning)
 

@@ -1,16 +1,17 @@
 """Says whether a bot is fit for a contest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.text import printable
 from mexican_train.protocol.timing import MARGIN
 from mexican_train.protocol.transcript import Fault, FaultKind
+from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.table.bot_options import check_options
-from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seat import SeatFault
 from mexican_train.referee.table.seating import Seating, Warn
 from mexican_train.referee.workbench.checked_seat import CheckedSeat, CheckFailed
@@ -88,19 +89,33 @@ def run_checks(
     margin: int = MARGIN,
     checks: Sequence[Check] = CHECKS,
 ) -> Iterator[CheckResult]:
-    """Each result as it comes. Every check has its own process, so one defect fails one check."""
-    clock = program.clock or clock
+    terms = Terms(make_rules(2), clock, margin=margin)
+    return check_bot(program, seating, terms, warn, lambda terms: checks)
+
+
+def check_bot(
+    program: Program,
+    seating: Seating,
+    terms: Terms,
+    warn: Warn = lambda line: None,
+    checks: Callable[[Terms], Sequence[Check]] = lambda terms: CHECKS,
+) -> Iterator[CheckResult]:
+    """Each result as it comes. Every check has its own process, so one defect fails one check.
+
+    `checks` chooses them, given the terms with the bot's own clock. Each brings its own rules.
+    """
+    terms = terms._replace(clock=program.clock or terms.clock)
     failed: list[Check] = []
     advised: set[str] = set()
-    for check in checks:
+    for check in checks(terms):
         if any(
             each.name == HANDSHAKE.name or (each.is_basic and check.scenarios) for each in failed
         ):
             yield CheckResult(check.name, check.summary, CheckStatus.SKIPPED)
             continue
-        seat = CheckedSeat(program, seating, margin)
+        seat = CheckedSeat(program, seating, terms._replace(clock=check.clock(terms.clock)))
         try:
-            failure = _attempt(check, seat, check.clock(clock), seating.conditions)
+            failure = _attempt(check, seat)
             if check.name == HANDSHAKE.name and failure is None:
                 for warning in check_options(seat):
                     warn(warning)
@@ -118,16 +133,14 @@ def run_checks(
         yield CheckResult(check.name, check.summary, status, failure, advice)
 
 
-def _attempt(
-    check: Check, seat: CheckedSeat, clock: Clock, conditions: Conditions
-) -> Failure | None:
+def _attempt(check: Check, seat: CheckedSeat) -> Failure | None:
     command = ""
     try:
         for scenario in check.scenarios:
             if not check.one_process:
                 seat.close()
-                command = scenario.command(seat, clock, conditions)
-            seat.play(scenario, clock)
+                command = seat.command(scenario)
+            seat.play(scenario)
         if not check.scenarios:
             seat.greet(check.greeting)
         if check.exit_cue:

@@ -10,12 +10,11 @@ from mexican_train.engine.board import call_is_due
 from mexican_train.engine.errors import BotError
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.tiles import Move
-from mexican_train.engine.view import Clock
 from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.messages import Signal
-from mexican_train.protocol.timing import MARGIN
-from mexican_train.protocol.transcript import Fault, FaultKind, Header, Player
+from mexican_train.protocol.transcript import Fault, FaultKind, FaultPolicy, Header, Player
+from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.system.channel import Channel
 from mexican_train.referee.system.child import Child
@@ -47,11 +46,13 @@ class Scenario(NamedTuple):
     #: The table acts as if the bot's second answer of the last round were this fault.
     staged_fault: FaultKind | None = None
 
-    def header(self, clock: Clock) -> Header:
+    def header(self, terms: Terms) -> Header:
         rules = make_rules(self.players, self.preset, {"rounds": self.rounds, **self.changes})
-        return Header(rules, self.seed, (Player("greedy", "greedy"),) * self.players, clock)
+        # Play must go on after a staged fault, whatever the contest's policy is.
+        terms = terms._replace(rules=rules, on_fault=FaultPolicy.STRIKES)
+        return terms.header(self.seed, (Player("greedy", "greedy"),) * self.players, {})
 
-    def command(self, seat: ProcessSeat, clock: Clock, conditions: Conditions) -> str:
+    def command(self, seat: ProcessSeat, terms: Terms, conditions: Conditions) -> str:
         """The command that plays this game, if it is one that `play` can play."""
         if self.rewrite or self.staged_fault:
             return ""
@@ -66,13 +67,7 @@ class Scenario(NamedTuple):
             words += ["--rule", f"{key}={value}"]
         for name, value in seat.options_to_send():
             words += ["--option", f"{self.seat}:{name}={value}"]
-        if clock.increment is None:
-            words += ["--movetime", str(clock.limit)]
-        else:
-            words += ["--time", f"{clock.limit / 1000:.10g}+{clock.increment / 1000:.10g}"]
-        if seat.margin != MARGIN:
-            words += ["--time-margin", str(seat.margin)]
-        return command_line(*words, *conditions.flags())
+        return command_line(*words, *terms.clock_flags(), *conditions.flags())
 
 
 class CheckFailed(BotError):
@@ -86,12 +81,12 @@ class CheckFailed(BotError):
 class CheckedSeat(ProcessSeat):
     """The seat of the bot that is being checked. Its first real fault raises CheckFailed."""
 
-    def __init__(self, program: Program, seating: Seating, margin: int = MARGIN) -> None:
+    def __init__(self, program: Program, seating: Seating, terms: Terms) -> None:
         self.exchange = Exchange()
         #: What is allowed but unwise, in the order noticed.
         self.advice: dict[str, None] = {}
         self._children: list[Child] = []
-        self._seating = seating
+        self._seating, self._terms = seating, terms
         self._scenario = Scenario("")
         self._match: Match | None = None
         self._asked_in_last_round = 0
@@ -102,14 +97,17 @@ class CheckedSeat(ProcessSeat):
             return self._children[-1]
 
         super().__init__(program, launch_and_keep, seating.timeouts, self.exchange)
-        self.margin = margin
+        self.margin = terms.margin
+
+    def command(self, scenario: Scenario) -> str:
+        return scenario.command(self, self._terms, self._seating.conditions)
 
     def greet(self, scenario: Scenario) -> None:
         """Shake hands and begin a game, without a deal."""
-        self.join(Match(scenario.header(Clock(1000))).greeting(scenario.seat), b"")
+        self.join(Match(scenario.header(Terms(self._terms.rules))).greeting(scenario.seat), b"")
 
-    def play(self, scenario: Scenario, clock: Clock) -> None:
-        match = Match(scenario.header(clock)._replace(margin=self.margin))
+    def play(self, scenario: Scenario) -> None:
+        match = Match(scenario.header(self._terms))
         self._scenario, self._match, self._asked_in_last_round = scenario, match, 0
         seats: list[Seat] = [_GreedySeat(match) for _ in range(scenario.players)]
         seats[scenario.seat] = self

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from mexican_train.engine.rules import PRESETS, Rules, every_key
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.transcript import FaultKind, FaultPolicy
+from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.workbench.checked_seat import Scenario
 
 _UNKNOWN_LINES = b"weather sunny wind 3\nping\n"
@@ -265,7 +266,12 @@ CHECKS = (
 
 
 def contest_checks(rules: Rules, clock: Clock, on_fault: FaultPolicy, fresh: bool) -> list[Check]:
+    return checks_under(Terms(rules, clock, on_fault, fresh=fresh))
+
+
+def checks_under(terms: Terms) -> list[Check]:
     """The checks of what a bot will meet in one contest, all under its rules and at its table."""
+    rules = terms.rules
     changes = {
         key: word
         for key, word in every_key(rules).items()
@@ -274,10 +280,14 @@ def contest_checks(rules: Rules, clock: Clock, on_fault: FaultPolicy, fresh: boo
 
     def is_met(check: Check) -> bool:
         has_fault = any(scenario.staged_fault for scenario in check.scenarios)
-        ends_at_a_fault = on_fault in (FaultPolicy.FORFEIT, FaultPolicy.ABORT)
-        if check.is_variant or (check.one_process and fresh) or (has_fault and ends_at_a_fault):
+        ends_at_a_fault = terms.on_fault in (FaultPolicy.FORFEIT, FaultPolicy.ABORT)
+        if (
+            check.is_variant
+            or (check.one_process and terms.fresh)
+            or (has_fault and ends_at_a_fault)
+        ):
             return False
-        return check.clock(clock) == clock
+        return check.clock(terms.clock) == terms.clock
 
     def at_the_table(check: Check) -> Check:
         greeting, *scenarios = [

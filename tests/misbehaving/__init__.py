@@ -12,8 +12,10 @@ from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.common.limits import Timeouts
 from mexican_train.referee.programs.find import find_programs
-from mexican_train.referee.table.process_seat import ProcessSeat
+from mexican_train.referee.table.conditions import Conditions
+from mexican_train.referee.table.process_seat import ProcessSeat as ProcessSeat
 from mexican_train.referee.table.seat import close_seats
+from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.table.table import Table
 from mexican_train.referee.transcripts.replay import Replay
 
@@ -45,7 +47,8 @@ def play(
     rules = rules or make_rules(len(bots), changes={"rounds": 1})
     players = tuple(program.as_player() for program in programs)
     match = Match(Header(rules, seed, players, clock, policy, **header))
-    seats = [ProcessSeat(program, timeouts=timeouts) for program in programs]
+    seating = Launcher(Conditions()).seating(programs)._replace(timeouts=timeouts)
+    seats = [seating.seat(program) for program in programs]
     pieces = []
     try:
         table = Table(match, seats)

@@ -8,18 +8,21 @@ from pathlib import Path
 
 import pytest
 
+from mexican_train.engine.rules import make_rules
 from mexican_train.engine.tiles import END
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.match import Match
+from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.programs.find import find_programs
-from mexican_train.referee.programs.launch import launch_unconfined
-from mexican_train.referee.table.seating import Seating
-from mexican_train.referee.workbench.check import FLOOD_SECTION, CheckReport, run_checks
+from mexican_train.referee.table.conditions import Conditions
+from mexican_train.referee.table.seating import Launcher
+from mexican_train.referee.workbench.check import FLOOD_SECTION, CheckReport, check_bot
 from mexican_train.referee.workbench.checklist import CHECKS
 from tests.support import ROOT, need_sandbox, run, run_json
 
 SPEC = (ROOT / "spec/PROTOCOL.md").read_text()
 HEADINGS = set(re.findall(r"^#+ (.*)", SPEC, re.MULTILINE))
+SEATING = Launcher(Conditions()).seating([])
 ROOMY = Clock(20_000)
 ROOMY_BANK = Clock(100_000, 20_000)
 MINIMAL = """\
@@ -36,7 +39,8 @@ def defective(defect):
 
 
 def check(defect, clock=ROOMY, **arguments):
-    checks = run_checks(*find_programs([defective(defect)]), Seating(**arguments), clock)
+    seating, terms = SEATING._replace(**arguments), Terms(make_rules(2), clock)
+    checks = check_bot(*find_programs([defective(defect)]), seating, terms)
     return CheckReport(tuple(checks))
 
 
@@ -115,7 +119,7 @@ def test_a_sound_bot_gets_no_advice_and_leaves_no_process():
     children = []
 
     def launch(program):
-        children.append(launch_unconfined(program))
+        children.append(SEATING.launch(program))
         return children[-1]
 
     report = check("none", launch=launch)
