@@ -19,10 +19,11 @@ import mexican_train as mt
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common import files
 from mexican_train.referee.common.toml_file import load_json, load_toml
-from mexican_train.referee.programs.builder import Builder
 from mexican_train.referee.programs.cache import cache_folder
 from mexican_train.referee.programs.entries import read_entry
-from mexican_train.referee.programs.find import find_entrants, find_programs
+from mexican_train.referee.programs.find import find_entrants
+from mexican_train.referee.table.conditions import Conditions
+from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.workbench.suite import read_suite
 from tests.contest.commands import call, call_json, refusal
 
@@ -222,11 +223,11 @@ def test_a_killed_build_is_cleared_and_a_running_one_is_not():
     with subprocess.Popen([*COMMAND, "play", "slow", "greedy"]) as referee:
         try:
             Path("began").read_text()
-            find_programs(["one"], builder=Builder())
+            Launcher(Conditions()).build(find_entrants(["one"]))
             assert len(kept("builds")) == 2
         finally:
             referee.send_signal(signal.SIGKILL)
-    find_programs(["two"], builder=Builder())
+    Launcher(Conditions()).build(find_entrants(["two"]))
     assert {name[:4] for name in os.listdir(cache_folder("builds"))} == {"one-", "two-"}
 
 
@@ -263,7 +264,7 @@ def test_a_run_starts_from_the_build_as_it_was_made(change):
     os.mkdir("bot/empty")
 
     def build():
-        [program] = find_programs(["bot"], builder=Builder())
+        [program] = Launcher(Conditions()).build(find_entrants(["bot"]))
         folder = Path(program.directory)
         paths = [folder, *folder.rglob("*")]
         return folder, {p: (p.lstat().st_mode, p.is_file() and p.read_text()) for p in paths}
@@ -275,10 +276,10 @@ def test_a_run_starts_from_the_build_as_it_was_made(change):
 
 def test_a_run_does_not_get_what_a_running_bot_has_made():
     write("bot/bot.sh", BOT)
-    [program] = find_programs(["bot"], builder=Builder())
+    [program] = Launcher(Conditions()).build(find_entrants(["bot"]))
     Path(f"{program.directory}.users/{os.getppid()}@{os.uname().nodename}").touch()
     os.mkdir(f"{program.directory}/made")
-    [second] = find_programs(["bot"], builder=Builder())
+    [second] = Launcher(Conditions()).build(find_entrants(["bot"]))
     assert os.listdir(second.directory) == ["bot.sh"]
     assert os.path.isdir(f"{program.directory}/made")
 

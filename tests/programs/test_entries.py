@@ -12,9 +12,10 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.programs.builder import Builder
 from mexican_train.referee.programs.cache import cache_folder
 from mexican_train.referee.programs.entries import read_entry
+from mexican_train.referee.table.conditions import Conditions
+from mexican_train.referee.table.seating import Launcher
 from tests.contest.commands import call, call_json, refusal
 from tests.programs.bots import PYTHON, SHORT, entrant, played, shell, strategy, write
 from tests.support import COMMAND, ROOT, need, need_sandbox, run
@@ -199,7 +200,9 @@ def test_an_entry_runs_its_own_program_and_never_one_on_path(monkeypatch):
 
 def test_a_file_outside_an_entry_cannot_stop_its_games():
     write({"outside.sh": "", "b/bot.sh": shell(on_game=f". {os.path.abspath('outside.sh')}")})
-    assert [Path(path).name for path, _ in entrant("b").ready(Builder()).watched] == ["bot.sh"]
+    assert [Path(path).name for path, _ in entrant("b").ready(Launcher(Conditions())).watched] == [
+        "bot.sh"
+    ]
 
 
 def test_two_runs_at_once_share_one_build(monkeypatch):
@@ -212,10 +215,10 @@ def test_two_runs_at_once_share_one_build(monkeypatch):
 
 def test_a_build_that_is_in_use_is_left_alone_and_one_that_is_not_is_cleared():
     write({"b/bot.sh": shell("$(ls)", "touch memo")})
-    ours = entrant("b").ready(Builder())
+    ours = entrant("b").ready(Launcher(Conditions()))
     played("b")
     assert Path(ours.directory, "memo").exists()
-    assert entrant("b").ready(Builder()) == ours
+    assert entrant("b").ready(Launcher(Conditions())) == ours
     assert os.listdir(ours.directory) == ["bot.sh"]
     Path(ours.directory, "bot.sh").write_text("touched")
     assert played("b")[0] == "bot.sh"

@@ -13,14 +13,17 @@ from mexican_train.protocol.messages import SetOption
 from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.results.settings import Terms
+from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.table import builtin_seat
 from mexican_train.referee.table.builtin_seat import BuiltinSeat
+from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.process_seat import ProcessSeat
-from mexican_train.referee.table.seating import Seating
+from mexican_train.referee.table.seating import Launcher, Seating
 from mexican_train.referee.transcripts.replay import Replay
 from tests.engine.tables import choose_rules
 from tests.support import run, run_json
 
+SEATING = Launcher(Conditions()).seating([])
 QUICK = ["planner", "greedy", "random"]
 
 
@@ -46,7 +49,9 @@ def transcripts(seating, fresh):
 
 @pytest.mark.parametrize("fresh", [False, True])
 def test_an_events_transcripts_are_those_of_processes(fresh):
-    inside, outside = (list(transcripts(each, fresh)) for each in (Seating(), ProcessesOnly()))
+    inside, outside = (
+        list(transcripts(each, fresh)) for each in (SEATING, ProcessesOnly(*SEATING))
+    )
     assert list(map(without_times, inside)) == list(map(without_times, outside))
     assert {Replay(text).run().status for text in inside} == {"verified"}
 
@@ -68,15 +73,15 @@ def test_a_resumed_game_has_the_transcript_of_one_with_processes(tmp_path):
 def test_only_a_quick_built_in_with_nothing_to_confine_trace_or_set_up_sits_inside():
     planner, champion = find_programs(["planner", "champion"])
     option = (SetOption("Depth", "3"),)
-    confined = Seating(launch=lambda program: None)
-    assert type(Seating().quickest_seat(planner)) is BuiltinSeat
+    confined = SEATING._replace(launch=lambda program: None, sandbox=SandboxSettings())
+    assert type(SEATING.quickest_seat(planner)) is BuiltinSeat
     for seat in (
-        Seating().quickest_seat(champion),
-        Seating().quickest_seat(planner._replace(kind="file")),
-        Seating().quickest_seat(planner._replace(options=option)),
-        Seating().quickest_seat(planner._replace(options_if_offered=option)),
-        Seating().quickest_seat(planner._replace(untimed=True)),
-        Seating().quickest_seat(planner, trace=print),
+        SEATING.quickest_seat(champion),
+        SEATING.quickest_seat(planner._replace(kind="file")),
+        SEATING.quickest_seat(planner._replace(options=option)),
+        SEATING.quickest_seat(planner._replace(options_if_offered=option)),
+        SEATING.quickest_seat(planner._replace(untimed=True)),
+        SEATING.quickest_seat(planner, trace=print),
         confined.quickest_seat(planner),
     ):
         assert type(seat) is ProcessSeat
@@ -90,7 +95,7 @@ def test_it_does_not_pay_when_the_referee_is_held_up(monkeypatch):
     monkeypatch.setattr(builtin_seat, "load_builtin", lambda name: slowly)
     terms = Terms(make_rules(2, changes={"rounds": 1, "set": 6, "hand": 4}), Clock(1), "strikes")
     job = terms.job(1, tuple(find_programs(["greedy", "random"])), "s", 1)._replace(margin=0)
-    with closing(GameRunner(Seating())) as runner:
+    with closing(GameRunner(SEATING)) as runner:
         replay = Replay(runner.play(job).transcript.decode()).run()
     assert replay.status == "verified"
     assert {asked.took for asked in replay.asked} == {12_000}

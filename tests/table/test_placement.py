@@ -21,11 +21,13 @@ from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.results.settings import Terms
 from mexican_train.referee.system import cores, placement
 from mexican_train.referee.system.child import Child, kill_all
-from mexican_train.referee.table.seating import Seating
+from mexican_train.referee.table.conditions import Conditions
+from mexican_train.referee.table.seating import Launcher
 from tests.contest.bots import wait_until
 from tests.contest.test_cluster import Cluster
 from tests.support import COMMAND, run
 
+SEATING = Launcher(Conditions()).seating([])
 HOME = cores.usable_cores()
 TERMS = Terms(make_rules(2), Clock(60_000), "strikes")
 DEALS = count(1)
@@ -59,7 +61,7 @@ def gathered_on(name):
 class Games:
     def __init__(self, *bots, terms=TERMS):
         self.programs, self.terms = tuple(find_programs(bots)), terms
-        self.runner = GameRunner(Seating())
+        self.runner = GameRunner(SEATING)
         self.close = self.runner.close
         self.faults = 0
 
