@@ -60,13 +60,20 @@ fault_option = click.option(
     help="Forfeit at the third fault (the default), at the first, or stop the game.",
 )
 
-startup_option = click.option(
-    "--startup-time",
-    type=click.IntRange(1, MAX_MILLISECONDS),
-    default=TIMEOUTS.startup,
-    metavar="MS",
-    help=f"How long a bot may take to start. Default: {TIMEOUTS.startup}.",
-)
+
+def _startup_option(default: int | None, said: str) -> Callable[[Any], Any]:
+    return click.option(
+        "--startup-time",
+        type=click.IntRange(1, MAX_MILLISECONDS),
+        default=default,
+        metavar="MS",
+        help=f"How long a bot may take to start. Default: {said}{TIMEOUTS.startup}.",
+    )
+
+
+startup_option = _startup_option(TIMEOUTS.startup, "")
+#: For the commands that may have a game's record to go by.
+startup_choice = _startup_option(None, "as on record, or ")
 
 
 def seat_option(help: str) -> Callable[[Function], Function]:

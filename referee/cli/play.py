@@ -1,4 +1,4 @@
-"""`mt-referee play`"""
+"""`mt-referee play`, and what `resume` shares with it."""
 
 import os
 from typing import Any
@@ -9,9 +9,40 @@ from click.core import ParameterSource
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.clock_options import clock_options, debugger_option
-from mexican_train.referee.cli.hosting import host_options, report, take_host_options
+from mexican_train.referee.cli.exit_status import ABORTED
+from mexican_train.referee.cli.signing_options import sign_option
+from mexican_train.referee.play.hosting import HostedGame, HostOptions
 from mexican_train.referee.play.new_game import PlayOptions, play_game
 from mexican_train.referee.programs.find import find_entrants
+from mexican_train.referee.reports.score_sheet import print_game_end
+from mexican_train.referee.reports.terminal import print_json
+
+host_options = shared.together(
+    click.option("--watch", is_flag=True, help="Show the play."),
+    click.option("--debug", is_flag=True, help="Show every protocol line, on standard error."),
+    click.option(
+        "--follow",
+        metavar="BOT",
+        multiple=True,
+        help="Show the play, and this bot's `info` and standard error as they come.",
+    ),
+    shared.json_option,
+    shared.startup_choice,
+    shared.sandbox_choice,
+    sign_option,
+    click.option("--pin", type=int, metavar="CORE", help="Limit the table and its bots to CORE."),
+)
+
+
+def report(game: HostedGame, as_json: bool) -> int:
+    """Print how a game ended, and return the exit status."""
+    if as_json:
+        print_json(game.as_json())
+    elif game.match.seal is not None:
+        print_game_end(
+            game.match, game.transcript, with_rounds=game.showed_play, signed_by=game.signed_by
+        )
+    return ABORTED if game.match.aborted else 0
 
 
 @click.command("play")
@@ -35,7 +66,7 @@ def command(**values: Any) -> int:
     A BOT is a file, a folder, a .zip or .tar.gz, a built-in (see `mt-referee bots`), a program
     on PATH or a command in quotes. NAME=BOT names it. Seats follow the order given.
     """
-    hosting = take_host_options(values)
+    hosting = HostOptions(*[values.pop(name) for name in HostOptions._fields])
     if click.get_current_context().get_parameter_source("on_fault") is ParameterSource.DEFAULT:
         del values["on_fault"]
     _catch_mistyped_command(values["bots"])

@@ -64,12 +64,7 @@ look_options = shared.together(
         metavar="MS",
         help="How long to wait for --bot. Default: as in the game.",
     ),
-    click.option(
-        "--startup-time",
-        type=click.IntRange(1, MAX_MILLISECONDS),
-        metavar="MS",
-        help="How long --bot may take to start. Default: as in the game.",
-    ),
+    shared.startup_choice,
     click.option("--no-clock", is_flag=True, help="Never time --bot out, and show its process id."),
     click.option(
         "--wait-for-debugger",

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from mexican_train.referee.cli.hosting import host_options, report
+from mexican_train.referee.cli.play import host_options, report
 from mexican_train.referee.play.hosting import HostOptions
 from mexican_train.referee.play.resume import resume_game
 

@@ -20,12 +20,11 @@ from mexican_train.referee.sandbox.settings import SandboxChoice
 from mexican_train.referee.system.cores import pin_to_core
 from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.system.shortage import as_shortage
-from mexican_train.referee.table.bot_options import check_options, check_some_bot_offers
 from mexican_train.referee.table.conditions import Conditions, hidden_in, is_signed_here
 from mexican_train.referee.table.log_file import LogFile
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import Seat, SeatLeft, close_seats
-from mexican_train.referee.table.seating import Launcher
+from mexican_train.referee.table.seating import Launcher, check_options, check_some_bot_offers
 
 if TYPE_CHECKING:
     from mexican_train.referee.play.people import People

@@ -1,24 +1,30 @@
 """The people who share one terminal: whose hand is on the screen, and what they may ask for."""
 
-from collections.abc import Callable, Mapping
+import os
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Self
+
+from rich.console import Console, RenderableType
+from rich.text import Text
 
 from mexican_train.engine.advice import rules_in_words
 from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import View
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.messages import RoundOver
+from mexican_train.protocol.text import printable
 from mexican_train.protocol.transcript import Fault, Header
-from mexican_train.referee.play.hints import hint
 from mexican_train.referee.play.moves import NoSuchMove, read_move
-from mexican_train.referee.play.screen import Screen
 from mexican_train.referee.play.seat import PersonSeat
 from mexican_train.referee.reports import seat_picture as picture
-from mexican_train.referee.reports.events import narrate
+from mexican_train.referee.reports.events import move_in_words, narrate
 from mexican_train.referee.reports.score_sheet import ScoreSheet
-from mexican_train.referee.reports.terminal import shortened
+from mexican_train.referee.reports.table_picture import WIDTH
+from mexican_train.referee.reports.terminal import shortened, wants_colour
+from mexican_train.referee.system.keyboard import forget_typed_ahead
 from mexican_train.referee.table.seat import SeatLeft
 from mexican_train.referee.table.table import Observer
 
@@ -32,6 +38,51 @@ played. Draws, passes and lone moves are made for you.
 _ALIASES = {"?": "help", "h": "help", "q": "quit", "exit": "quit", "score": "scores"}
 
 Commands = Mapping[str, Callable[[], None]]
+
+# Moves that are closer than this many points are called equally good.
+_EQUAL = 0.3
+
+_LONGEST_LINE = 500
+# The last part also empties the scrollback.
+_CLEAR = "\x1b[H\x1b[2J\x1b[3J"
+
+
+class Screen:
+    """It writes to whatever is standard output when it is made."""
+
+    def __init__(self) -> None:
+        self._console = Console(
+            color_system="standard" if wants_colour() else None, markup=False, highlight=False
+        )
+        self.width = min(self._console.width, WIDTH) if sys.stdout.isatty() else WIDTH
+        self._console.width = self.width
+
+    def show(self, *things: RenderableType) -> None:
+        for thing in things:
+            self._console.print(thing)
+
+    def say(self, text: str = "", style: str = "") -> None:
+        self.show(Text(printable(text), style))
+
+    def clear(self) -> None:
+        """Take all that was shown off the screen, and ignore keys pressed for it."""
+        if sys.stdout.isatty():
+            is_dumb = os.environ.get("TERM") == "dumb"
+            sys.stdout.write("\n" * self._console.height if is_dumb else _CLEAR)
+            sys.stdout.flush()
+            forget_typed_ahead()
+
+    def read(self, prompt: str) -> str:
+        """A line, trimmed. The end of input raises SeatLeft."""
+        self._console.print(Text(prompt, "bold"), end=" ")
+        line = rest = sys.stdin.buffer.readline(_LONGEST_LINE) if sys.stdin else b""
+        while rest and not rest.endswith(b"\n"):
+            rest = sys.stdin.buffer.readline(_LONGEST_LINE)
+        if not line or not sys.stdin.isatty():
+            self.say()  # Nothing echoed the end of the line.
+        if not line:
+            raise SeatLeft
+        return line.decode("utf-8-sig", "replace").strip()
 
 
 class People(Observer):
@@ -167,3 +218,20 @@ class People(Observer):
         warning = "With --no-log the game cannot be resumed. Quit anyway (yes or no)?"
         if self.can_resume or self._screen.read(warning).casefold() in ("y", "yes"):
             raise SeatLeft
+
+
+def hint(view: View, names: Sequence[str]) -> str:
+    """The champion's advice, from the person's own view."""
+    from mexican_train.bots.champion.budget import Budget
+    from mexican_train.bots.champion.goal import standings_spread
+    from mexican_train.bots.champion.player import DEFAULT_NODES
+    from mexican_train.bots.champion.search import search
+
+    result = search(view, Budget(4 * DEFAULT_NODES), view.seed, standings_spread(view))
+    best, *others = result.estimates
+    advice = f"Hint: {move_in_words(best.move, names, view.seat)}."
+    if not others:
+        return advice
+    gap = others[0].behind
+    how = "about as good" if gap < _EQUAL else f"about {gap:.1f} points worse"
+    return f"{advice} Next best is {move_in_words(others[0].move, names, view.seat)}, {how}."

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import stat
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from itertools import count
@@ -35,28 +35,16 @@ def build_entry(entry: Entry, name: str, builder: Builder) -> Program:
     """The entry's program, in a build that is as it was when it was made."""
     family = family_of(entry.path, "builds")
     version = _short_hash([entry.sha256, entry.recipe, builder.is_confined, os.uname().machine])
-    is_new = False
     try:
-        with held(family):
-            for number in count():
-                build = Build(f"{family}-{version}" + f"-{number}" * (number > 0))
-                if (run := build.reuse()) is not None:
-                    break
-                if not build.is_in_use():
-                    run, is_new = build.make(entry, name, builder), True
-                    break
-            build.use()
-        if is_new:
-            clear_old(family, _VERSIONS_KEPT)
+        folder, run = kept_copy(family, version, lambda folder: _make(folder, entry, name, builder))
     except OSError as error:
         raise_if_shortage(error)
         raise InputError(f"cannot build {name} in {family}: {describe_os_error(error)}") from None
-    assert run is not None
     if entry.recipe.evidence:
         built = f"built with `{entry.recipe.build}` and " * bool(entry.recipe.build)
         builder.warn(f"Going by {entry.recipe.evidence}, {name} is {built}run as `{run}`.")
     try:
-        return _program(entry, run, build.folder)
+        return _program(entry, run, folder)
     except InputError as error:
         raise BuildFailed(f"{name} cannot be run: {error}") from None
 
@@ -84,7 +72,32 @@ def _program(entry: Entry, run: str, folder: str) -> Program:
     return program._replace(watched=watched)
 
 
-class Build(Kept):
+def kept_copy(family: str, version: str, make: Callable[[str], str]) -> tuple[str, str]:
+    """A folder in the cache that is as `make` left it, and what `make` returned then.
+
+    One that has changed is made again, or beside itself if another command is using it.
+    """
+    with held(family):
+        for number in count():
+            copy = _Copy(f"{family}-{version}" + f"-{number}" * (number > 0))
+            if (run := copy.reuse()) is not None:
+                copy.use()
+                return copy.folder, run
+            if not copy.is_in_use():
+                break
+        copy.discard()
+        try:
+            run = make(copy.folder)
+            copy.record.write_text(json.dumps({"run": run, "files": _list(copy.folder)}))
+        except BaseException:
+            copy.discard()
+            raise
+        copy.use()
+    clear_old(family, _VERSIONS_KEPT)
+    return copy.folder, run
+
+
+class _Copy(Kept):
     """Its record lists what the build left."""
 
     def reuse(self) -> str | None:
@@ -105,38 +118,30 @@ class Build(Kept):
         remove(*[os.path.join(self.folder, name) for name in tops])
         return str(record["run"])
 
-    def finish(self, run: str, files: _Listing | None = None) -> None:
-        self.record.write_text(json.dumps({"run": run, "files": files or _list(self.folder)}))
 
-    def make(self, entry: Entry, name: str, builder: Builder) -> str:
-        self.discard()
-        try:
-            copy_files(entry.folder, self.folder, entry.files)
-            if hash_files(self.folder, entry.files) != entry.files:
-                raise InputError(f"{name} was edited while it was being read; try again")
-            make_runnable(self.folder, entry.files)
-            before, recipe = _list(self.folder), entry.recipe
-            if recipe.build:
-                builder.warn(f"Building {name} in {self.folder}.")
-                argv = ["/bin/sh", "-c", recipe.build]
-                problem, output = builder.run(argv, self.folder, recipe.env)
-                if problem is not None:
-                    require_disk_space(self.folder)
-                    lines = [f"  | {line}" for line in output.splitlines()]
-                    lines += _advice(problem, output, builder)
-                    raise BuildFailed("\n".join([f"{name} did not build: it {problem}.", *lines]))
-            try:
-                after = _list(self.folder)
-            except OSError as error:
-                raise_if_shortage(error)
-                cause = describe_os_error(error)
-                raise BuildFailed(f"the build of {name} cannot be read: {cause}") from None
-            run = recipe.run or _made_program(self.folder, before, after, name)
-            self.finish(run, after)
-        except BaseException:
-            self.discard()
-            raise
-        return run
+def _make(folder: str, entry: Entry, name: str, builder: Builder) -> str:
+    """Copy and build an entry. Returns the command that runs it."""
+    copy_files(entry.folder, folder, entry.files)
+    if hash_files(folder, entry.files) != entry.files:
+        raise InputError(f"{name} was edited while it was being read; try again")
+    make_runnable(folder, entry.files)
+    before, recipe = _list(folder), entry.recipe
+    if recipe.build:
+        builder.warn(f"Building {name} in {folder}.")
+        argv = ["/bin/sh", "-c", recipe.build]
+        problem, output = builder.run(argv, folder, recipe.env)
+        if problem is not None:
+            require_disk_space(folder)
+            lines = [f"  | {line}" for line in output.splitlines()]
+            lines += _advice(problem, output, builder)
+            raise BuildFailed("\n".join([f"{name} did not build: it {problem}.", *lines]))
+    try:
+        after = _list(folder)
+    except OSError as error:
+        raise_if_shortage(error)
+        cause = describe_os_error(error)
+        raise BuildFailed(f"the build of {name} cannot be read: {cause}") from None
+    return recipe.run or _made_program(folder, before, after, name)
 
 
 def _list(folder: str) -> _Listing:

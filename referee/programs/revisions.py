@@ -13,14 +13,14 @@ from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from io import BytesIO, FileIO
-from itertools import count, islice
+from itertools import islice
 from typing import IO, NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.archives import Member, write_members
-from mexican_train.referee.programs.builds import Build
-from mexican_train.referee.programs.cache import clear_old, family_of, held
+from mexican_train.referee.programs.builds import kept_copy
+from mexican_train.referee.programs.cache import family_of
 from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file, in_words
 from mexican_train.referee.programs.folders import (
     MAX_BYTES,
@@ -35,7 +35,6 @@ from mexican_train.referee.programs.outputs import mentions
 from mexican_train.referee.programs.sources import code_in, is_code
 from mexican_train.referee.system.shortage import raise_if_shortage
 
-_VERSIONS_KEPT = 5
 _MAX_OUTPUT = 32 << 20
 _SECONDS = 120
 _LFS_POINTER = re.compile(
@@ -178,28 +177,16 @@ def _copy_of(git: _Git, tree: str, folder: str) -> str:
     """A script runs in its copy and may write there, so that is checked as a build is."""
     family, ignored = family_of(folder, "unpacked"), _ignored_data(_Git(folder, git.shown))
     version = fingerprint_of(hash_files(folder, ignored), tree)
-    with held(family):
-        for number in count():
-            kept = Build(f"{family}-{version[:16]}" + f"-{number}" * (number > 0))
-            copy = os.path.join(kept.folder, os.path.basename(folder))
-            if kept.reuse() == version:
-                break
-            if not kept.is_in_use():
-                try:
-                    kept.discard()
-                    os.makedirs(copy)
-                    with closing(_members(git, tree)) as members:
-                        write_members(members, copy, git.shown)
-                    _lend(folder, copy, ignored)
-                    checked(copy, entry_files(copy), git.shown)
-                    kept.finish(version)
-                except BaseException:
-                    kept.discard()
-                    raise
-                break
-        kept.use()
-    clear_old(family, _VERSIONS_KEPT)
-    return copy
+
+    def make(kept: str) -> str:
+        os.makedirs(copy := os.path.join(kept, os.path.basename(folder)))
+        with closing(_members(git, tree)) as members:
+            write_members(members, copy, git.shown)
+        _lend(folder, copy, ignored)
+        checked(copy, entry_files(copy), git.shown)
+        return version
+
+    return os.path.join(kept_copy(family, version[:16], make)[0], os.path.basename(folder))
 
 
 def _ignored_data(git: _Git) -> list[str]:

@@ -10,10 +10,9 @@ from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.cache import cache_home
 from mexican_train.referee.programs.fingerprint import require_unchanged
 from mexican_train.referee.programs.program import Program, ProgramKind
-from mexican_train.referee.sandbox.runtimes import environment
 from mexican_train.referee.sandbox.secret_files import COMPANIONS, SecretFinder, evident_secrets
 from mexican_train.referee.sandbox.settings import SandboxSettings
-from mexican_train.referee.sandbox.toolchains import require_confinable, with_variables
+from mexican_train.referee.sandbox.toolchains import environment, require_confinable, with_variables
 from mexican_train.referee.sandbox.visibility import (
     BotFiles,
     Mounts,

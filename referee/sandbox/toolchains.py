@@ -1,16 +1,43 @@
-"""What a confined bot needs beyond its own files: its variables, and tools outside /usr."""
+"""What confined bots and builds need beyond their own files: variables, and tools outside /usr."""
 
 import functools
 import os
 import shlex
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 
+import mexican_train
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.programs.arguments import PYTHON, is_runner, remote_runner
 from mexican_train.referee.programs.program import Program, ProgramKind, Variables
+from mexican_train.referee.sandbox import inside
 from mexican_train.referee.sandbox.visibility import is_within_any
+
+
+def environment(search_path: str, memory: int) -> dict[str, str]:
+    """It tells each language's runtime what room it has. `memory` is the limit in MiB."""
+    # Left alone, a runtime sizes its heap for the whole machine. The last quarter is for its own
+    # code and stacks.
+    heap = memory * 3 // 4
+    python_path = [os.path.dirname(inside.__file__)]
+    packages = os.path.dirname(mexican_train.__path__[0])
+    if packages in sys.path and not packages.startswith(os.path.join(sys.prefix, "")):
+        python_path.append(packages)
+    return {
+        "PATH": search_path,
+        "HOME": "/tmp",
+        "TMPDIR": "/tmp",
+        "LANG": "C.UTF-8",
+        "PYTHONPATH": os.pathsep.join(python_path),
+        "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={memory}m -XX:MaxRAMPercentage=75",
+        "NODE_OPTIONS": f"--max-old-space-size={heap}",
+        "GOMEMLIMIT": f"{heap}MiB",
+        # .NET's build would wait for servers that it reaches through named sockets.
+        "UseSharedCompilation": "false",
+        "DOTNET_GCHeapHardLimit": f"{heap << 20:x}",
+    }
 
 
 def with_variables(argv: Sequence[str], env: Variables) -> list[str]:

@@ -23,7 +23,6 @@ from mexican_train.referee.system.channel import Trace
 from mexican_train.referee.system.child import Child
 from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.system.placement import Placement
-from mexican_train.referee.table.bot_options import check_options, check_some_bot_offers
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.process_seat import Launch, ProcessSeat
 from mexican_train.referee.table.seat import BotDidNotStart, Seat, SeatFault, close_seats
@@ -218,3 +217,31 @@ class Seating(NamedTuple):
         finally:
             close_seats(seats, politely=False)
         return seats
+
+
+def check_options(seat: ProcessSeat) -> list[str]:
+    """Refuse an option that the bot's handshake rules out. Returns warnings."""
+    name = seat.program.name
+    warnings = []
+    for option in seat.options_to_send():
+        offered = seat.offered.get(option.name.lower())
+        if offered is not None:
+            try:
+                offered.read(option.value)
+            except ValueError as error:
+                raise InputError(f"{name}: {error}") from None
+        elif seat.offered:
+            known = ", ".join(each.name for each in seat.offered.values())
+            raise InputError(f"{name} has no option {option.name}; it offers {known}")
+        else:
+            warnings.append(f"{name} lists no options, so it may ignore {option.name}.")
+    return warnings
+
+
+def check_some_bot_offers(seats: Sequence[ProcessSeat]) -> None:
+    """Refuse a `*:NAME=VALUE` that no bot's handshake offers, since it is most likely mistyped."""
+    offered = {key: option.name for seat in seats for key, option in seat.offered.items()}
+    given = [option.name for seat in seats for option in seat.program.options_if_offered]
+    if lacking := dict.fromkeys(name for name in given if name.lower() not in offered):
+        known = ", ".join(offered.values()) or "none"
+        raise InputError(f"no bot has an option {' or '.join(lacking)}; they offer {known}")

@@ -11,9 +11,8 @@ from mexican_train.protocol.timing import MARGIN
 from mexican_train.protocol.transcript import Fault, FaultKind
 from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.programs.program import Program
-from mexican_train.referee.table.bot_options import check_options
 from mexican_train.referee.table.seat import SeatFault
-from mexican_train.referee.table.seating import Seating, Warn
+from mexican_train.referee.table.seating import Seating, Warn, check_options
 from mexican_train.referee.workbench.checked_seat import CheckedSeat, CheckFailed
 from mexican_train.referee.workbench.checklist import CHECKS, HANDSHAKE, Check, ExitCue
 

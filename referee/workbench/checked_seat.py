@@ -1,6 +1,7 @@
 """Puts one process of a bot through staged games at a real table."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Mapping
 from time import monotonic, monotonic_ns
 from typing import NamedTuple
@@ -19,17 +20,47 @@ from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.system.channel import Channel
 from mexican_train.referee.system.child import Child
 from mexican_train.referee.system.shell import command_line, path_word
+from mexican_train.referee.table.bot_output import shorten
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import Seat, SeatFault
 from mexican_train.referee.table.seating import Seating
 from mexican_train.referee.table.table import Observer
-from mexican_train.referee.workbench.exchange import Exchange
 
 NO_IDS = "It answers without `id N`. That is allowed, but a late answer can then cost two faults."
 NO_CALL = "It does not add `last` to its second-to-last tile, so under this rule it draws two."
 IGNORES_QUIT = "It passes over `quit`. That is allowed if it exits at the end of its input."
 DROPPED = "It wrote a `bestmove` that answered no open question. Answer each `go` once."
+
+_RUNS = 4
+_LINES_IN_A_RUN = 5
+_LINE_BYTES = 600
+
+
+class Exchange:
+    """A `Trace` of the last lines to and from a bot, for a failure's report. It keeps the end of
+    each run in one direction, so `info` cannot hide `go`."""
+
+    def __init__(self) -> None:
+        self._runs: deque[tuple[str, list[bytes]]] = deque(maxlen=_RUNS)
+
+    def __call__(self, direction: str, data: bytes) -> None:
+        if direction == "!":
+            return
+        if not self._runs or self._runs[-1][0] != direction:
+            self._runs.append((direction, []))
+        lines = self._runs[-1][1]
+        lines += data.splitlines()
+        if len(lines) > _LINES_IN_A_RUN + 1:
+            lines[:-_LINES_IN_A_RUN] = [b"..."]
+
+    def lines(self) -> tuple[str, ...]:
+        """Printable lines, marked `>` to the bot and `<` from it."""
+        return tuple(
+            f"{direction} {shorten(line, _LINE_BYTES)}"
+            for direction, lines in self._runs
+            for line in lines
+        )
 
 
 class Scenario(NamedTuple):
