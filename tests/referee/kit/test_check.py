@@ -184,7 +184,7 @@ def test_a_confined_bot_is_checked_and_is_confined_in_the_command_that_repeats_a
 
 def questions(scenario, pick):
     """The round, the legal moves and the hand's size for each question to the bot on trial."""
-    match = Match(scenario.header(ROOMY))
+    match = Match(scenario.header(Terms(make_rules(2), ROOMY)))
     asked = []
     while not match.game.is_over:
         match.deal()
