@@ -7,15 +7,14 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from mexican_train._encoding import Encoding, encoding_for
-from mexican_train._episode import RENDER_MODES, Episode, checked_render_mode
+from mexican_train._episode import RENDER_MODES, Episode, EpisodeEnv, checked_render_mode
 from mexican_train._state import State
 from mexican_train.engine.rules import Rules, whole_number
 from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import View
 
 
-class MexicanTrainEnv(AECEnv):  # type: ignore[misc]  # PettingZoo publishes no types.
+class MexicanTrainEnv(EpisodeEnv, AECEnv):  # type: ignore[misc]  # PettingZoo publishes no types.
     """An episode is a game, and an agent acts only when it has a choice.
 
     At each round's end an agent's reward is the others' mean score minus its own.
@@ -34,7 +33,6 @@ class MexicanTrainEnv(AECEnv):  # type: ignore[misc]  # PettingZoo publishes no 
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
         encoding = self._encoding
         self._seeds = Random()
-        self._current: Episode | None = None
         self.action_spaces: dict[str, spaces.Space[Any]] = {}
         self.observation_spaces: dict[str, spaces.Space[Any]] = {}
         for agent in self.possible_agents:
@@ -105,17 +103,6 @@ class MexicanTrainEnv(AECEnv):  # type: ignore[misc]  # PettingZoo publishes no 
     def move_of(self, action: int) -> Move:
         """The move that an action means for the agent on turn."""
         return self._encoding.move(self.view(), whole_number("an action", action))
-
-    @property
-    def _encoding(self) -> Encoding:
-        # It is not kept, so that a pickle from any release gets today's.
-        return encoding_for(self.rules)
-
-    @property
-    def _episode(self) -> Episode:
-        if self._current is None:
-            raise RuntimeError("call reset() first")
-        return self._current
 
     @property
     def _state(self) -> State:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mexican_train._encoding import Encoding, encoding_for
 from mexican_train._state import State
 from mexican_train.bots.episodes import reward_for
 from mexican_train.engine.rules import Rules
@@ -53,6 +54,24 @@ class Episode:
         for move in moves:
             self.play(move)
         self._rewards = list(rewards)
+
+
+class EpisodeEnv:
+    """What the PettingZoo and Gymnasium environments share."""
+
+    rules: Rules
+    _current: Episode | None = None
+
+    @property
+    def _encoding(self) -> Encoding:
+        # It is no attribute, so that pickles do not hold an encoding that may change.
+        return encoding_for(self.rules)
+
+    @property
+    def _episode(self) -> Episode:
+        if self._current is None:
+            raise RuntimeError("call reset() first")
+        return self._current
 
 
 def checked_render_mode(mode: str | None) -> str | None:

@@ -8,8 +8,7 @@ from gymnasium import Env, spaces
 from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
-from mexican_train._encoding import Encoding, encoding_for
-from mexican_train._episode import RENDER_MODES, Episode, checked_render_mode
+from mexican_train._episode import RENDER_MODES, Episode, EpisodeEnv, checked_render_mode
 from mexican_train._games import bot_functions, rules_for
 from mexican_train.bots.episodes import AgentGame
 from mexican_train.bots.in_process import Bot
@@ -33,7 +32,7 @@ def first_with_a_choice(
     raise ValueError(f"these rules gave seat {seat} no choice in {_MOST_DEALS} games")
 
 
-class SingleSeatEnv(Env[Observation, Any]):
+class SingleSeatEnv(EpisodeEnv, Env[Observation, Any]):
     """An episode is a game. The opponents move inside `reset` and `step`."""
 
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
@@ -62,7 +61,6 @@ class SingleSeatEnv(Env[Observation, Any]):
         self.observation_space = spaces.Box(encoding.lows, encoding.highs, dtype=np.float32)
         given = {"opponents": opponents, "rules": rules, "seat": seat, "render_mode": render_mode}
         self.spec = EnvSpec("MexicanTrain-v0", "mexican_train:gym_env", kwargs=given)
-        self._current: Episode | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -94,17 +92,6 @@ class SingleSeatEnv(Env[Observation, Any]):
     def render(self) -> Any:
         """The `position` line of the seat on turn."""
         return self._episode.render(self.render_mode)
-
-    @property
-    def _encoding(self) -> Encoding:
-        # It is not kept, so that a pickle from any release gets today's.
-        return encoding_for(self.rules)
-
-    @property
-    def _episode(self) -> Episode:
-        if self._current is None:
-            raise RuntimeError("call reset() first")
-        return self._current
 
     def _begin(self, seed: int) -> Episode:
         self._current = Episode(self.rules, seed)

@@ -1,7 +1,7 @@
 """The whole state of a round, for search."""
 
 from random import Random
-from typing import NoReturn, cast
+from typing import NoReturn
 
 from mexican_train._games import builtin, seed_text
 from mexican_train.bots.arguments import checked_view
@@ -131,18 +131,11 @@ class State:
         self._answered[seat] += 1
         self._round.advance()
 
-    def play_out(
-        self,
-        first: Bot | str | Random | None = None,
-        /,
-        random: Random | None = None,
-        *,
-        policy: Bot | str | None = None,
-    ) -> None:
+    def play_out(self, policy: Bot | str | None = None, random: Random | None = None) -> None:
         """Finish the round with one policy in every seat, much faster than a loop over `play`.
 
         The policy is a built-in's name or a function, and by default the built-in `random`. Its
-        randomness follows from the generator `random`, if there is one. Either may come first.
+        randomness follows from the generator `random`, if there is one.
 
         >>> from mexican_train import make_rules
         >>> state = State(make_rules(2), seed="demo")
@@ -150,15 +143,6 @@ class State:
         >>> state.is_over
         True
         """
-        if first is not None:
-            if isinstance(first, str) or (callable(first) and not hasattr(first, "getrandbits")):
-                if policy is not None:
-                    raise TypeError("play_out takes one policy, and was given two")
-                policy = first
-            elif random is None:
-                random = cast("Random", first)
-            else:
-                raise TypeError(f"a policy is a built-in's name or a function, not {first!r}")
         if policy is None:
             bots = _ALL_AT_RANDOM
         elif isinstance(policy, str) or callable(policy):
@@ -168,10 +152,7 @@ class State:
         seeds = self._bot_seeds
         if random:
             if not hasattr(random, "getrandbits"):
-                raise TypeError(
-                    "play_out takes a policy, which is a built-in's name or a function, "
-                    f"and `random`, which is a random.Random; it cannot use {random!r}"
-                )
+                raise TypeError(f"`random` is a random.Random, not {random!r}")
             seeds = draw_seeds(random, len(seeds))
         play_round(self._round, bots, seeds, self._answered, None)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from enum import Enum, StrEnum
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -23,13 +23,8 @@ Infos = dict[str, Any]
 
 _MOST_GAMES = 65_536
 
-
-class Autoreset(StrEnum):
-    """Gymnasium's `AutoresetMode`, which its version 1.0 does not have."""
-
-    NEXT_STEP = "NextStep"
-    SAME_STEP = "SameStep"
-    DISABLED = "Disabled"
+# Pickles of the environment name it here.
+Autoreset = vector.AutoresetMode
 
 
 class ManyGamesEnv(vector.VectorEnv[Observations, Any, Any]):
@@ -47,9 +42,7 @@ class ManyGamesEnv(vector.VectorEnv[Observations, Any, Any]):
         if not 1 <= self.num_envs <= _MOST_GAMES:
             raise ValueError(f"count runs from 1 to {_MOST_GAMES:,}, not {count}")
         self._autoreset = _checked_autoreset(autoreset_mode)
-        self.metadata = {"render_modes": []}
-        if hasattr(vector, "AutoresetMode"):
-            self.metadata["autoreset_mode"] = vector.AutoresetMode(self._autoreset.value)
+        self.metadata = {"render_modes": [], "autoreset_mode": self._autoreset}
         functions = bot_functions(opponents)
         single = SingleSeatEnv(functions, rules, seat, None)
         self.rules, self.seat = single.rules, single.seat
@@ -228,8 +221,6 @@ def _checked_seed(seed: Any) -> int:
 
 def _checked_autoreset(mode: str | Enum) -> Autoreset:
     word = mode.value if isinstance(mode, Enum) else mode
-    if not isinstance(word, str) or word not in list(Autoreset):
+    if not isinstance(word, str) or word not in [each.value for each in Autoreset]:
         raise ValueError(f"autoreset_mode is 'NextStep', 'SameStep' or 'Disabled', not {mode!r}")
-    if word != Autoreset.NEXT_STEP and not hasattr(vector, "AutoresetMode"):
-        raise ValueError(f"autoreset_mode {word!r} needs Gymnasium 1.1 or later")
     return Autoreset(word)

@@ -124,7 +124,7 @@ def test_playing_out_gives_the_game_of_random_bots(rules):
 def test_playing_out_follows_the_generator_given():
     def scores(seed):
         state = State(make_rules(4), seed="out")
-        state.play_out(Random(seed))
+        state.play_out(random=Random(seed))
         assert state.is_over
         return state.scores
 
@@ -155,15 +155,15 @@ def test_the_champion_can_play_out():
     assert everything(state) == everything(looped)
 
 
-def test_a_generator_and_a_policy_may_be_given_either_way():
+def test_a_generator_and_a_policy_go_by_position_or_by_keyword():
     def after(*arguments, **keywords):
         state = State(RULES[0], seed="out")
         state.play_out(*arguments, **keywords)
         return everything(state)
 
-    expected = after(Random(1))
+    expected = after(random=Random(1))
     assert expected != after() == after(None) == after(random=None)
-    assert after(random=Random(1)) == after(Random(1), policy="random") == expected
+    assert after(random=Random(1), policy="random") == expected
     assert after("random", Random(1)) == after("random", random=Random(1)) == expected
 
 
@@ -173,11 +173,11 @@ def test_a_generator_and_a_policy_may_be_given_either_way():
         (["planer"], {}, ValueError, "no built-in 'planer'.*planner"),
         ([], {"policy": ""}, ValueError, "no built-in ''"),
         (["human"], {}, ValueError, "no built-in 'human'"),
-        ([7], {}, TypeError, "cannot use 7"),
-        ([["planner"]], {}, TypeError, "cannot use"),
-        ([], {"random": "planner"}, TypeError, "cannot use 'planner'"),
-        ([], {"policy": Random(1)}, TypeError, "name or a function"),
-        (["greedy"], {"policy": "planner"}, TypeError, "one policy"),
+        ([7], {}, TypeError, "function, not 7"),
+        ([["planner"]], {}, TypeError, "name or a function"),
+        ([], {"random": "planner"}, TypeError, "Random, not 'planner'"),
+        ([Random(1)], {}, TypeError, "name or a function"),
+        (["greedy"], {"policy": "planner"}, TypeError, "multiple values"),
         ([lambda view, legal: None], {}, TypeError, "not one of its legal moves"),
         ([lambda view, legal: END], {}, IllegalMove, "end"),
     ],

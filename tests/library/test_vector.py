@@ -14,9 +14,7 @@ from mexican_train.engine.board import last_round
 from tests.engine.tables import choose_rules
 
 SHORT = make_rules(3, "hub", {"set": 6, "rounds": 2})
-HAS_MODES = hasattr(vector, "AutoresetMode")
-needs_modes = pytest.mark.skipif(not HAS_MODES, reason="Gymnasium 1.0 has one autoreset mode")
-MODES = ["NextStep", *[pytest.param(mode, marks=needs_modes) for mode in ("SameStep", "Disabled")]]
+MODES = ["NextStep", "SameStep", "Disabled"]
 
 
 def attentive(view, legal):
@@ -28,7 +26,7 @@ def attentive(view, legal):
 
 def both(count, opponents, rules, seat=0, mode="NextStep"):
     makers = [partial(gym_env, opponents, rules, seat=seat)] * count
-    theirs = vector.SyncVectorEnv(makers, **({"autoreset_mode": mode} if HAS_MODES else {}))
+    theirs = vector.SyncVectorEnv(makers, autoreset_mode=mode)
     return vector_env(count, opponents, rules, seat=seat, autoreset_mode=mode), theirs
 
 
@@ -234,7 +232,6 @@ def test_bad_calls_are_refused_and_change_no_game():
         assert_same(env.step(actions.astype(kind)), twin.step(actions.tolist()))
 
 
-@needs_modes
 def test_without_autoreset_a_finished_game_must_be_reset():
     env = vector_env(2, ["greedy"] * 2, SHORT, autoreset_mode=vector.AutoresetMode.DISABLED)
     env.reset(seed=1)
