@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -11,19 +11,22 @@ import click
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli import options as shared
-from mexican_train.referee.cli.exit_status import OF_STATUS
+from mexican_train.referee.cli.exit_status import FAILED, OF_STATUS, of_error, worst_of
 from mexican_train.referee.cli.replay_options import Look, look_options, read_hashes
-from mexican_train.referee.cli.replay_several import judge_all
 from mexican_train.referee.cli.signing_options import signer_option
-from mexican_train.referee.replay.several import Unreadable
+from mexican_train.referee.replay.several import Judged, Unreadable, judge_several
 from mexican_train.referee.replay.verdict import IsPosition, Verdict
 from mexican_train.referee.reports import position_report, timing, verdict_report
 from mexican_train.referee.reports.terminal import print_json, say, show, warn
+from mexican_train.referee.reports.verdict_report import finding_lines
 from mexican_train.referee.results import logs
+from mexican_train.referee.results.logs import Judge, games_in, is_results_file
 from mexican_train.referee.signing.signers import Signers
+from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.transcripts.pasted_position import PastedPosition, is_position
 from mexican_train.referee.transcripts.process_history import input_for_new_process
 from mexican_train.referee.transcripts.status import Status
+from mexican_train.referee.transcripts.versions import Versions
 from mexican_train.referee.workbench.suite import is_suite
 
 
@@ -66,7 +69,7 @@ def command(
     judge = logs.Judge(game, base, settings, hashes, signers)
     is_many = len(paths) > 1 or (game is None and logs.is_results_file(first))
     if is_many and look.mode is None:
-        return judge_all(paths, judge, as_json)
+        return _judge_all(paths, judge, as_json)
     if is_many and look.mode == "bot":
         return _test_bot(paths, logs.games_in(paths, game, look.seat), judge, look, as_json)
     try:
@@ -154,3 +157,39 @@ def _look_into(whole: Verdict, look: Look, as_json: bool) -> int:
     if not as_json and (verdict.status != Status.VERIFIED or verdict.matches):
         say(verdict_report.one_line(verdict), err=True)
     return status
+
+
+def _judge_all(paths: Sequence[str], judge: Judge, as_json: bool) -> int:
+    runs = [path for path in paths if judge.game is None and is_results_file(path)]
+    files = [path for path in paths if path not in runs]
+    findings: Iterable[Judged] = judge_several(files, judge.one)
+    is_contradicted = False
+    if len(files) == 2:
+        findings = list(findings)
+        is_contradicted = any(isinstance(each, Versions) and each.differences for each in findings)
+    statuses = set()
+    values: dict[str, list[object]] = {"logs": [], "versions": []}
+    for finding in chain(findings, judge.each(games_in(runs))):
+        statuses.add(_status_of(finding))
+        if isinstance(finding, Unreadable):
+            warn(f"mt-referee: {finding.error}")
+        if as_json:
+            key = "versions" if isinstance(finding, Versions) else "logs"
+            values[key].append(finding.as_json())
+        for line in () if as_json else finding_lines(finding, is_contradicted):
+            say(line)
+    if as_json:
+        print_json({"verified": statuses == {0}, **values})
+    for path in () if as_json else runs:
+        command = command_line("contest", "verify", path_word(path))
+        say(f"Each game of {path} is checked by itself here; `{command}` checks it all.")
+    return worst_of(statuses)
+
+
+def _status_of(finding: Judged) -> int:
+    if isinstance(finding, Verdict):
+        return OF_STATUS[finding.status]
+    if isinstance(finding, Unreadable):
+        return of_error(finding.error)
+    is_wrong = finding.conflict if isinstance(finding, Versions) else not finding.matches
+    return FAILED if is_wrong else 0

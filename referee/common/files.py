@@ -136,7 +136,7 @@ def sync(descriptor: int) -> None:
     if sys.platform == "darwin":
         import fcntl
 
-        # There, fsync leaves the data in the drive's cache. Not every file system offers more.
+        # On macOS, fsync leaves the data in the drive's cache. Some file systems lack F_FULLFSYNC.
         with suppress(OSError):
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
             return

@@ -8,8 +8,8 @@ from mexican_train.engine.codes import MUST_DRAW, MUST_PASS, MUST_PLAY
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.events import Event
 from mexican_train.engine.game import result_of
+from mexican_train.engine.objections import FORCED_PASS, objection
 from mexican_train.engine.round import Round
-from mexican_train.engine.rulebook import FORCED_PASS, objection
 from mexican_train.engine.tiles import PASS, Move, train_word
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.common.spelling import read_move_option

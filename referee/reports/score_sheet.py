@@ -101,7 +101,7 @@ def print_game_end(
         say()
         say("The game was aborted at the first fault.", fg="red")
     facts = {"Seed": match.header.seed, "Transcript": transcript, "Signed by": signed_by}
-    # Only a game between strangers needs a hash to publish, and a signature does its work.
+    # Only a game between strangers needs a hash to publish, and not if the game is signed.
     needs_seal = transcript and "sandbox" in match.header.tags and signed_by is None
     print_facts(facts | {"Seal": match.seal if needs_seal else None})
 

@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+import socket
 import warnings
 from base64 import b64decode
 from collections.abc import Callable
@@ -10,11 +11,17 @@ from contextlib import suppress
 from typing import Any
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.common.files import read_text
-from mexican_train.referee.signing.agent import Agent
-from mexican_train.referee.signing.public_key import MAX_KEY_FILE, PublicKey, keys_in
+from mexican_train.referee.common.files import describe_os_error, read_text
+from mexican_train.referee.signing.public_key import (
+    MAX_KEY_FILE,
+    RSA,
+    PublicKey,
+    Reader,
+    keys_in,
+    strings,
+    uint32,
+)
 from mexican_train.referee.signing.sshsig import BadSignature, SigningKey, sign_data_with, signer_of
-from mexican_train.referee.signing.wire import Reader
 
 _AGENT_VARIABLE = "SSH_AUTH_SOCK"
 _OPENSSH_KEY = re.compile(r"-----BEGIN OPENSSH PRIVATE KEY-----([^-]*)")
@@ -25,6 +32,49 @@ _TRIES = 3
 _agent_address = ""
 #: The real paths of the private keys that this process has been given.
 _key_files: set[str] = set()
+
+_LIST_KEYS, _KEYS, _SIGN, _SIGNATURE = b"\x0b", b"\x0c", b"\x0d", b"\x0e"
+_RSA_SHA512_FLAG = 4
+_MAX_REPLY = 1 << 18
+# An agent may ask its user to confirm.
+_AGENT_SECONDS = 120
+
+
+class Agent:
+    """Asks ssh-agent for signatures (the SSH agent protocol, draft-ietf-sshm-ssh-agent)."""
+
+    def __init__(self, address: str) -> None:
+        self.address = address
+
+    def holds(self, key: PublicKey) -> bool:
+        """False too if the agent cannot be reached."""
+        try:
+            reply = self._ask(_LIST_KEYS, _KEYS)
+            return key.blob in reply.last_strings(2 * reply.uint32())[::2]
+        except (OSError, ValueError):
+            return False
+
+    def sign(self, key: PublicKey, data: bytes) -> bytes:
+        flags = uint32(_RSA_SHA512_FLAG if key.kind == RSA else 0)
+        try:
+            return self._ask(_SIGN + strings(key.blob, data) + flags, _SIGNATURE).string()
+        except (OSError, ValueError) as error:
+            cause = describe_os_error(error) if isinstance(error, OSError) else error
+            raise InputError(
+                f"ssh-agent did not sign with the key {key.fingerprint}: {cause}. "
+                "Give it the key with ssh-add, and then go on."
+            ) from None
+
+    def _ask(self, request: bytes, expected: bytes) -> Reader:
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(_AGENT_SECONDS)
+            connection.connect(self.address)
+            connection.sendall(strings(request))
+            with connection.makefile("rb") as stream:
+                reply = Reader(stream.read(min(Reader(stream.read(4)).uint32(), _MAX_REPLY)))
+        if reply.take(1) != expected:
+            raise ValueError("it refused")
+        return reply
 
 
 def load_key(given: str | None) -> SigningKey | None:

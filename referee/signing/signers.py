@@ -62,7 +62,7 @@ def _refusal(fields: str, namespace: str) -> str | None:
     if not fields:
         return None
     found = _FIELDS.fullmatch(fields)
-    # Options that no principal comes before must not pass for one.
+    # On a line with options and no principal, the options must not be read as the principal.
     if found is None or _OPTION.fullmatch(found["principals"]):
         return "is not in OpenSSH's format, or has an unknown option"
     given = _OPTION.findall(found["options"] or "")

@@ -10,8 +10,16 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.signing.public_key import ECDSA, ED25519, RSA, PublicKey
-from mexican_train.referee.signing.wire import Reader, positive_number, strings, uint32
+from mexican_train.referee.signing.public_key import (
+    ECDSA,
+    ED25519,
+    RSA,
+    PublicKey,
+    Reader,
+    positive_number,
+    strings,
+    uint32,
+)
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.hashes import HashAlgorithm

@@ -4,13 +4,9 @@ from collections.abc import Sequence
 
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.events import SILENT_MOVES
+from mexican_train.engine.objections import objection
 from mexican_train.engine.round import Round
-from mexican_train.engine.rulebook import (
-    CONSEQUENCE_RULES,
-    ENDING_RULES,
-    Explanation,
-    objection,
-)
+from mexican_train.engine.rulebook import CONSEQUENCE_RULES, ENDING_RULES, Explanation
 from mexican_train.engine.tiles import Move
 from mexican_train.protocol.text import printable
 

@@ -108,7 +108,7 @@ def seen_by(moments: Sequence[Moment], seat: int | None, is_typed: bool) -> list
             is_new_turn = not seen or turn_of(seen[-1].round) != turn_of(moment.round)
             moment = Moment(moment.round, 1 if is_new_turn else seen[-1].action + 1, moment.events)
         seen.append(moment)
-    # A transcript stops where someone has a choice. A seat is told of the play only at its own.
+    # Where a transcript stops shows who has a choice, and a seat may know only of its own choices.
     while not is_typed and len(seen) > 1 and not any(_is_told(each, seat) for each in seen[-2:]):
         seen.pop()
         seen[-1] = seen[-1]._replace(events=())

@@ -26,7 +26,7 @@ from mexican_train.referee.common.timestamps import timestamp
 OUTPUT_NOTES = ("id", "info", "stdout", "stderr", "ignored", "dropped", "restart")
 _EVIDENCE_NOTES = ("reason", "got", "hint", "tail")
 _MAX_TAIL = 100
-# A short note can stand for a long story, so the limit on the file does not bound this.
+# A short note can expand to many lines, so the limit on the file's size does not bound them.
 _MAX_WIRE = 64 << 20
 # Far more than a game has. Each costs more memory than its line.
 _MAX_SENT_NOTES = 250_000

@@ -9,9 +9,7 @@ from mexican_train.engine.codes import MUST_PASS
 from mexican_train.engine.deal import pick_engine
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.events import SILENT_MOVES, face_down
-from mexican_train.engine.round import Round
-from mexican_train.engine.rulebook import (
-    Explanation,
+from mexican_train.engine.objections import (
     misadded,
     miscounted,
     not_out,
@@ -26,8 +24,9 @@ from mexican_train.engine.rulebook import (
     reused_engine,
     scored_on,
     still_owes,
-    train_name,
 )
+from mexican_train.engine.round import Round
+from mexican_train.engine.rulebook import Explanation, train_name
 from mexican_train.engine.rules import Rules, RulesError, deal_picks_engine, engine_of, make_rules
 from mexican_train.engine.scores import RoundResult, total_range
 from mexican_train.engine.tiles import END, PASS, Move, Tile, full_set, tile_code, train_word
@@ -53,7 +52,7 @@ UNCHECKED = "unchecked"
 _GOING_ON = Action(0, "", None, "")
 
 
-class Gap(NamedTuple):
+class UnknownCount(NamedTuple):
     """A seat's tiles that were still unknown when its round ended, or the text did."""
 
     round: int
@@ -87,7 +86,7 @@ class TypedGame:
         #: The numbers of the lines that are no part of the game.
         self.left_out = typed.left_out
         #: What could not be judged, for each round and seat that had tiles which stayed unknown.
-        self.gaps: list[Gap] = []
+        self.gaps: list[UnknownCount] = []
         self.has_unknown_tiles = False
         #: The numbers of the rounds that have only their scores, and count on the table's word.
         self.unchecked: list[int] = []
@@ -275,7 +274,7 @@ class TypedGame:
                     self._take(round, action, unknown, index)
                     _require_a_known_end(round, action)
             counts = [unknown_count(round, seat) for seat in range(round.players)]
-            self.gaps += [Gap(round.round, *each) for each in enumerate(counts) if each[1]]
+            self.gaps += [UnknownCount(round.round, *each) for each in enumerate(counts) if each[1]]
             closing = [claim for claim in typed.claims if claim.kind != "starts"]
             is_closed = bool(closing) or not is_last
             # Passes need not be typed, so those that end the round are taken as made.

@@ -193,7 +193,7 @@ class TypedText:
         """Whether a line says anything of the play, and so is no closing remark."""
         keys = [key.removesuffix("'s") for key in self._keys(line)]
         names = [key for key in keys if key in self._seats and not is_number(key)]
-        # Mark and Drew may sign their notes.
+        # `Mark` or `Drew` here may be a writer's name, and not the verb.
         kinds = [None if key in names else _VERBS.get(key) for key in keys]
         if (line.is_heading and keys[1:]) or any(map(TILE_LIKE.match, keys)) or line.as_hand:
             return True
@@ -388,7 +388,7 @@ class TypedText:
         words = self._without_fillers(words)
         first, second = [word.casefold() for word in [*words, "", ""][:2]]
         seat = None
-        # Mark and Drew are names before they are verbs.
+        # A player's name wins over a verb that is spelled the same, as with Mark and Drew.
         if first in self._seats or (first and first not in _VERBS and not TILE_LIKE.match(first)):
             seat = self._seat(words.pop(0))
         elif first in _VERBS and second in self._seats:  # As in a transcript: `played 0 12-5@0`.

@@ -7,8 +7,9 @@ its player's last unknown draw before that play. From there on the engine judges
 
 from collections.abc import Sequence
 
+from mexican_train.engine.objections import objection
 from mexican_train.engine.round import Round
-from mexican_train.engine.rulebook import Explanation, objection
+from mexican_train.engine.rulebook import Explanation
 from mexican_train.engine.tiles import PASS, Tile
 from mexican_train.referee.transcripts.moments import Moment
 from mexican_train.referee.typed.text import Action
@@ -73,7 +74,7 @@ class UnknownTiles:
         engine = Tile(round.engine, round.engine)
         self._held_since[seat].append(len(self._moments))
         shown = self.reveal(seat, index + 1, engine)
-        # Only a hunt looks at the tile as it is drawn.
+        # Which tile is drawn matters at once only in the hunt for the engine.
         drawn = engine if engine in shown else (shown or self._pool)[0]
         round.rearrange(hands_of(round), [drawn, *[t for t in self._pool if t != drawn]])
         round.step()

@@ -61,21 +61,6 @@ class _Banner(NamedTuple):
     evidence: tuple[str, ...] = ()
 
 
-def render_page(
-    replay: Replay,
-    marks: Iterable[Mark] = (),
-    *,
-    number: int | None = None,
-    back: Link | None = None,
-) -> str:
-    """The page of a replay, which may have been run or not and is left as it is.
-
-    A page within a site has the game's `number`, and a link `back` to where it is listed.
-    Raises ValueError for a mark on a move that the game does not have.
-    """
-    return page_of(Replay(replay.text).run(), marks, number=number, back=back)
-
-
 def page_of(
     judged: Replay | TypedGame,
     marks: Iterable[Mark] = (),
@@ -87,6 +72,9 @@ def page_of(
     seat: int | None = None,
 ) -> str:
     """The page of a typed game, or of a replay that has been run. `verdict` adds `--signer`.
+
+    A page within a site has the game's `number`, and a link `back` to where it is listed.
+    Raises ValueError for a mark on a move that the game does not have.
 
     A `public` page leaves out the folders of any path that a bot wrote. The page of a `seat` holds
     nothing that was hidden from it.

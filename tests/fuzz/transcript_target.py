@@ -9,10 +9,9 @@ from unittest.mock import patch
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import decode
 from mexican_train.referee.replay import verdict as verdicts
-from mexican_train.referee.reports.evidence_report import excerpt_lines
 from mexican_train.referee.reports.position_report import pasted_report, report
 from mexican_train.referee.reports.timing import times
-from mexican_train.referee.reports.verdict_report import fault_lines, one_line
+from mexican_train.referee.reports.verdict_report import excerpt_lines, fault_lines, one_line
 from mexican_train.referee.transcripts.pasted_position import PastedPosition
 from tests.replay.logs import stored
 

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from mexican_train.referee.transcripts.replay import Replay
-from mexican_train.referee.viewer.render import render_page
 from tests.page.browsing import LAPTOP, PROBES
+from tests.page.games import render_page
 from tests.support import need
 
 AXE = "axe-core@4.14.1"

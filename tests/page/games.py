@@ -8,6 +8,8 @@ from mexican_train.engine.rules import make_rules
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import Header, Player, note_line
 from mexican_train.referee.transcripts.moments import moments_of
+from mexican_train.referee.transcripts.replay import Replay
+from mexican_train.referee.viewer import render
 from mexican_train.referee.workbench.coach import Mark
 
 #: Markup, the end of a script, a template, quotes, and a character that reverses the text.
@@ -110,3 +112,7 @@ def steps_of(html):
         for round in data_of(html)["rounds"]
         for step in round["steps"]
     ]
+
+
+def render_page(replay, marks=()):
+    return render.page_of(Replay(replay.text).run(), marks)

@@ -8,7 +8,6 @@ import pytest
 
 from mexican_train.referee.transcripts.moments import moments_of
 from mexican_train.referee.transcripts.replay import Replay
-from mexican_train.referee.viewer.render import render_page
 from tests.page.browsing import (
     assert_in_view,
     both_sizes,
@@ -20,7 +19,7 @@ from tests.page.browsing import (
     tap,
     words_of,
 )
-from tests.page.games import marks_of, transcript
+from tests.page.games import marks_of, render_page, transcript
 
 pytestmark = pytest.mark.slow
 

@@ -1,4 +1,4 @@
-"""What `render_page` puts in a page, checked against the transcript's own lines."""
+"""What a game's page holds, checked against the transcript's own lines."""
 
 import re
 
@@ -6,10 +6,9 @@ import pytest
 
 from mexican_train.engine.tiles import Move
 from mexican_train.referee.transcripts.replay import Replay
-from mexican_train.referee.viewer.render import render_page
 from mexican_train.referee.viewer.story import MAX_OUTPUT
 from mexican_train.referee.workbench.coach import Mark
-from tests.page.games import data_of, steps_of, transcript
+from tests.page.games import data_of, render_page, steps_of, transcript
 from tests.support import ROOT
 
 
@@ -74,13 +73,6 @@ def test_a_fault_is_at_the_move_made_in_its_place():
         (2, 15, True),
     ]
     assert [facts.get("forfeits") for _, facts in faulted] == [None, None, [2]]
-
-
-def test_a_replay_gives_one_page_whether_it_has_run_or_not():
-    replay = Replay(transcript().rstrip())
-    before = render_page(replay)
-    assert replay.run().status == "verified"
-    assert render_page(replay) == before == page_of(transcript())
 
 
 def test_a_transcript_cut_anywhere_is_shown_as_far_as_it_goes():
