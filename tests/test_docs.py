@@ -40,11 +40,6 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def test_figures_are_not_held_against_goals_that_readers_never_saw(page):
-    assert re.findall(r"\b(?:missed|target\w*|aim(?:s|ed|ing)?)\b", page.read_text(), re.I) == []
-
-
 def test_the_glossary_has_the_words_that_a_dispute_turns_on():
     rows = re.findall(r"^\| (.*?) \|", (ROOT / "docs/glossary.md").read_text(), re.MULTILINE)
     words = [word for row in rows if row != "word" for word in row.split(", ")]

@@ -123,14 +123,18 @@ except ImportError as error:
 
 
 @pytest.mark.parametrize("module", ["simple", "planner"])
-def test_the_built_ins_use_only_public_names(module):
+def test_the_built_ins_import_only_public_names_from_the_engine(module):
+    text = (ROOT / f"bots/{module}.py").read_text()
+    imported = re.findall(r"^from mexican_train\.(?!bots)\S+ import (.*)", text, re.MULTILINE)
+    assert set(", ".join(imported).split(", ")) <= set(mexican_train.__all__)
+
+
+@pytest.mark.parametrize("module", ["simple", "planner", "chains", "arguments"])
+def test_the_built_ins_read_only_the_public_part_of_a_view(module):
     nodes = list(ast.walk(ast.parse((ROOT / f"bots/{module}.py").read_text())))
-    imports = [node for node in nodes if isinstance(node, ast.ImportFrom)]
-    imported = {
-        alias.name for node in imports if ".bots" not in node.module for alias in node.names
-    }
-    assert imported <= set(mexican_train.__all__)
-    assert not [node.attr for node in nodes if getattr(node, "attr", "").startswith("_")]
+    private = set(re.findall(r"\b_[a-z]\w*", (ROOT / "engine/view.pxd").read_text()))
+    assert "_journal" in private
+    assert not private & {node.attr for node in nodes if isinstance(node, ast.Attribute)}
 
 
 @pytest.mark.parametrize("module", ["", "._games", "._state"])

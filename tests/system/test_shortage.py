@@ -203,8 +203,12 @@ COMMANDS = {
     "contest check": lambda: ["contest", "check", contest_file()],
     "builds": lambda: ["tournament", *entries(), *EVENT, "--jobs", 1],
 }
-#: Commands share most places, and a lasting failure at one needs trying only once.
-TRIED = set()
+#: The commands of a group share most places, and a lasting failure at each is tried only once.
+GROUPS = [
+    ["play", "resume", "check", "replay --bot"],
+    ["play --sandbox"],
+    ["compare", "workers", "contest check", "builds"],
+]
 
 
 def outcome():
@@ -218,10 +222,17 @@ def outcome():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", COMMANDS)
-def test_a_failure_at_any_place_changes_nothing_or_stops_resumably(name, tmp_path, monkeypatch):
-    if "--sandbox" in name:
+@pytest.mark.parametrize("names", GROUPS, ids=lambda names: names[0])
+def test_a_failure_at_any_place_changes_nothing_or_stops_resumably(names, tmp_path, monkeypatch):
+    if "--sandbox" in names[0]:
         need_sandbox()
+    tried = set()
+    for number, name in enumerate(names):
+        (tmp_path / str(number)).mkdir()
+        tried |= fail_at_each_place(name, tried, tmp_path / str(number), monkeypatch)
+
+
+def fail_at_each_place(name, tried, tmp_path, monkeypatch):
     work, log = tmp_path / "work", tmp_path / "visits"
     work.mkdir()
     monkeypatch.chdir(work)
@@ -248,8 +259,7 @@ def test_a_failure_at_any_place_changes_nothing_or_stops_resumably(name, tmp_pat
     # Each command meets a failure at its first and at its last start of a process.
     starts = [place for place in last_visits if place.endswith("subprocess.Popen")]
     cues = {f"{place} {visit}" for place in starts for visit in (1, last_visits[place])}
-    cues |= {f"{place} 1 on" for place in last_visits} - TRIED
-    TRIED.update(cues)
+    cues |= {f"{place} 1 on" for place in last_visits} - tried
     problems = []
     for cue in sorted(cues):
         done = attempt(cue)
@@ -265,4 +275,5 @@ def test_a_failure_at_any_place_changes_nothing_or_stops_resumably(name, tmp_pat
                 run(*again, status=clean.returncode)
             if outcome() != expected:
                 problems.append((cue, outcome(), said))
-    assert not problems, "\n".join(map(str, problems))
+    assert not problems, "\n".join(map(str, [name, *problems]))
+    return cues
