@@ -15,7 +15,7 @@ class Commentary(Observer):
     """Faults go to standard error. With `sheet` None, so does everything else."""
 
     def __init__(self, match: Match, sheet: ScoreSheet | None, watch: bool, debug: bool) -> None:
-        self._names = [player.name for player in match.header.players]
+        self._names = match.header.names
         self._sheet = sheet
         self._watch = watch
         self._debug = debug

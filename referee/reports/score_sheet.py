@@ -19,7 +19,7 @@ _ENDS = {"out": "", "stalled": "stalled", "yard": "yard out", "unchecked": "not 
 
 class ScoreSheet:
     def __init__(self, header: Header) -> None:
-        self._names = [player.name for player in header.players]
+        self._names = header.names
         self._headings = self._names
         room = shutil.get_terminal_size().columns - _LEFT - len(" yard out")
         if sys.stdout.isatty() and sum(map(self._column_width, self._names)) > room:

@@ -16,13 +16,7 @@ from mexican_train.referee.transcripts.status import Status
 from mexican_train.referee.transcripts.versions import Part, Versions
 from mexican_train.referee.typed.game import TypedGame
 
-_COLOURS = {
-    Status.VERIFIED: "green",
-    Status.FAILED: "red",
-    Status.UNFINISHED: "yellow",
-    Status.ABORTED: "yellow",
-    Status.INCOMPLETE: "yellow",
-}
+_COLOURS = {Status.VERIFIED: "green", Status.FAILED: "red"}
 
 _PARTS = {
     Part.PLAY: "what happened in the game",
@@ -51,11 +45,11 @@ def print_verdict(verdict: Verdict) -> None:
         print_facts({"From": verdict.origin, "Seed": match.header.seed if verdict.replay else None})
     elif match is not None and found is not None and found.position is not None:
         round = found.position
-        names = [player.name for player in match.header.players]
+        names = match.header.names
         hands = {seat: round.hand(seat) for seat in range(round.players)}
         for line in (*table_picture(round, names, hands), ""):
             say(line)
-    say(one_line(verdict), fg=_COLOURS[verdict.status], bold=True)
+    say(one_line(verdict), fg=_COLOURS.get(verdict.status, "yellow"), bold=True)
     if found is not None:
         say(f"  {found.line} | {found.found}")
     if verdict.replay and verdict.left_out and verdict.status == Status.FAILED:

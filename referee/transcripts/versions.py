@@ -31,7 +31,7 @@ _NOTES |= dict.fromkeys(
 _NOTES |= dict.fromkeys(OUTPUT_NOTES, Part.OUTPUT)
 
 
-class Mismatch(NamedTuple):
+class DifferingLines(NamedTuple):
     """The first line of a part that is not the same, in each file. None if that has no more."""
 
     part: Part
@@ -40,7 +40,7 @@ class Mismatch(NamedTuple):
 
 class Versions(NamedTuple):
     paths: tuple[str, str]
-    differences: list[Mismatch]
+    differences: list[DifferingLines]
     #: Whether both claim to record the same playing, and not two games on the same deals.
     is_one_game: bool
     #: The path of the one that a given signer or seal vouches for, if just one is.
@@ -73,7 +73,7 @@ def compare_versions(paths: tuple[str, str], first: Replay, second: Replay) -> V
             if one is not None and other is not None and one[1].split() == other[1].split():
                 continue
             if (one or first.match.seal) and (other or second.match.seal):
-                differences.append(Mismatch(part, (_shown(one), _shown(other))))
+                differences.append(DifferingLines(part, (_shown(one), _shown(other))))
             break
     return Versions(paths, differences, playing_of(first) == playing_of(second))
 

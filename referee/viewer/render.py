@@ -91,7 +91,7 @@ def page_of(
     if verdict is not None and verdict.signer_problem is not None:
         problem = verdict.signer_problem
         banner = _Banner("This game does not verify", f"{problem[0].upper()}{problem[1:]}.")
-    names = [player.name for player in header.players]
+    names = header.names
     ranks = match.ranks() if match.game.is_over and judged.status != Status.FAILED else ()
     if isinstance(judged, TypedGame) and not judged.has_winner:
         ranks = ()
