@@ -53,8 +53,8 @@ def transcripts(db, numbers):
 def test_it_gives_the_figures_that_it_gave_and_is_left_as_it_was(name):
     old = printed(f"{name}.results")
     if name == "killed-comparison":
-        # An unfinished comparison is judged by today's test, which has other bounds.
-        for key in ("interval", "margin", "worst_loss", "pairs_past_worst_loss"):
+        # It is judged by today's test, which has other bounds. The games are now in --list.
+        for key in ("interval", "margin", "worst_loss", "pairs_past_worst_loss", "list"):
             del old[key]
     assert as_far_as(old, call_json("results", f"{name}.db")) == old
     assert Path(f"{name}.db").read_bytes() == (SAMPLES / f"{name}.db").read_bytes()
