@@ -17,7 +17,6 @@ from mexican_train.referee.programs.arguments import (
     with_option_files,
 )
 from mexican_train.referee.programs.bot_setup import set_up
-from mexican_train.referee.programs.builder import Builder
 from mexican_train.referee.programs.command import NoSuchBot, locate
 from mexican_train.referee.programs.entry_paths import MANIFEST, entry_stem, is_entry
 from mexican_train.referee.programs.fingerprint import fingerprint_of
@@ -32,7 +31,7 @@ from mexican_train.referee.programs.names import (
     word_for,
 )
 from mexican_train.referee.programs.program import MAX_NAME, Program, ProgramKind
-from mexican_train.referee.programs.roster import MAX_BOTS, Entrant, make_ready
+from mexican_train.referee.programs.roster import MAX_BOTS, Entrant
 from mexican_train.referee.programs.settle import MAX_NEARBY, Listing, is_shared, settle, with_data
 
 if TYPE_CHECKING:
@@ -59,13 +58,12 @@ def find_programs(
     *,
     people: bool = False,
     clocks: Clocks = NO_CLOCKS,
-    builder: Builder | None = None,
 ) -> list[Program]:
-    """`find_entrants`, and then each one's program. There must be a `builder` for an entry."""
+    """`find_entrants`, for bots that need no build. A `Launcher` builds the others."""
     entrants = find_entrants(arguments, options, directory, people=people, clocks=clocks)
-    if builder is None and any(each.entry for each in entrants):
+    if any(each.entry for each in entrants):
         raise RefereeError("a folder was given where nothing says how it may be built")
-    return make_ready(entrants, builder or Builder())
+    return [each.program for each in entrants]
 
 
 def find_entrants(

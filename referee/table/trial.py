@@ -17,7 +17,7 @@ from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import Header
-from mexican_train.referee.programs.builder import Builder, BuildFailed
+from mexican_train.referee.programs.builder import BuildFailed
 from mexican_train.referee.programs.cache import remove
 from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.entry_paths import is_archive
@@ -32,8 +32,9 @@ from mexican_train.referee.programs.roster import Entrant, kept_files
 from mexican_train.referee.programs.settle import Listing, paths_of, with_data
 from mexican_train.referee.programs.sources import DOCUMENT, NOT_SOURCE, is_code
 from mexican_train.referee.system.shortage import raise_if_shortage
+from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seat import BotDidNotStart, close_seats
-from mexican_train.referee.table.seating import Seating
+from mexican_train.referee.table.seating import Launcher
 
 _MAX_COPY = 256 << 20
 _MAX_SCRIPT = 1 << 20
@@ -61,7 +62,7 @@ def recognised(
         )
         if not (changed or is_confined) and baseline.was.files != Listing.of(program).files:
             with suppress(BuildFailed):
-                program = entrant.ready(Builder())
+                program = entrant.ready(Launcher(Conditions()))
     else:
         baseline = _Baseline(was, until, not is_confined)
     changed, program = changed or baseline.changes(program), entrant.program
@@ -316,7 +317,7 @@ def _play_a_game(bot: Program) -> None:
     bots = [bot, builtin("greedy", "/")._replace(name=f"not-{bot.name}"[:20])]
     players = tuple(each.as_player() for each in bots)
     header = Header(make_rules(2, changes={"rounds": 2}), "trial", players, Clock(_PATIENCE))
-    table = Seating.of(None, bots, startup_time=6 * _PATIENCE).table(Match(header), bots)
+    table = Launcher(Conditions(None, 6 * _PATIENCE)).seating(bots).table(Match(header), bots)
     try:
         table.seat_players(strict=True)
         table.play(lambda text: None, live=False, dismiss=True)
@@ -326,7 +327,9 @@ def _play_a_game(bot: Program) -> None:
 
 def _starts(bot: Program) -> bool:
     with suppress(BotDidNotStart):
-        Seating().check([bot._replace(options=(), options_if_offered=(), watched=())], 1)
+        Launcher(Conditions()).seating([bot]).check(
+            [bot._replace(options=(), options_if_offered=(), watched=())], 1
+        )
         return True
     return False
 

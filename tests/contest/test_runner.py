@@ -14,11 +14,13 @@ from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.competitions.run.local_pool import LocalPool
 from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.results.settings import Terms
+from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seat import BotDidNotStart
-from mexican_train.referee.table.seating import Seating
+from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.transcripts.replay import Replay
 from tests.contest.bots import diary, is_alive, wait_until, write_bot
 
+SEATING = Launcher(Conditions()).seating([])
 TERMS = Terms(make_rules(2, changes={"rounds": 1}), Clock(60_000), "strikes")
 
 
@@ -27,7 +29,7 @@ def jobs(programs, deals):
 
 
 def test_a_result_agrees_with_its_transcript():
-    with closing(GameRunner(Seating())) as runner:
+    with closing(GameRunner(SEATING)) as runner:
         result = runner.play(next(jobs(find_programs([write_bot("a"), write_bot("b")]), [1])))
     replay = Replay(result.transcript.decode()).run()
     assert replay.status == "verified"
@@ -38,7 +40,7 @@ def test_a_result_agrees_with_its_transcript():
 
 def test_processes_are_reused_but_never_see_a_deal_twice():
     (program,) = find_programs([write_bot("a")])
-    with closing(GameRunner(Seating())) as runner:
+    with closing(GameRunner(SEATING)) as runner:
         for job in jobs([program, program], [1, 1, 2, 2, 3, 1]):
             assert runner.play(job).faults == (0, 0)
     seen = diary()
@@ -49,7 +51,7 @@ def test_processes_are_reused_but_never_see_a_deal_twice():
 def test_no_more_processes_are_alive_than_the_bound():
     programs = find_programs([write_bot(name) for name in "abcdef"])
     alive = []
-    with closing(GameRunner(Seating(), max_bots=3)) as runner:
+    with closing(GameRunner(SEATING, max_bots=3)) as runner:
         for id, pair in enumerate(itertools.pairwise(programs), 1):
             runner.play(TERMS.job(id, pair, "s", id))
             alive.append(sum(map(is_alive, {pid for pid, _ in diary()})))
@@ -60,7 +62,7 @@ def test_no_more_processes_are_alive_than_the_bound():
 def test_a_bot_that_does_not_start_fails_the_check_but_only_forfeits_a_game():
     Path("dead.sh").write_text("echo no brain >&2; exit 1\n")
     programs = find_programs([write_bot("a"), "dead.sh"])
-    with closing(OneTable(GameRunner(Seating()))) as executor:
+    with closing(OneTable(GameRunner(SEATING))) as executor:
         with pytest.raises(BotDidNotStart, match=r"(?s)dead did not start.*no brain"):
             executor.check(programs)
         assert [each.forfeits for each in executor.play(jobs(programs, [1, 2]))] == [(1,), (1,)]
@@ -70,8 +72,8 @@ def test_results_do_not_depend_on_the_number_of_tables():
     programs = find_programs([write_bot("a"), write_bot("b")])
     digests = []
     for executor in (
-        OneTable(GameRunner(Seating())),
-        LocalPool(GameRunner(Seating()), [None] * 3, print),
+        OneTable(GameRunner(SEATING)),
+        LocalPool(GameRunner(SEATING), [None] * 3, print),
     ):
         with closing(executor):
             results = executor.play(jobs(programs, range(20)))
@@ -82,7 +84,7 @@ def test_results_do_not_depend_on_the_number_of_tables():
 
 def test_an_endless_stream_can_be_stopped():
     programs = find_programs([write_bot("a"), write_bot("b")])
-    with closing(LocalPool(GameRunner(Seating()), [None] * 2, print)) as executor:
+    with closing(LocalPool(GameRunner(SEATING), [None] * 2, print)) as executor:
         results = list(itertools.islice(executor.play(jobs(programs, itertools.count())), 5))
     assert len(results) == 5
     wait_until(lambda: not any(is_alive(pid) for pid, _ in diary()))
@@ -90,7 +92,7 @@ def test_an_endless_stream_can_be_stopped():
 
 def test_the_games_of_a_killed_worker_are_played_again():
     programs = find_programs([write_bot("a"), write_bot("b")])
-    with closing(LocalPool(GameRunner(Seating()), [None] * 2, print)) as executor:
+    with closing(LocalPool(GameRunner(SEATING), [None] * 2, print)) as executor:
         results = executor.play(jobs(programs, range(30)))
         first = next(results)
         query = ["ps", "-o", "ppid=", "-p", str(diary()[0][0])]

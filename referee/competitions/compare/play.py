@@ -13,7 +13,7 @@ from mexican_train.referee.competitions.compare.pairing import Pairing, among_co
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
 from mexican_train.referee.competitions.run.event import open_tables, play_jobs
 from mexican_train.referee.competitions.run.executor import Executor
-from mexican_train.referee.programs.roster import Entrant, make_ready
+from mexican_train.referee.programs.roster import Entrant
 from mexican_train.referee.results.default_path import default_path
 from mexican_train.referee.results.programs import (
     as_recorded,
@@ -24,7 +24,6 @@ from mexican_train.referee.results.programs import (
 )
 from mexican_train.referee.results.results_file import ContestKind, ResultsFile
 from mexican_train.referee.results.settings import Terms, refuse_other_settings
-from mexican_train.referee.table.seating import builder_for
 
 _KIND = ContestKind.COMPARE
 # Working out the interval can take longer than a short game.
@@ -86,9 +85,9 @@ def run_comparison(setup: CompareSetup, reporter: Reporter = SILENT) -> Comparis
             refuse_changed_programs(results, stored, roles)
             settings = setup.shared | {"bots": role_settings(roles, stored)}
             refuse_other_settings(results, _KIND, setup.seed, settings)
-        builder = builder_for(options.sandbox, options.hidden(setup.path), reporter.notice)
-        new, old, *opponents = programs = make_ready(list(roles.values()), builder)
-        with open_tables(results, programs, options, reporter) as executor:
+        launcher = options.launcher(setup.path, reporter.notice)
+        new, old, *opponents = programs = launcher.build(list(roles.values()))
+        with open_tables(results, programs, options, launcher, reporter) as executor:
             if not results.kind:
                 results.begin(_KIND, choose_seed(setup.seed, None), setup.settings)
             record_programs(

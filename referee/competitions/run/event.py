@@ -17,7 +17,7 @@ from mexican_train.referee.system.cores import available_cores, emptiest_cores
 from mexican_train.referee.system.shortage import as_shortage
 from mexican_train.referee.table.log_file import LogFile
 from mexican_train.referee.table.seat import BotDidNotStart
-from mexican_train.referee.table.seating import Seating
+from mexican_train.referee.table.seating import Launcher
 
 
 class GameAborted(BotError):
@@ -32,11 +32,15 @@ class GameAborted(BotError):
 
 @contextmanager
 def open_tables(
-    results: ResultsFile, programs: Sequence[Program], options: EventOptions, reporter: Reporter
+    results: ResultsFile,
+    programs: Sequence[Program],
+    options: EventOptions,
+    launcher: Launcher,
+    reporter: Reporter,
 ) -> Iterator[Executor]:
     """Get the tables ready for a file that is open to write, and clear them afterwards."""
     results.sign_with(options.key)
-    executor = _choose_executor(options, programs, results.path, reporter)
+    executor = _choose_executor(options, programs, launcher)
     try:
         _check_bots(executor, programs, results, reporter)
         yield executor
@@ -65,18 +69,16 @@ def play_jobs(results: ResultsFile, executor: Executor, jobs: Iterable[Job]) -> 
 
 
 def _choose_executor(
-    options: EventOptions, programs: Sequence[Program], results_path: str, reporter: Reporter
+    options: EventOptions, programs: Sequence[Program], launcher: Launcher
 ) -> Executor:
     """The one place that decides where games are played."""
-    hidden, sandbox, warn = options.hidden(results_path), options.sandbox, reporter.notice
-    seating = Seating.of(sandbox, programs, hidden, options.startup_time, warn)
-    runner = GameRunner(seating, options.max_bots)
+    runner = GameRunner(launcher.seating(programs), options.max_bots)
     if options.scheduler is not None:
         from mexican_train.referee.competitions.run.cluster.pool import ClusterPool
 
         if options.pin:
             raise InputError("--pin is for one machine; start each worker under `taskset` instead")
-        return ClusterPool(runner, options.scheduler, programs, sandbox, hidden, options.jobs, warn)
+        return ClusterPool(runner, options.scheduler, programs, launcher, options.jobs)
     jobs = options.jobs or available_cores()
     cores: Sequence[int | None] = emptiest_cores()[:jobs] if options.pin else [None] * jobs
     if len(cores) < jobs:
@@ -85,7 +87,7 @@ def _choose_executor(
         return OneTable(runner, cores[0])
     from mexican_train.referee.competitions.run.local_pool import LocalPool
 
-    return LocalPool(runner, cores, warn)
+    return LocalPool(runner, cores, launcher.warn)
 
 
 def _check_bots(

@@ -8,10 +8,13 @@ from mexican_train.protocol.transcript import FaultPolicy
 from mexican_train.referee.common.game_options import NO_CLOCKS, Clocks, choose_seed
 from mexican_train.referee.common.limits import TIMEOUTS
 from mexican_train.referee.common.rules_file import choose_rules
+from mexican_train.referee.programs.builder import BUILD_TIME
 from mexican_train.referee.results.settings import Terms
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.signing.private_key import load_key
 from mexican_train.referee.signing.sshsig import SigningKey
+from mexican_train.referee.table.conditions import Conditions
+from mexican_train.referee.table.seating import Launcher, Warn
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +38,7 @@ class EventOptions:
     on_fault: FaultPolicy = FaultPolicy.STRIKES
     startup_time: int = TIMEOUTS.startup
     sandbox: SandboxSettings | None = None
+    build_time: int = BUILD_TIME
     sign: str | None = None
     #: Paths that a sandbox hides, besides the results file, the seed's and the key's.
     secrets: tuple[str, ...] = ()
@@ -64,6 +68,7 @@ class EventOptions:
         confined = self.sandbox and self.sandbox.limits()
         return {"startup_time": self.startup_time, "sandbox": confined}
 
-    def hidden(self, results_path: str) -> list[str]:
+    def launcher(self, results_path: str, warn: Warn) -> Launcher:
         paths = (results_path, results_path + "-lock", self.seed_file, *self.secrets)
-        return [path for path in (*paths, *(self.key.paths if self.key else ())) if path]
+        hidden = [path for path in (*paths, *(self.key.paths if self.key else ())) if path]
+        return Launcher(Conditions(self.sandbox, self.startup_time), hidden, warn, self.build_time)

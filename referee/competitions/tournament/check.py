@@ -9,6 +9,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from mexican_train.engine.errors import BotError, InputError
+from mexican_train.referee.common.game_options import Terms as GameTerms
 from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
 from mexican_train.referee.competitions.run.game_runner import GameRunner
@@ -18,9 +19,8 @@ from mexican_train.referee.programs.program import Program
 from mexican_train.referee.results.plan import TournamentPlan
 from mexican_train.referee.results.settings import Terms
 from mexican_train.referee.system.cores import available_cores
-from mexican_train.referee.table.seating import Seating
-from mexican_train.referee.workbench.check import CheckReport, run_checks
-from mexican_train.referee.workbench.checklist import HANDSHAKE, contest_checks
+from mexican_train.referee.workbench.check import CheckReport, check_bot
+from mexican_train.referee.workbench.checklist import HANDSHAKE, checks_under
 
 _SECONDS_FOR_WHOLE_GAMES = 30
 _FEWEST_GAMES = 4
@@ -70,7 +70,7 @@ def check_entries(
     """`on_entry` gets each result as it comes."""
     options, warn = setup.options, reporter.notice
     with setup.open_to_check(reporter) as (results, plan):
-        programs, builder, terms = {}, setup.builder(warn), plan.terms
+        programs, launcher = {}, setup.launcher(warn)
         checks = {name: EntryCheck(name, None, str(why)) for name, why in setup.unreadable.items()}
         for entrant in setup.entrants:
             name, entry = entrant.name, entrant.entry
@@ -78,17 +78,18 @@ def check_entries(
                 name, entry and entry.sha256, author=entry.author if entry else ""
             )
             try:
-                programs[name] = setup.ready(entrant, builder)
+                programs[name] = launcher.build_entry(entrant)
             except (InputError, BotError) as error:
                 checks[name] = checks[name]._replace(error=str(error))
-        built, hidden = list(programs.values()), options.hidden(setup.path)
-        seating = Seating.of(options.sandbox, built, hidden, options.startup_time, warn)
+        seating = launcher.seating(list(programs.values()))
         for name, check in checks.items():
             if name in programs:
                 try:
-                    program, clock = programs[name], programs[name].clock or terms.clock
-                    due = contest_checks(terms.rules, clock, terms.on_fault, terms.fresh)
-                    found = tuple(run_checks(program, seating, clock, warn, terms.margin, due))
+                    found = tuple(
+                        check_bot(
+                            programs[name], seating, GameTerms(*plan.terms), warn, checks_under
+                        )
+                    )
                     checks[name] = check._replace(report=CheckReport(found))
                 except (InputError, BotError) as error:
                     checks[name] = check._replace(error=str(error))

@@ -34,7 +34,9 @@ def _play(
     reporter: Reporter,
 ) -> None:
     programs = setup.programs(plan, reporter.notice)
-    with open_tables(results, list(programs.values()), setup.options, reporter) as executor:
+    with open_tables(
+        results, list(programs.values()), setup.options, setup.launcher(reporter.notice), reporter
+    ) as executor:
         if setup.begin(results):
             games_due = counted(plan.total() - plan.played(results), "game")
             reporter.notice(f"Playing {games_due} into {results.path}.")

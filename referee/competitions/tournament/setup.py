@@ -24,10 +24,10 @@ from mexican_train.referee.competitions.tournament.hand_ins import (
     refusal_of,
     stray_notes,
 )
-from mexican_train.referee.programs.builder import Builder, BuildFailed
+from mexican_train.referee.programs.builder import BuildFailed
 from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.program import Program
-from mexican_train.referee.programs.roster import Entrant, make_ready
+from mexican_train.referee.programs.roster import Entrant
 from mexican_train.referee.results.commitment import is_committed
 from mexican_train.referee.results.default_path import default_path
 from mexican_train.referee.results.entries import EntryRecord, record_entries
@@ -49,10 +49,8 @@ from mexican_train.referee.results.results_file import ContestKind, ResultsFile
 from mexican_train.referee.results.rulings import Ruling, RulingKind
 from mexican_train.referee.results.settings import refuse_other_settings
 from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
-from mexican_train.referee.sandbox.toolchains import require_confinable
-from mexican_train.referee.sandbox.visibility import runtime_paths
 from mexican_train.referee.system.host import require_posix
-from mexican_train.referee.table.seating import Seating, Warn, builder_for
+from mexican_train.referee.table.seating import Launcher, Warn
 
 _KIND = ContestKind.TOURNAMENT
 _USUAL_TABLE = 4
@@ -113,7 +111,7 @@ class TournamentSetup:
         self._qualified = self._take_qualifiers()
         #: The sandbox of a new event, unless the organiser says otherwise.
         self._usual_sandbox = self._sandbox_for_strangers(folders)
-        self._has_tried_sandbox = False
+        self._launcher: Launcher | None = None
         self.path = options.db or self._default_path(folders)
         if options.earlier and os.path.realpath(options.earlier) == os.path.realpath(self.path):
             raise InputError(f"{self.path} is the earlier event; give this one another --db")
@@ -193,28 +191,18 @@ class TournamentSetup:
         """Whoever sits in each bot's seat."""
         playing = self.playing(plan)
         if unbuilt := [each for each in playing if each.name not in self._programs]:
-            self._programs |= {each.name: each for each in make_ready(unbuilt, self.builder(warn))}
+            self._programs |= {each.name: each for each in self.launcher(warn).build(unbuilt)}
         programs = {each.name: self._programs[each.name] for each in playing}
         return programs | {name: stand_in(name) for name in plan.disqualified}
 
-    def builder(self, warn: Warn) -> Builder:
+    def launcher(self, warn: Warn) -> Launcher:
         """Raises InputError if the sandbox is on and cannot start."""
-        options = self.options
-        if not self._has_tried_sandbox:
-            Seating.of(options.sandbox, [])
-            self._has_tried_sandbox = True
-        return builder_for(options.sandbox, options.hidden(self.path), warn, options.build_time)
-
-    def ready(self, entrant: Entrant, builder: Builder) -> Program:
-        """An entry that the sandbox refuses counts as broken, so that it stops no other."""
-        program = entrant.ready(builder)
-        if entrant.entry and (sandbox := self.options.sandbox):
-            shown = [os.path.realpath(path) for path in (*runtime_paths(), *sandbox.readable)]
-            try:
-                require_confinable(program, shown)
-            except InputError as error:
-                raise BuildFailed(f"{entrant.name} cannot be run: {error}") from None
-        return program
+        launcher = self.options.launcher(self.path, warn)
+        # Reading the results file may have turned the sandbox on since the last call.
+        if self._launcher is None or self._launcher.conditions != launcher.conditions:
+            launcher.seating([], quiet=True)
+            self._launcher = launcher
+        return self._launcher
 
     def _sandbox_for_strangers(self, folders: Sequence[str]) -> SandboxSettings | None:
         """None if the bots are the user's own."""
@@ -439,19 +427,16 @@ class TournamentSetup:
         """Build each and shake hands with it, except that a cluster's bots may start only there."""
         if not entrants:
             return {}
-        options, builder = self.options, self.builder(warn)
+        launcher = self.launcher(warn)
         broken: Broken = {}
         for entrant in entrants:
             try:
-                self._programs[entrant.name] = self.ready(entrant, builder)
+                self._programs[entrant.name] = launcher.build_entry(entrant)
             except BuildFailed as error:
                 broken[entrant.name] = error
         built = [self._programs[each.name] for each in entrants if each.name not in broken]
-        if built and start and options.scheduler is None:
-            hidden = options.hidden(self.path)
-            broken |= failed_starts(
-                built, Seating.of(options.sandbox, built, hidden, options.startup_time)
-            )
+        if built and start and self.options.scheduler is None:
+            broken |= failed_starts(built, launcher.seating(built, quiet=True))
         return broken
 
     def _go_on_without(self, broken: Broken, warn: Warn) -> None:

@@ -36,7 +36,6 @@ from mexican_train.referee.competitions.tune.parameters import (
 )
 from mexican_train.referee.competitions.tune.tuning import ROLE, Tuning
 from mexican_train.referee.programs.program import Program
-from mexican_train.referee.programs.roster import make_ready
 from mexican_train.referee.results.default_path import default_path
 from mexican_train.referee.results.jobs import Job, JobResult, deal_seed
 from mexican_train.referee.results.programs import (
@@ -46,7 +45,6 @@ from mexican_train.referee.results.programs import (
 )
 from mexican_train.referee.results.results_file import ContestKind, ResultsFile
 from mexican_train.referee.results.settings import refuse_other_settings
-from mexican_train.referee.table.seating import Seating, builder_for
 
 _KIND = ContestKind.TUNE
 
@@ -95,10 +93,12 @@ def run_tuning(setup: TuneSetup, reporter: Reporter = SILENT) -> Tuning:
             settings = setup.shared | {"bots": role_settings(roles, stored)}
             refuse_other_settings(results, _KIND, setup.seed, settings)
             parameters = tuning.stored_parameters(results)
-        builder = builder_for(options.sandbox, options.hidden(setup.path), reporter.notice)
-        programs = make_ready(list(roles.values()), builder)
-        parameters = parameters or _ask_for_parameters(setup, programs)
-        with open_tables(results, programs, options, reporter) as executor:
+        launcher = options.launcher(setup.path, reporter.notice)
+        programs = launcher.build(list(roles.values()))
+        if not parameters:
+            offered = launcher.seating(programs, quiet=True).options_of(programs[0])
+            parameters = choose_parameters(programs[0].name, offered, setup.ranges)
+        with open_tables(results, programs, options, launcher, reporter) as executor:
             if not results.kind:
                 results.begin(_KIND, choose_seed(setup.seed, None), setup.settings)
             results.set_fact(tuning.PARAMETERS, [each._asdict() for each in parameters])
@@ -107,14 +107,6 @@ def run_tuning(setup: TuneSetup, reporter: Reporter = SILENT) -> Tuning:
             best, games = _search(setup, parameters, programs, results, executor, reporter)
         _compare(setup, best, games, results, reporter)
         return Tuning(results)
-
-
-def _ask_for_parameters(setup: TuneSetup, programs: Sequence[Program]) -> list[Parameter]:
-    options, bot = setup.options, programs[0]
-    seating = Seating.of(
-        options.sandbox, programs, options.hidden(setup.path), options.startup_time
-    )
-    return choose_parameters(bot.name, seating.options_of(bot), setup.ranges)
 
 
 def _search(

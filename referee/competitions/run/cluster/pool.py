@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from itertools import islice
@@ -15,8 +15,8 @@ from mexican_train.referee.competitions.run.executor import Executor
 from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.results.jobs import Job, JobResult
-from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.table.seat import BotDidNotStart
+from mexican_train.referee.table.seating import Launcher
 
 _REFRESH_SECONDS = 1.0
 _SECONDS_WITHOUT_WORKERS = 120
@@ -35,7 +35,7 @@ class _ClusterWorker:
 class ClusterPool(Executor):
     """Each game is tied to one worker that has been checked, so that Dask moves none to another.
 
-    `most_games` bounds those in play or queued, and `warn` gets a line when a worker is refused.
+    `most_games` bounds those in play or queued, and `launcher` warns of a worker that is refused.
     """
 
     def __init__(
@@ -43,24 +43,21 @@ class ClusterPool(Executor):
         runner: GameRunner,
         address: str,
         programs: Sequence[Program],
-        sandbox: SandboxSettings | None,
-        hidden: Sequence[str],
+        launcher: Launcher,
         most_games: int | None,
-        warn: Callable[[str], None],
     ) -> None:
         super().__init__(runner)
         self._invitation = worker.Invitation(
             os.urandom(16).hex(),
             os.getcwd(),
             tuple(programs),
-            runner.seating.timeouts.startup,
+            launcher.conditions,
             runner.max_bots,
-            sandbox,
-            tuple(map(os.path.abspath, hidden)),
+            tuple(map(os.path.abspath, launcher.hidden)),
         )
-        self._scheduler = Scheduler(address, warn)
+        self._scheduler = Scheduler(address, launcher.warn)
         self._most_games = most_games
-        self._warn = warn
+        self._warn = launcher.warn
         self._workers: dict[str, _ClusterWorker] = {}
         self._refused: set[str] = set()
         self._to_replay: deque[Job] = deque()

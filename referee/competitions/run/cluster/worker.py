@@ -14,11 +14,11 @@ from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.find import find_again
 from mexican_train.referee.programs.fingerprint import hash_file, in_words
 from mexican_train.referee.programs.program import Program, ProgramKind
-from mexican_train.referee.programs.roster import Entrant, make_ready
+from mexican_train.referee.programs.roster import Entrant
 from mexican_train.referee.programs.settle import Listing
 from mexican_train.referee.results.jobs import Job, JobResult
-from mexican_train.referee.sandbox.settings import SandboxSettings
-from mexican_train.referee.table.seating import Seating, builder_for
+from mexican_train.referee.table.conditions import Conditions
+from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.table.trial import recognised
 
 #: On a worker, the folder that stands for the one in which the event's command was given.
@@ -33,9 +33,8 @@ class Invitation(NamedTuple):
     event: str
     directory: str
     programs: tuple[Program, ...]
-    startup_time: int
+    conditions: Conditions
     max_bots: int | None
-    sandbox: SandboxSettings | None
     hidden: tuple[str, ...]
     #: False once a bot is known to be broken everywhere.
     bots_must_start: bool = True
@@ -102,17 +101,17 @@ def admit(invitation: Invitation) -> str | None:
         return _moved(path, invitation.directory)
 
     try:
-        sandbox = invitation.sandbox
+        sandbox, startup_time = invitation.conditions
         if sandbox is not None:
             sandbox = sandbox._replace(readable=tuple(map(here, sandbox.readable)))
         hidden, caller = list(map(here, invitation.hidden)), here(invitation.directory)
         entrants = [
             _local(each, invitation.directory, bool(sandbox)) for each in invitation.programs
         ]
-        bots = make_ready(entrants, builder_for(sandbox, hidden))
+        launcher = Launcher(Conditions(sandbox, startup_time), hidden, caller=caller)
+        bots = launcher.build(entrants)
         programs = dict(zip(invitation.programs, bots, strict=True))
-        seating = Seating.of(sandbox, bots, hidden, invitation.startup_time, caller=caller)
-        new_runner = functools.partial(GameRunner, seating, invitation.max_bots)
+        new_runner = functools.partial(GameRunner, launcher.seating(bots), invitation.max_bots)
         if invitation.bots_must_start:
             new_runner().check(bots)
     except Error as error:
