@@ -10,7 +10,7 @@ import math
 import random
 from statistics import fmean
 
-from mexican_train.referee.competitions.compare.paired_test import DEFAULT_MARGIN
+from mexican_train.referee.results.records import DEFAULT_MARGIN
 from mexican_train.referee.stats.ratings import ELO_PER_LOGIT
 from mexican_train.referee.stats.sequence import LowerBound
 

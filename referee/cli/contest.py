@@ -26,7 +26,6 @@ from mexican_train.referee.reports.contest import (
 )
 from mexican_train.referee.reports.reporter import TERMINAL
 from mexican_train.referee.reports.terminal import print_json, warn
-from mexican_train.referee.results.beacon import Beacon
 from mexican_train.referee.results.results_file import ResultsFile
 
 
@@ -80,7 +79,7 @@ def commit(setup: TournamentSetup, output: str | None, as_json: bool) -> None:
     """
     digest, output = organise.commit(setup, output, TERMINAL)
     with ResultsFile(setup.path) as results:
-        beacon, left_out = Beacon.of_file(results), results.settings.get("left_out", {})
+        beacon, left_out = results.beacon, results.plan.settings.left_out
     if as_json:
         facts = {"commitment": digest, "file": output, "db": setup.path, "left_out": left_out}
         print_json(facts | {"beacon": beacon and beacon._asdict()})
@@ -148,7 +147,7 @@ def void(path: str, game: int, reason: str, sign: str | None, as_json: bool) -> 
 @_game_argument
 @_ruling_options
 def rerun(path: str, game: int, reason: str, sign: str | None, as_json: bool) -> None:
-    """Rule that a game is played again, on the same deals."""
+    """Rule that a game is played again, on fresh deals once it has been played."""
     _rule(organise.rerun, path, as_json, game=game, reason=reason, sign=sign)
 
 
@@ -157,7 +156,7 @@ def rerun(path: str, game: int, reason: str, sign: str | None, as_json: bool) ->
 @click.argument("name")
 @_ruling_options
 def disqualify(path: str, name: str, reason: str, sign: str | None, as_json: bool) -> None:
-    """Rule a bot out. Its games still count among the others."""
+    """Rule an entrant out, with all its versions. Its games still count among the others."""
     _rule(organise.disqualify, path, as_json, bot=name, reason=reason, sign=sign)
 
 
@@ -166,7 +165,7 @@ def disqualify(path: str, name: str, reason: str, sign: str | None, as_json: boo
 @click.argument("name")
 @_ruling_options
 def reinstate(path: str, name: str, reason: str, sign: str | None, as_json: bool) -> None:
-    """Lift a disqualification, or bring a retired bot back."""
+    """Lift a disqualification, or bring a retired entrant back. It catches up."""
     _rule(organise.reinstate, path, as_json, bot=name, reason=reason, sign=sign)
 
 

@@ -15,7 +15,6 @@ from mexican_train.referee.competitions.run.event import GameAborted
 from mexican_train.referee.reports.reporter import TERMINAL, print_abort
 from mexican_train.referee.reports.standings import print_results
 from mexican_train.referee.reports.terminal import print_json
-from mexican_train.referee.results.beacon import Beacon
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.viewer.exports import DEFAULT_PAGES, Exports
 
@@ -99,7 +98,7 @@ def show_standings(
         seed = None if standings.due else results.seed
         rules = standings.plan.terms.rules.as_dict()
         facts: dict[str, Any] = {"db": results.path, "seed": seed, "rules": rules}
-        beacon = Beacon.of_file(results)
+        beacon = results.beacon
         facts |= standings.pairs_as_dict() | {"upgraded": standings.plan.upgraded}
         facts["sandbox"] = standings.plan.always_confined
         print_json(standings.as_dict() | facts | {"beacon": beacon and beacon._asdict()})

@@ -15,8 +15,8 @@ from mexican_train.referee.competitions.exports import write_export
 from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.reports.standings import game_line
 from mexican_train.referee.reports.terminal import print_json, say
-from mexican_train.referee.results.jobs import JobResult
-from mexican_train.referee.results.results_file import ContestKind, ResultsFile
+from mexican_train.referee.results.records import ContestKind
+from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.viewer.exports import Exports
@@ -26,7 +26,7 @@ _A_NUMBER = click.IntRange(1, 1 << 60)
 
 @click.command("results")
 @click.argument("path", metavar="DB")
-@click.option("--bot", metavar="NAME", help="A tournament's feedback for that bot.")
+@click.option("--bot", metavar="NAME", help="A tournament's feedback for that entrant, or version.")
 @click.option("--list", "as_list", is_flag=True, help="List the games.")
 @click.option("--game", type=_A_NUMBER, metavar="N", help="Print that game's transcript.")
 @click.option("-o", "--output", metavar="FILE", help="Write the transcript of --game to a file.")
@@ -77,9 +77,7 @@ def command(
                 raise InputError(f"--bot is for a tournament; try `{instead}`")
             _give_feedback(results, bot, exports.choices, as_json)
         elif not as_list and results.kind in (ContestKind.COMPARE, ContestKind.TUNE):
-            # These keys are all that release 0.1 gave for a comparison.
-            listed = _listed(results) if as_json and results.kind == ContestKind.COMPARE else None
-            show_verdict(read_verdict(results), as_json, exports, listed)
+            show_verdict(read_verdict(results), as_json, exports)
         elif as_list or (results.kind != ContestKind.TOURNAMENT and not wants_export):
             _list_games(results, as_json)
         else:
@@ -94,7 +92,7 @@ def _give_feedback(results: ResultsFile, bot: str, choices: int | None, as_json:
     standings = Standings.of_file(results)
     feedback = feedback_for(results, standings, bot, choices, TERMINAL)
     if as_json:
-        print_json(feedback.as_dict())
+        print_json(feedback.as_dict(standings))
     else:
         print_feedback(feedback, standings, results.path)
 
@@ -115,13 +113,9 @@ def _pull_out(results: ResultsFile, game: int, ruling: int | None, output: str |
         sys.stdout.buffer.write(text)
 
 
-def _listed(results: ResultsFile) -> dict[str, Any]:
-    return {"games": results.count(), "list": list(map(JobResult.as_dict, results.games()))}
-
-
 def _list_games(results: ResultsFile, as_json: bool) -> None:
     if as_json:
-        print_json(_listed(results))
+        print_json({"games": results.count(), "list": [it.as_dict() for it in results.games()]})
         return
     for game in results.games():
         say(game_line(game.as_dict()))

@@ -1,8 +1,7 @@
 """What `compare` and `tune` share: their options, and showing what they found."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 import click
 
@@ -15,7 +14,8 @@ from mexican_train.referee.reports.comparison import print_comparison
 from mexican_train.referee.reports.reporter import TERMINAL
 from mexican_train.referee.reports.terminal import print_json
 from mexican_train.referee.reports.tuning import print_tuning
-from mexican_train.referee.results.results_file import ContestKind, ResultsFile
+from mexican_train.referee.results.records import ContestKind
+from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.host import Terminated
 from mexican_train.referee.viewer.exports import Exports
 
@@ -57,14 +57,9 @@ def read_verdict(results: ResultsFile) -> Comparison | Tuning:
     return Tuning(results) if results.kind == ContestKind.TUNE else Comparison.of_file(results)
 
 
-def show_verdict(
-    event: Comparison | Tuning,
-    as_json: bool,
-    exports: Exports | None = None,
-    more_json: Mapping[str, Any] | None = None,
-) -> None:
+def show_verdict(event: Comparison | Tuning, as_json: bool, exports: Exports | None = None) -> None:
     if as_json:
-        print_json(event.as_json() | dict(more_json or {}))
+        print_json(event.as_json())
     elif isinstance(event, Tuning):
         print_tuning(event)
     else:

@@ -8,12 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from mexican_train.engine.errors import InputError
+from mexican_train.engine.errors import InputError, NotVerified
 from mexican_train.protocol.transcript import Header, TranscriptError
 from mexican_train.referee.common.findings import Claim, Finding, findings_as_json
 from mexican_train.referee.common.toml_file import load_json
 from mexican_train.referee.competitions.figures.qualifiers import (
-    QUALIFIED,
     changed_since_qualifying,
     qualifier_problems,
 )
@@ -32,7 +31,8 @@ from mexican_train.referee.programs.entries import Entry, read_entry
 from mexican_train.referee.programs.fingerprint import setup_settings
 from mexican_train.referee.programs.program import recorded_fingerprint
 from mexican_train.referee.results import commitment
-from mexican_train.referee.results.beacon import Beacon, dealing_seed, normal_value
+from mexican_train.referee.results import earlier as earlier_releases
+from mexican_train.referee.results.beacon import Beacon, normal_value
 from mexican_train.referee.results.jobs import (
     JobResult,
     deal_seed,
@@ -40,12 +40,12 @@ from mexican_train.referee.results.jobs import (
     scheduled_name,
     stand_in_name,
 )
-from mexican_train.referee.results.plan import TournamentPlan, sandbox_of
-from mexican_train.referee.results.results_file import ContestKind, ResultsFile
-from mexican_train.referee.results.rulings import RulingKind
+from mexican_train.referee.results.plan import TournamentPlan
+from mexican_train.referee.results.records import ContestKind, Disqualify
+from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.results.schedule import Lineup
-from mexican_train.referee.results.settings import Terms, differences
-from mexican_train.referee.results.statement import EVENT_NAMESPACE, FACT, Signed
+from mexican_train.referee.results.settings import differences
+from mexican_train.referee.results.statement import EVENT_NAMESPACE, Signed
 from mexican_train.referee.signing.games import stored_game_signer
 from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.signing.sshsig import BadSignature
@@ -71,6 +71,8 @@ class Audit(NamedTuple):
     findings: Sequence[Finding] = ()
     #: Whether the file says that every game was confined. None if there is a problem.
     sandbox: bool | None = None
+    #: The games that count and that no commitment covers, as they were added or redealt later.
+    uncovered: Sequence[int] = ()
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -80,6 +82,7 @@ class Audit(NamedTuple):
             "signature": self.signed and self.signed._asdict(),
             "beacon": self.beacon and self.beacon._asdict(),
             "sandbox": self.sandbox,
+            "uncovered_games": list(self.uncovered),
             "entries": [entry._asdict() for entry in self.entries],
             **findings_as_json(self.findings),
             **(self.standings.as_dict() if self.standings else {}),
@@ -102,7 +105,11 @@ def verify_tournament(
     expected = None if published is None else _read_commitment(published)
     value = None if beacon_value is None else normal_value(beacon_value)
     handed_in = {folder: read_entry(folder) for folder in entries}
-    with ResultsFile(path, unchecked=True) as results:
+    try:
+        results = ResultsFile(path, unchecked=True)
+    except NotVerified as error:
+        return Audit([str(error)], 0, expected is not None)
+    with results:
         signed, problems = _check_signature(results, signers)
         audit = Audit(problems, results.count(), expected is not None, signed=signed)
         only_signature = expected is None and value is None and not (handed_in or earlier)
@@ -141,57 +148,56 @@ def _audit_tournament(
     handed_in: dict[str, Entry],
     reporter: Reporter,
 ) -> Audit:
-    plan, beacon, problems = (
-        TournamentPlan.of_file(results),
-        Beacon.of_file(results),
-        audit.problems,
-    )
+    plan, beacon, problems = results.plan, results.beacon, audit.problems
+    late = [name for name in plan.bots if name not in plan.settings.bots]
     if expected is not None:
         problems += _commitment_problems(results, expected)
     problems += _beacon_problems(beacon, value)
     entries = []
     for folder, entry in handed_in.items():
-        names = [name for name, bot in plan.bots.items() if _has_the_files(bot, entry)]
+        names = [
+            name for name, bot in plan.bots.items() if earlier_releases.has_the_files(bot, entry)
+        ]
         for name in names:
-            [sha256] = plan.bots[name]["sha256"]
-            is_late = name not in results.settings["bots"]
-            entries.append(FoundEntry(folder, name, sha256, is_late, name in plan.disqualified))
+            [sha256] = plan.bots[name].sha256
+            entries.append(
+                FoundEntry(folder, name, sha256, name in late, name in plan.disqualified)
+            )
         if not names:
             problems.append(f"no bot in the tournament has the files of {folder}")
-    if (seed := dealing_seed(results)) is not None:
+    if (seed := commitment.dealing_seed(results)) is not None:
         with reporter.progress(0, results.count()) as advance:
             found = _game_problems(results, plan, seed, audit.signed, advance)
             problems += itertools.islice(found, MOST_PROBLEMS)
     standings = None if problems else Standings.of_file(results)
     if standings is not None:
         problems += _standings_problems(results, standings)
+    counting = results.counting_games() if standings else ()
+    uncovered = [it.id for it in counting if it.id > plan.settings.games or plan.seed_of(it.id)]
     findings = [
         Finding(Claim.RULES, True, "Every game follows the rules, and the standings follow."),
-        *deal_findings(expected is not None, beacon, value is not None),
+        *deal_findings(expected is not None, beacon, value is not None, late, uncovered),
         *entry_findings(entries, expected is not None),
         sandbox_finding(sandbox_in_words(plan)),
     ]
-    audit = audit._replace(sandbox=plan.always_confined)
+    audit = audit._replace(sandbox=plan.always_confined, uncovered=uncovered)
     return audit._replace(standings=standings, beacon=beacon, entries=entries, findings=findings)
 
 
 def _audit_qualifiers(
     audit: Audit, results: ResultsFile, earlier: str | None, reporter: Reporter
 ) -> Audit:
-    settings, changed = results.settings, None
-    try:
-        if earlier is not None:
-            found = verify_tournament(earlier, reporter=reporter).problems
-            problems = [f"in {earlier}, {problem}" for problem in found]
-            problems = problems or list(qualifier_problems(settings, earlier))
-            audit.problems.extend(problems)
-            changed = None if problems else changed_since_qualifying(settings, earlier)
-        if QUALIFIED not in settings or audit.standings is None:
-            return audit
-        late = [name for name in audit.standings.plan.bots if name not in settings["bots"]]
-        finding = qualifier_finding(int(settings[QUALIFIED]["top"]), earlier, changed or [], late)
-    except (AttributeError, LookupError, TypeError, ValueError):
-        raise results.damaged("its record of the earlier event cannot be read") from None
+    settings, changed = results.plan.settings, []
+    if earlier is not None:
+        found = verify_tournament(earlier, reporter=reporter).problems
+        problems = [f"in {earlier}, {problem}" for problem in found]
+        problems = problems or list(qualifier_problems(settings, earlier))
+        audit.problems.extend(problems)
+        changed = [] if problems else changed_since_qualifying(settings, earlier)
+    if settings.qualified is None or audit.standings is None:
+        return audit
+    late = [name for name in results.plan.bots if name not in settings.bots]
+    finding = qualifier_finding(settings.qualified.top, earlier, changed, late)
     return audit._replace(findings=[*audit.findings, finding])
 
 
@@ -205,10 +211,10 @@ def _audit_other_event(audit: Audit, results: ResultsFile, reporter: Reporter) -
             if len(audit.problems) >= MOST_PROBLEMS:
                 break
             advance()
-    if results.fact("outcome") is None:
+    if not results.is_concluded:
         audit.problems.append("it has not been concluded; run it again to finish it")
     doubt = f"That the outcome follows from the games. It is what `{results.kind}` stored."
-    is_confined = sandbox_of(results) is not None
+    is_confined = results.conditions().sandbox is not None
     return audit._replace(
         sandbox=is_confined,
         findings=[
@@ -229,12 +235,6 @@ def _beacon_problems(beacon: Beacon | None, value: str | None) -> Iterator[str]:
         yield f"the deals follow from the beacon value {beacon.value}, and not from {value}"
 
 
-def _has_the_files(bot: dict[str, Any], entry: Entry) -> bool:
-    is_older = "fingerprint" not in bot
-    hashes = [entry.first_sha256()] if is_older else [entry.sha256, entry.sha256_with_outputs()]
-    return any(bot["sha256"] == [each] for each in hashes)
-
-
 def _read_commitment(given: str) -> str | dict[str, Any]:
     """A commitment's hash, or the document in the file of that name."""
     if re.fullmatch(r"[0-9a-fA-F]{64}", given.strip()):
@@ -250,7 +250,7 @@ def _read_commitment(given: str) -> str | dict[str, Any]:
 
 
 def _commitment_problems(results: ResultsFile, published: str | dict[str, Any]) -> Iterator[str]:
-    if not commitment.is_committed(results):
+    if not results.is_committed:
         yield "no commitment was made for this tournament"
         return
     if not commitment.has_whole_salt(results):
@@ -277,7 +277,7 @@ def _game_problems(
     for number, ruling in enumerate(plan.rulings, 1):
         if ruling.set_aside():
             earlier = list(results.games(replaced_by=number))
-            if [game.id for game in earlier] != list(ruling.set_aside()):
+            if [game.id for game in earlier] != ruling.set_aside():
                 yield f"the game that ruling {number} set aside is missing"
             for game in earlier:
                 set_aside.setdefault(game.id, []).append((number, game))
@@ -303,10 +303,11 @@ def _game_problems(
             yield f"game {id} is missing"
         for replaced_by, game in versions:
             replay = _replayed(results, game, replaced_by, signed)
+            own_seed = plan.seed_of(id, replaced_by) or seed
             problem = (
                 replay
                 if isinstance(replay, str)
-                else _game_problem(plan, lineup, plan.seed_of(id, seed), game, replay, replaced_by)
+                else _game_problem(plan, lineup, own_seed, game, replay, replaced_by)
             )
             if problem is not None:
                 yield f"game {id}: {problem}"
@@ -315,7 +316,7 @@ def _game_problems(
 
 
 def _standings_problems(results: ResultsFile, standings: Standings) -> Iterator[str]:
-    announced = results.fact("outcome")
+    announced = results.facts.outcome
     if announced is None:
         yield "the tournament has not been concluded; run it again to finish it"
         return
@@ -357,7 +358,7 @@ def _replayed(
         signed_by = stored_game_signer(text)
     if signed is not None and signed_by != signed.key:
         return "it is not signed with the file's key"
-    if signed_by is not None and results.fact(FACT) is None:
+    if signed_by is not None and not results.claims_signature():
         return "it is signed, and the file's own signature has been removed"
     return replay
 
@@ -371,11 +372,12 @@ def _game_problem(
     replaced_by: int,
 ) -> str | None:
     # A reinstatement has a stand-in's games played again, unless a bot of theirs has retired.
-    stays = replaced_by or any(set(each.retired).intersection(lineup) for each in plan.changes)
-    once_out = [each.bot for each in plan.rulings if each.kind == RulingKind.DISQUALIFY]
     for name, seated in zip(lineup, game.names, strict=False):
-        if seated == stand_in_name(name) and name not in (once_out if stays else plan.disqualified):
-            return f"a stand-in played for {name}, which no ruling has disqualified"
+        if seated == stand_in_name(name) and name not in plan.disqualified:
+            stays = replaced_by or any(set(it.retired).intersection(lineup) for it in plan.changes)
+            was_out = (isinstance(it, Disqualify) and name in it.versions for it in plan.rulings)
+            if not (stays and any(was_out)):
+                return f"a stand-in played for {name}, which no ruling has disqualified"
     if problem := _header_problem(replay.header, plan, lineup, deal_seed(seed, game.id)):
         return problem
     if plan.terms.fresh and any(replay.kept):
@@ -394,17 +396,16 @@ def _header_problem(header: Header, plan: TournamentPlan, lineup: Lineup, seed: 
         return "its deals are not those of the tournament's seed"
     if tuple(scheduled_name(player.name) for player in header.players) != lineup:
         return f"the schedule seats {', '.join(lineup)}"
-    terms = plan.terms
-    if Terms(header.rules, header.clock, header.on_fault, header.margin, terms.fresh) != terms:
+    if not plan.terms.are_those_of(header):
         return "it was played under other rules, another clock or another fault policy"
     for seat, (player, name) in enumerate(zip(header.players, lineup, strict=True)):
         if player.name != name:
             if player.name != stand_in_name(name):
                 return f"the schedule seats {', '.join(lineup)}"
-        elif plan.bots[name].get("fingerprint") not in (None, recorded_fingerprint(header, seat)):
+        elif plan.bots[name].fingerprint not in (None, recorded_fingerprint(header, seat)):
             return f"another program played as {name}"
-        if player.name in plan.active():
-            due, found = plan.bots[player.name], setup_settings(player)
+        if player.name == name and name not in plan.disqualified:
+            due, found = plan.bots[name].as_dict(), setup_settings(player)
             if any(due.get(key) != found.get(key) for key in ("options", "options_if_offered")):
                 return f"{player.name} was given other options"
             if any(due.get(key) != found.get(key) for key in ("clock", "untimed")):

@@ -20,7 +20,7 @@ Start = str | bytes | tuple[str, ...]
 _COLUMNS = (
     *("name", "place", "games", "rating", "rating_low", "rating_high"),
     *("mean_total", "mean_total_low", "mean_total_high"),
-    *("win_rate", "faults", "forfeits", "thinking_ms"),
+    *("win_rate", "faults", "forfeits", "thinking_ms", "entrant", "state"),
 )
 
 #: How each kind of export begins, so that we know what we may replace.
@@ -39,6 +39,7 @@ def as_csv(standings: Standings) -> bytes:
             *(row.place, row.games, row.rating, *(row.interval or (None, None))),
             *(row.mean_total, *(row.mean_total_interval or (None, None))),
             *(row.win_rate, row.faults, row.forfeits, row.thinking_ms),
+            *(standings.plan.entrant_of(row.name), standings.plan.state_of(row.name)),
         ]
         for row in standings.rows
     ]

@@ -1,6 +1,7 @@
 """What `contest verify` has proved of a results file in which it found nothing wrong."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mexican_train.referee.common.findings import Claim, Finding
@@ -40,7 +41,7 @@ def sandbox_in_words(plan: TournamentPlan) -> str:
     switches = [(each.date, each.sandbox) for each in plan.changes if each.sandbox]
     words = ("on" if plan.sandboxes[0] else "off") + " at first" * bool(switches)
     for date, switch in switches:
-        state, games = "on" if switch["limits"] else "off", counted(switch["after_games"], "game")
+        state, games = "on" if switch.limits else "off", counted(switch.after_games, "game")
         words += f"; {state} from {date}, after {games}"
     risk = " Without it, a bot could read the seed, the other bots and the organiser's files."
     return f"{words}." + risk * (not plan.always_confined)
@@ -52,13 +53,32 @@ def sandbox_finding(words: str) -> Finding:
     return Finding(Claim.SANDBOX, False, text)
 
 
+def _in_runs(ids: Sequence[int]) -> str:
+    """As in "games 2, 7 to 12"."""
+    groups = itertools.groupby(enumerate(ids), lambda each: each[1] - each[0])
+    runs = [[id for _, id in group] for _, group in groups]
+    words = [f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs]
+    return f"game{'s' * (len(ids) > 1)} {', '.join(words)}"
+
+
 def deal_findings(
-    has_commitment: bool, beacon: Beacon | None, has_value: bool
+    has_commitment: bool,
+    beacon: Beacon | None,
+    has_value: bool,
+    late: Sequence[str],
+    uncovered: Sequence[int],
 ) -> Iterator[Finding]:
-    """`has_value` is whether the reader gave the beacon's value too."""
+    """`has_value` is whether the reader gave the beacon's value too. `late` are the entries, and
+    `uncovered` the games, that came or were dealt after the start."""
+    later = f"Scheduled or dealt after the start: {_in_runs(uncovered)}."
     if has_commitment:
         text = "The seed, rules, schedule and entries are those of the commitment."
+        if late or uncovered:
+            text = "It began with the seed, rules, schedule and entries of the commitment."
         yield Finding(Claim.COMMITMENT, True, text)
+        if late:
+            text = f"That these were fixed before play: {', '.join(late)}. A ruling admitted each."
+            yield Finding(Claim.ENTRY, False, f"{text} The commitment does not have them.")
     else:
         text = (
             "No commitment was given, so the seed, rules and entries are taken on trust. "
@@ -67,9 +87,15 @@ def deal_findings(
         yield Finding(Claim.COMMITMENT, False, text, ("COMMITMENT",))
     doubt = "That the organiser did not try seeds to pick the deals."
     if beacon is None:
-        yield Finding(Claim.DEALS_UNPICKED, False, f"{doubt} There was no beacon.")
+        text = f"{doubt} There was no beacon." + f" {later}" * bool(has_commitment and uncovered)
+        yield Finding(Claim.DEALS_UNPICKED, False, text)
         return
-    yield Finding(Claim.BEACON, True, "The deals follow from the seed and the beacon's value.")
+    which = "The deals of the first schedule, unless redealt," if uncovered else "The deals"
+    yield Finding(Claim.BEACON, True, f"{which} follow from the seed and the beacon's value.")
+    if uncovered:
+        text = f"{doubt} {later} The commitment and the beacon do not cover that."
+        yield Finding(Claim.DEALS_UNPICKED, False, text)
+        return
     if has_commitment and has_value:
         text = (
             "The value is the one that you gave. If you had the commitment before that value "

@@ -101,7 +101,7 @@ def find_entrants(
     names, old_names = told_apart(namings), numbered(first)
     named = [each.program._replace(name=name) for each, name in zip(found, names, strict=True)]
     shared = [naming.name for naming in namings]
-    programs = set_up(named, [shared, old_names, first], options, clocks)
+    programs = set_up(named, [shared], options, clocks)
     for seat, program in enumerate(programs):
         try:
             programs[seat] = with_option_files(program, [directory, os.getcwd()])

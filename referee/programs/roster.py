@@ -29,7 +29,7 @@ class Entrant(NamedTuple):
     #: An entry's cannot be started: `ready` gives the one that can.
     program: Program
     entry: "Entry | None" = None
-    #: The name that release 0.1 gave it, which options and stored events may still use.
+    #: The name that release 0.1 gave it, under which a stored competition may have it.
     old_name: str = ""
     #: Whether the user gave it its name.
     is_named: bool = False

@@ -10,7 +10,6 @@ from mexican_train.referee.reports.findings import print_findings
 from mexican_train.referee.reports.progress import duration
 from mexican_train.referee.reports.standings import (
     describe_ruling,
-    other_versions,
     print_beacon,
     print_standings,
 )
@@ -68,8 +67,6 @@ def print_ruling(before: Standings, after: Standings) -> None:
     """The last ruling, and what it did to the places."""
     rulings = after.plan.rulings
     say(f"Ruling {len(rulings)}: {describe_ruling(rulings[-1])}")
-    for line in other_versions(rulings[-1].bot, after):
-        say(line)
     was = {row.name: row.place for row in before.rows}
     now = {row.name: row.place for row in after.rows}
     moved = [name for name in was | now if was.get(name) != now.get(name)]

@@ -1,7 +1,6 @@
 """An entrant's feedback in words, which `results --bot` and the entrant's page share."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from mexican_train.engine.tiles import MEXICAN, Move
 from mexican_train.referee.common.plural import counted
@@ -19,10 +18,11 @@ from mexican_train.referee.reports.standings import (
     describe_ruling,
     game_line,
     heading,
-    other_versions,
     print_table,
+    ruled_entrant,
 )
 from mexican_train.referee.reports.terminal import say
+from mexican_train.referee.results.records import CheckSummary
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.workbench.coach import Mark
@@ -41,12 +41,16 @@ def standing_lines(feedback: Feedback, standings: Standings) -> list[str]:
         lines.append("It has played no game that counts.")
     if feedback.name in standings.plan.retired:
         lines.append("It has retired, and its games still count.")
-    lines += other_versions(feedback.name, standings)
-    if cause := standings.plan.left_out.get(feedback.name):
+    plan, entrant = standings.plan, feedback.entrant
+    if others := [plan.label(each) for each in entrant.versions if each != feedback.name]:
+        lines.append(f"Its other versions have rows of their own: {', '.join(others)}.")
+    if entrant.same_files_as:
+        lines.append(f"The same files were handed in by {', '.join(entrant.same_files_as)}.")
+    if cause := plan.left_out.get(entrant.name):
         lines.append(f"It is left out. {cause}")
     lines += [_gap_in_words(gap, feedback.name) for gap in feedback.gaps]
     for number, ruling in enumerate(standings.plan.rulings, 1):
-        if ruling.bot == feedback.name:
+        if ruled_entrant(ruling, plan) == entrant.name:
             lines.append(f"Ruling {number}: {describe_ruling(ruling)}")
     return lines
 
@@ -58,22 +62,19 @@ def _gap_in_words(gap: Gap, name: str) -> str:
     return f"{other} is {gap.lead:z.0f} in rating ({low:.0f} to {high:.0f}): the games {verdict}."
 
 
-def check_in_words(check: Mapping[str, Any] | None) -> tuple[str, list[str]]:
+def check_in_words(check: CheckSummary | None) -> tuple[str, list[str]]:
     """The result of an entry's latest check, and the lines that explain it."""
     if check is None:
         return "No check is on record.", []
-    try:
-        lines = (check["error"] or "").splitlines()
-        for each in check["checks"]:
-            if failure := each["failure"]:
-                lines.append(f"{each['name']}: it {failure['reason']}.")
-                lines += [f"  {line}" for line in failure["exchange"]]
-                lines += [f"  | {line}" for line in failure["stderr"]]
-                lines.append(f"  Likely fix: {failure['fix']}")
-            lines += [f"{each['name']}: {advice}" for advice in each["advice"]]
-        return f"It {'passed' if check['passed'] else 'failed'} its check ({check['date']}).", lines
-    except (AttributeError, LookupError, TypeError):
-        return "The record of its check cannot be read.", []
+    lines = (check.error or "").splitlines()
+    for each in check.checks:
+        if failure := each.failure:
+            lines.append(f"{each.name}: it {failure.reason}.")
+            lines += [f"  {line}" for line in failure.exchange]
+            lines += [f"  | {line}" for line in failure.stderr]
+            lines.append(f"  Likely fix: {failure.fix}")
+        lines += [f"{each.name}: {advice}" for advice in each.advice]
+    return f"It {'passed' if check.passed else 'failed'} its check ({check.date}).", lines
 
 
 def faults_in_words(games: Sequence[OwnGame]) -> str:
@@ -156,7 +157,7 @@ def print_feedback(feedback: Feedback, standings: Standings, path: str) -> None:
         print_table(HEADINGS, [cells(feedback.standing)], left=[1])
         for note in NOTES:
             say(note)
-    verdict, lines = check_in_words(feedback.record.check)
+    verdict, lines = check_in_words(feedback.record.summary())
     section("Check", verdict, *lines)
     section("Faults", faults_in_words(feedback.games))
     shown: dict[tuple[str, ...], int] = {}

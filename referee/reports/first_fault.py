@@ -7,7 +7,6 @@ from mexican_train.protocol.transcript import Header
 from mexican_train.referee.common.seat_names import seat_word
 from mexican_train.referee.reports.score_sheet import fault_report
 from mexican_train.referee.reports.terminal import say
-from mexican_train.referee.results.conditions import event_tags, recorded_folders
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.shell import command_line, path_word, quoted
 from mexican_train.referee.table.conditions import Conditions
@@ -31,9 +30,9 @@ def print_first_fault(results: ResultsFile, name: str, game: int) -> None:
 
 def repeat_command(results: ResultsFile, game: int, header: Header, seat: int) -> str:
     """`replay --bot` takes the bot's options and clock from the game itself."""
-    directory, readable = recorded_folders(results)
+    directory, *readable = results.folders()
     bot = header.players[seat].bot
-    conditions = Conditions.of_tags({**event_tags(results), **header.tags})
+    conditions = Conditions.of_tags({**results.conditions().tags(), **header.tags})
     if conditions.sandbox is not None:
         conditions = conditions._replace(sandbox=conditions.sandbox._replace(readable=(*readable,)))
     if header.tags.get(f"program-{seat}") == f"built-in {bot}":

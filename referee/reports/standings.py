@@ -10,10 +10,17 @@ from mexican_train.referee.competitions.findings import sandbox_in_words
 from mexican_train.referee.reports.first_fault import print_first_fault
 from mexican_train.referee.reports.terminal import say, width_of
 from mexican_train.referee.results.beacon import Beacon
-from mexican_train.referee.results.league import Change
 from mexican_train.referee.results.plan import TournamentPlan
+from mexican_train.referee.results.records import (
+    Add,
+    AnyRuling,
+    Change,
+    Disqualify,
+    Reinstate,
+    Rerun,
+    Void,
+)
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.results.rulings import Ruling, RulingKind
 from mexican_train.referee.system.shell import command_line, path_word
 
 HEADINGS = (
@@ -35,23 +42,35 @@ NOTES = (
 )
 GAP_HEADINGS = ("Neighbours", "Lead", "95% interval", "Told apart")
 GAP_NOTE = "Where the interval for a lead includes 0, the order of the two may be luck."
-_RULINGS = {
-    RulingKind.VOID: "game {game} is void",
-    RulingKind.RERUN: "game {game} is played again",
-    RulingKind.DISQUALIFY: "{bot} is disqualified",
-    RulingKind.ADD: "{bot} enters late, for {games} games",
-    RulingKind.REINSTATE: "{bot} is reinstated",
-}
 _FAULTS_SHOWN = 3
 _GAPS_SHOWN = 20
 
 
-def describe_ruling(ruling: Ruling) -> str:
-    return f"{_RULINGS[ruling.kind].format_map(ruling.as_dict())} ({ruling.date}): {ruling.reason}"
+def describe_ruling(ruling: AnyRuling) -> str:
+    match ruling:
+        case Void(game):
+            words = f"game {game} is void"
+        case Rerun(game, _, seed):
+            words = f"game {game} is played again" + " on fresh deals" * bool(seed)
+        case Disqualify(bot, versions):
+            words = f"{bot} is disqualified" + f" as {', '.join(versions)}" * (versions != [bot])
+        case Add(bot, games):
+            words = f"{bot} enters late, for {games} games"
+        case Reinstate(bot, _, _, games):
+            words = f"{bot} is reinstated" + f", with {counted(games, 'game')} to catch up" * bool(
+                games
+            )
+    return f"{words} ({ruling.date}): {ruling.reason}"
 
 
-def roster_lines(plan: TournamentPlan) -> list[str]:
+def ruled_entrant(ruling: AnyRuling, plan: TournamentPlan) -> str:
+    """Empty for a ruling on a game."""
+    return "" if isinstance(ruling, Void | Rerun) else plan.entrant_of(ruling.bot)
+
+
+def roster_lines(standings: Standings) -> list[str]:
     """The sandbox, how a league has grown, and who has retired, was upgraded or is left out."""
+    plan = standings.plan
     lines = [f"Sandbox: {sandbox_in_words(plan)}"]
     lines += [
         f"Change {n} ({each.date}): {_in_clauses(each)}." for n, each in enumerate(plan.changes, 1)
@@ -60,6 +79,8 @@ def roster_lines(plan: TournamentPlan) -> list[str]:
         lines.append(f"Retired, with their games still counted: {', '.join(plan.retired)}.")
     for name in plan.upgraded:
         lines.append(f"An upgrade changed {name} in mid-event; its row counts both editions.")
+    groups = {frozenset([it.name, *it.same_files_as]): None for it in standings.entrants.values()}
+    lines += [f"The same files: {', '.join(sorted(each))}." for each in groups if len(each) > 1]
     return lines + [f"Left out: {name}. {cause}" for name, cause in plan.left_out.items()]
 
 
@@ -67,13 +88,14 @@ def _in_clauses(change: Change) -> str:
     clauses = [f"{name} retires" for name in change.retired]
     if change.dropped:
         clauses.append(f"unplayed games are dropped ({len(change.dropped)})")
+    clauses += [f"{name} plays again" for name in change.restored]
     for name in change.joined:
         version = f" as a new version of {change.follows[name]}" if name in change.follows else ""
         clauses.append(f"{name} joins{version}")
     if change.games:
         clauses.append(f"--games rises by {change.games}")
     if change.sandbox:
-        clauses.append(f"the sandbox goes {'on' if change.sandbox['limits'] else 'off'}")
+        clauses.append(f"the sandbox goes {'on' if change.sandbox.limits else 'off'}")
     if change.left_out:
         clauses.append(f"it goes on without {', '.join(change.left_out)}")
     return "; ".join(clauses) or "no entry is left out any more"
@@ -83,7 +105,7 @@ def heading(standings: Standings) -> str:
     plan = standings.plan
     games = counted(standings.games, "game")
     due = f" ({standings.due} more to play)" if standings.due else ""
-    format = plan.format.replace("-", " ").capitalize()
+    format = plan.settings.format.replace("-", " ").capitalize()
     return (
         f"{format} of {len(plan.bots)} bots at tables of {plan.terms.rules.players}: {games}{due}"
     )
@@ -130,9 +152,9 @@ def print_results(results: ResultsFile, standings: Standings) -> None:
     _print_first_faults(results, standings)
     say()
     if not standings.due:
-        has_more = any(change.seed is not None for change in standings.plan.changes)
+        has_more = standings.plan.has_other_seeds
         say(f"Seed:     {results.seed}" + " (games added later have other seeds)" * has_more)
-    print_beacon(Beacon.of_file(results))
+    print_beacon(results.beacon)
     say(f"Results:  {results.path}")
     if game := next(results.games(), None):
         taking = command_line("results", path_word(results.path), "--game", game.id)
@@ -153,7 +175,7 @@ def print_standings(standings: Standings) -> None:
     for note in NOTES:
         say(note)
     print_gaps(standings.gaps)
-    for line in roster_lines(standings.plan):
+    for line in roster_lines(standings):
         say(line)
     for number, ruling in enumerate(standings.plan.rulings, 1):
         say(f"Ruling {number}: {describe_ruling(ruling)}")
@@ -197,9 +219,3 @@ def game_line(game: dict[str, Any]) -> str:
 def _in_words(player: dict[str, Any]) -> str:
     remark = " (forfeit)" if player["forfeited"] else " (fault)" if player["faults"] else ""
     return f"{player['name']} {player['total']}{remark}"
-
-
-def other_versions(name: str, standings: Standings) -> list[str]:
-    plan = standings.plan
-    others = [row for row in plan.versions(plan.first_version(name)) if row != name]
-    return [f"Its other versions have rows of their own: {', '.join(others)}."] if others else []

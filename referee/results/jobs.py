@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mexican_train.engine.rules import Rules
-from mexican_train.engine.view import Clock
 from mexican_train.protocol.match import Match
-from mexican_train.protocol.transcript import FaultPolicy, numbered_lines, read_header
+from mexican_train.protocol.transcript import numbered_lines, read_header
+from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.programs.program import Program
 
 if TYPE_CHECKING:
@@ -33,13 +32,15 @@ class Job(NamedTuple):
     id: int
     #: By seat.
     programs: tuple[Program, ...]
-    rules: Rules
+    terms: Terms
     seed: str
-    clock: Clock
-    on_fault: FaultPolicy
-    margin: int
-    #: Whether the game has new processes, which end with it.
-    fresh: bool
+
+    @classmethod
+    def of(
+        cls, terms: Terms, id: int, programs: tuple[Program, ...], seed: str, deal: int
+    ) -> "Job":
+        """The game on that `deal` of a competition with that `seed`."""
+        return cls(id, programs, terms, deal_seed(seed, deal))
 
 
 class JobResult(NamedTuple):

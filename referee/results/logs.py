@@ -10,7 +10,6 @@ from mexican_train.referee.common.plural import counted
 from mexican_train.referee.common.seat_names import find_bot_or_seat
 from mexican_train.referee.replay.several import Unreadable
 from mexican_train.referee.replay.verdict import Verdict
-from mexican_train.referee.results.rulings import RulingKind
 from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.transcripts.replay import read_log
 from mexican_train.referee.workbench.suite import Case, is_suite, read_suite
@@ -115,13 +114,13 @@ def games_of(path: str, game: int | None = None, seat: str | None = None) -> Ite
     from mexican_train.referee.results.results_file import ResultsFile
 
     with ResultsFile(path) as results:
-        last_rulings = {ruling.get("game"): ruling.get("ruling") for ruling in results.rulings()}
+        void = results.plan.void if results.rulings else ()
         for id in seats_by_game(results, seat) if game is None else [game]:
             if (data := results.transcript(id)) is None:
                 listing = f"`{_listing(path)}` shows its {counted(results.count(), 'game')}"
                 raise InputError(f"{path} has no game {id}; {listing}")
-            text, is_void = data.decode("utf-8", "replace"), last_rulings.get(id) == RulingKind.VOID
-            yield LoggedGame(path, text, id, is_void, results.require_signer)
+            text = data.decode("utf-8", "replace")
+            yield LoggedGame(path, text, id, id in void, results.require_signer)
 
 
 def _listing(path: str) -> str:
@@ -143,7 +142,7 @@ def versions_of(path: str, game: int) -> Iterator[str]:
     from mexican_train.referee.results.results_file import ResultsFile
 
     with ResultsFile(path) as results:
-        for ruling in range(len(results.rulings()) + 1):
+        for ruling in range(len(results.rulings) + 1):
             if (data := results.transcript(game, ruling)) is not None:
                 yield data.decode("utf-8", "replace")
 

@@ -1,29 +1,63 @@
-"""A tournament after its rulings and its growth: who is in it, and which games count."""
+"""A tournament after its rulings and its growth: its entrants, and which games count.
+
+An entrant has versions, and a version has games. A version is one program with its options and
+clock. It has a row in the standings under its own name, and the first has its entrant's name.
+"""
 
 import itertools
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from enum import StrEnum
-from typing import Any
+from typing import NamedTuple
 
-from mexican_train.engine.errors import InputError
-from mexican_train.referee.results.league import Change, changes_of
-from mexican_train.referee.results.results_file import ContestKind, ResultsFile
-from mexican_train.referee.results.rulings import Ruling, RulingKind
+from mexican_train.referee.common.seat_names import find_bot
+from mexican_train.referee.programs.program import MAX_NAME
+from mexican_train.referee.results.records import (
+    Add,
+    AnyRuling,
+    Change,
+    Disqualify,
+    EntryRecord,
+    Facts,
+    Reinstate,
+    Rerun,
+    TournamentFormat,
+    TournamentSettings,
+    Void,
+)
 from mexican_train.referee.results.schedule import Block, Lineup
-from mexican_train.referee.results.settings import Terms
-from mexican_train.referee.sandbox.settings import SandboxSettings
 
 # Catching up gives the others games too, so without a limit each newcomer would need more.
 _MOST_SHARES = 2
 
-# A fact and not a setting, since a commitment publishes the settings, and names no file.
-PROGRAMS_FACT = "programs"
+
+class State(StrEnum):
+    PLAYING = "playing"
+    RETIRED = "retired"
+    #: Its latest hand-in cannot play.
+    BROKEN = "broken"
+    DISQUALIFIED = "disqualified"
 
 
-class TournamentFormat(StrEnum):
-    ROUND_ROBIN = "round-robin"
-    GAUNTLET = "gauntlet"
+class Entrant(NamedTuple):
+    name: str
+    author: str
+    state: State
+    #: The version that plays, or played last. None if no hand-in of its has been able to.
+    current: str | None
+    #: Oldest first.
+    versions: list[str]
+    #: The other entrants that have handed in the same files, with the same options and clock.
+    same_files_as: list[str]
+
+
+class _Dealt(NamedTuple):
+    """Games that have a seed of their own."""
+
+    ids: Container[int]
+    seed: str
+    #: How many rulings had been made by then.
+    rulings: int
 
 
 def first_block(
@@ -36,38 +70,47 @@ def first_block(
 
 
 class TournamentPlan:
+    """Raises ValueError for a history that no organiser could have made."""
+
     def __init__(
         self,
-        settings: Mapping[str, Any],
-        rulings: Sequence[Ruling] = (),
-        changes: Sequence[Change] = (),
+        settings: TournamentSettings,
+        rulings: Sequence[AnyRuling] = (),
+        facts: Facts | None = None,
     ) -> None:
-        self.terms = Terms.of_settings(settings)
-        self.format = TournamentFormat(settings["format"])
-        #: Each bot's settings by its name, late entries last.
-        self.bots: dict[str, Any] = {name: settings["bots"][name] for name in settings["order"]}
-        self.blocks = [
-            first_block(list(self.bots), self.format, self.terms.rules.players, settings["games"])
-        ]
+        if sorted(settings.order) != sorted(settings.bots):
+            raise ValueError("its order is not that of its bots")
+        self.settings, self.terms = settings, settings.terms()
+        self._facts = facts = facts or Facts()
+        #: Each version's settings by its name, in the order in which they joined.
+        self.bots = {name: settings.bots[name] for name in settings.order}
+        self.blocks: list[Block] = []
+        #: The highest id of a game.
+        self.scheduled = 0
+        self._schedule(
+            first_block(settings.order, settings.format, settings.players, settings.games)
+        )
         self._regular = self.blocks.copy()
-        #: In a gauntlet, the bot that plays every new game.
+        #: In a gauntlet, the version that plays every new game.
         self.fixed = self.blocks[0].fixed
         self.void: set[int] = set()
         #: The games that were unplayed when one of their bots retired.
         self.dropped: set[int] = set()
-        self.disqualified: list[str] = []
-        self.retired: list[str] = []
-        #: The cause for each entry that the event goes on without.
-        self.left_out = {name: str(cause) for name, cause in settings.get("left_out", {}).items()}
-        #: The built-ins that an upgrade changed in mid-event.
-        self.upgraded: list[str] = []
+        #: These two are sets of versions that keep their order.
+        self.disqualified: dict[str, None] = {}
+        self.retired: dict[str, None] = {}
+        #: The cause for each entrant whose hand-in cannot play.
+        self.left_out = dict(settings.left_out)
+        #: The built-ins that an upgrade changed in mid-contest.
+        self.upgraded = [name for name, each in facts.programs.items() if each.spans_editions]
         #: The sandbox at the start, and after each change of it. The last is in force.
-        self.sandboxes = [SandboxSettings.of_limits(settings.get("sandbox"))]
-        self.rulings: list[Ruling] = []
+        self.sandboxes = [settings.sandbox]
+        self.rulings: list[AnyRuling] = []
         self.changes: list[Change] = []
-        self._first_versions: dict[str, str] = {}
-        self._seeds: list[tuple[range, str]] = []
-        for change in changes:
+        self._entrant_of = {name: name for name in self.bots}
+        self._versions = {name: [name] for name in self.bots}
+        self._dealt: list[_Dealt] = []
+        for change in facts.league:
             if not len(self.rulings) <= change.after_rulings <= len(rulings):
                 raise ValueError("a ruling is missing")
             for ruling in rulings[len(self.rulings) : change.after_rulings]:
@@ -75,132 +118,203 @@ class TournamentPlan:
             self.apply_change(change)
         for ruling in rulings[len(self.rulings) :]:
             self.apply_ruling(ruling)
-        if any(
-            len(each.fixed + each.field) < each.players or each.games < 1 for each in self.blocks
-        ):
-            raise ValueError("its schedule is impossible")
 
-    @classmethod
-    def of_file(cls, results: ResultsFile) -> "TournamentPlan":
-        if results.kind != ContestKind.TOURNAMENT:
-            raise InputError(f"{results.path} is of `{results.kind}`; give a tournament's file")
-        try:
-            changes = changes_of(results)
-            if changes and results.fact("salt") is not None:
-                raise ValueError("a committed contest has been changed without a ruling")
-            plan = cls(results.settings, list(map(Ruling.of_dict, results.rulings())), changes)
-        except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError) as error:
-            raise results.damaged(f"its settings or rulings cannot be read: {error}") from None
-        records = program_records(results)
-        plan.upgraded = [name for name in records if records[name].get("spans_editions")]
-        return plan
+    # Entrants and their versions
 
-    @property
-    def scheduled(self) -> int:
-        """The highest id of a game."""
-        return sum([block.games for block in self.blocks])
+    def active(self) -> list[str]:
+        """The versions that have a row in the standings."""
+        return [name for name in self.bots if name not in self.disqualified]
+
+    def playing(self) -> list[str]:
+        """The versions that get new games."""
+        return [name for name in self.active() if name not in self.retired]
+
+    def entrant_of(self, version: str) -> str:
+        return self._entrant_of.get(version, version)
+
+    def versions(self, name: str) -> list[str]:
+        """All of an entrant's, oldest first, given its name or that of any of them."""
+        return self._versions.get(self.entrant_of(name), [])
+
+    def current(self, name: str) -> str:
+        """For the entrant's name, the version that plays or played last. Any other name stays."""
+        versions = self._versions.get(name, [name])
+        staying = [each for each in versions if each not in self.retired]
+        active = [each for each in staying if each not in self.disqualified]
+        retired = (each for each in reversed(self.retired) if self.entrant_of(each) == name)
+        return (active or staying)[-1] if staying else next(retired, name)
+
+    def state_of(self, version: str) -> State:
+        """An entrant's state is that of its current version."""
+        if version in self.disqualified:
+            return State.DISQUALIFIED
+        if version in self.bots and version not in self.retired:
+            return State.PLAYING
+        entrant = self.entrant_of(version)
+        is_broken = entrant in self.left_out and version == self.current(entrant)
+        return State.BROKEN if is_broken else State.RETIRED
+
+    def entrants(self) -> dict[str, Entrant]:
+        by_program: dict[str, list[str]] = defaultdict(list)
+        for name, bot in self.bots.items():
+            if bot.sha256 and bot.fingerprint:
+                by_program[repr(bot)].append(self.entrant_of(name))
+        entrants = {}
+        for name in dict.fromkeys([*self._versions, *self.left_out]):
+            versions, current = self.versions(name), self.current(name)
+            alike = {other for each in versions for other in by_program[repr(self.bots[each])]}
+            entrants[name] = Entrant(
+                name,
+                self.entry(current).author,
+                self.state_of(current),
+                current if versions else None,
+                versions,
+                sorted(alike - {name}),
+            )
+        return entrants
+
+    def entry(self, version: str) -> EntryRecord:
+        return self._facts.entries.get(version) or EntryRecord()
+
+    def label(self, version: str) -> str:
+        """The word for which `find_version` gives it. An entrant's name means its current one."""
+        entrant = self.entrant_of(version)
+        if version == self.current(entrant):
+            return entrant
+        return self._first_label(entrant) if version == entrant else version
+
+    def find_version(self, text: str) -> str:
+        """From a word that someone typed. An entrant that has no version stands for itself."""
+        words = {name: self.current(name) for name in (*self.bots, *self.left_out)}
+        words |= {self._first_label(name): name for name, its in self._versions.items() if its[1:]}
+        return words[find_bot(text, list(words))]
+
+    def next_version(self, name: str, taken: Container[str]) -> str:
+        stem = self.entrant_of(name)[: MAX_NAME - 5]
+        names = (f"{stem}@{number}" for number in itertools.count(2))
+        return next(each for each in names if each not in self.bots and each not in taken)
+
+    def _first_label(self, entrant: str) -> str:
+        labels = (f"{entrant}@{1:0{digits}}" for digits in itertools.count(1))
+        return next(each for each in labels if each not in self.bots)
+
+    # Games
 
     @property
     def regular_games(self) -> int:
-        """What `--games` counts: all but the games in which a newcomer catches up."""
+        """What `--games` counts: all but the games in which a bot catches up."""
         return sum([block.games for block in self._regular])
 
     @property
     def always_confined(self) -> bool:
         return None not in self.sandboxes
 
-    def active(self) -> list[str]:
-        """The bots that have a row in the standings."""
-        return [name for name in self.bots if name not in self.disqualified]
+    @property
+    def has_other_seeds(self) -> bool:
+        return bool(self._dealt)
 
-    def playing(self) -> list[str]:
-        """The bots that get new games."""
-        return [name for name in self.active() if name not in self.retired]
+    def seed_of(self, id: int, replaced_by: int = 0) -> str | None:
+        """The seed of a game's deals, unless it is the tournament's own. `replaced_by` is the
+        ruling that set aside the playing of it that is meant."""
+        for ids, seed, rulings in reversed(self._dealt):
+            if id in ids and not 0 < replaced_by <= rulings:
+                return seed
+        return None
 
-    def first_version(self, name: str) -> str:
-        return self._first_versions.get(name, name)
+    def lineups(
+        self, wanted: Callable[[range, Block], bool] = lambda ids, block: True
+    ) -> Iterator[tuple[int, Lineup]]:
+        """A long league has thousands of blocks, so only those that are `wanted` are worked out."""
+        first = 1
+        for block in self.blocks:
+            if wanted(range(first, first + block.games), block):
+                yield from enumerate(block.lineups(), first)
+            first += block.games
 
-    def versions(self, name: str) -> list[str]:
-        """The row of that name and those that followed it, oldest first."""
-        return [row for row in self.bots if name in (row, self.first_version(row))]
+    def unplayed(self, played: Container[int]) -> Iterator[tuple[int, Lineup]]:
+        """Whether or not they would count."""
 
-    def seed_of(self, id: int, event_seed: str) -> str:
-        """The seed that a game's deals follow from."""
-        return next((seed for ids, seed in self._seeds if id in ids), event_seed)
+        def is_open(id: int) -> bool:
+            return id not in played and id not in self.dropped
 
-    def lineups(self) -> Iterator[tuple[int, Lineup]]:
-        return enumerate(itertools.chain(*[block.lineups() for block in self.blocks]), 1)
+        games = self.lineups(lambda ids, _: any(map(is_open, ids)))
+        return (game for game in games if is_open(game[0]))
 
     def counts(self, id: int, lineup: Lineup) -> bool:
         """It counts unless it is void or dropped, or has fewer than two bots that are still in."""
-        out = sum([name in lineup for name in self.disqualified])
-        return id not in self.void and id not in self.dropped and len(lineup) - out >= 2
-
-    def counting(self) -> Iterator[tuple[int, Lineup]]:
-        return (game for game in self.lineups() if self.counts(*game))
+        if id in self.void or id in self.dropped:
+            return False
+        return len(lineup) - self._how_many_out(lineup) >= 2
 
     def total(self) -> int:
         """How many games count, once all are played."""
-        if self.disqualified or self.dropped:
-            return sum(1 for _ in self.counting())
-        return self.scheduled - len(self.void)
+        thinned = self.lineups(lambda _, it: it.players - self._how_many_out(it.bots) < 2)
+        lost = {id for id, lineup in thinned if not self.counts(id, lineup)}
+        return self.scheduled - len(lost | self.void | self.dropped)
 
-    def played(self, results: ResultsFile) -> int:
-        """How many of the games that count are in the file."""
-        if not results.kind:
+    def catch_up(self, others: Collection[str], newcomers: int = 1, back: str = "") -> int:
+        """The games to schedule for each newcomer, or for a version that comes `back`, so that it
+        ends with about as many as `others`. The number is stored, so this reckoning may change."""
+        dropped = self.lineups(lambda ids, _: any(id in self.dropped for id in ids))
+        lost = Counter(name for id, lineup in dropped if id in self.dropped for name in lineup)
+        if back in self.blocks[-1].bots and not lost[back]:
             return 0
-        if self.disqualified or self.void or self.dropped:
-            return sum(self.counts(game.id, game.lineup) for game in results.games())
-        return results.count()
-
-    def catch_up(self, others: Sequence[str], newcomers: int = 1) -> int:
-        """The games to schedule for each newcomer, so that it ends with about as many as `others`.
-
-        The number is stored, so that this reckoning may change.
-        """
-        others = [name for name in others if name not in self.fixed]
-        games: dict[str, float] = defaultdict(float)
+        games = defaultdict[str, float](float, {name: -count for name, count in lost.items()})
         for block in self.blocks:
-            for name in block.fixed + block.field:
-                games[name] += block.games if name in block.fixed else block.games_each()
-        behind = sum([games[name] for name in others]) / max(len(others), 1)
+            each = block.games_each()
+            for name in block.bots:
+                games[name] += block.games if name in block.fixed else each
+        if self.entrant_of(back) in map(self.entrant_of, self.fixed):
+            return max(self.regular_games - round(games[back]), 0)
+        others = [name for name in others if name not in (*self.fixed, back)]
+        behind = sum([games[name] for name in others]) / max(len(others), 1) - games[back]
         share = sum([block.games_each() for block in self._regular])
         # How much of a newcomer's games each other bot sits in, whether it is new or not.
         seats = self.terms.rules.players - len(self.fixed) - 1
         met = min(seats / max(len(others) + newcomers - 1, 1), 1)
         least = share / (1 + (newcomers - 1) * met)
-        level = behind / (1 - met) if met < 1 else least
-        return max(round(min(max(level, least), _MOST_SHARES * least)), 1)
+        level = min(behind / (1 - met), _MOST_SHARES * least) if met < 1 else min(behind, least)
+        return max(round(level), 0) if back else max(round(max(level, least)), 1)
 
-    def late_block(self, name: str, games: int) -> Block:
-        field = tuple(each for each in self.playing() if each not in (*self.fixed, name))
-        fixed = self.fixed if name in self.fixed else (*self.fixed, name)
-        return Block(fixed, field, self.terms.rules.players, games)
+    def _how_many_out(self, names: Lineup) -> int:
+        return sum([name in self.disqualified for name in names]) if self.disqualified else 0
 
-    def apply_ruling(self, ruling: Ruling) -> None:
-        if ruling.kind == RulingKind.VOID and 1 <= ruling.game <= self.scheduled:
-            self.void.add(ruling.game)
-        elif ruling.kind == RulingKind.RERUN:
-            self.void.discard(ruling.game)
-        elif ruling.kind == RulingKind.DISQUALIFY and ruling.bot in self.active():
-            self.disqualified.append(ruling.bot)
-        elif ruling.kind == RulingKind.REINSTATE and ruling.bot in self.disqualified:
-            self.disqualified.remove(ruling.bot)
-        elif ruling.kind == RulingKind.REINSTATE and ruling.bot in self.retired:
-            self.retired.remove(ruling.bot)
-        elif ruling.kind == RulingKind.ADD and ruling.bot not in self.bots:
-            self.blocks.append(self.late_block(ruling.bot, ruling.games))
-            self.bots[ruling.bot] = ruling.settings
-            self.left_out.pop(ruling.bot, None)
-        else:
-            raise ValueError(f"a ruling of the kind '{ruling.kind}' cannot stand there")
-        if not all(type(id) is int for id in ruling.set_aside()):
-            raise ValueError("a ruling's games cannot be read")
+    # History
+
+    def apply_ruling(self, ruling: AnyRuling) -> None:
         self.rulings.append(ruling)
+        first_id = self.scheduled + 1
+        match ruling:
+            case Void(game) if 1 <= game <= self.scheduled:
+                self.void.add(game)
+            case Rerun(game) if 1 <= game <= self.scheduled:
+                self.void.discard(game)
+                self._deal({game}, ruling.seed)
+            case Disqualify(_, versions) if set(versions) <= set(self.active()):
+                self.disqualified |= dict.fromkeys(versions)
+            case Add(name, games, settings) if name not in self.bots:
+                self.bots[name] = settings
+                self._enter(name, name)
+                self.left_out.pop(name, None)
+                self._schedule(self._late_block(name, games, self.playing()))
+                self._deal(range(first_id, self.scheduled + 1), ruling.seed)
+            case Reinstate(name, replayed, versions, games, redealt) if name in self.bots:
+                for version in versions:
+                    out = self.disqualified if version in self.disqualified else self.retired
+                    if version not in out:
+                        raise ValueError(f"{version} is reinstated, and was not out")
+                    del out[version]
+                if games:
+                    self._schedule(self._late_block(self.current(name), games, self.playing()))
+                self._deal({*replayed, *redealt}, ruling.seed)
+                self._deal(range(first_id, self.scheduled + 1), ruling.seed)
+            case _:
+                raise ValueError(f"ruling {len(self.rulings)} cannot stand there")
 
     def apply_change(self, change: Change) -> None:
         if (
             not set(change.retired) <= set(self.playing())
+            or not change.restored.keys() <= self.retired.keys() - self.disqualified.keys()
             or not self.bots.keys().isdisjoint(change.joined)
             or not all(
                 new in change.joined and old in self.bots for new, old in change.follows.items()
@@ -209,44 +323,53 @@ class TournamentPlan:
         ):
             raise ValueError("a change to the league cannot stand there")
         first_id = self.scheduled + 1
-        self.retired += change.retired
+        self.retired |= dict.fromkeys(change.retired)
         self.dropped.update(change.dropped)
         self.bots |= change.joined
-        for new, old in change.follows.items():
-            self._first_versions[new] = self.first_version(old)
-            self.fixed = (new,) if old in self.fixed else self.fixed
+        for name in change.joined:
+            old = change.follows.get(name, name)
+            self._enter(name, self.entrant_of(old))
+            self.fixed = (name,) if old in self.fixed else self.fixed
+        for name in change.restored:
+            del self.retired[name]
+            self.fixed = (name,) if set(self.fixed) & set(self.versions(name)) else self.fixed
+        playing = self.playing()
+        for name, games in change.restored.items():
+            if games:
+                self._schedule(self._late_block(name, games, playing))
         for index, name in enumerate(change.joined):
             games = self.regular_games if name in self.fixed else change.catch_up
-            block = self.late_block(name, games)
+            block = self._late_block(name, games, playing)
             # Each newcomer begins with other opponents, or short blocks would favour the first.
             cut = index * len(block.field) // len(change.joined)
-            self.blocks.append(block._replace(field=block.field[cut:] + block.field[:cut]))
+            self._schedule(block._replace(field=block.field[cut:] + block.field[:cut]))
         if change.games:
             last = self._regular[-1]
-            field = tuple(name for name in self.playing() if name not in self.fixed)
+            field = tuple(name for name in playing if name not in self.fixed)
             skip = last.skip + last.games if (self.fixed, field) == (last.fixed, last.field) else 0
             self._regular.append(Block(self.fixed, field, last.players, change.games, skip))
-            self.blocks.append(self._regular[-1])
-        if change.seed is not None:
-            self._seeds.append((range(first_id, self.scheduled + 1), change.seed))
+            self._schedule(self._regular[-1])
+        self._deal(range(first_id, self.scheduled + 1), change.seed)
         if change.sandbox is not None:
-            self.sandboxes.append(SandboxSettings.of_limits(change.sandbox["limits"]))
+            self.sandboxes.append(change.sandbox.limits)
         self.left_out = dict(change.left_out)
         self.changes.append(change)
 
+    def _enter(self, version: str, entrant: str) -> None:
+        self._entrant_of[version] = entrant
+        self._versions.setdefault(entrant, []).append(version)
 
-def sandbox_of(results: ResultsFile) -> SandboxSettings | None:
-    """The limits under which any kind of event was last confined, if it ever was."""
-    if results.kind == ContestKind.TOURNAMENT:
-        return next(filter(None, reversed(TournamentPlan.of_file(results).sandboxes)), None)
-    try:
-        return SandboxSettings.of_limits(results.settings.get("sandbox"))
-    except ValueError as error:
-        raise results.damaged(str(error)) from None
+    def _late_block(self, name: str, games: int, playing: Sequence[str]) -> Block:
+        fixed = self.fixed if name in self.fixed else (*self.fixed, name)
+        field = tuple([each for each in playing if each not in fixed])
+        return Block(fixed, field, self.terms.rules.players, games)
 
+    def _schedule(self, block: Block) -> None:
+        if len(block.bots) < block.players or block.games < 1:
+            raise ValueError("its schedule is impossible")
+        self.blocks.append(block)
+        self.scheduled += block.games
 
-def program_records(results: ResultsFile) -> dict[str, dict[str, Any]]:
-    records = results.fact(PROGRAMS_FACT) or {}
-    if not isinstance(records, dict) or not all(type(each) is dict for each in records.values()):
-        raise results.damaged("its record of the programs cannot be read")
-    return records
+    def _deal(self, ids: Container[int], seed: str | None) -> None:
+        if seed is not None:
+            self._dealt.append(_Dealt(ids, seed, len(self.rulings)))

@@ -1,25 +1,40 @@
-"""The results file: an event's settings, games, transcripts and rulings, in SQLite."""
+"""The one reader and writer of results files: a competition's settings, games and rulings."""
 
 import json
 import os
+import re
 import sqlite3
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from enum import StrEnum
-from typing import Any, Self
+from typing import Any, Self, TypeVar
+
+import msgspec
 
 from mexican_train.engine.errors import InputError, NotVerified, RefereeError
 from mexican_train.referee.common.files import describe_os_error
+from mexican_train.referee.results import earlier
+from mexican_train.referee.results.beacon import Beacon
 from mexican_train.referee.results.database import Database
-from mexican_train.referee.results.jobs import JobResult, stated_result
+from mexican_train.referee.results.jobs import JobResult
+from mexican_train.referee.results.plan import TournamentPlan
+from mexican_train.referee.results.records import (
+    SETTINGS,
+    AnyRuling,
+    Change,
+    Facts,
+    GameRow,
+    Settings,
+    TournamentSettings,
+)
 from mexican_train.referee.results.statement import EVENT_NAMESPACE, FACT, Signed, Statement
-from mexican_train.referee.signing.games import has_signature, stored_game_signer, with_signature
+from mexican_train.referee.signing.games import has_signature, with_signature
 from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.signing.sshsig import BadSignature, SigningKey
 from mexican_train.referee.system.host import default_file_mode
 from mexican_train.referee.system.locks import Claim
+from mexican_train.referee.table.conditions import Conditions
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -27,16 +42,15 @@ else:
     from backports import zstd
 
 SCHEMA_VERSION = 1
-# The same tables, in a file that a reader of version 1 would spoil by ignoring one of these facts.
-_GUARDED_VERSION = 2
-_LEAGUE = "league"
+# The tables never changed. A higher version keeps out the readers that would spoil the file: those
+# of version 1 know no signature or beacon, and those of version 2 no entrants or fresh deals.
+_VERSION_FOR_FACT = {FACT: 2, "beacon": 2, "league": 3}
+_VERSION_FOR_RULINGS = _LATEST_VERSION = 3
 #: Says that every save was signed, so that no game may follow those of the statement.
 _SAVES_SIGNED = "every_save_signed"
-_GUARDED_FACTS = (FACT, "beacon", _LEAGUE)
 _APPLICATION_ID = int.from_bytes(b"MTRF")
 _MAX_TRANSCRIPT = 128 << 20
 _PRIVATE = 0o600
-_MAX_NUMBER = 1 << 63
 _LISTS = ("names", "totals", "ranks", "faults", "forfeits", "thinking", "questions")
 
 #: Who signed each file that has been checked, by its `_stamp`. A command may open one many times.
@@ -61,10 +75,8 @@ _COLUMNS = f"id, {', '.join(_LISTS)}, digest"
 _INSERT = f"INSERT INTO games ({_COLUMNS}) VALUES (?, {'?, ' * len(_LISTS)}?)"
 
 
-class ContestKind(StrEnum):
-    TOURNAMENT = "tournament"
-    COMPARE = "compare"
-    TUNE = "tune"
+Kind = TypeVar("Kind", bound=Settings)
+Decoded = TypeVar("Decoded")
 
 
 class ResultsFile:
@@ -73,9 +85,14 @@ class ResultsFile:
     A file that is written may be new: then `kind` is empty until `begin`. Every change is on the
     disk when its method returns, except that `add` may leave a few games `unsaved`.
 
+    Opening it decodes all but the games, and applies the rulings, or raises InputError.
+
     A file whose signature fails raises NotVerified, so nothing is shown or used that it does not
     cover. Only an audit, which reports that among its findings, opens it `unchecked`.
     """
+
+    #: A new file has none.
+    settings: Settings
 
     def __init__(
         self, path: str, *, write: bool = False, create: bool = False, unchecked: bool = False
@@ -84,8 +101,10 @@ class ResultsFile:
         #: A `ContestKind`, unless a later release wrote the file.
         self.kind = ""
         self.seed = ""
-        #: Everything that the games depend on, as JSON values.
-        self.settings: dict[str, Any] = {}
+        self.facts = Facts()
+        #: In the order in which they were made. They are numbered from 1.
+        self.rulings: list[AnyRuling] = []
+        self._plan: TournamentPlan | None = None
         options = zstd.CompressionParameter
         self._compressor = zstd.ZstdCompressor(
             options={options.compression_level: 1, options.checksum_flag: 1}
@@ -111,31 +130,91 @@ class ResultsFile:
         with self._guarded():
             self._closing.close()
 
-    def begin(self, kind: ContestKind, seed: str, settings: Mapping[str, Any]) -> None:
+    def begin(self, seed: str, settings: Settings) -> None:
         """Make a new file that of an event. Until `conclude`, only its owner may read the seed."""
         with self._guarded():
             self._set_mode(_PRIVATE)
             with self._change():
                 for statement in _SCHEMA:
                     self._db.change(statement)
-                for key, value in {"kind": kind, "seed": seed, "settings": settings}.items():
+                facts = {"kind": settings.kind, "seed": seed, "settings": settings}
+                for key, value in facts.items():
                     self._put_fact(key, value)
-            self._read_facts()
 
     def conclude(self, outcome: Mapping[str, Any]) -> None:
         """Keep what the event showed. It is over, so the file holds no more secrets."""
         self.set_fact("outcome", outcome)
         self._set_mode(default_file_mode())
 
-    def fact(self, key: str) -> Any:
-        """A value that `set_fact` stored, or None."""
+    def set_fact(self, key: str, value: object) -> None:
+        with self._guarded(), self._change():
+            self._put_fact(key, value)
+
+    def stored(self, key: str) -> Any:
+        """A fact's JSON as it is, or None. Hashes are made from this, and all else uses `facts`."""
         with self._guarded():
             row = self._db.execute("SELECT value FROM facts WHERE key = ?", (key,)).fetchone()
             return row and json.loads(row[0])
 
-    def set_fact(self, key: str, value: object) -> None:
-        with self._guarded(), self._change():
-            self._put_fact(key, value)
+    def stored_rulings(self) -> list[Any]:
+        with self._guarded():
+            rows = self._db.execute("SELECT ruling FROM rulings ORDER BY number")
+            return [json.loads(text) for (text,) in rows]
+
+    # What the records say
+
+    def settings_of(self, kind: type[Kind]) -> Kind:
+        if not isinstance(self.settings, kind):
+            raise InputError(
+                f"{self.path} has other settings: it is of `{self.kind}`, not `{kind.kind}`.\n"
+                "Choose another --db to start afresh."
+            )
+        return self.settings
+
+    @property
+    def plan(self) -> TournamentPlan:
+        """Each change to the file makes a new one."""
+        if self._plan is None:
+            raise InputError(f"{self.path} is of `{self.kind}`; give a tournament's file")
+        return self._plan
+
+    def draft_plan(self) -> TournamentPlan:
+        """A copy of the plan, to which rulings and changes may be applied before they are kept."""
+        return TournamentPlan(self.plan.settings, self.rulings, self.facts)
+
+    @property
+    def is_committed(self) -> bool:
+        return self.facts.salt is not None
+
+    @property
+    def is_concluded(self) -> bool:
+        return self.facts.outcome is not None
+
+    @property
+    def beacon(self) -> Beacon | None:
+        source = self.facts.beacon
+        return None if source is None else Beacon(source, self.facts.beacon_value)
+
+    def conditions(self) -> Conditions:
+        """How its bots were started, with the sandbox under which they last were, if ever.
+
+        A league's entry is a stranger's in the games before it was confined too.
+        """
+        sandboxes = self._plan.sandboxes if self._plan else [self.settings.sandbox]
+        limits = next(filter(None, reversed(sandboxes)), None)
+        return Conditions(limits.as_sandbox() if limits else None, self.settings.startup_time)
+
+    def folders(self) -> list[str]:
+        """Where the bots were given, and then what the sandbox showed them. A stranger's file
+        could name any, so they are only for showing."""
+        home = os.path.dirname(os.path.realpath(self.path))
+        return [os.path.normpath(os.path.join(home, each)) for each in self.facts.folders or "."]
+
+    def set_folders(self, folders: Sequence[str]) -> None:
+        home = os.path.dirname(os.path.realpath(self.path))
+        relative = [os.path.relpath(os.path.realpath(each), home) for each in folders]
+        if relative != (self.facts.folders or ["."]):
+            self.set_fact("folders", relative)
 
     # Signing
 
@@ -147,7 +226,7 @@ class ResultsFile:
                 "give that key with --sign KEY"
             )
         is_first = key is not None and self.signed_by is None and bool(self.kind)
-        if is_first and (self.count() or self.rulings()):
+        if is_first and (self.count() or self.rulings):
             raise InputError(
                 f"{self.path} was begun unsigned, so a signature could not vouch for all of it; "
                 "leave out --sign, or choose another --db"
@@ -160,7 +239,7 @@ class ResultsFile:
     def signature(self) -> Signed | None:
         """Who signed the file as it is, or None if it is unsigned. Raises BadSignature."""
         with self._guarded():
-            if not self._has_fact(FACT):
+            if not self.claims_signature():
                 if self._has_fact(_SAVES_SIGNED) or self._has_signed_game():
                     raise BadSignature("has been removed")
                 return None
@@ -173,6 +252,9 @@ class ResultsFile:
             if self._db.execute("PRAGMA foreign_key_check(transcripts)").fetchall():
                 raise BadSignature("does not match: a transcript has lost its game")
         return signed
+
+    def claims_signature(self) -> bool:
+        return self._has_fact(FACT)
 
     def require_signer(self, signers: Signers | None) -> None:
         if signers and (problem := signers.problem(self.signed_by, EVENT_NAMESPACE)):
@@ -198,13 +280,10 @@ class ResultsFile:
         return False
 
     def _is_later_game(self, id: int, columns: list[Any], key: str) -> bool:
-        """Release 0.1 signed a run's games one by one, and the file only when the run stopped."""
-        if self._has_fact(_SAVES_SIGNED) or self.fact("outcome") is not None:
-            return False
-        with suppress(InputError, ValueError):
-            text = self.transcript(id) or b""
-            if stored_game_signer(text) == key and f"\n~ tag game {id}\n".encode() in text:
-                return columns == _columns(stated_result(id, text.decode()))
+        if not self._has_fact(_SAVES_SIGNED) and self.stored("outcome") is None:
+            with suppress(InputError, ValueError):
+                game = earlier.game_signed_by_itself(id, self.transcript(id) or b"", key)
+                return game is not None and columns == _columns(game)
         return False
 
     @contextmanager
@@ -257,12 +336,37 @@ class ResultsFile:
             query = "SELECT 1 FROM games WHERE replaced_by = 0 AND id = ?"
             return id in self._newest or bool(self._db.read_saved(query, (id,)))
 
+    def ids(self) -> set[int]:
+        with self._guarded():
+            return {id for (id,) in self._db.execute("SELECT id FROM games WHERE replaced_by = 0")}
+
     def games(self, replaced_by: int = 0) -> Iterator[JobResult]:
         """The games by id, without their transcripts; or the one that a ruling had replayed."""
         query = f"SELECT {_COLUMNS} FROM games WHERE replaced_by = ? ORDER BY id"
         with self._guarded():
             for id, *lists, digest in self._db.execute(query, (replaced_by,)):
-                yield _read_game(id, lists, digest, self.settings["players"])
+                row = msgspec.convert([id, *json.loads(f"[{','.join(lists)}]"), digest], GameRow)
+                yield row.at_table_of(self.settings.players)
+
+    def counting_games(self, plan: TournamentPlan | None = None) -> Iterator[JobResult]:
+        """The games that count: under the file's own plan, or under a draft."""
+        plan = plan or self._plan
+        for game in self.games():
+            lineup = game.lineup
+            if not (plan.bots.keys() >= set(lineup) if plan else self.settings.fits(game)):
+                raise self.damaged(f"game {game.id} does not fit the competition")
+            if plan is None or plan.counts(game.id, lineup):
+                yield game
+
+    def progress(self, plan: TournamentPlan) -> tuple[int, int]:
+        """How many of the games that count are in the file, and how many are due."""
+        if not self.kind:
+            played = 0
+        elif plan.disqualified:
+            played = sum(1 for _ in self.counting_games(plan))
+        else:
+            played = self.count() - sum(map(self.has, plan.void | plan.dropped))
+        return played, plan.total() - played
 
     def transcript(self, id: int, replaced_by: int = 0) -> bytes | None:
         query = "SELECT zstd FROM games JOIN transcripts USING (row) WHERE replaced_by=? AND id=?"
@@ -278,41 +382,22 @@ class ResultsFile:
 
     # Rulings
 
-    def rulings(self) -> list[dict[str, Any]]:
-        """In the order in which they were made. They are numbered from 1."""
-        with self._guarded():
-            rows = self._db.execute("SELECT ruling FROM rulings ORDER BY number")
-            rulings = [json.loads(text) for (text,) in rows]
-            for ruling in rulings:
-                if "settings" in ruling:
-                    _check_bot(ruling["settings"])
-            return rulings
-
-    def add_ruling(self, ruling: Mapping[str, Any], replay: Iterable[int] = ()) -> None:
-        """Record a ruling. The games to `replay` are set aside, so that they are due again."""
+    def add_ruling(self, ruling: AnyRuling) -> None:
+        """The games that it sets aside are due again."""
         with self._guarded(), self._change():
             insert = "INSERT INTO rulings (ruling) VALUES (?)"
-            number = self._db.change(insert, (json.dumps(ruling),)).lastrowid
+            number = self._db.change(insert, (json.dumps(ruling.as_dict()),)).lastrowid
             update = "UPDATE games SET replaced_by = ? WHERE replaced_by = 0 AND id = ?"
-            for id in replay:
+            for id in ruling.set_aside():
                 if self._db.change(update, (number, id)).rowcount:
                     self._statement.forget_games()
             self._newest.clear()
+            self._need_version(_VERSION_FOR_RULINGS)
             self._reopen()
 
-    def league_changes(self) -> list[dict[str, Any]]:
-        """How a league has grown, oldest first."""
-        with self._guarded():
-            changes = list(self.fact(_LEAGUE) or [])
-            for change in changes:
-                for bot in dict(dict(change).get("joined", {})).values():
-                    _check_bot(bot)
-            return changes
-
-    def add_league_change(self, change: Mapping[str, Any]) -> None:
-        changes = [*self.league_changes(), change]
+    def add_league_change(self, change: Change) -> None:
         with self._guarded(), self._change():
-            self._put_fact(_LEAGUE, changes)
+            self._put_fact("league", [*(self.stored("league") or []), change])
             self._reopen()
 
     def damaged(self, cause: str) -> InputError:
@@ -357,7 +442,12 @@ class ResultsFile:
             found = self._db.execute(f"PRAGMA integrity_check{table}").fetchall()
             if found != [("ok",)]:
                 raise ValueError(" ".join(found[0][0].split("\n")[:2]))
-        self._read_facts()
+        try:
+            self._read_records()
+        except ValueError:
+            if unchecked:
+                self._checked_signer()  # If it was edited after the signing, that is the cause.
+            raise
         if write and self._db.execute("PRAGMA journal_mode").fetchall() == [("wal",)]:
             with self._db.transaction():
                 pass  # An earlier release left it so, perhaps with games in its log.
@@ -366,21 +456,25 @@ class ResultsFile:
         if self._db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
             raise self._foreign()
         version = self._db.execute("PRAGMA user_version").fetchone()[0]
-        if version not in (SCHEMA_VERSION, _GUARDED_VERSION):
+        if not SCHEMA_VERSION <= version <= _LATEST_VERSION:
             raise InputError(
                 f"{self.path} has schema version {version}, and this mt-referee reads up to "
-                f"version {_GUARDED_VERSION}; upgrade mt-referee"
+                f"version {_LATEST_VERSION}; upgrade mt-referee"
             )
 
-    def _read_facts(self) -> None:
-        self.kind, self.seed, self.settings = map(self.fact, ("kind", "seed", "settings"))
-        if list(map(type, (self.kind, self.seed, self.settings))) != [str, str, dict]:
-            raise ValueError("its settings are missing")
-        if type(self.settings.get("players")) is not int:
-            raise ValueError("its settings lack the number of players")
-        if self.kind == ContestKind.TOURNAMENT and isinstance(self.settings.get("bots"), dict):
-            for bot in self.settings["bots"].values():
-                _check_bot(bot)
+    def _read_records(self) -> None:
+        rows = self._db.execute("SELECT key, value FROM facts WHERE key != ?", (FACT,))
+        facts = earlier.lifted_facts({key: json.loads(value) for key, value in rows})
+        numbered = [re.fullmatch("generation ([0-9]{1,9})", str(key)) for key in facts]
+        facts["generations"] = {int(each[1]): facts[each[0]] for each in numbered if each}
+        kind, seed = (_decoded(facts.get(key), str, key) for key in ("kind", "seed"))
+        self.settings = _decoded(facts.get("settings"), SETTINGS.get(kind, Settings), "settings")
+        self.facts = _decoded(facts, Facts, "facts")
+        rulings = list(map(earlier.lifted_ruling, self.stored_rulings()))
+        self.rulings = _decoded(rulings, list[AnyRuling], "rulings")
+        if isinstance(self.settings, TournamentSettings):
+            self._plan = TournamentPlan(self.settings, self.rulings, self.facts)
+        self.kind, self.seed = kind, seed
 
     def _remove_if_unused(self) -> None:
         if not self.kind:
@@ -403,9 +497,13 @@ class ResultsFile:
         return bool(self._db.execute("SELECT 1 FROM facts WHERE key = ?", (key,)).fetchall())
 
     def _put_fact(self, key: str, value: object) -> None:
-        self._db.change("REPLACE INTO facts VALUES (?, ?)", (key, json.dumps(value)))
-        if key in _GUARDED_FACTS:
-            self._db.change(f"PRAGMA user_version = {_GUARDED_VERSION}")
+        text = json.dumps(value, default=msgspec.to_builtins)
+        self._db.change("REPLACE INTO facts VALUES (?, ?)", (key, text))
+        self._need_version(_VERSION_FOR_FACT.get(key, SCHEMA_VERSION))
+
+    def _need_version(self, version: int) -> None:
+        if version > self._db.execute("PRAGMA user_version").fetchone()[0]:
+            self._db.change(f"PRAGMA user_version = {version}")
 
     @contextmanager
     def _change(self) -> Iterator[None]:
@@ -414,6 +512,7 @@ class ResultsFile:
             self.sign_with(None)
         with self._db.transaction():
             yield
+            self._read_records()  # So nothing is kept that could not be read again.
         self.signed_by = self._key.fingerprint if self._key else None
 
     @contextmanager
@@ -426,6 +525,8 @@ class ResultsFile:
             if self._is_open:
                 raise self._unusable(describe_os_error(error)) from None
             raise InputError(f"cannot open {self.path}: {describe_os_error(error)}") from None
+        except msgspec.ValidationError as error:
+            raise self.damaged(f"a game cannot be read: {error}") from None
         except (sqlite3.Error, zstd.ZstdError, ValueError, TypeError, RecursionError) as error:
             code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
             if code == sqlite3.SQLITE_NOTADB:
@@ -441,14 +542,11 @@ class ResultsFile:
         )
 
 
-def _check_bot(settings: object) -> None:
-    """Raises ValueError unless a bot's settings have what their readers count on."""
-    match settings:
-        case {"options": dict(), "sha256": list(), "clock": {"ms": int(), "increment": _}}:
-            return
-        case {"options": dict(), "sha256": list(), **rest} if "clock" not in rest:
-            return
-    raise ValueError("a bot's settings cannot be read")
+def _decoded(stored: object, kind: type[Decoded], what: str) -> Decoded:
+    try:
+        return msgspec.convert(stored, kind)
+    except msgspec.ValidationError as error:
+        raise ValueError(f"its {what} cannot be read: {error}") from None
 
 
 def _stamp(path: str) -> object:
@@ -462,21 +560,3 @@ def _stamp(path: str) -> object:
 def _columns(result: JobResult) -> list[str | None]:
     """Those after the id."""
     return [*map(json.dumps, result[1 : 1 + len(_LISTS)]), result.digest]
-
-
-def _read_game(id: object, lists: list[str], digest: object, seats: int) -> JobResult:
-    """Raises ValueError or TypeError for a row that no game could have left."""
-    if type(id) is not int or type(digest) is not str:
-        raise ValueError("a game lacks its number or its digest")
-    names, *figures = map(tuple, json.loads(f"[{','.join(lists)}]"))
-    totals, ranks, faults, forfeits, thinking, questions = figures
-    numbers = sum(figures, ())
-    if (
-        set(map(len, (names, totals, ranks, faults, thinking, questions))) != {seats}
-        or set(map(type, names)) != {str}
-        or set(map(type, numbers)) != {int}
-        or max(map(abs, numbers)) >= _MAX_NUMBER
-        or not all(0 <= seat < seats for seat in forfeits)
-    ):
-        raise ValueError(f"game {id} does not fit a table of {seats}")
-    return JobResult(id, names, totals, ranks, faults, forfeits, thinking, questions, digest)

@@ -25,6 +25,10 @@ class Block(NamedTuple):
     #: How many games of the same sequence an earlier block had.
     skip: int = 0
 
+    @property
+    def bots(self) -> Lineup:
+        return self.fixed + self.field
+
     def cycle(self) -> int:
         """After each this many games, every bot has sat in every seat equally often."""
         if not self.fixed:

@@ -1,54 +1,23 @@
-"""What an event's games depend on, as a results file stores it, and how two sets differ."""
+"""Finds a competition's results file by its settings, and refuses one that has other settings."""
 
+import glob
+import itertools
 import json
+import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from hashlib import sha256
 from typing import Any, NamedTuple
 
-from mexican_train.engine.errors import InputError
-from mexican_train.engine.rules import Rules, make_rules
-from mexican_train.engine.view import Clock
-from mexican_train.protocol.timing import MARGIN
-from mexican_train.protocol.transcript import FaultPolicy
-from mexican_train.referee.programs.program import Program
-from mexican_train.referee.results.jobs import Job, deal_seed
-from mexican_train.referee.results.results_file import ContestKind, ResultsFile
+from mexican_train.engine.errors import Error, InputError
+from mexican_train.referee.programs.roster import Entrant
+from mexican_train.referee.results.programs import as_recorded, changes
+from mexican_train.referee.results.records import ContestKind, Settings
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.system.host import state_home
 
 _DIFFERENCES_SHOWN = 4
-
-
-class Terms(NamedTuple):
-    """What all games of an event share."""
-
-    rules: Rules
-    clock: Clock
-    on_fault: FaultPolicy
-    margin: int = MARGIN
-    #: Whether each game has new processes.
-    fresh: bool = False
-
-    def job(self, id: int, programs: tuple[Program, ...], event_seed: str, deal: int) -> Job:
-        seed = deal_seed(event_seed, deal)
-        return Job(
-            id, programs, self.rules, seed, self.clock, self.on_fault, self.margin, self.fresh
-        )
-
-    def as_settings(self) -> dict[str, Any]:
-        return {
-            "players": self.rules.players,
-            "rules": self.rules.as_dict(),
-            "clock": {"ms": self.clock.limit, "increment": self.clock.increment},
-            "on_fault": self.on_fault,
-            # These have a key only when they are unusual, so that older files still match.
-            **({} if self.margin == MARGIN else {"time_margin": self.margin}),
-            **({"fresh": True} if self.fresh else {}),
-        }
-
-    @classmethod
-    def of_settings(cls, settings: Mapping[str, Any]) -> "Terms":
-        rules = make_rules(settings["players"], changes=settings["rules"])
-        clock = Clock(settings["clock"]["ms"], settings["clock"]["increment"])
-        margin, fresh = settings.get("time_margin", MARGIN), settings.get("fresh", False)
-        return cls(rules, clock, FaultPolicy(settings["on_fault"]), margin, fresh)
+_MANY_BYTES = 1 << 30
 
 
 class Difference(NamedTuple):
@@ -74,22 +43,16 @@ def differences(stored: Any, given: Any, where: str = "") -> Iterator[Difference
 
 
 def refuse_other_settings(
-    results: ResultsFile,
-    kind: ContestKind,
-    seed: str | None,
-    settings: Mapping[str, Any],
-    amended: Mapping[str, Any] | None = None,
+    results: ResultsFile, seed: str | None, settings: Settings, amended: Settings | None = None
 ) -> None:
-    """Raise InputError unless the file is of this event. With no seed, the file's is taken.
+    """Raise InputError unless the file is of this competition. With no seed, the file's is taken.
 
     `amended` stands for the file's settings, where rulings have changed them.
     """
-    if results.kind != kind:
-        found = [f"it is of `{results.kind}`, not `{kind}`"]
-    else:
-        changes = differences(amended or results.settings, json.loads(json.dumps(settings)))
-        found = list(dict.fromkeys(change.in_words for change in changes))
-        found += ["the seed differs"] if seed not in (None, results.seed) else []
+    stored = amended or results.settings_of(type(settings))
+    changed = differences(stored.as_dict(), settings.as_dict())
+    found = list(dict.fromkeys(each.in_words for each in changed))
+    found += ["the seed differs"] if seed not in (None, results.seed) else []
     if found:
         more = len(found) - _DIFFERENCES_SHOWN
         listed = "; ".join(found[:_DIFFERENCES_SHOWN]) + (f"; and {more} more" if more > 0 else "")
@@ -102,3 +65,74 @@ def refuse_other_settings(
 def _shown(value: Any) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return "not set" if value is None else text if len(text) < 80 else text[:77] + "..."
+
+
+def default_path(
+    seed: str | None,
+    settings: Settings,
+    entrants: Mapping[str, Entrant],
+    *,
+    here: bool = False,
+    is_confined: bool = True,
+) -> tuple[str, list[str]]:
+    """A path that the same command finds again while its competition is unfinished and its bots
+    are unchanged, and what the user should be told about it.
+
+    A contest's file is made `here`, in the working folder, and a tournament looks there first.
+    """
+    unhashed = settings.as_dict()
+    for bot in unhashed["bots"].values():
+        del bot["sha256"], bot["fingerprint"]
+    mark = sha256(json.dumps([seed, unhashed], sort_keys=True).encode()).hexdigest()[:6]
+    folder = "" if here else _own_folder()
+    places = ["", folder] if folder and settings.kind == ContestKind.TOURNAMENT else [folder]
+    why: list[str] = []
+    for stem in [os.path.join(each, f"{settings.kind}-{mark}") for each in places]:
+        for count in itertools.count(1):
+            path = f"{stem}.db" if count == 1 else f"{stem}-{count}.db"
+            if not os.path.exists(path):
+                break
+            changed = _changes_since(path, entrants, is_confined)
+            if changed == []:
+                return path, []
+            why = [f"Starting afresh, not from {path}: {'; '.join(changed)}."] if changed else []
+    return path, why + (_about_size(os.path.dirname(folder)) if folder else [])
+
+
+def _own_folder() -> str:
+    """One for each working folder, so that projects do not meet. Empty if it cannot be written."""
+    with suppress(OSError):
+        working = os.getcwd()
+        mark = sha256(os.fsencode(working)).hexdigest()[:6]
+        folder = os.path.join(state_home(), "results", f"{os.path.basename(working)[:40]}-{mark}")
+        if os.path.isabs(folder):  # It is not for a user who has no home.
+            os.makedirs(state_home(), mode=0o700, exist_ok=True)
+            os.makedirs(folder, exist_ok=True)
+            if os.access(folder, os.W_OK):
+                return folder
+    return ""
+
+
+def _about_size(home: str) -> list[str]:
+    """Nothing there is ever deleted for the user, so they must hear of it."""
+    size = 0
+    for path in glob.glob(os.path.join(glob.escape(home), "*", "*.db"), include_hidden=True):
+        with suppress(OSError):
+            size += os.path.getsize(path)
+    if size < _MANY_BYTES:
+        return []
+    return [f"The results files in {home} take {size / (1 << 30):.1f} GiB; delete any not needed."]
+
+
+def _changes_since(
+    path: str, entrants: Mapping[str, Entrant], is_confined: bool
+) -> list[str] | None:
+    """What has changed in the bots of a results file, or None if its event is over."""
+    try:
+        with ResultsFile(path) as results:
+            if results.is_concluded:
+                return None
+            entrants = as_recorded(results, entrants, is_confined=is_confined)
+            return changes(results, results.settings.bots, entrants)
+    except Error:
+        return []  # Opening it to write will say what is wrong, if anything is.

@@ -36,7 +36,7 @@ def file_name(bot: str) -> str:
 
 def entrant_page(feedback: Feedback, standings: Standings, file: str, links: SiteLinks) -> str:
     """`file` is the name of the results file."""
-    check, check_lines = words.check_in_words(feedback.record.check)
+    check, check_lines = words.check_in_words(feedback.record.summary())
     games = [game.result for game in feedback.games]
     names = {game.id: game.names for game in games}
     moves = feedback.review.costliest if feedback.review else []
@@ -47,7 +47,9 @@ def entrant_page(feedback: Feedback, standings: Standings, file: str, links: Sit
         back=links.standings,
         links=links.games,
         entrants=links.entrants,
-        command=command_line("results", path_word(file), "--bot", feedback.name),
+        command=command_line(
+            "results", path_word(file), "--bot", standings.plan.label(feedback.name)
+        ),
         heading=heading(standings),
         standing=map(without_folders, words.standing_lines(feedback, standings)),
         row_headings=HEADINGS[2:],

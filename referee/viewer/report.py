@@ -3,7 +3,6 @@
 import os
 from typing import Any
 
-from mexican_train.engine.view import Clock
 from mexican_train.protocol.transcript import Player
 from mexican_train.referee import VERSION
 from mexican_train.referee.competitions.exports import REPORT_START, write_export
@@ -25,7 +24,6 @@ from mexican_train.referee.reports.standings import (
 )
 from mexican_train.referee.reports.timing import clocks_in_words
 from mexican_train.referee.results import commitment
-from mexican_train.referee.results.beacon import Beacon
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.viewer.entrant_page import (
     ENTRANT_START,
@@ -64,13 +62,13 @@ def write_report(
     """So many games get `pages`; with `marked_too`, so do those that entrants' pages point to.
     The coach looks at about so many `choices` of each entrant."""
     entrants = Entrants(results, standings)
-    reviews = _reviews(entrants, choices, reporter)
+    reviews = _reviews(entrants, standings, choices, reporter)
     marks = _games_to_show(entrants, reviews)
     most = min(pages + len(marks) * marked_too, results.count())
     with reporter.progress(0, most, "pages") as tick:
         games, links = write_game_pages(path, results, pages, tick, "Standings", marks, marked_too)
     name, folder = os.path.basename(results.path), os.path.splitext(path)[0] + "-bots"
-    files = {bot: file_name(bot) for bot in entrants.names}
+    files = {bot: file_name(standings.plan.label(bot)) for bot in entrants.names}
     site = SiteLinks(f"../{address_of(path)}", {id: f"../{to}" for id, to in links.items()}, files)
     os.makedirs(folder, exist_ok=True)
     with reporter.progress(0, len(files), "entrants") as tick:
@@ -95,7 +93,7 @@ def write_report(
             gap_cells(gap._replace(ahead=places[gap.ahead], behind=places[gap.behind]))
             for gap in standings.gaps
         ],
-        roster=[without_folders(line) for line in roster_lines(standings.plan)],
+        roster=[without_folders(line) for line in roster_lines(standings)],
         gap_note=GAP_NOTE,
         ratings=plot_of([(row.name, row.rating, row.interval) for row in rows]),
         totals=plot_of([(row.name, row.mean_total, row.mean_total_interval) for row in rows]),
@@ -109,8 +107,12 @@ def write_report(
     write_export(path, (REPORT_START + html).encode(), REPORT_START, "a report")
 
 
-def _reviews(entrants: Entrants, choices: int | None, reporter: Reporter) -> dict[str, Review]:
-    names = [name for name in entrants.names if entrants.games[name]]
+def _reviews(
+    entrants: Entrants, standings: Standings, choices: int | None, reporter: Reporter
+) -> dict[str, Review]:
+    """Of each entrant's current version."""
+    current = {each.current for each in standings.entrants.values()}
+    names = [name for name in entrants.names if name in current and entrants.games[name]]
     if choices is None and len(names) > _MOST_COACHED:
         reporter.notice(
             f"With {len(names)} bots, costliest moves are left out; --choices adds them."
@@ -142,7 +144,7 @@ def _games_to_show(entrants: Entrants, reviews: dict[str, Review]) -> dict[int, 
 
 def _seed(results: ResultsFile, standings: Standings) -> str:
     """It gives every deal, even those of games that are added later."""
-    if not commitment.is_committed(results):
+    if not results.is_committed:
         return "not shown, since more games can be played from it"
     return "secret until the last game" if standings.due else results.seed
 
@@ -151,8 +153,8 @@ def _facts(results: ResultsFile, standings: Standings) -> dict[str, Any]:
     terms = standings.plan.terms
     players = []
     for name, bot in standings.plan.bots.items():
-        own = Clock(bot["clock"]["ms"], bot["clock"]["increment"]) if "clock" in bot else None
-        players.append(Player(name, "", clock=own, untimed="untimed" in bot))
+        own = bot.clock.as_clock() if bot.clock else None
+        players.append(Player(name, "", clock=own, untimed=bot.untimed))
     facts = {
         "Rules": ", ".join(f"{key} {value}" for key, value in terms.rules.as_dict().items()),
         "Clock": clocks_in_words(terms.clock, terms.margin, players),
@@ -160,8 +162,8 @@ def _facts(results: ResultsFile, standings: Standings) -> dict[str, Any]:
         "Sandbox": sandbox_in_words(standings.plan),
         "Seed": _seed(results, standings),
     }
-    if commitment.is_committed(results):
+    if results.is_committed:
         facts["Commitment"] = commitment.document_hash(commitment.document(results))
-    if (beacon := Beacon.of_file(results)) is not None:
+    if (beacon := results.beacon) is not None:
         facts |= {"Beacon": beacon.source, "Beacon's value": beacon.value or "not given yet"}
     return facts | {"Report by": f"mt-referee {VERSION}"}

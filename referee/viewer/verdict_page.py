@@ -32,7 +32,7 @@ def write_verdict_page(
         verdict=comparison and verdict_lines(comparison),
         tables=comparison and tables(comparison),
         notes=comparison and notes(comparison),
-        players=results.settings["players"],
+        players=results.settings.players,
         games=games,
         stored=results.count(),
         links=links,

@@ -10,6 +10,10 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from mexican_train.engine.errors import Error
+from mexican_train.engine.rules import make_rules
+from mexican_train.referee.common.game_options import Terms
+from mexican_train.referee.results.records import BotSettings, TournamentSettings
+from mexican_train.referee.table.conditions import Conditions
 from tests.support import need_sandbox_if_refused
 
 QUICK = ("--rule", "rounds=1", "--movetime", "60000", "--seed", "s", "--db", "t.db")
@@ -53,3 +57,10 @@ def unnamed_files(pattern="*.db"):
     """The results files of events that were begun in this folder with no --db."""
     folders = f"mt-referee/results/{Path.cwd().name}-*"
     return list(Path(os.environ["XDG_STATE_HOME"]).glob(f"{folders}/{pattern}"))
+
+
+def round_robin(names, players, games):
+    """The settings of a tournament that no command began."""
+    bots = dict.fromkeys(names, BotSettings(bot="greedy", options={}, sha256=[]))
+    own = {"bots": bots, "order": list(names), "format": "round-robin", "games": games}
+    return TournamentSettings.of(Terms(make_rules(players)), Conditions(), **own)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.results.plan import sandbox_of
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from tests.contest.bots import write_bot, write_entry
@@ -150,7 +149,7 @@ def test_the_limits_need_no_flag_and_hold_for_later_runs_and_a_final(cup):
     assert seen(db="final.db")[1] == set()
     for db in ("cup.db", "final.db"):
         with ResultsFile(db) as results:
-            assert sandbox_of(results) == SandboxSettings(memory=512)
+            assert results.conditions().sandbox == SandboxSettings(memory=512)
 
 
 def test_a_late_entry_confines_a_league_of_ones_own_bots(cup):

@@ -11,7 +11,7 @@ import pytest
 from mexican_train.bots.champion import player
 from mexican_train.referee.competitions.figures.feedback import differences
 from mexican_train.referee.competitions.figures.play_style import PlayStyle
-from mexican_train.referee.results.entries import EntryRecord, record_entries
+from mexican_train.referee.results.records import EntryRecord
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.viewer.entrant_page import file_name
 from mexican_train.referee.viewer.local_paths import without_folders
@@ -42,7 +42,7 @@ def summary():
     bots = ["planner", f"7={write_bot('first')}", write_bot("flaky", on_go=fail)]
     summary = call_json("tournament", *bots, "--games", 6, "--jobs", 1, "--rule", "set=9", *QUICK)
     with ResultsFile("t.db", write=True) as results:
-        record_entries(results, {"flaky": EntryRecord("Flo <i>", CHECK)})
+        results.set_fact("entries", {"flaky": EntryRecord("Flo <i>", CHECK)})
     return summary
 
 

@@ -20,7 +20,7 @@ from mexican_train.referee.competitions.tournament.check import check_entries
 from mexican_train.referee.competitions.tournament.file import read_tournament_file
 from mexican_train.referee.competitions.tournament.play import run_tournament
 from mexican_train.referee.competitions.tournament.setup import TournamentOptions, TournamentSetup
-from mexican_train.referee.results.rulings import Ruling
+from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.sandbox.settings import SandboxChoice
 from tests.contest.bots import write_bot, write_entry
 from tests.contest.commands import sql
@@ -86,11 +86,13 @@ def test_a_tournament_file_gives_its_options_as_typed():
     assert (file.bots, file.values["games"], file.rule_table) == (("a", "b"), ["4"], ("blank=50",))
 
 
-def test_stored_rulings_are_written_back_byte_for_byte():
+def test_stored_rulings_keep_all_that_they_said():
     Path("cup.db").write_bytes((Path(__file__).parent / "samples/v1/cup.db").read_bytes())
     stored = [text for (text,) in sql("cup.db", "SELECT ruling FROM rulings")]
     assert stored
-    assert [json.dumps(Ruling.of_dict(json.loads(text)).as_dict()) for text in stored] == stored
+    with ResultsFile("cup.db") as results:
+        for text, ruling in zip(stored, results.rulings, strict=True):
+            assert json.loads(text).items() <= ruling.as_dict().items()
 
 
 def test_none_of_it_imports_click():

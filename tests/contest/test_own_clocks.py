@@ -15,7 +15,7 @@ BOTS = (f"ann={HONEST}", f"bob={HONEST}")
 def stored(path="t.db"):
     with ResultsFile(path) as results:
         texts = [results.transcript(game.id).decode() for game in results.games()]
-        return results.settings, [Replay(text).run() for text in texts]
+        return results.stored("settings"), [Replay(text).run() for text in texts]
 
 
 def limits(replay):

@@ -17,9 +17,9 @@ import pytest
 
 from mexican_train.engine.errors import Error
 from mexican_train.referee.results.jobs import JobResult
-from mexican_train.referee.results.results_file import ContestKind, ResultsFile
+from mexican_train.referee.results.results_file import ResultsFile
 from tests.contest.bots import diary, wait_until, write_bot
-from tests.contest.commands import QUICK, call, call_json, figures, refusal, sql
+from tests.contest.commands import QUICK, call, call_json, figures, refusal, round_robin, sql
 from tests.support import COMMAND, ROOT, need, run
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -44,7 +44,7 @@ def game(id):
 
 def begun(path="t.db"):
     results = ResultsFile(path, create=True)
-    results.begin(ContestKind.TOURNAMENT, "s", {"players": 2})
+    results.begin("s", round_robin("ab", 2, 10**6))
     return results
 
 
@@ -278,18 +278,17 @@ def test_a_flipped_bit_gets_an_answer_or_a_plain_error(sample, command, flips):
     # Most of the file is empty, and most of the rest is transcripts.
     used = [place for place, byte in enumerate(whole) if byte]
     words = [place for place in used if whole[place : place + 12].isascii()]
-    refused = 0
     for place in chance.sample(used, flips // 3) + chance.sample(words, flips - flips // 3):
         flipped = bytearray(whole)
         flipped[place] ^= 1 << chance.randrange(8)
         Path(sample.name).write_bytes(flipped)
-        try:
+        with suppress(Error):
             call(*command, status=None)
-        except Error:
-            refused += 1
         with suppress(FileNotFoundError):
             os.unlink(f"{sample.name}-wal")
-    assert refused or flips < 100
+    Path(sample.name).write_bytes(bytes([whole[0] ^ 1]) + whole[1:])
+    with pytest.raises(Error):
+        call(*command, status=None)
 
 
 @pytest.mark.parametrize("key", ["options", "sha256", "ms", "games", "order", "was_played"])

@@ -9,11 +9,12 @@ import pytest
 
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
+from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.competitions.run.executor import OneTable
 from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.competitions.run.local_pool import LocalPool
 from mexican_train.referee.programs.find import find_programs
-from mexican_train.referee.results.settings import Terms
+from mexican_train.referee.results.jobs import Job
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seat import BotDidNotStart
 from mexican_train.referee.table.seating import Launcher
@@ -25,7 +26,7 @@ TERMS = Terms(make_rules(2, changes={"rounds": 1}), Clock(60_000), "strikes")
 
 
 def jobs(programs, deals):
-    return (TERMS.job(id, tuple(programs), "s", deal) for id, deal in enumerate(deals, 1))
+    return (Job.of(TERMS, id, tuple(programs), "s", deal) for id, deal in enumerate(deals, 1))
 
 
 def test_a_result_agrees_with_its_transcript():
@@ -53,7 +54,7 @@ def test_no_more_processes_are_alive_than_the_bound():
     alive = []
     with closing(GameRunner(SEATING, max_bots=3)) as runner:
         for id, pair in enumerate(itertools.pairwise(programs), 1):
-            runner.play(TERMS.job(id, pair, "s", id))
+            runner.play(Job.of(TERMS, id, pair, "s", id))
             alive.append(sum(map(is_alive, {pid for pid, _ in diary()})))
     assert alive == [2, 3, 3, 3, 3]
     assert not any(is_alive(pid) for pid, _ in diary())

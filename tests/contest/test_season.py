@@ -6,12 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.results.entries import entry_records
 from mexican_train.referee.results.jobs import deal_seed
 from mexican_train.referee.results.plan import TournamentPlan
 from mexican_train.referee.results.results_file import ResultsFile
 from tests.contest.bots import write_bot, write_entry
-from tests.contest.commands import call, call_json, figures, refusal, sql
+from tests.contest.commands import call, call_json, figures, refusal, round_robin, sql
 
 TINY = ("--rule", "rounds=1", "--rule", "hand=4", "--movetime", 60000, "--jobs", 1)
 LEAGUE = ("--db", "t.db", "--players", 2, *TINY)
@@ -79,7 +78,7 @@ def test_three_commands_take_a_folder_of_zips_to_a_site(cup):
     assert not call_json("results", "cup.db", "--bot", "typo", "--choices", 0)["check"]["passed"]
     assert "Left out: typo." in call("contest", "verify", "cup.db", "cup-commitment.json").stdout
     with ResultsFile("cup.db") as results:
-        dee = entry_records(results)["dee"]
+        dee = results.plan.entry("dee")
     assert (dee.author, dee.check["passed"]) == ("Dee Dee", True)
 
 
@@ -122,7 +121,7 @@ def test_more_games_give_the_standings_of_one_longer_run(bots):
     whole = play(*bots, *LEAGUE, "--games", 6, "--seed", "s", "--db", "u.db")
     assert figures(longer) == figures(whole) == figures(play(*bots, *LEAGUE))
     assert "games was 6 and is now 3" in refusal("tournament", *bots, *LEAGUE, "--games", 3)
-    assert sql("t.db", "PRAGMA user_version") == [(2,)]
+    assert sql("t.db", "PRAGMA user_version") == [(3,)]
 
 
 def test_new_games_are_not_dealt_from_the_seed_that_was_published(bots):
@@ -146,9 +145,7 @@ def test_bots_join_with_no_ruling_and_catch_up(bots):
 
 def test_a_newcomer_gets_about_as_many_games_as_the_others():
     names = [f"bot{number}" for number in range(12)]
-    settings = {"bots": dict.fromkeys(names), "order": names, "format": "round-robin", "games": 12}
-    settings |= {"players": 4, "rules": {}, "clock": {"ms": 1, "increment": None}}
-    plan = TournamentPlan(settings | {"on_fault": "strikes"})
+    plan = TournamentPlan(round_robin(names, 4, 12))
     # The others have 4 each, and share 15 more seats.
     assert plan.catch_up(names) == 5
 
@@ -174,7 +171,6 @@ def test_a_new_version_gets_its_own_row_and_the_old_one_retires(bots):
     assert (summary["retired"], games_of(summary)["c"]) == (["c", "c@2"], 2)
     assert games_of(play(*bots, *LEAGUE)) == games_of(summary)
     assert "c has retired" in refusal("contest", "rerun", "t.db", 2, *REASON)
-    assert "own: c@2, c@3." in call("contest", "disqualify", "t.db", "c", *REASON).stdout
 
 
 def test_a_gauntlets_new_version_takes_its_place(bots):

@@ -4,23 +4,22 @@ import io
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import convert
 
-from mexican_train.engine.rules import make_rules
-from mexican_train.engine.view import Clock
 from mexican_train.referee.competitions.exports import as_csv
 from mexican_train.referee.competitions.figures.standings import Standings
+from mexican_train.referee.results.earlier import lifted_ruling
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.plan import TournamentPlan
-from mexican_train.referee.results.rulings import Ruling
-from mexican_train.referee.results.settings import Terms
+from mexican_train.referee.results.records import AnyRuling
+from tests.contest.commands import round_robin
 
 
 def standings(games, rulings=(), names="abc"):
     """Each game is its totals, and perhaps its forfeits."""
     count = len(names)
-    terms = Terms(make_rules(count), Clock(1000), "strikes").as_settings()
-    field = {"bots": dict.fromkeys(names), "order": list(names), "format": "round-robin"}
-    signed = [Ruling.of_dict(ruling | {"reason": "", "date": ""}) for ruling in rulings]
+    signed = [convert(lifted_ruling(it | {"reason": "", "date": ""}), AnyRuling) for it in rulings]
+    plan = TournamentPlan(round_robin(names, count, len(games)), signed)
     results = []
     for id, (totals, *forfeits) in enumerate(games, 1):
         keys = [
@@ -32,7 +31,7 @@ def standings(games, rulings=(), names="abc"):
         results.append(
             JobResult(id, names, totals, ranks, faults, forfeits, thinking, [2] * count, "")
         )
-    return Standings(TournamentPlan(terms | field | {"games": len(games)}, signed), results)
+    return Standings(plan, [game for game in results if plan.counts(game.id, game.lineup)])
 
 
 def rows(*arguments):

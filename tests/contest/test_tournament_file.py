@@ -35,7 +35,7 @@ def league(scratch_directory):
 def settings_of(*arguments):
     db = call_json("contest", "commit", "league/cup.toml", *arguments)["db"]
     with ResultsFile(db) as results:
-        return results.settings | {"seed": results.seed}
+        return results.stored("settings") | {"seed": results.seed}
 
 
 def test_a_file_is_the_same_tournament_as_its_command_line():

@@ -178,7 +178,7 @@ class TestTheStoredSample:
         assert "12 trials in 48 games" in said
         assert "No gain has been shown, since the tuning is unfinished." in said
         with ResultsFile("tune.db") as results:
-            trials = results.fact("generation 2")["trials"]
+            trials = results.facts.generations[2].trials
         assert tune(*FOUR, *TINY, "--games", 108, "--db", "tune.db")["games"] == 108
         played = [options_of(header, "planted") for header in headers("tune.db")[48::5]]
         assert [float(each["Greed"]) for each in played] == [each["Greed"] for each in trials]

@@ -7,8 +7,9 @@ import pytest
 from mexican_train.protocol.messages import Option
 from mexican_train.referee.competitions.tune.effects import Trial, effects
 from mexican_train.referee.competitions.tune.generations import schedules
-from mexican_train.referee.competitions.tune.parameters import Parameter, spelled
+from mexican_train.referee.competitions.tune.parameters import spelled, value_at
 from mexican_train.referee.competitions.tune.search import Search
+from mexican_train.referee.results.records import Parameter
 
 PARAMETERS = [
     Parameter("Depth", "spin", 10, 0, 100),
@@ -66,7 +67,7 @@ def test_a_resumed_search_asks_what_an_unbroken_one_does():
 )
 def test_every_value_is_one_that_the_bot_takes(type, low, high):
     option, parameter = Option("X", type, "0", low, high), Parameter("X", type, low, low, high)
-    values = [parameter.value([share]) for share in (-0.1, 0, 0.3333, 0.9999, 1, 1.1)]
+    values = [value_at(parameter, [share]) for share in (-0.1, 0, 0.3333, 0.9999, 1, 1.1)]
     assert [option.read(spelled(value)) for value in values] == values == sorted(values)
     assert (values[0], values[-1]) == (low, high)
 

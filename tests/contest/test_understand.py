@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from mexican_train.referee.reports import progress
-from mexican_train.referee.results import default_path
+from mexican_train.referee.results import settings
 from tests.contest.bots import wait_until, write_bot
 from tests.contest.commands import call, call_json, refusal, sql
 from tests.support import COMMAND
@@ -107,7 +107,7 @@ class TestUnnamedFiles:
             patch.chdir("other")
             assert call_json(*event)["db"] != first
         assert first in call(*event).stdout
-        monkeypatch.setattr(default_path, "_MANY_BYTES", 1)
+        monkeypatch.setattr(settings, "_MANY_BYTES", 1)
         assert "delete any not needed" in call(*event).stderr
         assert len(list(Path(first).parent.glob("*.db"))) == 2
 

@@ -261,16 +261,15 @@ def begun_by_an_earlier_champion(command):
     event += ("--jobs", 1, "--db", "d.db", "--games")
     assert "played differently" not in call(*event, 2).stderr + call(*event, 4).stderr
     with ResultsFile("d.db", write=True) as results:
-        records = results.fact("programs")
+        records = results.stored("programs")
         [champions] = [each for each in records.values() if "edition" in each]
         del champions["edition"]
         results.set_fact("programs", records)
     return event
 
 
-@pytest.mark.parametrize("command", ["compare", "tournament"])
-def test_games_by_the_champion_of_another_release_are_reported(command):
-    event = begun_by_an_earlier_champion(command)
+def test_a_comparison_reports_games_by_the_champion_of_another_release():
+    event = begun_by_an_earlier_champion("compare")
     for games in (6, 8):
         [notice] = [line for line in call(*event, games).stderr.splitlines() if "release" in line]
         assert notice.startswith("Best has games in d.db from a release")
@@ -278,21 +277,24 @@ def test_games_by_the_champion_of_another_release_are_reported(command):
         assert results.count() == 8
 
 
-def test_the_standings_say_when_a_row_counts_two_champions():
+def test_a_committed_contest_says_when_a_row_counts_two_champions():
     event = begun_by_an_earlier_champion("tournament")
-    assert "upgrade" not in call(*event, 4).stdout
+    with ResultsFile("d.db", write=True) as results:
+        results.set_fact("league", [])
+        results.set_fact("settings", results.stored("settings") | {"games": 6})
+        results.set_fact("salt", "0" * 32)
     assert call_json("results", "d.db")["upgraded"] == []
     for output in call(*event, 6), call("results", "d.db"):
         assert "An upgrade changed Best in mid-event" in output.stdout
     assert call_json("results", "d.db")["upgraded"] == ["Best"]
-    call("contest", "verify", "d.db")
 
 
-def test_the_champion_of_a_new_release_can_have_a_row_of_its_own():
+@pytest.mark.parametrize("flags", [(), ("--new-versions",)])
+def test_the_champion_of_a_new_release_is_a_new_version_in_a_league(flags):
     event = begun_by_an_earlier_champion("tournament")
     for games in (6, 8):
-        done = call(*event, games, "--new-versions")
-        assert "upgrade" not in done.stdout
-        assert "release" not in done.stderr
-    rows = call_json("results", "d.db")["standings"]
-    assert sorted(row["name"] for row in rows) == ["Best", "Best@2", "greedy"]
+        assert "release" not in call(*event, games, *flags).stderr
+    found = call_json("contest", "verify", "d.db")
+    rows = {row["name"]: (row["state"], row["games"]) for row in found["standings"]}
+    assert (rows["Best"], rows["Best@2"][0], len(rows)) == (("retired", 4), "playing", 3)
+    assert call_json("results", "d.db")["upgraded"] == []

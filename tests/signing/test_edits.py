@@ -15,7 +15,8 @@ from mexican_train.engine.errors import Error, NotVerified
 from mexican_train.referee.cli.exit_status import of_error
 from mexican_train.referee.results import results_file
 from mexican_train.referee.results.jobs import replayed_result, stated_result
-from mexican_train.referee.results.results_file import ContestKind, ResultsFile
+from mexican_train.referee.results.records import Void
+from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.signing.private_key import load_key
 from mexican_train.referee.transcripts.replay import Replay
 from tests.contest.commands import QUICK, call, call_json, sql
@@ -187,7 +188,7 @@ def test_a_signed_game_is_not_shown_with_the_rulings_of_another_signer():
     with ResultsFile("t.db", write=True, unchecked=True) as results:
         results.sign_with(None)
         results._key = load_key(make_key("forger"))
-        results.add_ruling({"ruling": "void", "game": 2, "reason": "forged", "date": ""})
+        results.add_ruling(Void(2, reason="forged", date=""))
     for command in (["results"], ["replay", "--game", 2], ["view", "--game", 2], ["replay"]):
         assert outcome([*command, "t.db", "--signer", "key.pub"])[0] == 1
 
@@ -264,7 +265,7 @@ def test_a_running_file_is_signed_whole_and_an_edit_to_it_is_not_signed_for(edit
         games = [each._replace(transcript=plain.transcript(each.id)) for each in plain.games()]
     with ResultsFile("t.db", create=True) as results:
         results.sign_with(load_key(make_key()))
-        results.begin(ContestKind.TOURNAMENT, plain.seed, plain.settings)
+        results.begin(plain.seed, plain.settings)
         results.add(games[0])
         assert results.count() == call_json("results", "t.db", "--signer", "key.pub")["games"] == 1
         [[fact]] = sql("t.db", "SELECT value FROM facts WHERE key = 'signature'")

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.errors import InputError
+from mexican_train.referee.results.records import Void
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.signing.private_key import load_key
 from tests.contest.bots import wait_until, write_bot
@@ -141,7 +142,7 @@ def test_a_fact_or_ruling_of_any_kind_is_signed_or_refused(signed):
             results.set_fact("new", 1)
         results.sign_with(load_key("key"))
         results.set_fact("new", 1)
-        results.add_ruling({"ruling": "unheard of"})
+        results.add_ruling(Void(1, reason="a reason", date=""))
         assert results.signature().rulings == 1
     assert openssh_accepts_event()
 

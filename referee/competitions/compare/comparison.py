@@ -1,24 +1,25 @@
 """A comparison's games, judged pair by pair."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
 from mexican_train.referee.competitions.compare.paired_test import (
-    DEFAULT_MARGIN,
     CompareVerdict,
     Figures,
     PairedTest,
 )
 from mexican_train.referee.competitions.figures.play_style import PlayStyle, play_styles
 from mexican_train.referee.results.jobs import JobResult
+from mexican_train.referee.results.records import (
+    BotSettings,
+    CompareSettings,
+    Settings,
+    StoppingRule,
+)
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.results.settings import Terms
 
-DEFAULT_GAMES = 10_000
-#: A fact: the `games`, `rating_margin` and `no_stop` of the last run.
-TEST_FACT = "test"
 # Counting how the bots played holds up the verdict by a few milliseconds a pair.
 COUNTED_PAIRS = 200
 
@@ -42,33 +43,30 @@ class Comparison:
         self.first_faults: dict[str, int] = {}
         #: The name and the game of each forfeit.
         self.forfeits: list[tuple[str, int]] = []
-        #: What an earlier release concluded, where today's test does not.
-        self.earlier_verdict: str | None = None
         self._waiting: dict[int, JobResult] = {}
-        settings, outcome = results.settings, results.fact("outcome") or {}
-        try:
-            terms, bots = Terms.of_settings(settings), settings["bots"]
-            roles = ["NEW", "OLD", *filter(bots.__contains__, opponent_roles(terms.rules.players))]
-            #: The bots' names.
-            self.new, self.old, *self.opponents = [str(bots[role]["name"]) for role in roles]
-            #: NEW's and OLD's options and clocks.
-            self.setups = [_setup(bots[role], terms) for role in roles[:2]]
-            new, old = ({**bots[role], "name": ""} for role in roles[:2])
-            #: Whether they have the same files, options and clock.
-            self.is_one_bot = new == old
-            last = results.fact(TEST_FACT) or outcome
-            self.planned_games = int(last.get("games", DEFAULT_GAMES)) + last.get("games_saved", 0)
-            self.most_pairs = max(self.planned_games, results.count()) // 2
-            self.stops_early = not last.get("no_stop")
-            margin = float(last.get("rating_margin", DEFAULT_MARGIN))
-            names, confidence = (self.new, self.old), settings["confidence"]
-            self.test = PairedTest(names, not self.opponents, margin, confidence)
-            for result in takewhile(lambda _: not self.is_over, results.games()):
-                self.take(result)
-            if "rating_margin" not in last and outcome.get("verdict") not in (None, self.verdict):
-                self.earlier_verdict = str(outcome["verdict"])
-        except (LookupError, TypeError, ValueError, ArithmeticError, AttributeError) as error:
-            raise results.damaged(f"its settings cannot be read: {error}") from None
+        settings, rule = results.settings_of(CompareSettings), results.facts.test or StoppingRule()
+        roles = [
+            "NEW",
+            "OLD",
+            *filter(settings.bots.__contains__, opponent_roles(settings.players)),
+        ]
+        new, old, *_ = bots = [settings.bots[role] for role in roles]
+        #: The bots' names.
+        self.new, self.old, *self.opponents = [bot.name for bot in bots]
+        #: NEW's and OLD's options and clocks.
+        self.setups = [_setup(new, settings), _setup(old, settings)]
+        #: Whether they have the same files, options and clock.
+        self.is_one_bot = new.named("") == old.named("")
+        self.planned_games, self.stops_early = rule.games, not rule.no_stop
+        self.most_pairs = max(rule.games, results.count()) // 2
+        self.test = PairedTest(
+            (self.new, self.old), not self.opponents, rule.rating_margin, settings.confidence
+        )
+        for result in takewhile(lambda _: not self.is_over, results.counting_games()):
+            self.take(result)
+        #: What an earlier release concluded, where today's test does not.
+        said = results.facts.earlier_verdict
+        self.earlier_verdict = None if said == self.verdict else said
         #: By name, once `count_play` has been called.
         self.styles = {self.new: PlayStyle(), self.old: PlayStyle()}
 
@@ -187,10 +185,10 @@ class Comparison:
         return {"name": name, "faults": self.faults[name], "forfeits": forfeits}
 
 
-def _setup(bot: Mapping[str, Any], terms: Terms) -> dict[str, Any]:
+def _setup(bot: BotSettings, settings: Settings) -> dict[str, Any]:
     """The `clock` is None for a bot that has none."""
-    clock = None if bot.get("untimed") else bot.get("clock", terms.as_settings()["clock"])
-    return {"options": {**bot.get("options_if_offered", {}), **bot["options"]}, "clock": clock}
+    clock = None if bot.untimed else (bot.clock or settings.clock).as_dict()
+    return {"options": bot.options_if_offered | bot.options, "clock": clock}
 
 
 def _means(bot: Figures) -> dict[str, float | None]:

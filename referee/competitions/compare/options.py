@@ -4,9 +4,8 @@ import math
 from dataclasses import dataclass
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.competitions.compare.comparison import DEFAULT_GAMES
-from mexican_train.referee.competitions.compare.paired_test import DEFAULT_MARGIN
 from mexican_train.referee.competitions.run.options import EventOptions
+from mexican_train.referee.results.records import DEFAULT_GAMES, DEFAULT_MARGIN
 
 _USUAL_PLAYERS = 4
 

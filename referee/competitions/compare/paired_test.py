@@ -12,8 +12,6 @@ from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.stats.ratings import ELO_PER_LOGIT
 from mexican_train.referee.stats.sequence import LowerBound
 
-#: In rating points. Under the default rules it is worth about 5 points a game.
-DEFAULT_MARGIN = 10.0
 #: A bot that always finishes ahead has no finite rating, so a gain goes no further than this.
 MOST_GAIN = 1200.0
 #: With a margin of 0, the stakes are sized for this many rating points.

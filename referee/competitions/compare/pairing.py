@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
+from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.competitions.compare.comparison import opponent_roles
 from mexican_train.referee.competitions.compare.options import PairedOptions
 from mexican_train.referee.programs.find import find_entrants
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.roster import Entrant
 from mexican_train.referee.results.jobs import Job, deal_seed
-from mexican_train.referee.results.settings import Terms
 
 
 class Pairing(NamedTuple):
@@ -38,7 +38,7 @@ class Pairing(NamedTuple):
                     table = seated(bots[0], self.opponents, pair)
                 else:
                     table = tuple([bots[side] for side in sides])
-                yield terms.job(id, table, seed, pair + 1)
+                yield Job.of(terms, id, table, seed, pair + 1)
 
 
 def sides_of(players: int, seed: str, pair: int) -> list[int]:

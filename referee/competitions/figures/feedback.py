@@ -8,7 +8,6 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from mexican_train.protocol.transcript import Fault, Header
-from mexican_train.referee.common.seat_names import find_bot
 from mexican_train.referee.competitions.figures.costliest import Review, costliest_moves
 from mexican_train.referee.competitions.figures.play_style import (
     FIGURES,
@@ -24,8 +23,9 @@ from mexican_train.referee.competitions.figures.standings import (
     Standings,
 )
 from mexican_train.referee.competitions.reporter import Reporter
-from mexican_train.referee.results.entries import EntryRecord, entry_records
 from mexican_train.referee.results.jobs import JobResult
+from mexican_train.referee.results.plan import Entrant
+from mexican_train.referee.results.records import EntryRecord
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.stats.ratings import few_games_factor
 from mexican_train.referee.transcripts.replay import Replay
@@ -71,7 +71,9 @@ class Difference(NamedTuple):
 
 
 class Feedback(NamedTuple):
+    #: The version's.
     name: str
+    entrant: Entrant
     record: EntryRecord
     #: None for a bot that is not in the standings.
     standing: Standing | None
@@ -86,12 +88,16 @@ class Feedback(NamedTuple):
     review: Review | None
     games: list[OwnGame]
 
-    def as_dict(self) -> dict[str, Any]:
+    def as_dict(self, standings: Standings) -> dict[str, Any]:
         review = self.review
         return {
             "name": self.name,
-            **self.record._asdict(),
-            "standing": self.standing and self.standing._asdict(),
+            "entrant": self.entrant.name,
+            "state": standings.plan.state_of(self.name),
+            "versions": self.entrant.versions,
+            "same_files_as": self.entrant.same_files_as,
+            **self.record.as_dict(),
+            "standing": self.standing and standings.row_as_dict(self.standing),
             "gaps": [gap._asdict() for gap in self.gaps],
             "head_to_head": {name: each._asdict() for name, each in self.head_to_head.items()},
             "faults": [{"game": each.game, **each.fault.as_dict()} for each in self.faults],
@@ -109,7 +115,6 @@ class Entrants:
     def __init__(self, results: ResultsFile, standings: Standings) -> None:
         self._results = results
         self._standings = standings
-        self._records = entry_records(results)
         #: In the order of the standings, and then those who are not in them.
         self.names = [row.name for row in standings.rows]
         self.names = list(
@@ -130,7 +135,8 @@ class Entrants:
         leaders = self._leaders(name)
         return Feedback(
             name,
-            self._records.get(name, EntryRecord()),
+            standings.entrants[standings.plan.entrant_of(name)],
+            standings.plan.entry(name),
             next((row for row in standings.rows if row.name == name), None),
             [gap for gap in standings.gaps if name in (gap.ahead, gap.behind)],
             standings.head_to_head.get(name, {}),
@@ -186,9 +192,9 @@ class Entrants:
 def feedback_for(
     results: ResultsFile, standings: Standings, bot: str, choices: int | None, reporter: Reporter
 ) -> Feedback:
-    """`bot` is a name as someone typed it."""
+    """`bot` is a name as someone typed it. An entrant's stands for its current version."""
     entrants = Entrants(results, standings)
-    name, shown = find_bot(bot, entrants.names), 0
+    name, shown = standings.plan.find_version(bot), 0
     with reporter.progress(0, 100, "per cent coached") as advance:
 
         def keep_up(share: float) -> None:

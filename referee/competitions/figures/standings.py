@@ -8,8 +8,9 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from mexican_train.referee.programs.roster import MAX_BOTS
 from mexican_train.referee.results.jobs import JobResult
-from mexican_train.referee.results.plan import TournamentPlan
+from mexican_train.referee.results.plan import Entrant, TournamentPlan
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.stats.ratings import ABSENT, FORFEITED, Z_95, Rating, Ratings
 
@@ -124,45 +125,59 @@ class Tally:
 
 class Standings:
     def __init__(self, plan: TournamentPlan, games: Iterable[JobResult]) -> None:
+        """`games` are those that count."""
         self.plan = plan
         self.games = 0
         self.tallies = {name: Tally() for name in plan.active()}
-        #: Each bot's number in `ratings`.
-        self.numbers = {name: number for number, name in enumerate(plan.bots)}
-        self.ratings = Ratings(len(plan.bots), plan.terms.rules.players)
+        # The fit takes the cube of this number, so a long league stops rating its oldest versions.
+        out = plan.retired | plan.disqualified
+        rated = set([*out, *plan.playing()][-MAX_BOTS:])
+        #: Each rated version's number in `ratings`.
+        self.numbers = {name: at for at, name in enumerate(filter(rated.__contains__, plan.bots))}
+        self.ratings = Ratings(len(rated), plan.terms.rules.players)
         for game in games:
-            if plan.counts(game.id, game.lineup):
-                self._add(game)
+            self._add(game)
         fitted = self.ratings.fit()
         rows = [
-            tally.standing(name, fitted.get(self.numbers[name]))
+            tally.standing(name, fitted.get(self.numbers.get(name, -1)))
             for name, tally in self.tallies.items()
         ]
         rows.sort(key=lambda row: (_merit(row), row.name))
-        merits = [_merit(row) for row in rows]
+        places = {_merit(row): place for place, row in reversed(list(enumerate(rows, 1)))}
         #: Best first.
-        self.rows = [row._replace(place=1 + merits.index(_merit(row))) for row in rows]
+        self.rows = [row._replace(place=places[_merit(row)]) for row in rows]
         self.due = plan.total() - self.games
 
     @classmethod
     def of_file(cls, results: ResultsFile) -> "Standings":
-        plan = TournamentPlan.of_file(results)
-        try:
-            return cls(plan, results.games())
-        except (LookupError, TypeError, ValueError, OverflowError):
-            raise results.damaged("a game does not fit the tournament") from None
+        return cls(results.plan, results.counting_games())
 
-    def as_dict(self) -> dict[str, Any]:
+    def announced(self) -> dict[str, Any]:
+        """What a finished file keeps. Every release that can open the file must agree with it."""
         return {
             "games": self.games,
             "due": self.due,
             "standings": [row._asdict() for row in self.rows],
-            "disqualified": self.plan.disqualified,
-            "rulings": [ruling.as_dict() for ruling in self.plan.rulings],
-            "retired": self.plan.retired,
+            "disqualified": list(self.plan.disqualified),
+            "rulings": [ruling.as_shown() for ruling in self.plan.rulings],
+            "retired": list(self.plan.retired),
             "left_out": self.plan.left_out,
-            "changes": [change.as_dict() for change in self.plan.changes],
+            "changes": [change.as_shown() for change in self.plan.changes],
         }
+
+    def as_dict(self) -> dict[str, Any]:
+        return self.announced() | {
+            "standings": list(map(self.row_as_dict, self.rows)),
+            "entrants": [each._asdict() for each in self.entrants.values()],
+        }
+
+    def row_as_dict(self, row: Standing) -> dict[str, Any]:
+        plan, name = self.plan, row.name
+        return row._asdict() | {"entrant": plan.entrant_of(name), "state": plan.state_of(name)}
+
+    @cached_property
+    def entrants(self) -> dict[str, Entrant]:
+        return self.plan.entrants()
 
     @cached_property
     def gaps(self) -> list[Gap]:
@@ -180,7 +195,7 @@ class Standings:
     def head_to_head(self) -> dict[str, dict[str, Meetings]]:
         """For each bot, those that it has met, in the order of the standings."""
         ahead, tied = self.ratings.meetings()
-        bots = [(row.name, self.numbers[row.name]) for row in self.rows]
+        bots = [(row.name, self.numbers[row.name]) for row in self.rows if row.name in self.numbers]
         return {
             name: {
                 other: Meetings(ahead[a][b], ahead[b][a], tied[a][b])
@@ -208,8 +223,14 @@ class Standings:
             for seat, (name, rank) in enumerate(zip(game.names, game.ranks, strict=True))
         ]
         self.games += 1
-        self.ratings.add([self.numbers[name] for name in game.lineup], ranks)
-        for seat, name in enumerate(game.lineup):
+        lineup = game.lineup
+        numbers = [self.numbers.get(name, -1) for name in lineup]
+        if -1 not in numbers:
+            self.ratings.add(numbers, ranks)
+        elif len(numbers) - numbers.count(-1) > 1:
+            among = [ABSENT if at < 0 else rank for at, rank in zip(numbers, ranks, strict=True)]
+            self.ratings.add([max(at, 0) for at in numbers], among)
+        for seat, name in enumerate(lineup):
             if ranks[seat] != ABSENT:
                 self.tallies[name].add(game, seat, ranks)
 
@@ -217,8 +238,8 @@ class Standings:
 def final_standings(results: ResultsFile) -> Standings:
     """The standings. If no game is due, they are kept in the file as those that were announced."""
     standings = Standings.of_file(results)
-    if not standings.due and results.fact("outcome") is None:
-        results.conclude(standings.as_dict())
+    if not standings.due and not results.is_concluded:
+        results.conclude(standings.announced())
     return standings
 
 

@@ -10,7 +10,6 @@ from mexican_train.referee.competitions.run.executor import Executor, OneTable
 from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.competitions.run.options import EventOptions
 from mexican_train.referee.programs.program import Program
-from mexican_train.referee.results.conditions import record_folders
 from mexican_train.referee.results.jobs import Job, JobResult
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.cores import available_cores, emptiest_cores
@@ -46,7 +45,7 @@ def open_tables(
         yield executor
         if results.kind:
             readable = options.sandbox.readable if options.sandbox else ()
-            record_folders(results, options.directory, readable)
+            results.set_folders([options.directory, *readable])
         executor.close()
     except BaseException as stop:
         if results.kind and (isinstance(stop, KeyboardInterrupt) or as_shortage(stop)):
@@ -94,7 +93,7 @@ def _check_bots(
     executor: Executor, programs: Sequence[Program], results: ResultsFile, reporter: Reporter
 ) -> None:
     played = results.count() if results.kind else 0
-    if played and results.fact("outcome") is not None:
+    if played and results.is_concluded:
         return
     if played:
         reporter.notice(f"Resuming {results.path} after {counted(played, 'game')}.")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from mexican_train.protocol.match import Match
-from mexican_train.protocol.transcript import GAME_TAG, Header, KeptProcess
+from mexican_train.protocol.transcript import GAME_TAG, KeptProcess
 from mexican_train.referee import VERSION
 from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.programs.fingerprint import require_unchanged
@@ -72,13 +72,11 @@ class GameRunner:
         players = tuple([program.as_player() for program in job.programs])
         tags = {"referee": VERSION, "date": timestamp(), GAME_TAG: str(job.id)}
         tags |= program_tags(job.programs) | self.seating.conditions.tags()
-        match = Match(
-            Header(job.rules, job.seed, players, job.clock, job.on_fault, tags, job.margin)
-        )
+        match = Match(job.terms.header(job.seed, players, tags))
         table = self.seating.table(match, self._seats_for(job), placement=self._placement)
         pieces: list[bytes] = []
         table.seat_players(strict=False)
-        table.play(pieces.append, live=False, dismiss=job.fresh)
+        table.play(pieces.append, live=False, dismiss=job.terms.fresh)
         # A process may read a file of its code long after it has started.
         for program in job.programs:
             require_unchanged(program)
@@ -87,7 +85,7 @@ class GameRunner:
         for number, seat in enumerate(table.seats):
             games = 1 + (seat.kept.games if seat.kept else 0)
             seat.kept = KeptProcess(games, job.id, number, match.seal)
-        if job.fresh:
+        if job.terms.fresh:
             self._kept.clear()
         return result_of(job.id, match, table.thinking)._replace(transcript=b"".join(pieces))
 

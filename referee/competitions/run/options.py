@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from mexican_train.protocol.transcript import FaultPolicy
-from mexican_train.referee.common.game_options import NO_CLOCKS, Clocks, choose_seed
+from mexican_train.referee.common.game_options import NO_CLOCKS, Clocks, Terms, choose_seed
 from mexican_train.referee.common.limits import TIMEOUTS
 from mexican_train.referee.common.rules_file import choose_rules
 from mexican_train.referee.programs.builder import BUILD_TIME
-from mexican_train.referee.results.settings import Terms
+from mexican_train.referee.results.records import Settings
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.signing.private_key import load_key
 from mexican_train.referee.signing.sshsig import SigningKey
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seating import Launcher, Warn
+
+Kind = TypeVar("Kind", bound=Settings)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,20 +55,16 @@ class EventOptions:
         """Loaded once, since it may take a passphrase."""
         return load_key(self.sign)
 
-    def terms(self, players: int) -> Terms:
+    def as_settings(self, kind: type[Kind], players: int, **own: Any) -> Kind:
+        """`own` are the bots, and the settings that only this kind of competition has."""
         rules = choose_rules(self.base, self.settings).for_players(players)
-        clock, margin = self.clocks.table_clock, self.clocks.table_margin
-        return Terms(rules, clock, self.on_fault, margin, self.fresh)
+        terms = self.clocks.on(Terms(rules, on_fault=self.on_fault, fresh=self.fresh))
+        return kind.of(terms, Conditions(self.sandbox, self.startup_time), **own)
 
     def given_seed(self) -> str | None:
         if self.seed is None and self.seed_file is None:
             return None
         return choose_seed(self.seed, self.seed_file)
-
-    def limits(self) -> dict[str, Any]:
-        """The limits on a bot beyond its clock, as settings."""
-        confined = self.sandbox and self.sandbox.limits()
-        return {"startup_time": self.startup_time, "sandbox": confined}
 
     def launcher(self, results_path: str, warn: Warn) -> Launcher:
         paths = (results_path, results_path + "-lock", self.seed_file, *self.secrets)

@@ -9,15 +9,15 @@ from time import monotonic
 from typing import NamedTuple
 
 from mexican_train.engine.errors import BotError, InputError
-from mexican_train.referee.common.game_options import Terms as GameTerms
+from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
 from mexican_train.referee.competitions.run.game_runner import GameRunner
-from mexican_train.referee.competitions.tournament.checks_kept import keep_checks, key_of
+from mexican_train.referee.competitions.tournament.hand_ins import keep_checks, key_of
 from mexican_train.referee.competitions.tournament.setup import TournamentSetup, stand_in
 from mexican_train.referee.programs.program import Program
+from mexican_train.referee.results.jobs import Job
 from mexican_train.referee.results.plan import TournamentPlan
-from mexican_train.referee.results.settings import Terms
 from mexican_train.referee.system.cores import available_cores
 from mexican_train.referee.workbench.check import CheckReport, check_bot
 from mexican_train.referee.workbench.checklist import HANDSHAKE, checks_under
@@ -86,9 +86,7 @@ def check_entries(
             if name in programs:
                 try:
                     found = tuple(
-                        check_bot(
-                            programs[name], seating, GameTerms(*plan.terms), warn, checks_under
-                        )
+                        check_bot(programs[name], seating, plan.terms, warn, checks_under)
                     )
                     checks[name] = check._replace(report=CheckReport(found))
                 except (InputError, BotError) as error:
@@ -98,11 +96,11 @@ def check_entries(
         keep_checks(
             setup.path, {key_of(e): checks[e.name].as_dict() | date for e in setup.entrants}
         )
-        setup.record_checks(results, plan)
+        setup.record_checks(results)
         players = {name: stand_in(name) for name in plan.bots}
         players |= {name: program for name, program in programs.items() if checks[name].passed}
         likely, longest = _time_a_game(plan, players, GameRunner(seating, options.max_bots))
-        games, jobs = plan.total() - plan.played(results), options.jobs or available_cores()
+        games, jobs = results.progress(plan)[1], options.jobs or available_cores()
     likely *= math.ceil(games / min(jobs, available_cores()))
     longest *= math.ceil(games / jobs)
     return list(checks.values()), TimeEstimate(games, jobs, round(likely, 3), round(longest, 3))
@@ -125,7 +123,9 @@ def _time_a_game(
         began, questions = monotonic(), 0
         for lineup in itertools.islice(lineups, games):
             seated = tuple(programs[name] for name in lineup)
-            questions += sum(runner.play(terms.job(0, seated, os.urandom(16).hex(), 0)).questions)
+            questions += sum(
+                runner.play(Job.of(terms, 0, seated, os.urandom(16).hex(), 0)).questions
+            )
         scale = rules.rounds / terms.rules.rounds / games
         return (monotonic() - began) * scale, questions * scale
 

@@ -1,17 +1,25 @@
-"""From a tournament's arguments to its bots, and which of them cannot play at all."""
+"""From a tournament's arguments to its bots, which of them cannot play, and their checks."""
 
+import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+import msgspec
 
 from mexican_train.engine.errors import BotError, InputError
+from mexican_train.referee.common.files import write_file
 from mexican_train.referee.competitions.run.options import EventOptions
+from mexican_train.referee.programs.cache import cache_folder, cache_home
 from mexican_train.referee.programs.entries import entries_in, has_manifest, strays_in
 from mexican_train.referee.programs.entry_paths import entry_stem, is_entry
 from mexican_train.referee.programs.find import find_entrants
 from mexican_train.referee.programs.names import numbered, word_for
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.roster import Entrant
+from mexican_train.referee.results.records import CheckSummary
+from mexican_train.referee.system.locks import updating
 from mexican_train.referee.table.seat import BotDidNotStart, SeatFault, close_seats
 from mexican_train.referee.table.seating import Seating
 
@@ -143,3 +151,29 @@ def _unreadable(argument: str, directory: str) -> tuple[str, InputError] | None:
 
 def _name_of_path(path: str) -> str:
     return word_for(os.path.basename(entry_stem(os.path.abspath(path))))
+
+
+def keep_checks(results_path: str, checks: Mapping[str, dict[str, Any]]) -> None:
+    """Keep what `contest check` found until there is a results file to put it in, by `key_of`."""
+    path = os.path.join(cache_folder("checks"), _checks_file(results_path))
+    with updating(path):
+        write_file(path, json.dumps(kept_checks(results_path) | dict(checks)).encode())
+
+
+def kept_checks(results_path: str) -> dict[str, dict[str, Any]]:
+    try:
+        with open(os.path.join(cache_home(), "checks", _checks_file(results_path)), "rb") as file:
+            checks: dict[str, dict[str, Any]] = json.load(file)
+        msgspec.convert(checks, dict[str, CheckSummary])
+        return checks
+    except (OSError, ValueError, msgspec.ValidationError):
+        return {}
+
+
+def key_of(entrant: Entrant) -> str:
+    """A check is of one program with its options, so an edited entry has none."""
+    return json.dumps([entrant.entry and entrant.entry.path, entrant.settings()], sort_keys=True)
+
+
+def _checks_file(results_path: str) -> str:
+    return sha256(os.fsencode(os.path.realpath(results_path))).hexdigest()[:24] + ".json"

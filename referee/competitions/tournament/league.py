@@ -1,185 +1,198 @@
-"""Holds the bots of a command against the rows of a results file, and works out what changes."""
+"""Holds the bots of a command against a league's entrants, and works out what changes."""
 
 import shlex
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.competitions.tournament.hand_ins import Broken
-from mexican_train.referee.programs.program import MAX_NAME
 from mexican_train.referee.programs.roster import MAX_BOTS, Entrant
-from mexican_train.referee.results.league import Change
-from mexican_train.referee.results.plan import TournamentPlan
-from mexican_train.referee.results.programs import changes, played_otherwise, settings_like
+from mexican_train.referee.results import earlier
+from mexican_train.referee.results.plan import State, TournamentPlan
+from mexican_train.referee.results.programs import (
+    as_recorded,
+    changes,
+    played_otherwise,
+    settings_of,
+)
+from mexican_train.referee.results.records import Change
 from mexican_train.referee.results.results_file import ResultsFile
 
 
-class Roster(NamedTuple):
-    """The bots of a command, by what a league does with each."""
+@dataclass
+class Roster:
+    """The bots of a command, by what a league does with each. Each has its version's name."""
 
-    #: They have rows, and play on. Whether they are still the same is for the caller to check.
-    members: list[Entrant]
-    #: Under the names of their new rows.
-    joining: list[Entrant]
-    #: For each new version among those, the row that it follows.
-    follows: dict[str, str]
-    retiring: list[str]
-    #: They are on the command, but retired earlier.
-    resting: list[str]
-    unreadable: Broken
-
-
-class Growth(NamedTuple):
-    """What a command asks of a league."""
-
-    retiring: Sequence[str]
-    joining: Sequence[Entrant]
-    #: For each new version among those, the row that it follows.
-    follows: Mapping[str, str]
-    more_games: int
-    left_out: Mapping[str, str]
+    #: They play on. Whether they are still the same is for the caller to check.
+    members: list[Entrant] = field(default_factory=list)
+    #: New versions, and retired ones that play again.
+    arriving: list[Entrant] = field(default_factory=list)
+    #: For each new version of an entrant that has one already, that one.
+    follows: dict[str, str] = field(default_factory=dict)
+    retiring: list[str] = field(default_factory=list)
+    unreadable: Broken = field(default_factory=dict)
+    #: What the user should be told.
+    notes: list[str] = field(default_factory=list)
 
 
 def sort_out(
-    entrants: Sequence[Entrant],
+    bots: Sequence[Entrant],
     unreadable: Broken,
-    plan: TournamentPlan,
     results: ResultsFile,
-    retire: Sequence[str],
+    retire: Collection[str],
+    *,
     new_versions: bool,
+    is_confined: bool,
 ) -> Roster:
-    """A row's bot leaves only when it is told to, so that a slip in a command changes nothing."""
-    playing, given = plan.playing(), [each.name for each in entrants]
+    """A version leaves only when it is told to, so that a slip in a command changes nothing."""
+    plan, roster = results.plan, Roster()
+    playing, given = plan.playing(), [each.name for each in bots]
     if missing := [name for name in playing if name not in (*given, *unreadable, *retire)]:
-        found = [f"{name} is missing" for name in missing]
+        found = [f"{plan.label(name)} is missing" for name in missing]
         found += [f"{name} is new" for name in given if name not in plan.bots]
-        flags = shlex.join([word for name in missing for word in ("--retire", name)])
+        flags = shlex.join([word for name in missing for word in ("--retire", plan.label(name))])
         raise InputError(
             f"{results.path} has other bots: {', '.join(found)}.\n"
             f"Name every bot that plays on, or give {flags}."
         )
 
-    def may_follow(row: str) -> bool:
-        """Whether new files under the name of this row are wanted as a new version."""
-        return new_versions or (row in plan.retired and plan.first_version(row) in plan.left_out)
+    def may_change(version: str) -> bool:
+        return new_versions or plan.state_of(version) == State.BROKEN
 
-    roster = Roster([], [], {}, [], [], {})
-    for entrant in entrants:
-        row = entrant.name
-        if row not in plan.bots:
-            roster.joining.append(entrant)
-        elif may_follow(row) and (
-            has_changed(entrant, plan, results) or played_otherwise(results, row, entrant)
-        ):
-            name = _next_version(row, plan, [*given, *roster.follows])
-            roster.joining.append(entrant.renamed(name))
-            roster.follows[name] = row
-        elif row in plan.retired:
-            roster.resting.extend([row] * (row not in retire))
-        elif row not in retire:
-            roster.members.append(entrant)
-    for row, why in unreadable.items():
-        if row not in (*plan.retired, *retire) or may_follow(row):
-            roster.unreadable[row] = why
-    staying = [each.name for each in roster.members]
-    roster.retiring.extend(name for name in playing if name not in staying)
+    def is_other(bot: Entrant) -> bool:
+        return has_changed(bot, results) or played_otherwise(results, bot.name, bot)
+
+    def as_earlier_version(bot: Entrant) -> Entrant | None:
+        for name in reversed(plan.versions(bot.name)):
+            again = bot.renamed(name)._replace(changed=())
+            if name in plan.retired and name not in plan.disqualified and not is_other(again):
+                # A fingerprint does not cover the files that a bot merely may read.
+                again = as_recorded(results, {name: again}, is_confined=is_confined)[name]
+                if not is_other(again):
+                    return again
+        return None
+
+    for bot in [each for each in bots if each.name not in retire]:
+        name, state = bot.name, plan.state_of(bot.name)
+        # Nobody can put a built-in back as it was, so its new edition needs no leave.
+        is_upgraded = state == State.PLAYING and played_otherwise(results, name, bot)
+        if name not in plan.bots:
+            roster.arriving.append(bot)
+        elif is_upgraded or (may_change(name) and is_other(bot)):
+            if (version := as_earlier_version(bot)) is None:
+                version = bot.renamed(plan.next_version(name, [*given, *roster.follows]))
+                roster.follows[version.name] = name
+            roster.arriving.append(version)
+            if is_upgraded:
+                roster.notes.append(f"An upgrade has changed {name}, so it is now {version.name}.")
+        elif state == State.PLAYING:
+            roster.members.append(bot)
+        elif state == State.BROKEN:
+            roster.arriving.append(bot)
+        else:
+            roster.notes.append(
+                f"{plan.label(name)} has retired, so it does not play; "
+                "`contest reinstate` brings it back."
+            )
+    for name, why in unreadable.items():
+        if name not in retire and (name not in plan.retired or may_change(name)):
+            roster.unreadable[name] = why
+    staying = {each.name for each in roster.members}
+    roster.retiring = [name for name in playing if name not in staying]
     return roster
 
 
-def in_their_rows(entrants: Sequence[Entrant], plan: TournamentPlan) -> list[Entrant]:
-    """Each with the name of its row. A default name depends on the release and the other bots."""
-    names = {each.name for each in entrants}
-    found = [
-        each.renamed(_version_of(each.name, each, plan, names - {each.name})) for each in entrants
-    ]
-    names |= {each.name for each in found}
-    free = {name: bot for name, bot in plan.bots.items() if name not in names}
-    for index, entrant in enumerate(found):
-        if entrant.name not in plan.bots and not entrant.is_named:
-            same = [name for name, bot in free.items() if bot == settings_like(bot, entrant)]
-            if entrant.entry:  # Two people may hand in the same files.
-                own = _stem(entrant.name), _stem(entrant.old_name)
-                same = [name for name in same if _stem(plan.first_version(name)) in own]
-            same.sort(key=lambda name: (name in plan.retired, name != entrant.old_name))
+def as_their_versions(bots: Sequence[Entrant], plan: TournamentPlan) -> list[Entrant]:
+    """Each with its version's name. A default name depends on the release and the other bots."""
+    names = {each.name for each in bots}
+    found = [each.renamed(_version_of(each, plan, names - {each.name})) for each in bots]
+    taken = {plan.entrant_of(each.name) for each in found}
+    free = {plan.current(name) for name in {*map(plan.entrant_of, plan.bots)} - taken}
+    for index, bot in enumerate(found):
+        if bot.name not in plan.bots and not bot.is_named:
+            first = earlier.first_name(bot)
+            same = [name for name in plan.bots if name in free and _is_as_stored(bot, name, plan)]
+            if bot.entry:  # Two people may hand in the same files.
+                same = [name for name in same if _may_be_one(plan.entrant_of(name), bot.name)]
             if same:
-                found[index] = entrant.renamed(same[0])
-                del free[same[0]]
-    for index, entrant in enumerate(found):
-        if entrant.name not in plan.bots and entrant.old_name in free:
-            found[index] = entrant.renamed(entrant.old_name)
-            del free[entrant.old_name]
+                name = min(same, key=lambda name: (name in plan.retired, name != first))
+                found[index] = bot.renamed(name)
+                free.remove(name)
+    for index, bot in enumerate(found):
+        if bot.name not in plan.bots and (name := plan.current(earlier.first_name(bot))) in free:
+            found[index] = bot.renamed(name)
+            free.remove(name)
     return found
 
 
-def _stem(name: str) -> str:
-    """A default name without the folders that told it apart."""
-    return name.rpartition("/")[2]
+def _may_be_one(first: str, second: str) -> bool:
+    """Whether two default names differ only in how many folders tell them from other bots."""
+    return f"/{first}".endswith(f"/{second}") or f"/{second}".endswith(f"/{first}")
 
 
-def row_of(name: str, plan: TournamentPlan) -> str:
-    """The row that a name stands for, where there are no files to go by."""
-    return _version_of(name, None, plan, set())
+def _version_of(bot: Entrant, plan: TournamentPlan, taken: set[str]) -> str:
+    """An entrant has one version in play, unless an earlier release reinstated another."""
+    if plan.entrant_of(bot.name) != bot.name:
+        return bot.name
+    staying = [it for it in plan.versions(bot.name) if it not in taken and it not in plan.retired]
+    same = [name for name in staying if _is_as_stored(bot, name, plan)]
+    current = plan.current(bot.name)
+    return (same or staying or [bot.name if current in taken else current])[-1]
 
 
-def _version_of(name: str, entrant: Entrant | None, plan: TournamentPlan, taken: set[str]) -> str:
-    rows = [row for row in plan.versions(name) if row not in taken]
-    staying = [row for row in rows if row not in plan.retired]
-    same = [
-        row
-        for row in staying
-        if entrant and plan.bots[row] == settings_like(plan.bots[row], entrant)
-    ]
-    return (same or staying or rows or [name])[-1]
+def _is_as_stored(bot: Entrant, version: str, plan: TournamentPlan) -> bool:
+    return plan.bots[version] == settings_of(bot, plan.bots[version])
 
 
-def has_changed(entrant: Entrant, plan: TournamentPlan, results: ResultsFile) -> bool:
-    """Whether it is another program than that of its row, or has other options or another clock."""
-    stored = plan.bots[entrant.name]
-    try:
-        has_other_files = bool(changes(results, plan.bots, {entrant.name: entrant}))
-    except (AttributeError, LookupError, TypeError):
-        raise results.damaged("its record of the programs cannot be read") from None
-    return has_other_files or stored != settings_like(stored, entrant)
+def has_changed(bot: Entrant, results: ResultsFile) -> bool:
+    """Whether it is another program than its version, or has other options or another clock."""
+    has_other_files = changes(results, results.plan.bots, {bot.name: bot})
+    return bool(has_other_files) or not _is_as_stored(bot, bot.name, results.plan)
 
 
-def _next_version(row: str, plan: TournamentPlan, taken: Sequence[str]) -> str:
-    first = plan.first_version(row)
-    names = (f"{first[: MAX_NAME - 5]}@{number}" for number in range(2, 2 * MAX_BOTS + 3))
-    return next(name for name in names if name not in plan.bots and name not in taken)
-
-
-def grow(plan: TournamentPlan, results: ResultsFile, growth: Growth, seed: str | None) -> Change:
-    """Apply the growth to the plan. Returns what the file must keep of it."""
-    retiring, joining = set(growth.retiring), [each.name for each in growth.joining]
-    if heads := retiring.intersection(plan.fixed).difference(growth.follows.values()):
-        raise InputError(f"{heads.pop()} plays every game of this gauntlet, so it cannot retire")
-    if len(plan.bots) + len(joining) > MAX_BOTS:
-        raise InputError(f"a league takes up to {MAX_BOTS} bots, with those that have retired")
-    dropped = [
-        id
-        for id, lineup in (plan.lineups() if retiring else ())
-        if retiring.intersection(lineup) and id not in plan.dropped and not results.has(id)
-    ]
+def growth(
+    plan: TournamentPlan,
+    results: ResultsFile,
+    roster: Roster,
+    more_games: int,
+    left_out: Mapping[str, str],
+    seed: str | None,
+) -> Change:
+    """What the file must keep, once those who cannot play have been taken off the roster."""
+    retiring, arriving = set(roster.retiring), [each.name for each in roster.arriving]
+    renewed = {plan.entrant_of(roster.follows.get(name, name)) for name in arriving}
+    for head in retiring.intersection(plan.fixed):
+        if plan.entrant_of(head) not in renewed:
+            raise InputError(f"{head} plays every game of this gauntlet, so it cannot retire")
+    unplayed = plan.unplayed(results.ids()) if retiring else ()
+    joined = {it.name: settings_of(it) for it in roster.arriving if it.name not in plan.bots}
     change = Change(
         timestamp(),
         len(plan.rulings),
-        list(growth.retiring),
-        dropped,
-        {each.name: each.settings() for each in growth.joining},
-        dict(growth.follows),
-        games=growth.more_games,
-        left_out=dict(growth.left_out),
+        roster.retiring,
+        [id for id, lineup in unplayed if retiring.intersection(lineup)],
+        joined=joined,
+        follows={new: old for new, old in roster.follows.items() if new in joined},
+        games=more_games,
+        left_out=dict(left_out),
     )
-    if joining or growth.more_games:
-        players = plan.terms.rules.players
+    if arriving or more_games:
         staying = [name for name in plan.playing() if name not in retiring]
-        if len(staying) + len(joining) < players:
+        players, count = plan.terms.rules.players, len(staying) + len(arriving)
+        if count < players:
             raise InputError(
-                f"tables of {players} need {players} bots, and the league would have "
-                f"{len(staying) + len(joining)}; add a bot, or retire fewer"
+                f"tables of {players} need {players} bots, and the league would have {count}; "
+                "add a bot, or retire fewer"
             )
-        catch_up = plan.catch_up(staying, len(joining)) if joining else 0
-        change = change._replace(catch_up=catch_up, seed=seed)
-    plan.apply_change(change)
+        refuse_too_many(count)
+        back = [name for name in arriving if name not in joined]
+        change.restored = {name: plan.catch_up(staying, len(arriving), name) for name in back}
+        change.catch_up = plan.catch_up(staying, len(arriving)) if joined else 0
+        change.seed = seed
     return change
+
+
+def refuse_too_many(playing: int) -> None:
+    if playing > MAX_BOTS:
+        raise InputError(f"a tournament takes up to {MAX_BOTS} bots at a time, not {playing}")

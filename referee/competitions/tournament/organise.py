@@ -4,27 +4,27 @@ Each ruling is checked, recorded for good with its reason, and returns the new s
 `sign` is the path of the key that a signed tournament needs.
 """
 
-import itertools
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.common.game_options import NO_CLOCKS, Clocks
-from mexican_train.referee.common.seat_names import find_bot
+from mexican_train.referee.common.game_options import NO_CLOCKS, Clocks, choose_seed
+from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.competitions.exports import check_export, write_export
 from mexican_train.referee.competitions.figures.standings import Standings, final_standings
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
+from mexican_train.referee.competitions.tournament.league import refuse_too_many
 from mexican_train.referee.competitions.tournament.setup import TournamentSetup
 from mexican_train.referee.programs.find import find_entrants
-from mexican_train.referee.programs.roster import MAX_BOTS
 from mexican_train.referee.results import commitment
-from mexican_train.referee.results.beacon import normal_source, refuse_other_beacon
+from mexican_train.referee.results.beacon import normal_source
 from mexican_train.referee.results.jobs import stand_in_name
 from mexican_train.referee.results.plan import TournamentPlan
+from mexican_train.referee.results.programs import settings_of
+from mexican_train.referee.results.records import Add, AnyRuling, Disqualify, Reinstate, Rerun, Void
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.results.rulings import Ruling, RulingKind
 from mexican_train.referee.signing.private_key import load_key
 
 MAX_REASON = 2000
@@ -39,15 +39,15 @@ def commit(
     options = setup.options
     beacon = None if options.beacon is None else normal_source(options.beacon)
     with setup.open(reporter, committing=True) as (results, plan):
-        if results.kind and commitment.is_committed(results):
-            refuse_other_beacon(results, beacon, options.beacon_value)
+        if results.is_committed:
+            commitment.refuse_other_beacon(results, beacon, options.beacon_value)
         else:
             if options.beacon_value is not None:
                 raise InputError(
                     "a beacon whose value is known proves nothing; commit with --beacon alone, "
                     "and give --beacon-value to `tournament` once the value exists"
                 )
-            if results.kind and (results.count() or results.rulings() or plan.changes):
+            if results.kind and (results.count() or results.rulings or plan.changes):
                 raise InputError(
                     f"play has begun in {results.path}, so a commitment would prove nothing; "
                     "choose another --db"
@@ -67,42 +67,58 @@ def void(path: str, game: int, reason: str, sign: str | None = None) -> Standing
     with _opened(path, sign) as results:
         if game in _plan_with_game(results, game).void:
             raise InputError(f"game {game} is void already; `contest rerun` has it played again")
-        return _record(results, RulingKind.VOID, reason, game=game)
+        return _record(results, Void(game, **_grounds(reason)))
 
 
 def rerun(path: str, game: int, reason: str, sign: str | None = None) -> Standings:
     with _opened(path, sign) as results:
-        plan = _plan_with_game(results, game)
-        if game not in plan.void and not results.has(game):
+        plan, was_played = _plan_with_game(results, game), results.has(game)
+        if game not in plan.void and not was_played:
             raise InputError(f"game {game} is still to be played; run the tournament again")
-        _, lineup = next(itertools.islice(plan.lineups(), game - 1, None))
+        lineup = dict(plan.lineups(lambda ids, _: game in ids))[game]
         if retired := [name for name in lineup if name in plan.retired]:
             raise InputError(f"{retired[0]} has retired, so game {game} cannot be played again")
-        return _record(results, RulingKind.RERUN, reason, game=game, was_played=results.has(game))
+        seed = _fresh_seed(was_played or _may_be_known(results))
+        return _record(results, Rerun(game, was_played, seed, **_grounds(reason)))
 
 
 def disqualify(path: str, bot: str, reason: str, sign: str | None = None) -> Standings:
     with _opened(path, sign) as results:
-        plan = TournamentPlan.of_file(results)
-        bot = find_bot(bot, list(plan.bots))
-        if bot in plan.disqualified:
-            raise InputError(f"{bot} is disqualified already")
-        return _record(results, RulingKind.DISQUALIFY, reason, bot=bot)
+        plan = results.plan
+        name = _find_entrant(bot, plan)
+        if not (versions := [it for it in plan.versions(name) if it not in plan.disqualified]):
+            raise InputError(f"{name} is disqualified already")
+        return _record(results, Disqualify(name, versions, **_grounds(reason)))
 
 
 def reinstate(path: str, bot: str, reason: str, sign: str | None = None) -> Standings:
     """Lift a disqualification, or else a retirement. What a stand-in played is due again."""
     with _opened(path, sign) as results:
-        plan = TournamentPlan.of_file(results)
-        bot = find_bot(bot, list(plan.bots))
-        if bot in plan.playing():
-            raise InputError(f"{bot} is neither disqualified nor retired")
-        replayed = [
+        plan = results.draft_plan()
+        name = _find_entrant(bot, plan)
+        versions = [each for each in plan.versions(name) if each in plan.disqualified]
+        if not versions and plan.current(name) not in plan.retired:
+            raise InputError(f"{name} is neither disqualified nor retired")
+        was_playing, is_known = plan.playing(), _may_be_known(results)
+        ruling = Reinstate(name, [], versions or [plan.current(name)], **_grounds(reason))
+        plan.apply_ruling(ruling)
+        playing, current = plan.playing(), plan.current(name)
+        refuse_too_many(len(playing))
+        stand_ins = set(map(stand_in_name, ruling.versions))
+        ruling.replayed = [
             game.id
             for game in results.games()
-            if stand_in_name(bot) in game.names and set(plan.retired).isdisjoint(game.lineup)
+            if stand_ins.intersection(game.names) and plan.retired.keys().isdisjoint(game.lineup)
         ]
-        return _record(results, RulingKind.REINSTATE, reason, bot=bot, replayed=replayed)
+        if current not in was_playing and current in playing:
+            if len(playing) >= plan.terms.rules.players:
+                ruling.games = plan.catch_up(playing, back=current)
+            unplayed = plan.unplayed(results.ids()) if is_known else ()
+            ruling.redealt = [id for id, lineup in unplayed if current in lineup]
+        ruling.seed = _fresh_seed(
+            bool(ruling.replayed or (is_known and (ruling.redealt or ruling.games)))
+        )
+        return _record(results, ruling)
 
 
 def add(
@@ -116,24 +132,21 @@ def add(
 ) -> Standings:
     """A limit in `clocks` is the newcomer's own, whether or not it names it."""
     with _opened(path, sign) as results:
-        plan = TournamentPlan.of_file(results)
+        plan = results.plan
         own = ((0, clocks.common), *clocks.own) if clocks.common else clocks.own
         # The event's own options for every bot hold for a newcomer too.
-        shared = next(iter(plan.bots.values())).get("options_if_offered", {})
+        shared = next(iter(plan.bots.values())).options_if_offered
         options = [*[f"*:{name}={value}" for name, value in shared.items()], *options]
         [entrant] = find_entrants([bot], options, clocks=Clocks(plan.terms.clock, own=own))
         name = entrant.name
         if name in plan.bots:
             raise InputError(f"{path} has a bot named {name} already; give this one another")
-        if len(plan.bots) >= MAX_BOTS:
-            raise InputError(f"a tournament takes up to {MAX_BOTS} bots")
-        block = plan.late_block(name, games or plan.catch_up(plan.playing()))
-        if len(block.fixed + block.field) < block.players:
-            raise InputError(
-                f"too few bots are left to fill a table of {block.players} with {name}"
-            )
-        details = {"bot": name, "games": block.games, "settings": entrant.settings()}
-        return _record(results, RulingKind.ADD, reason, **details)
+        playing, players = plan.playing(), plan.terms.rules.players
+        refuse_too_many(len(playing) + 1)
+        if len({*playing, *plan.fixed}) + 1 < players:
+            raise InputError(f"too few bots are left to fill a table of {players} with {name}")
+        games, seed = games or plan.catch_up(playing), _fresh_seed(_may_be_known(results))
+        return _record(results, Add(name, games, settings_of(entrant), seed, **_grounds(reason)))
 
 
 @contextmanager
@@ -144,7 +157,7 @@ def _opened(path: str, sign: str | None) -> Iterator[ResultsFile]:
 
 
 def _plan_with_game(results: ResultsFile, game: int) -> TournamentPlan:
-    plan = TournamentPlan.of_file(results)
+    plan = results.plan
     if not 1 <= game <= plan.scheduled:
         raise InputError(f"there is no game {game}; the games are 1 to {plan.scheduled}")
     if game in plan.dropped:
@@ -152,9 +165,32 @@ def _plan_with_game(results: ResultsFile, game: int) -> TournamentPlan:
     return plan
 
 
-def _record(results: ResultsFile, kind: RulingKind, reason: str, **details: Any) -> Standings:
+def _find_entrant(text: str, plan: TournamentPlan) -> str:
+    name = plan.entrant_of(plan.find_version(text))
+    if not plan.versions(name):
+        raise InputError(f"{name} was left out, and has never played")
+    return name
+
+
+def _may_be_known(results: ResultsFile) -> bool:
+    """Whether the deals of unplayed games may be. The seeds are given out whenever no game is
+    due, and after that only a change or a ruling can make one due."""
+    plan = results.plan
+    has_reopened = any(isinstance(each, Add | Rerun | Reinstate) for each in plan.rulings)
+    has_begun = results.count() or results.count_set_aside()
+    return results.progress(plan)[1] <= 0 or bool(has_begun and (has_reopened or plan.changes))
+
+
+def _fresh_seed(is_needed: bool) -> str | None:
+    return choose_seed(None, None) if is_needed else None
+
+
+def _grounds(reason: str) -> dict[str, Any]:
     if not 0 < len(reason.strip()) <= MAX_REASON:
         raise InputError(f"a ruling needs a --reason of 1 to {MAX_REASON} characters")
-    ruling = Ruling(kind, reason.strip(), **details)
-    results.add_ruling(ruling.as_dict(), replay=ruling.set_aside())
+    return {"reason": reason.strip(), "date": timestamp()}
+
+
+def _record(results: ResultsFile, ruling: AnyRuling) -> Standings:
+    results.add_ruling(ruling)
     return final_standings(results)

@@ -7,7 +7,9 @@ from mexican_train.referee.competitions.figures.standings import Standings, fina
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
 from mexican_train.referee.competitions.run.event import open_tables, play_jobs
 from mexican_train.referee.competitions.tournament.setup import TournamentSetup
-from mexican_train.referee.results.beacon import Beacon, beacon_for_play, dealing_seed
+from mexican_train.referee.results.beacon import Beacon
+from mexican_train.referee.results.commitment import beacon_for_play, dealing_seed
+from mexican_train.referee.results.jobs import Job
 from mexican_train.referee.results.plan import TournamentPlan
 from mexican_train.referee.results.programs import stored_result_notice
 from mexican_train.referee.results.results_file import ResultsFile
@@ -19,10 +21,10 @@ def run_tournament(setup: TournamentSetup, reporter: Reporter = SILENT) -> Stand
     with setup.open(reporter) as (results, plan):
         beacon = beacon_for_play(results, setup.options.beacon, setup.options.beacon_value)
         results.sign_with(setup.options.key)
-        if plan.played(results) < plan.total():
+        if results.progress(plan)[1] > 0:
             _play(setup, results, plan, beacon, reporter)
         elif not setup.begin(results):
-            reporter.notice(stored_result_notice(results, plan.bots))
+            reporter.notice(stored_result_notice(results))
         return final_standings(results)
 
 
@@ -37,29 +39,33 @@ def _play(
     with open_tables(
         results, list(programs.values()), setup.options, setup.launcher(reporter.notice), reporter
     ) as executor:
+        played, due = results.progress(plan)
         if setup.begin(results):
-            games_due = counted(plan.total() - plan.played(results), "game")
-            reporter.notice(f"Playing {games_due} into {results.path}.")
-        if beacon is not None and beacon != Beacon.of_file(results):
+            reporter.notice(f"Playing {counted(due, 'game')} into {results.path}.")
+        if beacon is not None and beacon != results.beacon:
             results.set_fact("beacon_value", beacon.value)
             reporter.notice(f"The beacon's value is now fixed as: {beacon.value}")
         seed = dealing_seed(results)
         assert seed is not None
         setup.record(results, programs, reporter.notice)
         games: Iterator[tuple[int, Lineup]] = (
-            game for game in plan.counting() if not results.has(game[0])
+            game for game in plan.unplayed(results.ids()) if plan.counts(*game)
         )
         kept = setup.options.max_bots or 2 * plan.terms.rules.players
         if len(programs) > kept:
             games = for_reuse(games, kept)
         jobs = (
-            plan.terms.job(
-                id, tuple([programs[name] for name in lineup]), plan.seed_of(id, seed), id
+            Job.of(
+                plan.terms,
+                id,
+                tuple(map(programs.__getitem__, lineup)),
+                plan.seed_of(id) or seed,
+                id,
             )
             for id, lineup in games
         )
         faults = 0
-        with reporter.progress(plan.played(results), plan.total()) as advance:
+        with reporter.progress(played, played + due) as advance:
             for result in play_jobs(results, executor, jobs):
                 faults += sum(result.faults)
                 advance(counted(faults, "fault") if faults else "", results.unsaved)

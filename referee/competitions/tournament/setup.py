@@ -4,22 +4,24 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+
+from msgspec import structs
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.game_options import choose_seed
-from mexican_train.referee.common.seat_names import find_bot
-from mexican_train.referee.competitions.figures.qualifiers import QUALIFIED, qualifiers
+from mexican_train.referee.common.timestamps import timestamp
+from mexican_train.referee.competitions.figures.qualifiers import qualifiers
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
 from mexican_train.referee.competitions.run.options import EventOptions
 from mexican_train.referee.competitions.tournament import league
-from mexican_train.referee.competitions.tournament.checks_kept import kept_checks, key_of
 from mexican_train.referee.competitions.tournament.hand_ins import (
     Broken,
     causes,
     failed_starts,
     file_name_of,
     find_hand_ins,
+    kept_checks,
+    key_of,
     may_hold_entries,
     refusal_of,
     stray_notes,
@@ -28,31 +30,32 @@ from mexican_train.referee.programs.builder import BuildFailed
 from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.roster import Entrant
-from mexican_train.referee.results.commitment import is_committed
-from mexican_train.referee.results.default_path import default_path
-from mexican_train.referee.results.entries import EntryRecord, record_entries
 from mexican_train.referee.results.jobs import stand_in_name
-from mexican_train.referee.results.league import Change
-from mexican_train.referee.results.plan import (
-    TournamentFormat,
-    TournamentPlan,
-    first_block,
-    sandbox_of,
-)
+from mexican_train.referee.results.plan import State, TournamentPlan, first_block
 from mexican_train.referee.results.programs import (
     as_recorded,
     record_programs,
     refuse_changed_programs,
-    settings_like,
+    settings_of,
 )
-from mexican_train.referee.results.results_file import ContestKind, ResultsFile
-from mexican_train.referee.results.rulings import Ruling, RulingKind
-from mexican_train.referee.results.settings import refuse_other_settings
+from mexican_train.referee.results.records import (
+    Add,
+    BotSettings,
+    Change,
+    Disqualify,
+    EntryRecord,
+    Limits,
+    Qualified,
+    SandboxSwitch,
+    TournamentFormat,
+    TournamentSettings,
+)
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.results.settings import default_path, refuse_other_settings
 from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
 from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.table.seating import Launcher, Warn
 
-_KIND = ContestKind.TOURNAMENT
 _USUAL_TABLE = 4
 
 
@@ -106,7 +109,7 @@ class TournamentSetup:
         self._programs: dict[str, Program] = {}
         self._left_out: Broken = {}
         #: What `begin` is to add to a file that has been begun.
-        self._rulings: list[Ruling] = []
+        self._rulings: list[Disqualify] = []
         self._change: Change | None = None
         self._qualified = self._take_qualifiers()
         #: The sandbox of a new event, unless the organiser says otherwise.
@@ -124,8 +127,8 @@ class TournamentSetup:
         file. A new file vanishes again unless that is called."""
         with self._claimed(reporter) as results:
             if results.kind:
-                plan = TournamentPlan.of_file(results)
-                self._settle_sandbox(plan, is_bound=is_committed(results))
+                plan = results.draft_plan()
+                self._settle_sandbox(plan, is_bound=results.is_committed)
                 self._resume(results, plan, reporter.notice)
             else:
                 self._settle_sandbox(None)
@@ -137,16 +140,17 @@ class TournamentSetup:
         """The same, for any bots at all: one may be checked before it is admitted."""
         with self._claimed(reporter) as results:
             if results.kind:
-                plan = TournamentPlan.of_file(results)
+                plan = results.plan
                 # A check leaves no record of the sandbox, so it may add one but not lift one.
                 self._settle_sandbox(plan, is_bound=plan.sandboxes[-1] is not None)
                 self._refuse_other_settings(results, plan, {})
             else:
                 self._settle_sandbox(None)
                 if self._qualified:
-                    self._keep_only(list(self._qualified["bots"]), reporter.notice)
+                    self._keep_only(list(self._qualified.bots), reporter.notice)
                 names = [*self._by_name(), *self.unreadable]
-                plan = TournamentPlan(self._settings({name: {} for name in names}))
+                unknown = BotSettings(bot="", options={}, sha256=[])
+                plan = TournamentPlan(self._settings(dict.fromkeys(names, unknown)))
             yield results, plan
 
     def begin(self, results: ResultsFile) -> bool:
@@ -154,11 +158,11 @@ class TournamentSetup:
         rulings, change, is_new = self._rulings, self._change, not results.kind
         self._rulings, self._change = [], None
         if is_new:
-            results.begin(_KIND, choose_seed(self._seed, None), self._new_settings())
+            results.begin(choose_seed(self._seed, None), self._new_settings())
         for ruling in rulings:
-            results.add_ruling(ruling.as_dict())
+            results.add_ruling(ruling)
         if change is not None:
-            results.add_league_change(change.as_stored())
+            results.add_league_change(change)
         if is_news := bool(is_new or rulings or change):
             self.record(results, {})
         return is_news
@@ -167,7 +171,7 @@ class TournamentSetup:
         self, results: ResultsFile, programs: Mapping[str, Program], warn: Warn = lambda line: None
     ) -> None:
         """Keep the bots' files, authors and checks, and the builds of those among `programs`."""
-        plan = TournamentPlan.of_file(results)
+        plan = results.plan
         playing = {each.name: each for each in self.playing(plan)}
         record_programs(results, playing, programs, warn)
         # The author of an entry that was left out needs its check most of all.
@@ -175,12 +179,12 @@ class TournamentSetup:
         left_out = {name: self._handed_in[name] for name in sorted(names)}
         self._record_entries(results, left_out | playing)
 
-    def record_checks(self, results: ResultsFile, plan: TournamentPlan) -> None:
+    def record_checks(self, results: ResultsFile) -> None:
         """A signed file gets them at the next run that has its key."""
         if results.kind and (self.options.key or results.signature() is None):
             results.sign_with(self.options.key if results.signature() else None)
-            rows = [each for each in self._in_rows(results, plan) if each.name in plan.bots]
-            same = {each.name: each for each in rows if not league.has_changed(each, plan, results)}
+            known = [it for it in self._as_versions(results) if it.name in results.plan.bots]
+            same = {each.name: each for each in known if not league.has_changed(each, results)}
             self._record_entries(results, same)
 
     def playing(self, plan: TournamentPlan) -> list[Entrant]:
@@ -209,7 +213,7 @@ class TournamentSetup:
         options = self.options
         if options.earlier:
             with ResultsFile(options.earlier) as earlier:
-                if limits := sandbox_of(earlier):
+                if limits := earlier.conditions().sandbox:
                     return limits
         if folders or options.entries or options.is_contest:
             return SandboxSettings()
@@ -223,8 +227,9 @@ class TournamentSetup:
 
     def _settle_sandbox(self, plan: TournamentPlan | None, *, is_bound: bool = False) -> None:
         """An event that is confined stays so by default. One that `is_bound` cannot change."""
-        stored, usual = plan.sandboxes[-1] if plan else None, self._usual_sandbox
-        if plan and any(each.settings and each.settings["sha256"] for each in plan.rulings):
+        limits, usual = plan.sandboxes[-1] if plan else None, self._usual_sandbox
+        stored = limits.as_sandbox() if limits else None
+        if plan and any(isinstance(it, Add) and it.settings.sha256 for it in plan.rulings):
             usual = usual or SandboxSettings()  # `contest add` has admitted somebody's files.
         sandbox = self.options.sandbox_choice.settings(stored if is_bound else stored or usual)
         self.options = replace(self.options, sandbox=sandbox)
@@ -235,18 +240,15 @@ class TournamentSetup:
                 f"Leave out {flag}, or choose another --db to start afresh."
             )
 
-    def _in_rows(self, results: ResultsFile, plan: TournamentPlan) -> list[Entrant]:
-        rows = {each.name: each for each in league.in_their_rows(self.entrants, plan)}
+    def _as_versions(self, results: ResultsFile) -> list[Entrant]:
+        rows = {each.name: each for each in league.as_their_versions(self.entrants, results.plan)}
         return list(as_recorded(results, rows, is_confined=bool(self.options.sandbox)).values())
 
     def _by_name(self) -> dict[str, Entrant]:
         return {entrant.name: entrant for entrant in self.entrants}
 
-    def _new_settings(self) -> dict[str, Any]:
-        return self._settings({each.name: each.settings() for each in self.entrants})
-
-    def _old_settings(self) -> dict[str, Any]:
-        return self._settings({each.old_name: each.old_settings() for each in self.entrants})
+    def _new_settings(self) -> TournamentSettings:
+        return self._settings({each.name: settings_of(each) for each in self.entrants})
 
     def _default_path(self, folders: Sequence[str]) -> str:
         """The event of a folder of entries is named after it, and so is found as they change."""
@@ -266,11 +268,9 @@ class TournamentSetup:
             settings, here = self._new_settings(), self.options.is_contest
             found.append(
                 default_path(
-                    _KIND,
                     self._seed,
                     settings,
                     self._by_name(),
-                    self._old_settings,
                     here=here,
                     is_confined=is_confined or bool(sandbox),
                 )
@@ -284,11 +284,11 @@ class TournamentSetup:
         for notice in self.notices:
             reporter.notice(notice)
         with ResultsFile(self.path, create=True) as results:
-            if results.kind not in ("", _KIND):
-                refuse_other_settings(results, _KIND, self._seed, {})
+            if results.kind:
+                results.settings_of(TournamentSettings)
             yield results
 
-    def _take_qualifiers(self) -> dict[str, Any] | None:
+    def _take_qualifiers(self) -> Qualified | None:
         top, earlier = self.options.top, self.options.earlier
         if top is None and earlier is None:
             return None
@@ -306,7 +306,7 @@ class TournamentSetup:
         if self.options.retire:
             raise InputError(f"--retire is for a league that has begun, and {self.path} is new")
         if self._qualified:
-            names = list(self._qualified["bots"])
+            names = list(self._qualified.bots)
             self._keep_only(names, warn)
             if absent := [
                 name for name in names if name not in (*self._by_name(), *self.unreadable)
@@ -327,14 +327,14 @@ class TournamentSetup:
         return TournamentPlan(self._new_settings())
 
     def _resume(self, results: ResultsFile, plan: TournamentPlan, warn: Warn) -> None:
-        self.entrants = self._in_rows(results, plan)
-        self.unreadable = {league.row_of(name, plan): why for name, why in self.unreadable.items()}
-        if QUALIFIED in results.settings:
+        self.entrants = self._as_versions(results)
+        self.unreadable = {plan.current(name): why for name, why in self.unreadable.items()}
+        if plan.settings.qualified:
             self._keep_only([*plan.bots, *plan.left_out], warn)
         self.entrants = [each for each in self.entrants if each.name not in plan.disqualified]
         for name in plan.disqualified:
             self.unreadable.pop(name, None)
-        if is_committed(results):
+        if results.is_committed:
             self._resume_contest(results, plan, warn)
         else:
             self._resume_league(results, plan, warn)
@@ -364,7 +364,7 @@ class TournamentSetup:
                 "rule on it with `mt-referee contest add` or `mt-referee contest disqualify`."
             )
         self._refuse_other_settings(results, plan, self._by_name())
-        if plan.played(results) < plan.total():
+        if results.progress(plan)[1] > 0:
             if self.options.sandbox is None and self.options.sandbox_choice.wanted is None:
                 warn(f"Warning: {results.path} is committed without the sandbox, so it stays off.")
             broken |= self._try_members(self.entrants, results, warn)
@@ -372,50 +372,69 @@ class TournamentSetup:
         self._disqualify(broken, plan)
 
     def _resume_league(self, results: ResultsFile, plan: TournamentPlan, warn: Warn) -> None:
-        retire = tuple(find_bot(name, list(plan.bots)) for name in self.options.retire)
-        options = self.options = replace(self.options, retire=retire)
+        options = self.options
+        retire = [plan.find_version(name) for name in options.retire]
         roster = league.sort_out(
-            self.entrants, self.unreadable, plan, results, options.retire, options.new_versions
+            self.entrants,
+            self.unreadable,
+            results,
+            retire,
+            new_versions=options.new_versions,
+            is_confined=bool(options.sandbox),
         )
         try:
             self._refuse_other_settings(results, plan, {each.name: each for each in roster.members})
         except InputError as error:
-            if not any(league.has_changed(each, plan, results) for each in roster.members):
+            if not any(league.has_changed(each, results) for each in roster.members):
                 raise
             raise InputError(
                 f"{error}\nOr give --new-versions: each bot that has changed then gets a row of "
                 "its own, and its old one retires."
             ) from None
-        for name in roster.resting:
-            warn(f"{name} has retired, so it does not play; `contest reinstate` brings it back.")
-        for name in options.retire:
-            if (row := league.row_of(name, plan)) not in (*options.retire, *plan.retired):
-                warn(f"{name} had retired already, and {row} plays on.")
+        for note in roster.notes:
+            warn(note)
+        for name in retire:
+            if (current := plan.current(plan.entrant_of(name))) not in (*retire, *plan.retired):
+                warn(f"{name} had retired already, and {current} plays on.")
         more = (options.games or plan.regular_games) - plan.regular_games
-        broken = roster.unreadable | self._try_out(roster.joining, warn)
-        joining = [each for each in roster.joining if each.name not in broken]
-        left_out = {plan.first_version(roster.follows.get(n, n)): why for n, why in broken.items()}
+        is_due, is_tried = results.progress(plan)[1] > 0, bool(roster.arriving)
+        broken = roster.unreadable | self._try_out(roster.arriving, warn)
+        roster.arriving = [each for each in roster.arriving if each.name not in broken]
+        left_out = {plan.entrant_of(roster.follows.get(n, n)): why for n, why in broken.items()}
         failing: Broken = {}
-        is_due = plan.played(results) < plan.total()
-        if more or joining or is_due:
+        if more or roster.arriving or is_due:
             failing = self._try_members(roster.members, results, warn)
         unheard = {name: why for name, why in left_out.items() if name not in plan.left_out}
         self._go_on_without(unheard | failing, warn)
+        # An entrant whose last hand-in was broken stays so while it is absent.
+        present = {*self._by_name(), *self.unreadable, *retire}
+        out = causes(left_out) | {
+            name: cause
+            for name, cause in plan.left_out.items()
+            if (version := plan.current(name)) in plan.bots.keys() - present
+            and plan.state_of(version) == State.BROKEN
+        }
         self._disqualify(failing, plan)
-        self.entrants = [*roster.members, *joining]
-        switch = self._sandbox_switch(results, plan) if more or roster.joining or is_due else None
-        if switch or more or joining or roster.retiring or left_out.keys() != plan.left_out.keys():
-            follows = {new: old for new, old in roster.follows.items() if new not in broken}
-            growth = league.Growth(roster.retiring, joining, follows, more, causes(left_out))
+        self.entrants = [*roster.members, *roster.arriving]
+        switch = self._sandbox_switch(results, plan) if more or is_tried or is_due else None
+        if (
+            switch
+            or more
+            or roster.arriving
+            or roster.retiring
+            or out.keys() != plan.left_out.keys()
+        ):
             seed = None if self._seed else choose_seed(None, None)
-            self._change = league.grow(plan, results, growth, seed)._replace(sandbox=switch)
+            self._change = league.growth(plan, results, roster, more, out, seed)
+            self._change.sandbox = switch
+            plan.apply_change(self._change)
 
-    def _sandbox_switch(self, results: ResultsFile, plan: TournamentPlan) -> dict[str, Any] | None:
+    def _sandbox_switch(self, results: ResultsFile, plan: TournamentPlan) -> SandboxSwitch | None:
         """What a league must keep if this run turns its sandbox on or off."""
         if (plan.sandboxes[-1] is None) == (self.options.sandbox is None):
             return None
         games = results.count() + results.count_set_aside()
-        return {"limits": self.options.limits()["sandbox"], "after_games": games}
+        return SandboxSwitch(Limits.of(self.options.sandbox), games)
 
     def _try_members(self, members: Sequence[Entrant], results: ResultsFile, warn: Warn) -> Broken:
         """Once play has begun, a bot that does not start just forfeits."""
@@ -449,18 +468,21 @@ class TournamentSetup:
 
     def _disqualify(self, broken: Broken, plan: TournamentPlan) -> None:
         for name, cause in causes(broken).items():
-            self._rulings.append(Ruling(RulingKind.DISQUALIFY, cause, bot=name))
+            # It is no misconduct, so the entrant's other versions keep their rows.
+            self._rulings.append(Disqualify(name, [name], reason=cause, date=timestamp()))
             plan.apply_ruling(self._rulings[-1])
 
     def _record_entries(self, results: ResultsFile, entrants: Mapping[str, Entrant]) -> None:
-        checks = kept_checks(self.path)
-        records = {
-            name: EntryRecord(each.entry.author if each.entry else "", checks.get(key_of(each)))
-            for name, each in entrants.items()
-        }
-        record_entries(results, {name: each for name, each in records.items() if any(each)})
+        """An entry that has no new check keeps the one that it has."""
+        checks, records = kept_checks(self.path), dict(results.facts.entries)
+        for name, each in entrants.items():
+            author, check = each.entry.author if each.entry else "", checks.get(key_of(each))
+            if author or check:
+                records[name] = EntryRecord(author, check or results.plan.entry(name).check)
+        if records != results.facts.entries:
+            results.set_fact("entries", records)
 
-    def _settings(self, bots: dict[str, Any]) -> dict[str, Any]:
+    def _settings(self, bots: dict[str, BotSettings]) -> TournamentSettings:
         if len(bots) < 2:
             raise InputError(
                 "a tournament needs at least 2 bots, as in: mt-referee tournament planner greedy"
@@ -471,16 +493,16 @@ class TournamentSetup:
                 f"tables of {players} need {players} bots, and there are {len(bots)}; "
                 "lower --players, or give a bot more than once"
             )
-        return {
-            "bots": bots,
-            "order": list(bots),
-            "format": self._format(),
-            "games": first_block(list(bots), self._format(), players, self.options.games).games,
-            **self.options.terms(players).as_settings(),
-            **self.options.limits(),
-            **({"left_out": causes(self._left_out)} if self._left_out else {}),
-            **({QUALIFIED: self._qualified} if self._qualified else {}),
-        }
+        return self.options.as_settings(
+            TournamentSettings,
+            players,
+            bots=bots,
+            order=list(bots),
+            format=self._format(),
+            games=first_block(list(bots), self._format(), players, self.options.games).games,
+            left_out=causes(self._left_out),
+            qualified=self._qualified,
+        )
 
     def _format(self) -> TournamentFormat:
         return TournamentFormat.GAUNTLET if self.options.gauntlet else TournamentFormat.ROUND_ROBIN
@@ -490,27 +512,27 @@ class TournamentSetup:
     ) -> None:
         """Without `--games`, `--players` or `--top`, the file's own value holds."""
         refuse_changed_programs(results, plan.bots, members)
-        options, first = self.options, results.settings["order"]
-        stored = {key: value for key, value in results.settings.items() if key != "left_out"}
-        stored |= {
-            "bots": {name: plan.bots[name] for name in members},
-            "order": [name for name in first if name in members],
-            "games": plan.regular_games,
+        options, first = self.options, plan.settings.order
+        games, limits = options.games or plan.regular_games, Limits.of(options.sandbox)
+        stored = structs.replace(
+            plan.settings,
+            bots={name: plan.bots[name] for name in members},
+            order=[name for name in first if name in members],
+            games=plan.regular_games,
             # Whether it is on has been settled. While it stays on, its limits cannot change.
-            "sandbox": options.sandbox and (plan.sandboxes[-1] or options.sandbox).limits(),
-        }
-        games = options.games or plan.regular_games
-        qualified = self._qualified or stored.get(QUALIFIED)
-        given = {
-            "bots": {name: settings_like(plan.bots[name], each) for name, each in members.items()},
-            "order": [name for name in members if name in first],
-            "format": self._format(),
-            "games": games if is_committed(results) else min(games, plan.regular_games),
-            **options.terms(options.players or plan.terms.rules.players).as_settings(),
-            **options.limits(),
-            **({QUALIFIED: qualified} if qualified else {}),
-        }
-        refuse_other_settings(results, _KIND, self._seed, given, stored)
+            sandbox=limits and (plan.sandboxes[-1] or limits),
+        )
+        given = options.as_settings(
+            TournamentSettings,
+            options.players or stored.players,
+            bots={name: settings_of(each, plan.bots[name]) for name, each in members.items()},
+            order=[name for name in members if name in first],
+            format=self._format(),
+            games=games if results.is_committed else min(games, plan.regular_games),
+            left_out=stored.left_out,
+            qualified=self._qualified or stored.qualified,
+        )
+        refuse_other_settings(results, self._seed, given, stored)
 
 
 def stand_in(name: str) -> Program:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mexican_train.referee.competitions.tune.parameters import Parameter, Value, Values, spelled
+from mexican_train.referee.competitions.tune.parameters import coordinate_of, spelled
+from mexican_train.referee.results.records import Parameter, Value, Values
 from mexican_train.referee.stats.numerics import np
 
 _BANDS = 7
@@ -73,7 +74,7 @@ def effects(
 def _band_of(parameter: Parameter, value: Value) -> int:
     if parameter.choices:
         return parameter.choices.index(value)
-    return min(int(parameter.share(value) * _BANDS), _BANDS - 1)
+    return min(int(coordinate_of(parameter, value) * _BANDS), _BANDS - 1)
 
 
 def _fit(

@@ -3,13 +3,12 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mexican_train.referee.competitions.compare.paired_test import lead, share_ahead
-from mexican_train.referee.competitions.tune.parameters import Values
 from mexican_train.referee.results.jobs import JobResult
+from mexican_train.referee.results.records import TRIALS
 
-TRIALS = 12
 _FIRST_DEALS = 4
 #: On a few deals many trials finish alike. This is only enough for the lead to order those.
 _TIE_BREAK_WEIGHT = 1e-7
@@ -30,23 +29,6 @@ class Schedule(NamedTuple):
     def trial_and_deal(self, game: int) -> tuple[int, int]:
         trial, index = divmod(game - self.first_game, len(self.deals))
         return trial, self.deals[index]
-
-
-class Generation(NamedTuple):
-    """It is stored before it is played, so its games keep their meaning under any optimiser."""
-
-    #: The best values that were known when it began.
-    centre: Values
-    #: These two are by trial.
-    points: list[list[float]]
-    trials: list[Values]
-
-    @classmethod
-    def of_dict(cls, stored: dict[str, Any]) -> "Generation":
-        generation = cls(**stored)
-        if not len(generation.points) == len(generation.trials) == TRIALS:
-            raise ValueError(f"a generation lacks some of its {TRIALS} trials")
-        return generation
 
 
 def schedules(most_games: int) -> Iterator[Schedule]:

@@ -3,15 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.messages import Option, SetOption
 from mexican_train.referee.programs.program import Program
-
-Value = int | float | bool | str
-#: By the options' names.
-Values = dict[str, Value]
+from mexican_train.referee.results.records import Parameter, Value, Values
 
 #: The optimiser's work grows with the cube of this.
 MAX_COORDINATES = 200
@@ -19,47 +15,38 @@ _NUMBERS = ("spin", "float")
 _TYPES = (*_NUMBERS, "check", "combo")
 
 
-class Parameter(NamedTuple):
+def start_of(parameter: Parameter) -> list[float]:
     """A number has one coordinate, which runs from 0 to 1 over its range. Any other option has
     one for each choice, and the highest decides."""
+    if parameter.choices:
+        return [0.6 if choice == parameter.default else 0.4 for choice in parameter.choices]
+    return [coordinate_of(parameter, parameter.default)]
 
-    name: str
-    type: str
-    #: What the bot plays with when it is not tuned. It may lie outside the range.
-    default: Value
-    low: float = 0
-    high: float = 0
-    choices: Sequence[Value] = ()
 
-    def start(self) -> list[float]:
-        if self.choices:
-            return [0.6 if choice == self.default else 0.4 for choice in self.choices]
-        return [self.share(self.default)]
+def coordinate_of(parameter: Parameter, number: Value) -> float:
+    """Every whole number has a stretch of the same length."""
+    half = 0.5 if parameter.type == "spin" else 0
+    share = (float(number) - parameter.low + half) / (parameter.high - parameter.low + 2 * half)
+    return min(max(share, 0), 1)
 
-    def share(self, value: Value) -> float:
-        """A number's coordinate. Every whole number has a stretch of the same length."""
-        half = 0.5 if self.type == "spin" else 0
-        share = (float(value) - self.low + half) / (self.high - self.low + 2 * half)
-        return min(max(share, 0), 1)
 
-    def value(self, coordinates: Sequence[float]) -> Value:
-        if self.choices:
-            return self.choices[coordinates.index(max(coordinates))]
-        span = self.high - self.low
-        if self.type == "spin":
-            value = self.low + math.floor(coordinates[0] * (span + 1))
-        else:
-            # No number of games tells values apart that differ by a thousandth of the range.
-            value = round(self.low + coordinates[0] * span, 3 - math.floor(math.log10(span)))
-        return min(max(value, self.low), self.high)
+def value_at(parameter: Parameter, coordinates: Sequence[float]) -> Value:
+    if parameter.choices:
+        return parameter.choices[coordinates.index(max(coordinates))]
+    low, span = parameter.low, parameter.high - parameter.low
+    if parameter.type == "spin":
+        value = low + math.floor(coordinates[0] * (span + 1))
+    else:
+        # No number of games tells values apart that differ by a thousandth of the range.
+        value = round(low + coordinates[0] * span, 3 - math.floor(math.log10(span)))
+    return min(max(value, low), parameter.high)
 
 
 def values_at(parameters: Sequence[Parameter], point: Sequence[float]) -> Values:
     values, first = {}, 0
     for parameter in parameters:
-        width = len(parameter.choices) or 1
-        values[parameter.name] = parameter.value(point[first : first + width])
-        first += width
+        values[parameter.name] = value_at(parameter, point[first : first + parameter.width])
+        first += parameter.width
     return values
 
 
@@ -115,7 +102,7 @@ def choose_parameters(
                 parameters.append(_parameter(option, ranges[option.name.lower()]))
             except ValueError as error:
                 problems.append(f"{bot}: {error}")
-    if (size := sum(len(each.start()) for each in parameters)) > MAX_COORDINATES:
+    if (size := sum(each.width for each in parameters)) > MAX_COORDINATES:
         problems.append(f"a tuning takes up to {MAX_COORDINATES} numbers and choices, not {size}")
     if problems:
         raise InputError("\n".join(problems))

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from hashlib import sha256
 
-from mexican_train.referee.competitions.tune.generations import TRIALS, Generation
-from mexican_train.referee.competitions.tune.parameters import Parameter, Values, values_at
+from mexican_train.referee.competitions.tune.parameters import start_of, values_at
+from mexican_train.referee.results.records import TRIALS, Generation, Parameter, Values
 from mexican_train.referee.stats.numerics import load_cma, np
 
 _FIRST_STEP = 0.3
@@ -19,7 +19,7 @@ class Search:
     def __init__(self, parameters: Sequence[Parameter], seed: str) -> None:
         self._parameters = parameters
         self._seed = seed
-        start = np.array([each for parameter in parameters for each in parameter.start()], float)
+        start = np.array([each for parameter in parameters for each in start_of(parameter)], float)
         bounds = np.array([_BOUNDS] * len(start))
         self._optimiser = load_cma()(
             start, _FIRST_STEP, bounds, population_size=TRIALS, lr_adapt=True

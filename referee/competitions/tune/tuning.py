@@ -3,50 +3,23 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from mexican_train.engine.errors import NotVerified
 from mexican_train.referee.competitions.compare.comparison import Comparison
 from mexican_train.referee.competitions.compare.paired_test import CompareVerdict
 from mexican_train.referee.competitions.tune.effects import Trial, effects
-from mexican_train.referee.competitions.tune.generations import Generation, schedules, scores
-from mexican_train.referee.competitions.tune.parameters import Parameter, Values
+from mexican_train.referee.competitions.tune.generations import schedules, scores
+from mexican_train.referee.results.records import TUNED, TuneSettings, Values
 from mexican_train.referee.results.results_file import ResultsFile
-
-#: The key of the tuned bot among a file's bots.
-ROLE = "BOT"
-#: Facts. The last has how many `games` the search counts, its `best` values, and the `compare`
-#: file's name. It is there once the search is over.
-PARAMETERS, GENERATION, FOUND = "parameters", "generation {}", "found"
-
-
-@contextmanager
-def reading_search(results: ResultsFile) -> Iterator[None]:
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, ArithmeticError, AttributeError) as error:
-        raise results.damaged(f"its search cannot be read: {error}") from None
-
-
-def stored_parameters(results: ResultsFile) -> list[Parameter]:
-    with reading_search(results):
-        return [Parameter(**each) for each in results.fact(PARAMETERS) or ()]
-
-
-def stored_generation(results: ResultsFile, number: int) -> Generation | None:
-    stored = results.fact(GENERATION.format(number))
-    with reading_search(results):
-        return None if stored is None else Generation.of_dict(stored)
 
 
 class Tuning:
     def __init__(self, results: ResultsFile) -> None:
         self.db = results.path
         #: A secret until the end.
-        self.seed = None if results.fact("outcome") is None else results.seed
-        self.parameters = stored_parameters(results)
+        self.seed = results.seed if results.is_concluded else None
+        self.parameters = results.facts.parameters
         self.defaults: Values = {each.name: each.default for each in self.parameters}
         self.best = self.defaults
         #: Those of the generations that have been played in full.
@@ -57,20 +30,19 @@ class Tuning:
         #: The comparison's file, once the search is over, and what is in it, if that is there.
         self.compare_db: str | None = None
         self.comparison: Comparison | None = None
-        with reading_search(results):
-            self.bot: str = results.settings["bots"][ROLE]["name"]
-            #: The options that the user gave the bot.
-            self.given: dict[str, str] = dict(results.settings["bots"][ROLE]["options"])
-            found = results.fact(FOUND)
-            self._read_trials(results, found["games"] if found else sys.maxsize)
-            if found:
-                self.best = {name: found["best"][name] for name in self.defaults}
-                name = os.path.basename(found["compare"])
-                self.compare_db = os.path.join(os.path.dirname(self.db), name)
-            self.effects = effects(self.parameters, self.trials, self.best)
+        bot, found = results.settings_of(TuneSettings).bots[TUNED], results.facts.found
+        #: Its name, and the options that the user gave it.
+        self.bot, self.given = bot.name, bot.options
+        self._read_trials(results, found.games if found else sys.maxsize)
+        if found:
+            self.best = {name: found.best[name] for name in self.defaults}
+            self.compare_db = os.path.join(
+                os.path.dirname(self.db), os.path.basename(found.compare)
+            )
+        self.effects = effects(self.parameters, self.trials, self.best)
         if self.compare_db and os.path.isfile(self.compare_db) and os.path.getsize(self.compare_db):
             with ResultsFile(self.compare_db) as compared:
-                if compared.seed == found["seed"]:
+                if found and compared.seed == found.seed:
                     if results.signed_by not in (None, compared.signed_by):
                         raise NotVerified(f"{compared.path} lacks the signature of {self.db}")
                     self.comparison = Comparison.of_file(compared)
@@ -112,9 +84,9 @@ class Tuning:
         return rows
 
     def _read_trials(self, results: ResultsFile, most_games: int) -> None:
-        stored = results.games()
+        stored = results.counting_games()
         for schedule in schedules(most_games):
-            if (generation := stored_generation(results, schedule.number)) is None:
+            if (generation := results.facts.generations.get(schedule.number)) is None:
                 return
             self.best = {name: generation.centre[name] for name in self.defaults}
             games = [game for _, game in zip(schedule.games, stored, strict=False)]
