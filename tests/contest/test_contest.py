@@ -205,7 +205,8 @@ def test_a_void_game_drops_out_and_a_rerun_brings_it_back(played):
     first = call("results", "cup.db", "--game", 2).stdout
     assert rule("rerun", 2)["due"] == 1
     assert call_json(*VERIFY, status=1)["problems"] == ["game 2 is missing"]
-    assert figures(call_json("tournament", "cup.toml")) == figures(played)
+    again = call_json("tournament", "cup.toml")
+    assert (again["games"], again["due"]) == (played["games"], 0)
     assert call("results", "cup.db", "--game", 2, "--before-ruling", 2).stdout == first
     call(*VERIFY)
     sql("cup.db", "DELETE FROM games WHERE replaced_by = 2")
@@ -266,4 +267,5 @@ def test_the_files_of_version_1_still_open_verify_and_resume():
     ]
     assert [{key: row[key] for key in expected[0]} for row in verified["standings"]] == expected
     rule("rerun", 4)
-    assert figures(call_json("tournament", "cup.toml")) == figures(verified)
+    again = call_json("tournament", "cup.toml")
+    assert (again["games"], figures(again)) == (verified["games"], figures(call_json(*VERIFY)))

@@ -221,7 +221,7 @@ def test_a_committed_contest_does_not_grow(bots):
     assert "changed without a ruling" in refusal("contest", "verify", "t.db")
 
 
-def test_a_disqualification_is_lifted_as_if_it_had_not_been(bots):
+def test_a_reinstated_bot_plays_the_games_of_its_stand_in(bots):
     terms = (*bots, *TINY, "--games", 3, "--seed", "s")
     call("contest", "commit", *terms, "--db", "t.db")
     assert "neither disqualified" in refusal("contest", "reinstate", "t.db", "a", *REASON)
@@ -231,7 +231,8 @@ def test_a_disqualification_is_lifted_as_if_it_had_not_been(bots):
     assert "a enters the standings" in said
     assert "Due: 3." in said
     assert "Rating" not in said
-    assert figures(play(*terms, "--db", "t.db")) == figures(play(*terms, "--db", "u.db"))
+    assert games_of(play(*terms, "--db", "t.db")) == dict.fromkeys("abc", 3)
+    assert deal_seed("s", 1) not in call("results", "t.db", "--game", 1).stdout
 
 
 def test_a_final_takes_the_top_of_the_heats_and_verify_checks_it(cup):

@@ -94,7 +94,7 @@ def test_a_beacon_needs_a_commitment_that_comes_before_its_value():
 def test_neither_the_beacon_nor_its_value_can_be_changed(committed, played):
     assert "another beacon" in refusal("contest", "commit", *CUP, "--beacon", "Sunday's")
     assert call_json("contest", "commit", *CUP)["commitment"] == committed["commitment"]
-    call("contest", "rerun", "t.db", 1, "--reason", "why not")
+    call("contest", "rerun", "t.db", 2, "--reason", "why not")
     assert "cannot be changed" in refusal("tournament", *CUP, "--beacon-value", "3 11 19 27 34 43")
     call("tournament", *CUP)
     call("tournament", *CUP, "--beacon-value", "3-11-19-27-34-42")
