@@ -17,7 +17,6 @@ from mexican_train.referee.replay.verdict import Verdict
 from mexican_train.referee.reports import position_report, rerun_report, suite_report
 from mexican_train.referee.reports.terminal import print_json, say, show, warn
 from mexican_train.referee.reports.verdict_report import one_line
-from mexican_train.referee.results.conditions import event_tags
 from mexican_train.referee.results.logs import is_results_file, versions_of
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.sandbox.settings import SandboxSettings
@@ -212,7 +211,7 @@ def _recorded(path: str, header: Header | None) -> Conditions:
 @cache  # Opening a signed file hashes all of it.
 def _tags_of_event(path: str) -> dict[str, str]:
     with ResultsFile(path) as results:
-        return event_tags(results)
+        return results.conditions().tags()
 
 
 def _save(position: Position, origin: str, look: Look, status: int) -> Report:

@@ -82,10 +82,6 @@ class Clocks(NamedTuple):
     def table_clock(self) -> Clock:
         return self.common or Clock(1000)
 
-    @property
-    def table_margin(self) -> int:
-        return MARGIN if self.margin is None else self.margin
-
     def on(self, terms: Terms) -> Terms:
         """The `terms` with the table's clock and margin, where those were given."""
         margin = terms.margin if self.margin is None else self.margin

@@ -13,8 +13,8 @@ from mexican_train.bots.catalogue import BUILTINS
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.messages import Option
-from mexican_train.referee.common.limits import TIMEOUTS, Timeouts
-from mexican_train.referee.programs.builder import BUILD_TIME, Builder, BuildFailed
+from mexican_train.referee.common.limits import Timeouts
+from mexican_train.referee.programs.builder import BUILD_TIME, BuildFailed
 from mexican_train.referee.programs.fingerprint import require_unchanged
 from mexican_train.referee.programs.program import Program, ProgramKind, Variables
 from mexican_train.referee.programs.roster import Entrant, make_ready
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 Warn = Callable[[str], None]
 
 
-class Launcher(Builder):
+class Launcher:
     """Confined builds and bots are kept from the `hidden` paths. `caller` is the folder in which
     the bots were given."""
 
@@ -88,6 +88,7 @@ class Launcher(Builder):
         return Seating(sandbox.launch, timeouts, box)
 
     def run(self, argv: Sequence[str], folder: str, env: Variables) -> tuple[str | None, str]:
+        """Run a build. Returns what went wrong or None, and the end of the output."""
         if self.is_confined:
             from mexican_train.referee.sandbox.toolchains import build_command
 
@@ -111,34 +112,12 @@ def _launch_unconfined(program: Program) -> Child:
     return Child(program.argv, program.directory, {**os.environ, **dict(program.env)})
 
 
-def builder_for(
-    settings: SandboxSettings | None,
-    hidden: Sequence[str] = (),
-    warn: Warn = lambda line: None,
-    seconds: float = BUILD_TIME,
-) -> Builder:
-    return Launcher(Conditions(settings), hidden, warn, seconds)
-
-
 class Seating(NamedTuple):
     """Starts the bots for which a `Launcher` made it. It can be pickled."""
 
-    launch: Launch = _launch_unconfined
-    timeouts: Timeouts = TIMEOUTS
-    sandbox: SandboxSettings | None = None
-
-    @classmethod
-    def of(
-        cls,
-        settings: SandboxSettings | None,
-        programs: Sequence[Program],
-        hidden: Sequence[str] = (),
-        startup_time: int = TIMEOUTS.startup,
-        warn: Warn = lambda line: None,
-        caller: str = ".",
-    ) -> "Seating":
-        launcher = Launcher(Conditions(settings, startup_time), hidden, warn, caller=caller)
-        return launcher.seating(programs)
+    launch: Launch
+    timeouts: Timeouts
+    sandbox: SandboxSettings | None
 
     @property
     def conditions(self) -> Conditions:
@@ -146,7 +125,7 @@ class Seating(NamedTuple):
 
     @property
     def is_confined(self) -> bool:
-        return self.launch is not _launch_unconfined
+        return self.sandbox is not None
 
     def seat(self, program: Program, trace: Trace | None = None) -> ProcessSeat:
         return ProcessSeat(program, self.launch, self.timeouts, trace)

@@ -4,10 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from mexican_train.engine.rules import make_rules
-from mexican_train.engine.view import Clock
 from mexican_train.protocol.text import printable
-from mexican_train.protocol.timing import MARGIN
 from mexican_train.protocol.transcript import Fault, FaultKind
 from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.programs.program import Program
@@ -78,18 +75,6 @@ class CheckReport(NamedTuple):
 
     def as_dict(self) -> dict[str, object]:
         return {"passed": self.passed, "checks": [check.as_dict() for check in self.checks]}
-
-
-def run_checks(
-    program: Program,
-    seating: Seating,
-    clock: Clock,
-    warn: Warn = lambda line: None,
-    margin: int = MARGIN,
-    checks: Sequence[Check] = CHECKS,
-) -> Iterator[CheckResult]:
-    terms = Terms(make_rules(2), clock, margin=margin)
-    return check_bot(program, seating, terms, warn, lambda terms: checks)
 
 
 def check_bot(

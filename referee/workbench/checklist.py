@@ -8,7 +8,7 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from mexican_train.engine.rules import PRESETS, Rules, every_key
+from mexican_train.engine.rules import PRESETS, every_key
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.transcript import FaultKind, FaultPolicy
 from mexican_train.referee.common.game_options import Terms
@@ -263,10 +263,6 @@ CHECKS = (
         exit_cue=ExitCue.END_OF_INPUT,
     ),
 )
-
-
-def contest_checks(rules: Rules, clock: Clock, on_fault: FaultPolicy, fresh: bool) -> list[Check]:
-    return checks_under(Terms(rules, clock, on_fault, fresh=fresh))
 
 
 def checks_under(terms: Terms) -> list[Check]:

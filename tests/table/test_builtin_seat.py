@@ -10,9 +10,10 @@ import pytest
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.messages import SetOption
+from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.programs.find import find_programs
-from mexican_train.referee.results.settings import Terms
+from mexican_train.referee.results.jobs import Job
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.table import builtin_seat
 from mexican_train.referee.table.builtin_seat import BuiltinSeat
@@ -43,8 +44,10 @@ def transcripts(seating, fresh):
             every.append(rules)
     with closing(GameRunner(seating)) as runner:
         for id, rules in enumerate(every, 1):
-            job = Terms(rules, Clock(60_000, 5), "strikes").job(id, programs, "s", id)
-            yield runner.play(job._replace(fresh=fresh)).transcript.decode()
+            job = Job.of(
+                Terms(rules, Clock(60_000, 5), "strikes", fresh=fresh), id, programs, "s", id
+            )
+            yield runner.play(job).transcript.decode()
 
 
 @pytest.mark.parametrize("fresh", [False, True])
@@ -94,7 +97,7 @@ def test_it_does_not_pay_when_the_referee_is_held_up(monkeypatch):
 
     monkeypatch.setattr(builtin_seat, "load_builtin", lambda name: slowly)
     terms = Terms(make_rules(2, changes={"rounds": 1, "set": 6, "hand": 4}), Clock(1), "strikes")
-    job = terms.job(1, tuple(find_programs(["greedy", "random"])), "s", 1)._replace(margin=0)
+    job = Job.of(terms._replace(margin=0), 1, tuple(find_programs(["greedy", "random"])), "s", 1)
     with closing(GameRunner(SEATING)) as runner:
         replay = Replay(runner.play(job).transcript.decode()).run()
     assert replay.status == "verified"

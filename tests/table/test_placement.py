@@ -16,9 +16,10 @@ import pytest
 
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
+from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.programs.find import find_programs
-from mexican_train.referee.results.settings import Terms
+from mexican_train.referee.results.jobs import Job
 from mexican_train.referee.system import cores, placement
 from mexican_train.referee.system.child import Child, kill_all
 from mexican_train.referee.table.conditions import Conditions
@@ -69,7 +70,7 @@ class Games:
         for _ in range(games):
             deal = next(DEALS)
             self.faults += sum(
-                self.runner.play(self.terms.job(deal, self.programs, "s", deal)).faults
+                self.runner.play(Job.of(self.terms, deal, self.programs, "s", deal)).faults
             )
             assert cores.usable_cores() == HOME
 
