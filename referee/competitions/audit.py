@@ -71,7 +71,7 @@ class Audit(NamedTuple):
     findings: Sequence[Finding] = ()
     #: Whether the file says that every game was confined. None if there is a problem.
     sandbox: bool | None = None
-    #: The games that count and that no commitment covers, as they were added or redealt later.
+    #: The games that count and that no commitment covers, as they came of later decisions.
     uncovered: Sequence[int] = ()
 
     def as_dict(self) -> dict[str, Any]:
@@ -173,7 +173,7 @@ def _audit_tournament(
     if standings is not None:
         problems += _standings_problems(results, standings)
     counting = results.counting_games() if standings else ()
-    uncovered = [it.id for it in counting if it.id > plan.settings.games or plan.seed_of(it.id)]
+    uncovered = plan.uncovered(game.id for game in counting)
     findings = [
         Finding(Claim.RULES, True, "Every game follows the rules, and the standings follow."),
         *deal_findings(expected is not None, beacon, value is not None, late, uncovered),

@@ -70,7 +70,7 @@ def deal_findings(
 ) -> Iterator[Finding]:
     """`has_value` is whether the reader gave the beacon's value too. `late` are the entries, and
     `uncovered` the games, that came or were dealt after the start."""
-    later = f"Scheduled or dealt after the start: {_in_runs(uncovered)}."
+    later = f"Scheduled, dealt or played again after the start: {_in_runs(uncovered)}."
     if has_commitment:
         text = "The seed, rules, schedule and entries are those of the commitment."
         if late or uncovered:

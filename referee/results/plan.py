@@ -6,7 +6,7 @@ clock. It has a row in the standings under its own name, and the first has its e
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -138,11 +138,12 @@ class TournamentPlan:
 
     def current(self, name: str) -> str:
         """For the entrant's name, the version that plays or played last. Any other name stays."""
-        versions = self._versions.get(name, [name])
-        staying = [each for each in versions if each not in self.retired]
+        if name not in self._versions:
+            return name
+        staying = [each for each in self._versions[name] if each not in self.retired]
         active = [each for each in staying if each not in self.disqualified]
         retired = (each for each in reversed(self.retired) if self.entrant_of(each) == name)
-        return (active or staying)[-1] if staying else next(retired, name)
+        return (active or staying)[-1] if staying else next(retired)
 
     def state_of(self, version: str) -> State:
         """An entrant's state is that of its current version."""
@@ -220,6 +221,11 @@ class TournamentPlan:
             if id in ids and not 0 < replaced_by <= rulings:
                 return seed
         return None
+
+    def uncovered(self, ids: Iterable[int]) -> list[int]:
+        """The games that were scheduled, dealt or played again after the start."""
+        again = {id for ruling in self.rulings for id in ruling.set_aside()}
+        return [id for id in ids if id > self.settings.games or id in again or self.seed_of(id)]
 
     def lineups(
         self, wanted: Callable[[range, Block], bool] = lambda ids, block: True

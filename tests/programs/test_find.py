@@ -42,10 +42,8 @@ def test_default_names_tell_bots_apart(bots, names):
     assert found == names.format(here=Path.cwd().name)
 
 
-@pytest.mark.parametrize(
-    ("target", "seats"), [("v2/bot", [1]), ("bot-2", [1]), ("bot", [0, 1]), ("make", [2])]
-)
-def test_an_option_takes_the_new_name_or_the_old(target, seats):
+@pytest.mark.parametrize(("target", "seats"), [("v2/bot", [1]), ("bot", [0, 1]), ("v1", [2])])
+def test_an_option_takes_a_bots_own_name_or_one_that_bots_share(target, seats):
     write({"v1/bot.sh": shell(), "v2/bot.sh": shell()})
     found = find_entrants(["v1/bot.sh", "v2/bot.sh", "make -C v1"], [f"{target}:A=1"])
     assert [seat for seat, each in enumerate(found) if each.program.options] == seats

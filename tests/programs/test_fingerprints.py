@@ -231,12 +231,14 @@ class TestFilesOfTheFirstRelease:
     def sample(self):
         shutil.copytree(SAMPLE, ".", dirs_exist_ok=True)
 
-    def test_an_unnamed_comparison_resumes_under_its_old_names_and_is_guarded_from_then_on(self):
+    def test_a_comparison_resumes_under_its_old_names_and_is_guarded_from_then_on(self):
         (db,) = Path().glob("compare-*.db")
-        summary = call_json("compare", *self.BOTS, *self.TERMS, "--option", "bot-2:A=1")
+        summary = call_json(
+            "compare", *self.BOTS, *self.TERMS, "--option", "1:A=1", "--db", "compare-fc0b7a.db"
+        )
         assert (summary["db"], summary["games"]) == (db.name, 6)
         assert (summary["new"]["name"], summary["old"]["name"]) == ("bot", "bot-2")
-        again = ("compare", *self.BOTS, *self.TERMS, "--option", "bot-2:A=1", "--db", db)
+        again = ("compare", *self.BOTS, *self.TERMS, "--option", "1:A=1", "--db", db)
         assert "An earlier release began it" in call(*again).stderr
         write({"v1/strategy.py": strategy(3)})
         assert "have changed (strategy.py)" in refusal(*again)

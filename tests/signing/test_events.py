@@ -54,8 +54,12 @@ def test_the_stored_contest_still_verifies(stored):
     verdict = call_json(*VERIFY, SAMPLES / "cup-commitment.json", "--beacon-value", "4 8 15 16")
     assert [each["ruling"] for each in verdict["rulings"]] == ["rerun", "add", "void", "disqualify"]
     assert verdict["signature"]["key"] == fingerprint("key")
-    assert [each["claim"] for each in verdict["not_proved"]] == ["entry", "sandbox"]
-    assert verdict["uncovered_games"] == []  # Its late entrant's games no longer count.
+    assert [each["claim"] for each in verdict["not_proved"]] == [
+        "entry",
+        "deals_unpicked",
+        "sandbox",
+    ]
+    assert verdict["uncovered_games"] == [1]  # It was played again on deals that were known.
     assert openssh_accepts_event()
 
 
