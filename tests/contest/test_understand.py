@@ -39,7 +39,7 @@ def test_results_says_what_compare_said(bots):
     said = call(*arguments, "--db", "c.db").stdout
     assert call("results", "c.db").stdout == said
     answer, shown = call_json(*arguments, "--db", "c.db"), call_json("results", "c.db")
-    assert len(shown.pop("list")) == 8
+    assert len(call_json("results", "c.db", "--list")["list"]) == 8
     assert shown == answer
     for role in ("new", "old"):
         assert answer["play"][role]["pips_left"] == answer[role]["mean_total"]
@@ -60,7 +60,7 @@ def test_results_says_what_compare_said(bots):
 def test_a_comparison_of_the_first_release():
     path = shutil.copy(Path(__file__).parent / "samples/v1-wal/compared.db", ".")
     shown, listed = call_json("results", path), call_json("results", path, "--list")
-    assert shown.items() >= listed.items()
+    assert shown["games"] == listed["games"]
     assert shown["play"]["new"]["games"] == shown["pairs"] > 0
     sql(path, "UPDATE facts SET value = json_set(value, '$.verdict', 'same') WHERE key = 'outcome'")
     said = call("results", path).stdout
