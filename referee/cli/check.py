@@ -4,7 +4,7 @@ import click
 
 from mexican_train.engine.rules import make_rules
 from mexican_train.referee.cli import options as shared
-from mexican_train.referee.cli.clock_options import limit_options, margin_option
+from mexican_train.referee.cli.options import limit_options, margin_option
 from mexican_train.referee.common.game_options import Clocks, Terms
 from mexican_train.referee.programs.find import find_entrants
 from mexican_train.referee.reports.check_report import print_check, print_check_summary

@@ -6,11 +6,16 @@ from typing import Any
 
 import click
 
-from mexican_train.referee.cli.clock_options import limit_options
 from mexican_train.referee.cli.events import MAX_GAMES, show_standings
 from mexican_train.referee.cli.exit_status import FAILED
-from mexican_train.referee.cli.options import bot_option, json_option, together
-from mexican_train.referee.cli.signing_options import sign_option, signer_option
+from mexican_train.referee.cli.options import (
+    bot_option,
+    json_option,
+    limit_options,
+    sign_option,
+    signer_option,
+    together,
+)
 from mexican_train.referee.cli.tournament_options import tournament_options
 from mexican_train.referee.competitions.audit import verify_tournament
 from mexican_train.referee.competitions.figures.standings import Standings

@@ -7,9 +7,8 @@ from typing import Any
 import click
 
 from mexican_train.referee.cli import options as shared
-from mexican_train.referee.cli.clock_options import clock_options
 from mexican_train.referee.cli.exit_status import ABORTED
-from mexican_train.referee.cli.signing_options import sign_option
+from mexican_train.referee.cli.options import clock_options, sign_option
 from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.competitions.run.event import GameAborted
 from mexican_train.referee.reports.reporter import TERMINAL, print_abort

@@ -9,7 +9,7 @@ from mexican_train.referee.cli.exit_status import of_error
 from mexican_train.referee.cli.options import game_option, seat_option
 from mexican_train.referee.common.seat_names import find_seats
 from mexican_train.referee.replay.choices import choices_in
-from mexican_train.referee.replay.several import Unreadable
+from mexican_train.referee.replay.verdict import Unreadable
 from mexican_train.referee.reports.terminal import warn
 from mexican_train.referee.results.logs import games_in
 from mexican_train.referee.system.streams import output_error

@@ -8,9 +8,8 @@ from click.core import ParameterSource
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli import options as shared
-from mexican_train.referee.cli.clock_options import clock_options, debugger_option
 from mexican_train.referee.cli.exit_status import ABORTED
-from mexican_train.referee.cli.signing_options import sign_option
+from mexican_train.referee.cli.options import clock_options, debugger_option, sign_option
 from mexican_train.referee.play.hosting import HostedGame, HostOptions
 from mexican_train.referee.play.new_game import PlayOptions, play_game
 from mexican_train.referee.programs.find import find_entrants

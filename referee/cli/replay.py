@@ -12,10 +12,15 @@ import click
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.exit_status import FAILED, OF_STATUS, of_error, worst_of
-from mexican_train.referee.cli.replay_options import Look, look_options, read_hashes
-from mexican_train.referee.cli.signing_options import signer_option
-from mexican_train.referee.replay.several import Judged, Unreadable, judge_several
-from mexican_train.referee.replay.verdict import IsPosition, Verdict
+from mexican_train.referee.cli.options import signer_option
+from mexican_train.referee.cli.replay_options import ReplayOptions, look_options, read_hashes
+from mexican_train.referee.replay.verdict import (
+    IsPosition,
+    Judged,
+    Unreadable,
+    Verdict,
+    judge_several,
+)
 from mexican_train.referee.reports import position_report, timing, verdict_report
 from mexican_train.referee.reports.terminal import print_json, say, show, warn
 from mexican_train.referee.reports.verdict_report import finding_lines
@@ -63,7 +68,7 @@ def command(
     Exit status: 0 verified, 1 failed or unfinished, 2 not a game, 3 aborted. With --bot it is 1
     if the bot differs over a game, fails a suite or makes a fault.
     """
-    look, first = Look(**options), paths[0]
+    look, first = ReplayOptions(**options), paths[0]
     look.check(len(paths), as_json)
     hashes = read_hashes(receipt=receipt, seal=seal, commit=commit)
     judge = logs.Judge(game, base, settings, hashes, signers)
@@ -98,7 +103,7 @@ def _test_bot(
     paths: tuple[str, ...],
     files: Iterator[logs.LoggedGame | Unreadable],
     judge: logs.Judge,
-    look: Look,
+    look: ReplayOptions,
     as_json: bool,
 ) -> int:
     """On suites or on many games, as the first file shows."""
@@ -114,7 +119,7 @@ def _test_bot(
     return on_suites(logs.suites_in(chain([first], files)), look, as_json)
 
 
-def _look_at_paste(pasted: PastedPosition, look: Look, as_json: bool) -> int:
+def _look_at_paste(pasted: PastedPosition, look: ReplayOptions, as_json: bool) -> int:
     if look.mode in ("bot", "save"):
         from mexican_train.referee.cli.replay_bot import on_paste
 
@@ -125,7 +130,7 @@ def _look_at_paste(pasted: PastedPosition, look: Look, as_json: bool) -> int:
     return status
 
 
-def _look_into(whole: Verdict, look: Look, as_json: bool) -> int:
+def _look_into(whole: Verdict, look: ReplayOptions, as_json: bool) -> int:
     mode, seat, status = look.mode, whole.seat(look.seat), OF_STATUS[whole.status]
     whole.go_on(look.at, look.why, seat)
     verdict = whole if seat is None else whole.seen_by(seat)

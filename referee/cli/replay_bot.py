@@ -9,11 +9,10 @@ from typing import Any
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.cli.exit_status import FAILED, of_error, worst_of
-from mexican_train.referee.cli.replay_options import Look
+from mexican_train.referee.cli.replay_options import ReplayOptions
 from mexican_train.referee.programs.program import recorded_fingerprint
 from mexican_train.referee.replay.position import Position, position_at, position_of_paste
-from mexican_train.referee.replay.several import Unreadable
-from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.replay.verdict import Unreadable, Verdict
 from mexican_train.referee.reports import position_report, rerun_report, suite_report
 from mexican_train.referee.reports.terminal import print_json, say, show, warn
 from mexican_train.referee.reports.verdict_report import one_line
@@ -27,7 +26,7 @@ from mexican_train.referee.transcripts.status import Status
 from mexican_train.referee.workbench.candidate import Candidate
 from mexican_train.referee.workbench.rerun import (
     Outcome,
-    Tally,
+    RerunTotals,
     recorded_answer,
     rerun_bot,
     rerun_each,
@@ -39,7 +38,7 @@ from mexican_train.referee.workbench.suite import Case, find_case, save_cases
 Report = tuple[list[str], dict[str, Any], int]
 
 
-def on_game(verdict: Verdict, look: Look) -> Report:
+def on_game(verdict: Verdict, look: ReplayOptions) -> Report:
     """Without --at, a whole game is rerun for --seat, or else the position is where it stops."""
     look.refuse("is for a suite", "min-passed")
     seat = verdict.seat(look.seat)
@@ -69,7 +68,7 @@ def on_game(verdict: Verdict, look: Look) -> Report:
     return lines, values, FAILED if reply.fault else status
 
 
-def on_paste(pasted: PastedPosition, look: Look) -> Report:
+def on_paste(pasted: PastedPosition, look: ReplayOptions) -> Report:
     look.refuse("needs a game, not a `position` line", "at", "seat", "all", "min-passed")
     position = position_of_paste(pasted)
     if look.mode == "save":
@@ -83,13 +82,13 @@ def on_paste(pasted: PastedPosition, look: Look) -> Report:
 
 
 def on_games(
-    paths: Sequence[str], games: Iterable[Verdict | Unreadable], look: Look, as_json: bool
+    paths: Sequence[str], games: Iterable[Verdict | Unreadable], look: ReplayOptions, as_json: bool
 ) -> int:
     look.refuse("is for a suite", "min-passed")
     look.refuse("looks into one game; choose it with --game N", "at")
     if look.seat is None:
         raise InputError("--bot needs a seat, as in --seat 0 or --seat NAME")
-    candidates, tally, logs, statuses = _Candidates(look, paths), Tally(), [], {0}
+    candidates, tally, logs, statuses = _Candidates(look, paths), RerunTotals(), [], {0}
     candidates.confine_if_any_was()
     for each in rerun_each(games, look.seat, candidates.of, look.all):
         if isinstance(each, Unreadable):
@@ -110,7 +109,7 @@ def on_games(
     return worst_of({*statuses, 0 if tally.is_same else FAILED})
 
 
-def on_suites(suites: dict[str, list[Case]], look: Look, as_json: bool) -> int:
+def on_suites(suites: dict[str, list[Case]], look: ReplayOptions, as_json: bool) -> int:
     look.refuse("is for a game, not a suite", "seat", "all", "step", "faults", "times", "wire")
     look.refuse("is for a game, not a suite", "why", "save")
     if look.at is not None:
@@ -149,7 +148,7 @@ def on_suites(suites: dict[str, list[Case]], look: Look, as_json: bool) -> int:
 class _Candidates:
     """The --bot, started as the bots of each game were. `paths` are the LOGs."""
 
-    def __init__(self, look: Look, paths: Sequence[str]) -> None:
+    def __init__(self, look: ReplayOptions, paths: Sequence[str]) -> None:
         self.name = look.bot or ""
         self._look, self._paths = look, paths
         self._sandbox: SandboxSettings | None = None
@@ -214,7 +213,7 @@ def _tags_of_event(path: str) -> dict[str, str]:
         return results.conditions().tags()
 
 
-def _save(position: Position, origin: str, look: Look, status: int) -> Report:
+def _save(position: Position, origin: str, look: ReplayOptions, status: int) -> Report:
     path = look.save or "-"
     added, total = save_cases(path, [Case.of(look.name or origin, position, look.best, look.avoid)])
     line, saved = suite_report.saved(path, added, total)

@@ -79,7 +79,7 @@ look_options = shared.together(
 )
 
 
-class Look(NamedTuple):
+class ReplayOptions(NamedTuple):
     """The values of `look_options`."""
 
     at: str | None

@@ -7,8 +7,7 @@ import click
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli.events import choices_option, export_options, show_standings
-from mexican_train.referee.cli.options import json_option
-from mexican_train.referee.cli.signing_options import signer_option
+from mexican_train.referee.cli.options import json_option, signer_option
 from mexican_train.referee.cli.verdicts import read_verdict, show_verdict
 from mexican_train.referee.common.plural import counted
 from mexican_train.referee.competitions.exports import write_export

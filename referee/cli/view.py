@@ -4,8 +4,13 @@ import click
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli.exit_status import OF_STATUS
-from mexican_train.referee.cli.options import game_option, nodes_option, rules_options, seat_option
-from mexican_train.referee.cli.signing_options import signer_option
+from mexican_train.referee.cli.options import (
+    game_option,
+    nodes_option,
+    rules_options,
+    seat_option,
+    signer_option,
+)
 from mexican_train.referee.reports.coach_report import mark_choices
 from mexican_train.referee.reports.terminal import say
 from mexican_train.referee.reports.verdict_report import one_line

@@ -15,7 +15,7 @@ from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.cache import Kept, clear_old, family_of, held, remove
 from mexican_train.referee.programs.fingerprint import hash_file
 from mexican_train.referee.programs.folders import (
-    FIRST_LITTER,
+    ALWAYS_IGNORED,
     MAX_BYTES,
     MAX_FILES,
     composed,
@@ -164,7 +164,7 @@ def write_members(members: Iterator[Member], folder: str, shown: str) -> None:
         ]
         if ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", member.name):
             raise InputError(f"{shown} holds {member.name!r}, which lies outside its folder")
-        is_wanted = bool(parts) and not any(part in FIRST_LITTER for part in parts)
+        is_wanted = bool(parts) and not any(part in ALWAYS_IGNORED for part in parts)
         size += member.size
         files += is_wanted and not stat.S_ISDIR(member.mode)
         if size > MAX_BYTES or files > MAX_FILES or count > 5 * MAX_FILES:

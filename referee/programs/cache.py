@@ -12,8 +12,7 @@ from pathlib import Path
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
-from mexican_train.referee.system.host import require_posix
-from mexican_train.referee.system.locks import Claim
+from mexican_train.referee.system.host import LockFile, require_posix
 
 _UNUSED_DAYS = 30
 #: The name of a folder of the cache, or of a file beside it: its family, and then its version.
@@ -53,7 +52,7 @@ def held(path: str) -> Iterator[None]:
     """Wait until no other run is working on this part of the cache."""
     while True:
         try:
-            claim = Claim(path + ".lock")
+            claim = LockFile(path + ".lock")
             break
         except BlockingIOError:
             time.sleep(0.05)
@@ -114,7 +113,7 @@ def clear_old(family: str, versions: int) -> None:
     surplus = sorted((name for name in idle if families[name] == own), key=idle.__getitem__)
     for name in {*surplus[versions:], *[name for name in idle if idle[name] >= _UNUSED_DAYS]}:
         with suppress(OSError):  # Another run may be working on that family.
-            claim = Claim(os.path.join(home, families[name] + ".lock"))
+            claim = LockFile(os.path.join(home, families[name] + ".lock"))
             try:
                 if not (kept := Kept(os.path.join(home, name))).is_in_use(by_us=True):
                     kept.discard()

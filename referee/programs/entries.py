@@ -17,14 +17,14 @@ from mexican_train.referee.programs.entry_paths import (
 )
 from mexican_train.referee.programs.fingerprint import fingerprint_of
 from mexican_train.referee.programs.folders import (
-    FIRST_LITTER,
+    ALWAYS_IGNORED,
     checked,
     composed,
     entry_files,
     files_in,
     hash_files,
 )
-from mexican_train.referee.programs.outputs import is_litter, is_ours, is_output
+from mexican_train.referee.programs.outputs import is_ignored, is_ours, is_output
 from mexican_train.referee.programs.program import MAX_NAME, Variables
 from mexican_train.referee.programs.recipes import Recipe, infer_recipe
 from mexican_train.referee.programs.sources import DOCUMENT
@@ -58,7 +58,7 @@ class Entry(NamedTuple):
 
     def first_sha256(self) -> str:
         """Its hash in release 0.1, which left fewer files out."""
-        names = files_in(self.folder, lambda item: item.name in FIRST_LITTER)
+        names = files_in(self.folder, lambda item: item.name in ALWAYS_IGNORED)
         return fingerprint_of(hash_files(self.folder, names))
 
 
@@ -79,7 +79,7 @@ def strays_in(folder: str) -> list[str]:
 
 def _listed(folder: str) -> list[str]:
     try:
-        names = sorted(name for name in os.listdir(folder) if not is_litter(name))
+        names = sorted(name for name in os.listdir(folder) if not is_ignored(name))
     except OSError as error:
         raise InputError(
             f"cannot list the entries in {folder}: {describe_os_error(error)}"
@@ -125,7 +125,7 @@ def _infer(folder: str, names: list[str], shown: str, table: Mapping[str, Any]) 
 def _innermost(folder: str) -> str:
     """Go down through folders that hold only one other, and perhaps a report."""
     while True:
-        names = [name for name in os.listdir(folder) if not is_litter(name)]
+        names = [name for name in os.listdir(folder) if not is_ignored(name)]
         names = [name for name in names if not (DOCUMENT.fullmatch(name) or _is_ours(folder, name))]
         inner = os.path.join(folder, *names[:1])
         if len(names) != 1 or os.path.islink(inner) or not os.path.isdir(inner):

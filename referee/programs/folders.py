@@ -12,7 +12,7 @@ from mexican_train.referee.programs.cache import cache_home
 from mexican_train.referee.programs.fingerprint import hash_file
 from mexican_train.referee.programs.interpreters import is_venv
 from mexican_train.referee.programs.outputs import (
-    is_litter,
+    is_ignored,
     is_output,
     is_results_file,
     is_saved_output,
@@ -24,7 +24,7 @@ MAX_FILES = 20_000
 MAX_BYTES = 1 << 30
 
 #: All that release 0.1 left out of an entry's hash.
-FIRST_LITTER = (".git", "__pycache__", ".DS_Store", "__MACOSX")
+ALWAYS_IGNORED = (".git", "__pycache__", ".DS_Store", "__MACOSX")
 _MAX_SCRIPT = 1 << 20
 
 
@@ -37,16 +37,16 @@ def entry_files(folder: str, needed: str = "", *, with_outputs: bool = False) ->
     cache = cache_home()
 
     def is_left_out(item: os.DirEntry[str]) -> bool:
-        if item.name in FIRST_LITTER:
+        if item.name in ALWAYS_IGNORED:
             return True
         if item.is_dir():
             if is_venv(item.path) or item.path == cache:
                 return True
             is_cargos = item.name == "target" and os.path.isfile(f"{item.path}/../Cargo.toml")
-            return (is_cargos or is_litter(item.name)) and item.name not in needed
+            return (is_cargos or is_ignored(item.name)) and item.name not in needed
         if is_results_file(item.path):
             return True
-        if is_litter(item.name) or (not with_outputs and is_output(item.path)):
+        if is_ignored(item.name) or (not with_outputs and is_output(item.path)):
             return item.name not in needed
         if not with_outputs and is_saved_output(item.path):
             saved.add(item.path)
@@ -117,7 +117,7 @@ def copy_files(source: str, target: str, names: Iterable[str]) -> None:
     with os.scandir(source) as items:
         for item in items:
             is_plain = item.is_dir(follow_symlinks=False) and not is_venv(item.path)
-            if is_plain and not is_litter(item.name):
+            if is_plain and not is_ignored(item.name):
                 os.mkdir(os.path.join(target, item.name))
     for name in names:
         path = os.path.join(target, name)

@@ -1,4 +1,4 @@
-"""Tells the files that are no part of any bot: litter, and what the referee has written."""
+"""Tells the files that are no part of any bot: what tools leave, and what the referee has written."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from mexican_train.referee.system.streams import was_redirected_to
 
 _MAX_CODE = 1 << 20
 #: These change when nobody has edited the bot.
-_LITTER = re.compile(
+_IGNORED = re.compile(
     r"(?s)\.(git|hg|svn|idea|vscode|DS_Store|(mypy|pytest|ruff)_cache)|__pycache__|__MACOSX|\._.*"
     r"|(?i:thumbs\.db|desktop\.ini)|nohup\.out|.*(~|\.swp|\.log|\.mtlog(\.gz)?|\.db-builds)"
 )
@@ -28,8 +28,8 @@ _START_OF_DATA = (
 )
 
 
-def is_litter(name: str) -> bool:
-    return _LITTER.fullmatch(name) is not None
+def is_ignored(name: str) -> bool:
+    return _IGNORED.fullmatch(name) is not None
 
 
 def is_output(path: str) -> bool:

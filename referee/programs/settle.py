@@ -22,7 +22,7 @@ from mexican_train.referee.programs.arguments import (
 )
 from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file, mark_of
 from mexican_train.referee.programs.interpreters import own_venv, project_folders, with_python
-from mexican_train.referee.programs.outputs import is_export, is_litter, is_output
+from mexican_train.referee.programs.outputs import is_export, is_ignored, is_output
 from mexican_train.referee.programs.program import Hashes, Program, ProgramKind
 from mexican_train.referee.programs.sources import SYSTEM, Sources, code_in, is_code
 from mexican_train.referee.system.streams import was_redirected_to
@@ -150,7 +150,7 @@ def _around(program: Program, spelled: set[str], endings: set[str]) -> Iterator[
 
 def _may_count(path: str) -> bool:
     is_readable = os.path.isfile(path) and os.access(path, os.R_OK)
-    return is_readable and not is_litter(os.path.basename(path)) and not is_output(path)
+    return is_readable and not is_ignored(os.path.basename(path)) and not is_output(path)
 
 
 def _hashed(paths: Iterable[str]) -> Hashes:

@@ -6,7 +6,7 @@ from mexican_train.protocol.transcript import GAME_TAG, Header
 from mexican_train.referee.common.plural import counted
 from mexican_train.referee.reports.position_report import position_lines
 from mexican_train.referee.reports.score_sheet import fault_report
-from mexican_train.referee.workbench.rerun import Answer, Outcome, Rerun, Tally
+from mexican_train.referee.workbench.rerun import Answer, Outcome, Rerun, RerunTotals
 
 _SHOWN_OUTPUT = 20
 
@@ -58,7 +58,7 @@ def brief_lines(label: str, rerun: Rerun) -> list[str]:
     return lines + ["  That ended its process, so no more was compared."] * rerun.is_cut_short
 
 
-def tally_lines(name: str, tally: Tally) -> list[str]:
+def tally_lines(name: str, tally: RerunTotals) -> list[str]:
     games = counted(tally.games, "game")
     if not tally.games:
         return ["Inconclusive: nothing was compared."]

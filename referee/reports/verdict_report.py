@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from mexican_train.referee.common.plural import counted
-from mexican_train.referee.replay.several import Judged
-from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.replay.verdict import Judged, Verdict
 from mexican_train.referee.reports.findings import print_findings
 from mexican_train.referee.reports.score_sheet import ScoreSheet, fault_report, print_facts
 from mexican_train.referee.reports.table_picture import table_picture

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.plural import counted
 from mexican_train.referee.common.seat_names import find_bot_or_seat
-from mexican_train.referee.replay.several import Unreadable
-from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.replay.verdict import Unreadable, Verdict
 from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.transcripts.replay import read_log
 from mexican_train.referee.workbench.suite import Case, is_suite, read_suite

@@ -32,8 +32,7 @@ from mexican_train.referee.results.statement import EVENT_NAMESPACE, FACT, Signe
 from mexican_train.referee.signing.games import has_signature, with_signature
 from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.signing.sshsig import BadSignature, SigningKey
-from mexican_train.referee.system.host import default_file_mode
-from mexican_train.referee.system.locks import Claim
+from mexican_train.referee.system.host import LockFile, default_file_mode
 from mexican_train.referee.table.conditions import Conditions
 
 if sys.version_info >= (3, 14):
@@ -413,7 +412,7 @@ class ResultsFile:
             os.stat(real)
         if write:
             try:
-                stack.callback(Claim(real + "-lock").release)
+                stack.callback(LockFile(real + "-lock").release)
             except BlockingIOError:
                 raise InputError(
                     f"{self.path} is in use by another run; wait for it, or choose another --db"

@@ -7,7 +7,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import write_file
 
 #: Every page begins with this, in every release, so that we know what we may replace.
-SIGNATURE = "<!DOCTYPE html>\n<!-- A game page written by mt-referee. -->\n"
+PAGE_START = "<!DOCTYPE html>\n<!-- A game page written by mt-referee. -->\n"
 
 
 def default_name(transcript: str, game: int | None = None) -> str:
@@ -43,6 +43,6 @@ def write_page(path: str, html: str) -> None:
 def _is_page(path: str) -> bool:
     try:
         with open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read(len(SIGNATURE)) == SIGNATURE
+            return file.read(len(PAGE_START)) == PAGE_START
     except OSError:
         return False

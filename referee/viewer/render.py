@@ -23,7 +23,7 @@ from mexican_train.referee.transcripts.replay import Replay
 from mexican_train.referee.transcripts.status import Status
 from mexican_train.referee.typed.game import TypedGame
 from mexican_train.referee.viewer.local_paths import hide_folders
-from mexican_train.referee.viewer.page_file import SIGNATURE
+from mexican_train.referee.viewer.page_file import PAGE_START
 from mexican_train.referee.viewer.story import Chapter, Step, tell
 from mexican_train.referee.workbench.coach import Mark
 
@@ -109,7 +109,7 @@ def page_of(
         "results": [{"number": each.number, "totals": each.totals} for each in match.game.results],
         "rounds": [_round_data(chapter) for chapter in chapters],
     }
-    return SIGNATURE + _template().render(
+    return PAGE_START + _template().render(
         game=game,
         names=names,
         status=(verdict or judged).status,

@@ -17,7 +17,7 @@ from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.shell import path_word, quoted
 from mexican_train.referee.transcripts.replay import Replay
-from mexican_train.referee.viewer.page_file import SIGNATURE
+from mexican_train.referee.viewer.page_file import PAGE_START
 from mexican_train.referee.viewer.render import Link, page_of
 from mexican_train.referee.workbench.coach import Mark
 
@@ -87,7 +87,7 @@ def _write_page(
         html = page_of(replay.run(), marks, number=game, back=back, public=True)
     except ValueError as error:
         raise results.damaged(f"game {game}: {error}") from None
-    write_export(os.path.join(folder, f"{game}.html"), html.encode(), SIGNATURE, "a game page")
+    write_export(os.path.join(folder, f"{game}.html"), html.encode(), PAGE_START, "a game page")
     return f"{address_of(folder)}/{game}.html"
 
 

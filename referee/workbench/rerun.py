@@ -14,8 +14,7 @@ from mexican_train.protocol.messages import Hello, Signal
 from mexican_train.protocol.transcript import Fault, FaultKind, Header
 from mexican_train.referee.common.seat_names import find_seats
 from mexican_train.referee.programs.program import Program
-from mexican_train.referee.replay.several import Unreadable
-from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.replay.verdict import Unreadable, Verdict
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import BotDidNotStart, SeatFault, close_seats
 from mexican_train.referee.transcripts.moments import Moment, moments_of
@@ -110,7 +109,7 @@ class Rerun(NamedTuple):
 
 
 @dataclass
-class Tally:
+class RerunTotals:
     """Reruns in all. A game in which the seat was asked nothing is not counted."""
 
     games: int = 0

@@ -19,7 +19,7 @@ from mexican_train.referee.programs.names import numbered, word_for
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.roster import Entrant
 from mexican_train.referee.results.records import CheckSummary
-from mexican_train.referee.system.locks import updating
+from mexican_train.referee.system.host import updating
 from mexican_train.referee.table.seat import BotDidNotStart, SeatFault, close_seats
 from mexican_train.referee.table.seating import Seating
 
