@@ -1,4 +1,4 @@
-"""Tells the files that are no part of any bot: what tools leave, and what the referee has written."""
+"""Tells the files that are no part of any bot: what tools and the referee itself leave."""
 
 import os
 import re
