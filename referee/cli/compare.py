@@ -7,10 +7,12 @@ from typing import Any
 import click
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.cli.events import MAX_GAMES, event_options, export_options
-from mexican_train.referee.cli.verdicts import (
+from mexican_train.referee.cli.events import (
+    MAX_GAMES,
+    event_options,
+    export_options,
     paired_options,
-    show_verdict,
+    show_results,
     showing_figures_on_interrupt,
 )
 from mexican_train.referee.competitions.compare.options import CompareOptions
@@ -55,5 +57,5 @@ def command(as_json: bool, **values: Any) -> None:
         )
     exports.check(setup.path)
     with showing_figures_on_interrupt(setup.path, as_json):
-        comparison = run_comparison(setup, TERMINAL)
-    show_verdict(comparison, as_json, exports)
+        run_comparison(setup, TERMINAL)
+    show_results(setup.path, as_json, exports)

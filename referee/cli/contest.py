@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from mexican_train.referee.cli.events import MAX_GAMES, show_standings
+from mexican_train.referee.cli.events import MAX_GAMES, show_results
 from mexican_train.referee.cli.exit_status import FAILED
 from mexican_train.referee.cli.options import (
     bot_option,
@@ -130,8 +130,7 @@ def _rule(ruling: Callable[..., Standings], path: str, as_json: bool, **values: 
         before = Standings.of_file(results)
     standings = ruling(path, **values)
     if as_json:
-        with ResultsFile(path) as results:
-            show_standings(results, standings, as_json)
+        show_results(path, as_json)
     else:
         print_ruling(before, standings)
     if standings.due:

@@ -1,20 +1,33 @@
-"""What the commands for events share: their options, and showing standings."""
+"""What the commands for events share: their options, and showing a results file."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import click
 
+from mexican_train.engine.errors import Error
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.exit_status import ABORTED
 from mexican_train.referee.cli.options import clock_options, sign_option
+from mexican_train.referee.competitions.compare.comparison import Comparison
+from mexican_train.referee.competitions.compare.options import PairedOptions
 from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.competitions.run.event import GameAborted
+from mexican_train.referee.competitions.tune.tuning import Tuning
+from mexican_train.referee.reports.comparison import comparison_report
+from mexican_train.referee.reports.report import (
+    Report,
+    print_blocks,
+)
 from mexican_train.referee.reports.reporter import TERMINAL, print_abort
-from mexican_train.referee.reports.standings import print_results
+from mexican_train.referee.reports.standings import standings_report
 from mexican_train.referee.reports.terminal import print_json
+from mexican_train.referee.reports.tuning import tuning_report
+from mexican_train.referee.results.records import ContestKind
 from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.system.host import Terminated
 from mexican_train.referee.viewer.exports import DEFAULT_PAGES, Exports
 
 MAX_GAMES = 100_000_000
@@ -90,17 +103,72 @@ choices_option = click.option(
 )
 
 
-def show_standings(
-    results: ResultsFile, standings: Standings, as_json: bool, exports: Exports | None = None
-) -> None:
+paired_options = shared.together(
+    click.option(
+        "--opponent",
+        "opponents",
+        metavar="BOT",
+        multiple=True,
+        help="A bot for the other seats; may be repeated. "
+        "Default: the two bots play each other, and a search plays the untuned bot.",
+    ),
+    click.option(
+        "--players", type=click.IntRange(2, 16), metavar="N", help="Seats at the table. Default: 4."
+    ),
+    click.option(
+        "--margin",
+        type=float,
+        default=PairedOptions.margin,
+        metavar="RATING",
+        help=f"`same` means within this many rating points. Default: {PairedOptions.margin:g}.",
+    ),
+    click.option(
+        "--confidence",
+        type=float,
+        default=PairedOptions.confidence,
+        metavar="P",
+        help="The chance that the interval holds the truth. Default: 0.95.",
+    ),
+    click.option(
+        "--no-stop",
+        is_flag=True,
+        help="Play all of the games, to learn the size of a gain from a narrower interval.",
+    ),
+)
+
+
+def report_on(results: ResultsFile) -> Report:
+    if results.kind == ContestKind.TUNE:
+        return tuning_report(Tuning(results))
+    if results.kind == ContestKind.COMPARE:
+        return comparison_report(Comparison.of_file(results))
+    return standings_report(results, Standings.of_file(results))
+
+
+def show_report(report: Report, as_json: bool) -> None:
     if as_json:
-        seed = None if standings.due else results.seed
-        rules = standings.plan.terms.rules.as_dict()
-        facts: dict[str, Any] = {"db": results.path, "seed": seed, "rules": rules}
-        beacon = results.beacon
-        facts |= standings.pairs_as_dict() | {"upgraded": standings.plan.upgraded}
-        facts["sandbox"] = standings.plan.always_confined
-        print_json(standings.as_dict() | facts | {"beacon": beacon and beacon._asdict()})
+        print_json(report.json)
     else:
-        print_results(results, standings)
-    (exports or Exports()).write(results, standings, TERMINAL)
+        print_blocks(report.blocks)
+
+
+def show_results(results: ResultsFile | str, as_json: bool, exports: Exports | None = None) -> None:
+    """Show and export a competition of any kind, from its open results file or the file's path."""
+    with ResultsFile(results) if isinstance(results, str) else nullcontext(results) as opened:
+        report = report_on(opened)
+        show_report(report, as_json)
+        if exports and (exports.csv or exports.html):
+            exports.write(opened, report, TERMINAL)
+
+
+@contextmanager
+def showing_figures_on_interrupt(path: str, as_json: bool) -> Iterator[None]:
+    """After Ctrl-C, show what the file has. A request to terminate is obeyed at once."""
+    try:
+        yield
+    except KeyboardInterrupt as stop:
+        if not isinstance(stop, Terminated):
+            with suppress(Error), ResultsFile(path) as results:
+                if results.kind != ContestKind.TOURNAMENT and results.count():
+                    show_results(results, as_json)
+        raise

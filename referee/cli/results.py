@@ -6,13 +6,19 @@ from typing import Any
 import click
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.cli.events import choices_option, export_options, show_standings
+from mexican_train.referee.cli.events import (
+    choices_option,
+    export_options,
+    show_report,
+    show_results,
+)
 from mexican_train.referee.cli.options import json_option, signer_option
-from mexican_train.referee.cli.verdicts import read_verdict, show_verdict
 from mexican_train.referee.common.plural import counted
 from mexican_train.referee.competitions.exports import write_export
 from mexican_train.referee.competitions.figures.standings import Standings
-from mexican_train.referee.reports.standings import game_line
+from mexican_train.referee.reports.report import (
+    game_line,
+)
 from mexican_train.referee.reports.terminal import print_json, say
 from mexican_train.referee.results.records import ContestKind
 from mexican_train.referee.results.results_file import ResultsFile
@@ -21,6 +27,7 @@ from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.viewer.exports import Exports
 
 _A_NUMBER = click.IntRange(1, 1 << 60)
+_REPORTED = ContestKind.TOURNAMENT, ContestKind.COMPARE, ContestKind.TUNE
 
 
 @click.command("results")
@@ -75,25 +82,20 @@ def command(
                 instead = command_line("analyse", path_word(path), "--seat", bot)
                 raise InputError(f"--bot is for a tournament; try `{instead}`")
             _give_feedback(results, bot, exports.choices, as_json)
-        elif not as_list and results.kind in (ContestKind.COMPARE, ContestKind.TUNE):
-            show_verdict(read_verdict(results), as_json, exports)
-        elif as_list or (results.kind != ContestKind.TOURNAMENT and not wants_export):
+        elif as_list or (results.kind not in _REPORTED and not wants_export):
             _list_games(results, as_json)
         else:
-            show_standings(results, Standings.of_file(results), as_json, exports)
+            show_results(results, as_json, exports)
 
 
 def _give_feedback(results: ResultsFile, bot: str, choices: int | None, as_json: bool) -> None:
     from mexican_train.referee.competitions.figures.feedback import feedback_for
-    from mexican_train.referee.reports.feedback import print_feedback
+    from mexican_train.referee.reports.feedback import feedback_report
     from mexican_train.referee.reports.reporter import TERMINAL
 
     standings = Standings.of_file(results)
     feedback = feedback_for(results, standings, bot, choices, TERMINAL)
-    if as_json:
-        print_json(feedback.as_dict(standings))
-    else:
-        print_feedback(feedback, standings, results.path)
+    show_report(feedback_report(results, feedback, standings), as_json)
 
 
 def _pull_out(results: ResultsFile, game: int, ruling: int | None, output: str | None) -> None:
@@ -117,4 +119,4 @@ def _list_games(results: ResultsFile, as_json: bool) -> None:
         print_json({"games": results.count(), "list": [it.as_dict() for it in results.games()]})
         return
     for game in results.games():
-        say(game_line(game.as_dict()))
+        say(game_line(game))

@@ -4,12 +4,11 @@ from typing import Any
 
 import click
 
-from mexican_train.referee.cli.events import choices_option, export_options, show_standings
+from mexican_train.referee.cli.events import choices_option, export_options, show_results
 from mexican_train.referee.cli.tournament_options import tournament_options
 from mexican_train.referee.competitions.tournament.play import run_tournament
 from mexican_train.referee.competitions.tournament.setup import TournamentSetup
 from mexican_train.referee.reports.reporter import TERMINAL
-from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.viewer.exports import Exports
 
 
@@ -25,6 +24,5 @@ def command(setup: TournamentSetup, as_json: bool, **values: Any) -> None:
     """
     exports = Exports(**values)
     exports.check(setup.path)
-    standings = run_tournament(setup, TERMINAL)
-    with ResultsFile(setup.path) as results:
-        show_standings(results, standings, as_json, exports)
+    run_tournament(setup, TERMINAL)
+    show_results(setup.path, as_json, exports)

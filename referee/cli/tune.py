@@ -4,10 +4,12 @@ from typing import Any
 
 import click
 
-from mexican_train.referee.cli.events import MAX_GAMES, event_options, export_options
-from mexican_train.referee.cli.verdicts import (
+from mexican_train.referee.cli.events import (
+    MAX_GAMES,
+    event_options,
+    export_options,
     paired_options,
-    show_verdict,
+    show_results,
     showing_figures_on_interrupt,
 )
 from mexican_train.referee.competitions.tune.play import TuneOptions, TuneSetup, run_tuning
@@ -51,5 +53,5 @@ def command(as_json: bool, **values: Any) -> None:
     setup = TuneSetup(TuneOptions(**values))
     exports.check(setup.path)
     with showing_figures_on_interrupt(setup.path, as_json):
-        tuning = run_tuning(setup, TERMINAL)
-    show_verdict(tuning, as_json, exports)
+        run_tuning(setup, TERMINAL)
+    show_results(setup.path, as_json, exports)

@@ -11,17 +11,10 @@ from hashlib import sha256
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.text import printable
 from mexican_train.referee.common.files import write_file
-from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.system.host import state_home
 
 #: How a file begins, or the ways in which it may. Bytes are the whole file.
 Start = str | bytes | tuple[str, ...]
-
-_COLUMNS = (
-    *("name", "place", "games", "rating", "rating_low", "rating_high"),
-    *("mean_total", "mean_total_low", "mean_total_high"),
-    *("win_rate", "faults", "forfeits", "thinking_ms", "entrant", "state"),
-)
 
 #: How each kind of export begins, so that we know what we may replace.
 CSV_START = ('"name","place","games",', '"role","name","verdict",', '"generation","trial",')
@@ -32,21 +25,7 @@ _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _NOT_TEXT = re.compile(rf"[\W\d].*|true|false|({_MONTHS})[a-z]*[-./]?\d[-./\d]*", re.IGNORECASE)
 
 
-def as_csv(standings: Standings) -> bytes:
-    rows = [
-        [
-            row.name,
-            *(row.place, row.games, row.rating, *(row.interval or (None, None))),
-            *(row.mean_total, *(row.mean_total_interval or (None, None))),
-            *(row.win_rate, row.faults, row.forfeits, row.thinking_ms),
-            *(standings.plan.entrant_of(row.name), standings.plan.state_of(row.name)),
-        ]
-        for row in standings.rows
-    ]
-    return table_as_csv([_COLUMNS, *rows])
-
-
-def table_as_csv(rows: Iterable[Sequence[object]]) -> bytes:
+def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
     """A spreadsheet takes every string for text."""
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)

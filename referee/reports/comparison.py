@@ -1,16 +1,22 @@
-"""The result of `compare`, in words."""
+"""The report on a comparison."""
 
 import shlex
+from collections.abc import Iterator
 from typing import Any
 
 from mexican_train.engine.view import Clock
 from mexican_train.referee.competitions.compare.comparison import COUNTED_PAIRS, Comparison
 from mexican_train.referee.competitions.compare.paired_test import MOST_GAIN, CompareVerdict
 from mexican_train.referee.competitions.figures.play_style import FIGURES
-from mexican_train.referee.reports.first_fault import print_first_fault
-from mexican_train.referee.reports.terminal import padded, say, width_of
+from mexican_train.referee.reports.first_fault import first_fault_lines
+from mexican_train.referee.reports.report import (
+    Block,
+    Private,
+    Report,
+    Strong,
+    Table,
+)
 from mexican_train.referee.reports.timing import clock_in_words
-from mexican_train.referee.results.results_file import ResultsFile
 
 #: The games to suggest for the size of a gain, as a multiple of those that its verdict took.
 _GROWTH = 10
@@ -22,45 +28,40 @@ _COLOURS = {
 }
 
 
-#: Rows of cells. The first row has the headings, and the first column the labels.
-Table = list[list[str]]
+def comparison_report(comparison: Comparison) -> Report:
+    blocks = [*comparison_blocks(comparison), Private(_next_steps(comparison))]
+    title = f"{comparison.new} against {comparison.old}"
+    return Report(title, blocks, comparison.as_json(), comparison.as_table())
 
 
-def print_comparison(comparison: Comparison) -> None:
-    print_figures(comparison)
+def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
+    verdict, *lines = _verdict_lines(comparison)
+    yield Strong(verdict, _COLOURS.get(comparison.verdict))
+    yield from lines
+    yield from ("", _bots_table(comparison.summary()), "")
+    if comparison.test.pairs:
+        yield from (_play_table(comparison), "")
+    yield from _notes(comparison)
+    if comparison.first_faults:
+        yield from (Private(first_fault_lines(comparison.db, comparison.first_faults.items())), "")
+
+
+def _next_steps(comparison: Comparison) -> Iterator[str]:
     path = shlex.quote(comparison.db)
     if not comparison.is_over:
-        say(f"To finish it, give the command that began it, with --db {path}.")
+        yield f"To finish it, give the command that began it, with --db {path}."
     elif comparison.stops_early and not comparison.forfeits:
         if not comparison.is_decided:
-            say(f"To go on, give the same command with --db {path} and more --games.")
+            yield f"To go on, give the same command with --db {path} and more --games."
         elif comparison.verdict != CompareVerdict.SAME:
             flags = f"--db {path} --no-stop --games {_GROWTH * 2 * comparison.pairs}"
-            say(f"For the size of the gain, give the same command with {flags}.")
+            yield f"For the size of the gain, give the same command with {flags}."
     if comparison.is_over:
-        say(f"Seed: {comparison.seed}")
-    say(f"Results: {comparison.db}")
+        yield f"Seed: {comparison.seed}"
+    yield f"Results: {comparison.db}"
 
 
-def print_figures(comparison: Comparison) -> None:
-    verdict, *lines = verdict_lines(comparison)
-    say(verdict, fg=_COLOURS.get(comparison.verdict), bold=True)
-    for line in lines:
-        say(line)
-    for table in tables(comparison):
-        say()
-        _print_table(table)
-    say()
-    for line in notes(comparison):
-        say(line)
-    if comparison.first_faults:
-        with ResultsFile(comparison.db) as results:
-            for name, game in comparison.first_faults.items():
-                print_first_fault(results, name, game)
-        say()
-
-
-def verdict_lines(comparison: Comparison) -> list[str]:
+def _verdict_lines(comparison: Comparison) -> list[str]:
     new, old, test = comparison.new, comparison.old, comparison.test
     summary, verdict = comparison.summary(), comparison.verdict
     meanings = {
@@ -85,13 +86,7 @@ def verdict_lines(comparison: Comparison) -> list[str]:
     return [*lines, f"Games: {summary['games']}{saved}"]
 
 
-def tables(comparison: Comparison) -> list[Table]:
-    """How the bots did, and how their play differs."""
-    bots = _bots_table(comparison.summary())
-    return [bots, _play_table(comparison)] if comparison.test.pairs else [bots]
-
-
-def notes(comparison: Comparison) -> list[str]:
+def _notes(comparison: Comparison) -> list[str]:
     test, lines = comparison.test, []
     if comparison.earlier_verdict:
         lines.append(f"An earlier release said `{comparison.earlier_verdict}`, by another test.")
@@ -135,7 +130,7 @@ def _setup_lines(comparison: Comparison) -> list[str]:
 def _bots_table(summary: dict[str, Any]) -> Table:
     bots = [("NEW", summary["new"]), ("OLD", summary["old"])]
     bots += [("", opponent) for opponent in summary["opponents"] if opponent["faults"]]
-    rows = [["", "Mean total", "Win rate", "Faults", "Forfeits"]]
+    rows = []
     for role, bot in bots:
         has_figures = bot.get("mean_total") is not None
         total = f"{bot['mean_total']:.1f}" if has_figures else "-"
@@ -143,7 +138,7 @@ def _bots_table(summary: dict[str, Any]) -> Table:
         rows.append(
             [f"{role:3} {bot['name']}", total, wins, f"{bot['faults']}", f"{bot['forfeits']}"]
         )
-    return rows
+    return Table("bots", ["", "Mean total", "Win rate", "Faults", "Forfeits"], rows)
 
 
 def _play_table(comparison: Comparison) -> Table:
@@ -151,15 +146,8 @@ def _play_table(comparison: Comparison) -> Table:
     counted = min(comparison.test.pairs, COUNTED_PAIRS)
     first = "the first " if counted < comparison.test.pairs else ""
     pairs = f"{first}{counted} pair" + "s" * (counted != 1)
-    rows = [[f"A game, over {pairs}", "NEW", "OLD", "NEW - OLD"]]
+    rows = []
     for key, label in FIGURES.items():
         ours, theirs = (style.as_dict()[key] or 0 for style in (new, old))
         rows.append([label, f"{ours:.2f}", f"{theirs:.2f}", f"{ours - theirs:+.2f}"])
-    return rows
-
-
-def _print_table(table: Table) -> None:
-    widths = [max(map(width_of, column)) for column in zip(*table, strict=True)]
-    for number, (label, *cells) in enumerate(table):
-        figures = [cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True)]
-        say("  ".join([padded(label, widths[0]), *figures]), bold=not number or None)
+    return Table("play", [f"A game, over {pairs}", "NEW", "OLD", "NEW - OLD"], rows)

@@ -8,10 +8,13 @@ from mexican_train.referee.competitions.tournament.check import EntryCheck, Time
 from mexican_train.referee.reports.check_report import describe_failure
 from mexican_train.referee.reports.findings import print_findings
 from mexican_train.referee.reports.progress import duration
+from mexican_train.referee.reports.report import (
+    print_blocks,
+)
 from mexican_train.referee.reports.standings import (
+    beacon_lines,
     describe_ruling,
-    print_beacon,
-    print_standings,
+    standings_blocks,
 )
 from mexican_train.referee.reports.terminal import say
 from mexican_train.referee.results.beacon import Beacon
@@ -91,9 +94,8 @@ def print_audit(path: str, audit: Audit) -> None:
         say(f"{path} does not verify.{more}", fg="red")
         return
     if audit.standings is not None:
-        print_standings(audit.standings)
-        say()
+        print_blocks([*standings_blocks(audit.standings), ""])
     outcome = "" if audit.standings is None else ", and give these standings"
     say(f"Verified: all {audit.games} games replay{outcome}.", fg="green")
-    print_beacon(audit.beacon)
+    print_blocks(beacon_lines(audit.beacon))
     print_findings(audit.findings)

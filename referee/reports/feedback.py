@@ -1,6 +1,7 @@
-"""An entrant's feedback in words, which `results --bot` and the entrant's page share."""
+"""The report for one entrant, which is `results --bot` and its page in the site."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 
 from mexican_train.engine.tiles import MEXICAN, Move
 from mexican_train.referee.common.plural import counted
@@ -8,30 +9,101 @@ from mexican_train.referee.common.seat_names import seat_word
 from mexican_train.referee.competitions.figures.costliest import Review
 from mexican_train.referee.competitions.figures.feedback import Difference, Feedback, OwnGame
 from mexican_train.referee.competitions.figures.play_style import FIGURES
-from mexican_train.referee.competitions.figures.standings import Gap, Meetings, Standings
+from mexican_train.referee.competitions.figures.standings import Gap, Standings
 from mexican_train.referee.reports.first_fault import repeat_command
+from mexican_train.referee.reports.report import (
+    Aside,
+    Block,
+    Evidence,
+    Games,
+    Moment,
+    Private,
+    Report,
+    Section,
+    Strong,
+    Table,
+)
 from mexican_train.referee.reports.score_sheet import fault_report
 from mexican_train.referee.reports.standings import (
-    HEADINGS,
     NOTES,
-    cells,
     describe_ruling,
-    game_line,
     heading,
-    print_table,
     ruled_entrant,
+    standings_table,
 )
-from mexican_train.referee.reports.terminal import say
 from mexican_train.referee.results.records import CheckSummary
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.workbench.coach import Mark
 
-PLAY_HEADINGS = ("In a game", "Difference", "This bot", "Leaders", "95% interval")
-MEETING_HEADINGS = ("Against", "Ahead", "Behind", "Tied", "Share")
+
+def feedback_report(results: ResultsFile, feedback: Feedback, standings: Standings) -> Report:
+    name, author = feedback.name, feedback.record.author
+    title = f"{name}, by {author}" if author else name
+    file = path_word(os.path.basename(results.path))
+    command = command_line("results", file, "--bot", standings.plan.label(name))
+    blocks: list[Block] = [
+        Private([Strong(title)]),
+        heading(standings),
+        *_standing_lines(feedback, standings),
+    ]
+    if feedback.standing is not None:
+        blocks += ["", standings_table([feedback.standing]), *NOTES]
+    blocks += [
+        Section("check", "Check", [_check_in_words(feedback.record.summary())]),
+        Section("faults", "Faults", [*_faults(results, feedback, command)]),
+        Section("differences", "How its play differs from the leaders'", _play(feedback)),
+        Section("costliest", "Costliest moves", [*_moves(results.path, feedback, command)]),
+    ]
+    if met := feedback.head_to_head:
+        about = (
+            "The games in which it finished ahead of each other bot, behind it, and level with it."
+        )
+        rows = [[other, *map(str, each), f"{each.share:.0%}"] for other, each in met.items()]
+        table = Table("meetings", ("Against", "Ahead", "Behind", "Tied", "Share"), rows)
+        blocks.append(Section("head-to-head", "Head to head", [Aside(about), table]))
+    games = Games(
+        [each.result for each in feedback.games],
+        {each.result.id for each in feedback.games if not each.counts},
+    )
+    played = f"It played {counted(len(feedback.games), 'game')}."
+    blocks.append(Section("played", "Games", [played, games]))
+    return Report(title, blocks, feedback.as_dict(standings))
 
 
-def standing_lines(feedback: Feedback, standings: Standings) -> list[str]:
+def _faults(results: ResultsFile, feedback: Feedback, command: str) -> Iterator[Block]:
+    yield _faults_in_words(feedback.games)
+    if len(feedback.faults) < sum([game.result.faults[game.seat] for game in feedback.games]):
+        yield f"These are the first {len(feedback.faults)}; `{command}` gives them all."
+    shown: dict[tuple[str, ...], int] = {}
+    for game, header, fault in feedback.faults:
+        is_repeat = bool(fault.stderr) and fault.stderr in shown
+        first, *evidence = fault_report(header, fault._replace(stderr=()) if is_repeat else fault)
+        evidence += [f"  stderr: as in game {shown[fault.stderr]}"] if is_repeat else []
+        shown.setdefault(fault.stderr, game)
+        anchor = f"#{fault.round}:{fault.turn}" if fault.id else ""
+        yield Evidence(f"Game {game}. {first}", evidence, game, anchor)
+    yield Private(
+        f"To repeat one: {repeat_command(results, game, header, fault.seat)}"
+        for game, header, fault in feedback.faults[:1]
+    )
+
+
+def _moves(path: str, feedback: Feedback, command: str) -> Iterator[Block]:
+    yield _coverage_in_words(feedback.review)
+    if not feedback.review and feedback.games:
+        yield Aside(f"To ask it: {command}")
+    moves = feedback.review.costliest if feedback.review else []
+    names = {game.result.id: game.result.names for game in feedback.games}
+    for game, _, mark in moves:
+        words = _mistake_in_words(mark, names[game])
+        yield Moment(f"Game {game}, at {mark.at}", words, game, f"#{mark.at}&seat={mark.seat}")
+    for game, _, mark in moves[:1]:
+        place = ["--game", game, "--at", mark.at, "--seat", seat_word(mark.seat, names[game])]
+        yield Private([f"To see one: {command_line('replay', path_word(path), *place)}"])
+
+
+def _standing_lines(feedback: Feedback, standings: Standings) -> list[str]:
     row, lines = feedback.standing, []
     if row is None:
         lines.append("It is not in the standings.")
@@ -62,10 +134,9 @@ def _gap_in_words(gap: Gap, name: str) -> str:
     return f"{other} is {gap.lead:z.0f} in rating ({low:.0f} to {high:.0f}): the games {verdict}."
 
 
-def check_in_words(check: CheckSummary | None) -> tuple[str, list[str]]:
-    """The result of an entry's latest check, and the lines that explain it."""
+def _check_in_words(check: CheckSummary | None) -> Evidence:
     if check is None:
-        return "No check is on record.", []
+        return Evidence("No check is on record.", [])
     lines = (check.error or "").splitlines()
     for each in check.checks:
         if failure := each.failure:
@@ -74,10 +145,10 @@ def check_in_words(check: CheckSummary | None) -> tuple[str, list[str]]:
             lines += [f"  | {line}" for line in failure.stderr]
             lines.append(f"  Likely fix: {failure.fix}")
         lines += [f"{each.name}: {advice}" for advice in each.advice]
-    return f"It {'passed' if check.passed else 'failed'} its check ({check.date}).", lines
+    return Evidence(f"It {'passed' if check.passed else 'failed'} its check ({check.date}).", lines)
 
 
-def faults_in_words(games: Sequence[OwnGame]) -> str:
+def _faults_in_words(games: Sequence[OwnGame]) -> str:
     counts = [game.result.faults[game.seat] for game in games]
     if not any(counts):
         return "It had no faults." if games else "It has played no games."
@@ -86,15 +157,18 @@ def faults_in_words(games: Sequence[OwnGame]) -> str:
     return f"It had {counted(sum(counts), 'fault')} in {where}, and forfeited {forfeits}."
 
 
-def play_in_words(feedback: Feedback) -> str:
+def _play(feedback: Feedback) -> list[Block]:
     if not feedback.differences:
-        return "There are no finished games to compare."
+        return ["There are no finished games to compare."]
     leaders = ", ".join(feedback.leaders)
-    return f"Means over finished games, beside those of the best placed of the others: {leaders}."
+    headings = "In a game", "Difference", "This bot", "Leaders", "95% interval"
+    return [
+        f"Means over finished games, beside those of the best placed of the others: {leaders}.",
+        Table("play", headings, [_play_cells(each) for each in feedback.differences], left=[0, 1]),
+    ]
 
 
-def play_cells(difference: Difference) -> list[str]:
-    """One for each of `PLAY_HEADINGS`."""
+def _play_cells(difference: Difference) -> list[str]:
     figure, own, leaders, interval = difference
     verdict, ends = "too few games", "-"
     if interval is not None:
@@ -104,12 +178,7 @@ def play_cells(difference: Difference) -> list[str]:
     return [FIGURES[figure], verdict, f"{own:.2f}", f"{leaders:.2f}", ends]
 
 
-def meeting_cells(name: str, meetings: Meetings) -> list[str]:
-    """One for each of `MEETING_HEADINGS`."""
-    return [name, *map(str, meetings), f"{meetings.share:.0%}"]
-
-
-def coverage_in_words(review: Review | None) -> str:
+def _coverage_in_words(review: Review | None) -> str:
     if review is None:
         return "The coach did not look at its games."
     words = (
@@ -124,7 +193,7 @@ def coverage_in_words(review: Review | None) -> str:
     return words + "A cost is expected points of lead over the others, with its 95% sampling error."
 
 
-def mistake_in_words(mark: Mark, names: Sequence[str]) -> str:
+def _mistake_in_words(mark: Mark, names: Sequence[str]) -> str:
     def deed(move: Move) -> str:
         if move.is_end:
             return "end the turn"
@@ -139,53 +208,3 @@ def mistake_in_words(mark: Mark, names: Sequence[str]) -> str:
         f"It chose to {deed(mark.played)}. The coach would {deed(mark.better)}, "
         f"for {mark.cost:.1f} ± {mark.error:.1f} points."
     )
-
-
-def print_feedback(feedback: Feedback, standings: Standings, path: str) -> None:
-    def section(title: str, *lines: str) -> None:
-        say()
-        say(title, bold=True)
-        for line in lines:
-            say(line)
-
-    author = feedback.record.author
-    say(f"{feedback.name}, by {author}" if author else feedback.name, bold=True)
-    for line in [heading(standings), *standing_lines(feedback, standings)]:
-        say(line)
-    if feedback.standing is not None:
-        say()
-        print_table(HEADINGS, [cells(feedback.standing)], left=[1])
-        for note in NOTES:
-            say(note)
-    verdict, lines = check_in_words(feedback.record.summary())
-    section("Check", verdict, *lines)
-    section("Faults", faults_in_words(feedback.games))
-    shown: dict[tuple[str, ...], int] = {}
-    for game, header, fault in feedback.faults:
-        is_repeat = bool(fault.stderr) and fault.stderr in shown
-        first, *evidence = fault_report(header, fault._replace(stderr=()) if is_repeat else fault)
-        evidence += [f"  stderr: as in game {shown[fault.stderr]}"] if is_repeat else []
-        shown.setdefault(fault.stderr, game)
-        for line in [f"Game {game}. {first}", *evidence]:
-            say(line)
-    for game, header, fault in feedback.faults[:1]:
-        with ResultsFile(path) as results:
-            say(f"To repeat one: {repeat_command(results, game, header, fault.seat)}")
-    section("How its play differs from the leaders'", play_in_words(feedback))
-    if feedback.differences:
-        print_table(PLAY_HEADINGS, [play_cells(each) for each in feedback.differences], left=[0, 1])
-    section("Costliest moves", coverage_in_words(feedback.review))
-    moves = feedback.review.costliest if feedback.review else []
-    names = {game.result.id: game.result.names for game in feedback.games}
-    for game, _, mark in moves:
-        say(f"Game {game}, at {mark.at}: {mistake_in_words(mark, names[game])}")
-    for game, _, mark in moves[:1]:
-        place = ["--game", game, "--at", mark.at, "--seat", seat_word(mark.seat, names[game])]
-        say(f"To see one: {command_line('replay', path_word(path), *place)}")
-    if feedback.head_to_head:
-        section("Head to head")
-        rows = [meeting_cells(*each) for each in feedback.head_to_head.items()]
-        print_table(MEETING_HEADINGS, rows, left=[0])
-    section("Games", f"It played {counted(len(feedback.games), 'game')}.")
-    for each in feedback.games:
-        say(game_line(each.result.as_dict()) + ("" if each.counts else " (not counted)"))

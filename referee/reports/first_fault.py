@@ -2,30 +2,31 @@
 
 import os
 import re
+from collections.abc import Iterable, Iterator
 
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.common.seat_names import seat_word
 from mexican_train.referee.reports.score_sheet import fault_report
-from mexican_train.referee.reports.terminal import say
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.shell import command_line, path_word, quoted
 from mexican_train.referee.table.conditions import Conditions
 
 
-def print_first_fault(results: ResultsFile, name: str, game: int) -> None:
-    from mexican_train.referee.transcripts.replay import Replay
+def first_fault_lines(path: str, games: Iterable[tuple[str, int]]) -> Iterator[str]:
+    """`games` has each bot's name, with the first game in which it faulted."""
+    for name, game in games:
+        from mexican_train.referee.transcripts.replay import Replay
 
-    try:
-        replay = Replay((results.transcript(game) or b"").decode()).run()
-    except ValueError as error:
-        raise results.damaged(f"game {game}: {error}") from None
-    players = replay.header.players
-    for fault in [each for each in replay.match.faults if players[each.seat].name == name][:1]:
-        say()
-        say(f"The first fault of {name} was in game {game}.")
-        for line in fault_report(replay.header, fault):
-            say(line)
-        say(f"To repeat it: {repeat_command(results, game, replay.header, fault.seat)}")
+        with ResultsFile(path) as results:
+            try:
+                replay = Replay((results.transcript(game) or b"").decode()).run()
+            except ValueError as error:
+                raise results.damaged(f"game {game}: {error}") from None
+            header = replay.header
+            for fault in [it for it in replay.match.faults if header.names[it.seat] == name][:1]:
+                yield from ["", f"The first fault of {name} was in game {game}."]
+                yield from fault_report(header, fault)
+                yield f"To repeat it: {repeat_command(results, game, header, fault.seat)}"
 
 
 def repeat_command(results: ResultsFile, game: int, header: Header, seat: int) -> str:

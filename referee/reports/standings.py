@@ -1,14 +1,17 @@
-"""The standings in words, which the terminal and the report share."""
+"""The report on a tournament's standings."""
 
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from mexican_train.protocol.text import printable
 from mexican_train.referee.common.plural import counted
 from mexican_train.referee.competitions.figures.standings import Gap, Standing, Standings
 from mexican_train.referee.competitions.findings import sandbox_in_words
-from mexican_train.referee.reports.first_fault import print_first_fault
-from mexican_train.referee.reports.terminal import say, width_of
+from mexican_train.referee.reports.first_fault import first_fault_lines
+from mexican_train.referee.reports.report import (
+    Block,
+    Private,
+    Report,
+    Table,
+)
 from mexican_train.referee.results.beacon import Beacon
 from mexican_train.referee.results.plan import TournamentPlan
 from mexican_train.referee.results.records import (
@@ -23,7 +26,7 @@ from mexican_train.referee.results.records import (
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.shell import command_line, path_word
 
-HEADINGS = (
+_HEADINGS = (
     "#",
     "Bot",
     "Rating",
@@ -40,7 +43,11 @@ NOTES = (
     "Rating: Elo scale, average 0; 100 more finishes ahead 64% of the time.",
     "Total: mean points a game, lower is better. ±: 95% interval.",
 )
-GAP_HEADINGS = ("Neighbours", "Lead", "95% interval", "Told apart")
+_COLUMNS = (
+    *("name", "place", "games", "rating", "rating_low", "rating_high"),
+    *("mean_total", "mean_total_low", "mean_total_high"),
+    *("win_rate", "faults", "forfeits", "thinking_ms", "entrant", "state"),
+)
 GAP_NOTE = "Where the interval for a lead includes 0, the order of the two may be luck."
 _FAULTS_SHOWN = 3
 _GAPS_SHOWN = 20
@@ -111,8 +118,8 @@ def heading(standings: Standings) -> str:
     )
 
 
-def cells(row: Standing) -> list[str]:
-    """One for each of `HEADINGS`."""
+def _cells(row: Standing) -> list[str]:
+    """One for each of `_HEADINGS`."""
 
     def shown(value: float | None, style: str) -> str:
         return "-" if value is None else format(value, style)
@@ -135,87 +142,81 @@ def cells(row: Standing) -> list[str]:
     ]
 
 
-def gap_cells(gap: Gap) -> list[str]:
-    """One for each of `GAP_HEADINGS`."""
-    low, high = gap.interval
-    return [
-        f"{gap.ahead} over {gap.behind}",
-        f"{gap.lead:+z.0f}",
-        f"{low:+.0f} to {high:+.0f}",
-        "yes" if gap.told_apart else "no",
+def gap_table(gaps: Sequence[Gap]) -> Table:
+    rows = [
+        [
+            f"{ahead} over {behind}",
+            f"{lead:+z.0f}",
+            f"{low:+.0f} to {high:+.0f}",
+            "yes" if told_apart else "no",
+        ]
+        for ahead, behind, lead, (low, high), told_apart in gaps
     ]
+    return Table("gaps", ("Neighbours", "Lead", "95% interval", "Told apart"), rows, left=[0, 3])
 
 
-def print_results(results: ResultsFile, standings: Standings) -> None:
-    """The standings, the first faults, and where to look further."""
-    print_standings(standings)
-    _print_first_faults(results, standings)
-    say()
+def standings_table(rows: Sequence[Standing]) -> Table:
+    return Table("standings", _HEADINGS, [_cells(row) for row in rows], left=[1])
+
+
+def standings_report(results: ResultsFile, standings: Standings) -> Report:
+    plan, beacon = standings.plan, results.beacon
+    json = standings.as_dict() | {
+        "db": results.path,
+        "seed": None if standings.due else results.seed,
+        "rules": plan.terms.rules.as_dict(),
+        **standings.pairs_as_dict(),
+        "upgraded": plan.upgraded,
+        "sandbox": plan.always_confined,
+        "beacon": beacon and beacon._asdict(),
+    }
+    blocks = [*standings_blocks(standings), Private(_where_to_look(results, standings))]
+    return Report("Standings", blocks, json, csv_rows(standings), standings)
+
+
+def standings_blocks(standings: Standings) -> Iterator[Block]:
+    yield from (heading(standings), "", standings_table(standings.rows), "", *NOTES)
+    # Of a long table's gaps, only the first few and those that are told apart.
+    gaps = standings.gaps
+    if shown := [gap for index, gap in enumerate(gaps) if index < _GAPS_SHOWN or gap.told_apart]:
+        yield from ("", gap_table(shown))
+        if len(shown) < len(gaps):
+            yield f"Further neighbours that are not told apart: {len(gaps) - len(shown)}."
+        yield GAP_NOTE
+    yield from roster_lines(standings)
+    for number, ruling in enumerate(standings.plan.rulings, 1):
+        yield f"Ruling {number}: {describe_ruling(ruling)}"
+
+
+def _where_to_look(results: ResultsFile, standings: Standings) -> Iterator[str]:
+    firsts = [(name, tally.first_faulty_game) for name, tally in standings.tallies.items()]
+    faulty = [(name, id) for name, id in firsts if id]
+    yield from [*first_fault_lines(results.path, faulty[:_FAULTS_SHOWN]), ""]
     if not standings.due:
         has_more = standings.plan.has_other_seeds
-        say(f"Seed:     {results.seed}" + " (games added later have other seeds)" * has_more)
-    print_beacon(results.beacon)
-    say(f"Results:  {results.path}")
+        yield f"Seed:     {results.seed}" + " (games added later have other seeds)" * has_more
+    yield from beacon_lines(results.beacon)
+    yield f"Results:  {results.path}"
     if game := next(results.games(), None):
         taking = command_line("results", path_word(results.path), "--game", game.id)
-        say(f"A game:   {taking} | mt-referee replay -")
+        yield f"A game:   {taking} | mt-referee replay -"
 
 
-def print_beacon(beacon: Beacon | None) -> None:
-    if beacon is not None:
-        say(f"Beacon:   {beacon.source}")
-        say(f"Value:    {beacon.value or '(not given yet)'}")
+def beacon_lines(beacon: Beacon | None) -> list[str]:
+    if beacon is None:
+        return []
+    return [f"Beacon:   {beacon.source}", f"Value:    {beacon.value or '(not given yet)'}"]
 
 
-def print_standings(standings: Standings) -> None:
-    say(heading(standings))
-    say()
-    print_table(HEADINGS, [cells(row) for row in standings.rows], left=[1])
-    say()
-    for note in NOTES:
-        say(note)
-    print_gaps(standings.gaps)
-    for line in roster_lines(standings):
-        say(line)
-    for number, ruling in enumerate(standings.plan.rulings, 1):
-        say(f"Ruling {number}: {describe_ruling(ruling)}")
-
-
-def print_gaps(gaps: Sequence[Gap]) -> None:
-    """In a long table, only the first few and those that are told apart."""
-    if shown := [gap for index, gap in enumerate(gaps) if index < _GAPS_SHOWN or gap.told_apart]:
-        say()
-        print_table(GAP_HEADINGS, [gap_cells(gap) for gap in shown], left=[0, 3])
-        if len(shown) < len(gaps):
-            say(f"Further neighbours that are not told apart: {len(gaps) - len(shown)}.")
-        say(GAP_NOTE)
-
-
-def print_table(
-    headings: Sequence[str], rows: Sequence[Sequence[str]], left: Collection[int]
-) -> None:
-    """The columns numbered in `left` hold words, and the others figures."""
-    table = [list(map(printable, row)) for row in (headings, *rows)]
-    widths = [max(map(width_of, column)) for column in zip(*table, strict=True)]
-    for row in table:
-        line = []
-        for column, (text, width) in enumerate(zip(row, widths, strict=True)):
-            space = " " * (width - width_of(text))
-            line.append(text + space if column in left else space + text)
-        say("  ".join(line).rstrip(), bold=row is table[0])
-
-
-def _print_first_faults(results: ResultsFile, standings: Standings) -> None:
-    firsts = [(name, tally.first_faulty_game) for name, tally in standings.tallies.items()]
-    for name, id in [(name, id) for name, id in firsts if id][:_FAULTS_SHOWN]:
-        print_first_fault(results, name, id)
-
-
-def game_line(game: dict[str, Any]) -> str:
-    """A line of `results --list`, from `JobResult.as_dict`."""
-    return f"{game['game']:>5}  {', '.join(map(_in_words, game['players']))}"
-
-
-def _in_words(player: dict[str, Any]) -> str:
-    remark = " (forfeit)" if player["forfeited"] else " (fault)" if player["faults"] else ""
-    return f"{player['name']} {player['total']}{remark}"
+def csv_rows(standings: Standings) -> list[Sequence[object]]:
+    rows = [
+        [
+            row.name,
+            *(row.place, row.games, row.rating, *(row.interval or (None, None))),
+            *(row.mean_total, *(row.mean_total_interval or (None, None))),
+            *(row.win_rate, row.faults, row.forfeits, row.thinking_ms),
+            *(standings.plan.entrant_of(row.name), standings.plan.state_of(row.name)),
+        ]
+        for row in standings.rows
+    ]
+    return [_COLUMNS, *rows]

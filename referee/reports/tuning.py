@@ -1,67 +1,63 @@
-"""The result of `tune`, in words and bars."""
+"""The report on a tuning."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from mexican_train.referee.competitions.compare.paired_test import CompareVerdict
-from mexican_train.referee.competitions.tune.effects import Band
 from mexican_train.referee.competitions.tune.parameters import spelled
 from mexican_train.referee.competitions.tune.tuning import Tuning
-from mexican_train.referee.reports.comparison import print_figures
-from mexican_train.referee.reports.first_fault import print_first_fault
-from mexican_train.referee.reports.terminal import padded, say, width_of
-from mexican_train.referee.results.results_file import ResultsFile
-
-_BAR = 30
-
-ABOUT_EFFECTS = (
-    "Each option's effect: how many more opponents in 100 finish ahead than with the",
-    "values marked *, with twice the standard error. These are rough, and prove nothing.",
+from mexican_train.referee.reports.comparison import comparison_blocks
+from mexican_train.referee.reports.first_fault import first_fault_lines
+from mexican_train.referee.reports.report import (
+    Aside,
+    Bars,
+    Block,
+    Private,
+    Report,
+    Section,
+    Strong,
 )
 
 
-def print_tuning(tuning: Tuning) -> None:
-    say(search_line(tuning), bold=True)
+def tuning_report(tuning: Tuning) -> Report:
+    return Report(f"Tuning {tuning.bot}", [*_blocks(tuning)], tuning.as_json(), tuning.as_table())
+
+
+def _blocks(tuning: Tuning) -> Iterator[Block]:
+    claim, *advice = _conclusion(tuning)
+    yield from (Aside(claim), Strong(_search_line(tuning)))
     if tuning.effects:
-        for line in ABOUT_EFFECTS:
-            say(line)
-        costs = [band.cost or 0 for bands in tuning.effects.values() for band in bands]
-        for name, bands in tuning.effects.items():
-            say()
-            say(option_heading(tuning, name), bold=True)
-            _print_bands(bands, min(costs), max(costs))
-    if tuning.first_faults:
-        with ResultsFile(tuning.db) as results:
-            for name, game in tuning.first_faults.items():
-                print_first_fault(results, name, game)
-    say()
-    if tuning.comparison is not None:
-        say("The best values against the defaults, on new deals:")
-        print_figures(tuning.comparison)
-    claim, *lines = conclusion(tuning)
-    say(claim, fg="green" if tuning.has_gained else "yellow", bold=True)
-    for line in lines:
-        say(line)
+        yield "Each option's effect: how many more opponents in 100 finish ahead than with the"
+        yield "values marked *, with twice the standard error. These are rough, and prove nothing."
+        yield Bars({_option_heading(tuning, name): it for name, it in tuning.effects.items()})
+    yield Private(first_fault_lines(tuning.db, tuning.first_faults.items()))
+    if tuning.comparison is None:
+        yield ""
+    else:
+        title = "The best values against the defaults, on new deals:"
+        yield Section("comparison", title, [*comparison_blocks(tuning.comparison)])
+    yield Strong(claim, "green" if tuning.has_gained else "yellow")
+    yield from advice
     if tuning.seed is not None:
-        say(f"Seed: {tuning.seed}")
-    say(f"Results: {tuning.db}")
+        yield Private([f"Seed: {tuning.seed}"])
+    yield Private([f"Results: {tuning.db}"])
     if tuning.comparison is not None:
-        say(f"Comparison: {tuning.compare_db}")
+        yield Private([f"Comparison: {tuning.compare_db}"])
 
 
-def search_line(tuning: Tuning) -> str:
+def _search_line(tuning: Tuning) -> str:
     line = f"Search for {tuning.bot}: {len(tuning.trials)} trials in {tuning.games} games"
     faulted = tuning.faulted_games[tuning.bot]
     return f"{line}; it faulted in {faulted}, which count against their values" if faulted else line
 
 
-def option_heading(tuning: Tuning, name: str) -> str:
+def _option_heading(tuning: Tuning, name: str) -> str:
     so_far = "" if tuning.compare_db else " so far"
     best, default = spelled(tuning.best[name]), spelled(tuning.defaults[name])
     return f"{name}: best{so_far} {best}, default {default}"
 
 
-def conclusion(tuning: Tuning) -> list[str]:
+def _conclusion(tuning: Tuning) -> list[str]:
     """It claims only what the comparison has shown."""
     comparison, db = tuning.comparison, f"--db {shlex.quote(tuning.db)}"
     bot = f"name:{tuning.bot}" if tuning.bot.isdigit() else tuning.bot
@@ -82,23 +78,3 @@ def conclusion(tuning: Tuning) -> list[str]:
     if comparison.verdict == CompareVerdict.UNDECIDED and not comparison.forfeits:
         lines.append(f"To go on, give the same command with {db} and more --compare-games.")
     return lines
-
-
-def band_label(band: Band) -> str:
-    return band.label + " *" * band.is_reference
-
-
-def _print_bands(bands: Sequence[Band], least: float, most: float) -> None:
-    """All options share a scale, so that one with no effect looks it."""
-    scale = _BAR / max(most - least, 1)
-    width = max(width_of(band_label(band)) for band in bands)
-    for band in bands:
-        cost = band.cost or 0
-        figure = "?" if band.cost is None else f"{cost:+.1f}"
-        error = "(too few)" if band.error is None else f"+/- {2 * band.error:.1f}"
-        error = "" if band.is_reference or band.cost is None else error
-        if band.error is None:
-            cost = 0  # A bar would lend weight to a figure that has too few games behind it.
-        left = ("#" * round(-cost * scale)).rjust(round(-least * scale))
-        bar = f"{left}|{'#' * round(cost * scale)}"
-        say(f"  {padded(band_label(band), width)} {figure:>7} {error:9} {bar}")

@@ -4,7 +4,6 @@ import os
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.competitions.compare.comparison import Comparison
 from mexican_train.referee.competitions.exports import (
     CSV_START,
     REPORT_START,
@@ -12,12 +11,12 @@ from mexican_train.referee.competitions.exports import (
     check_export,
     check_source,
     note_source,
-    table_as_csv,
     write_export,
 )
-from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.competitions.reporter import Reporter
-from mexican_train.referee.competitions.tune.tuning import Tuning
+from mexican_train.referee.reports.report import (
+    Report,
+)
 from mexican_train.referee.results.results_file import ResultsFile
 
 DEFAULT_PAGES = 50
@@ -42,32 +41,28 @@ class Exports(NamedTuple):
         for path in filter(None, (self.csv, self.html)):
             check_source(path, db)
 
-    def write(
-        self, results: ResultsFile, event: Standings | Comparison | Tuning, reporter: Reporter
-    ) -> None:
+    def write(self, results: ResultsFile, report: Report, reporter: Reporter) -> None:
         self.check(results.path)  # Another event may have taken a name meanwhile.
-        is_standings = isinstance(event, Standings)
-        if self.html and _is_standings(self.html) == (not is_standings):
+        if self.html and _is_standings(self.html) == (report.standings is None):
             raise InputError(
                 f"{self.html} is a report on another kind of event; remove it, or give another name"
             )
         if self.csv:
-            data = as_csv(event) if isinstance(event, Standings) else table_as_csv(event.as_table())
+            data = as_csv(report.rows)
             start = tuple(filter(data.decode("utf-8-sig").startswith, CSV_START))
             write_export(self.csv, data, start, "a CSV of this kind of event")
             note_source(self.csv, results.path)
             reporter.notice(f"Wrote {self.csv}.")
         if self.html:
-            from mexican_train.referee.viewer.report import write_report
-            from mexican_train.referee.viewer.verdict_page import write_verdict_page
+            from mexican_train.referee.viewer.report_page import write_report
+            from mexican_train.referee.viewer.site import write_site
 
             pages = DEFAULT_PAGES if self.pages is None else self.pages
-            if isinstance(event, Standings):
+            if standings := report.standings:
                 marked_too = self.pages is None
-                write_report(self.html, results, event, pages, marked_too, self.choices, reporter)
+                write_site(self.html, results, standings, pages, marked_too, self.choices, reporter)
             else:
-                with reporter.progress(0, min(pages, results.count()), "pages") as advance:
-                    write_verdict_page(self.html, results, event, pages, advance)
+                write_report(self.html, results, report, pages, reporter)
             note_source(self.html, results.path)
             reporter.notice(f"Wrote {self.html}; open it in a browser.")
 

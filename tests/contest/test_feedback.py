@@ -13,8 +13,8 @@ from mexican_train.referee.competitions.figures.feedback import differences
 from mexican_train.referee.competitions.figures.play_style import PlayStyle
 from mexican_train.referee.results.records import EntryRecord
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.viewer.entrant_page import file_name
 from mexican_train.referee.viewer.local_paths import without_folders
+from mexican_train.referee.viewer.site import file_name
 from tests.contest.bots import write_bot
 from tests.contest.commands import QUICK, call, call_json, refusal, sql
 from tests.contest.test_report import Page

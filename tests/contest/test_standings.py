@@ -8,6 +8,7 @@ from msgspec import convert
 
 from mexican_train.referee.competitions.exports import as_csv
 from mexican_train.referee.competitions.figures.standings import Standings
+from mexican_train.referee.reports.standings import csv_rows
 from mexican_train.referee.results.earlier import lifted_ruling
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.plan import TournamentPlan
@@ -100,7 +101,7 @@ def test_a_disqualified_bot_leaves_its_games_to_the_others():
 
 def test_names_stay_text_in_a_spreadsheet():
     names = ("=1+1", "-2", "@x", "007", "TRUE", "Mar-1", 'a,"b;c', "Zoë")
-    data = as_csv(standings([[tuple(range(8))]], names=names))
+    data = as_csv(csv_rows(standings([[tuple(range(8))]], names=names)))
     table = list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"))))
     assert data.startswith(b"\xef\xbb\xbf")
     assert [row["name"] for row in table] == [*[f"'{name}" for name in names[:6]], *names[6:]]

@@ -12,7 +12,7 @@ from mexican_train.referee.competitions.figures import standings
 from mexican_train.referee.competitions.tournament import league
 from mexican_train.referee.results.jobs import deal_seed
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.viewer.entrant_page import file_name
+from mexican_train.referee.viewer.site import file_name
 from tests.contest.bots import write_bot
 from tests.contest.commands import call, call_json, refusal, sql
 from tests.contest.test_season import REASON, TINY, games_of, hand_in, play

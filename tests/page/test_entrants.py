@@ -7,7 +7,7 @@ import pytest
 
 from mexican_train.bots.champion import player
 from mexican_train.referee.competitions.figures.feedback import Entrants
-from mexican_train.referee.viewer.entrant_page import file_name
+from mexican_train.referee.viewer.site import file_name
 from tests.contest.bots import write_bot
 from tests.contest.commands import QUICK, call
 from tests.page.browsing import PHONE, assert_in_view, both_sizes, place, words_of

@@ -1,4 +1,4 @@
-"""What the reports on events share: their templates, plots and pages for games."""
+"""Renders a report as a page, with its plots and the pages of its games."""
 
 import heapq
 import math
@@ -11,12 +11,21 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from mexican_train.protocol.text import printable
-from mexican_train.referee.competitions.exports import write_export
+from mexican_train.referee.competitions.exports import REPORT_START, write_export
 from mexican_train.referee.competitions.figures.standings import Interval
+from mexican_train.referee.competitions.reporter import Reporter
+from mexican_train.referee.reports.report import (
+    Bars,
+    Games,
+    Report,
+    Section,
+    band_label,
+)
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.shell import path_word, quoted
 from mexican_train.referee.transcripts.replay import Replay
+from mexican_train.referee.viewer.local_paths import without_folders
 from mexican_train.referee.viewer.page_file import PAGE_START
 from mexican_train.referee.viewer.render import Link, page_of
 from mexican_train.referee.workbench.coach import Mark
@@ -43,7 +52,35 @@ def report_template(name: str) -> Template:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters["argument"] = lambda path: quoted(path_word(path))
+    environment.filters["public"] = without_folders
+    environment.filters["kind"] = lambda block: type(block).__name__
+    environment.globals.update(plots_of=_plots_of, most_listed=MAX_LISTED)
     return environment.get_template(name)
+
+
+def report_page(
+    report: Report,
+    results: ResultsFile,
+    links: Mapping[int, str],
+    entrants: Mapping[str, str] | None = None,
+    back: str | None = None,
+) -> str:
+    """The addresses are those of games' pages, of entrants' pages, and of the standings."""
+    file = os.path.basename(results.path)
+    return report_template("report.html").render(
+        report=report, file=file, links=links, entrants=entrants or {}, back=back
+    )
+
+
+def write_report(
+    path: str, results: ResultsFile, report: Report, pages: int, reporter: Reporter
+) -> None:
+    """Its page, with a list of the games in `results`, of which so many get `pages`."""
+    with reporter.progress(0, min(pages, results.count()), "pages") as tick:
+        games, links = write_game_pages(path, results, pages, tick, "Report")
+    listed = Section("played", "Games", [Games(games, total=results.count())])
+    html = report_page(report._replace(blocks=[*report.blocks, listed]), results, links)
+    write_export(path, (REPORT_START + html).encode(), REPORT_START, "a report")
 
 
 def write_game_pages(
@@ -121,3 +158,19 @@ def plot_of(figures: Sequence[tuple[str, float | None, Interval | None]]) -> Plo
             for name, value, (a, b) in known
         ],
     )
+
+
+def _plots_of(bars: Bars) -> dict[str, Plot]:
+    figures, titles = [], []
+    for title, bands in bars.groups.items():
+        for band in bands:
+            if band.cost is not None and band.error is not None:
+                ends = round(band.cost - 2 * band.error, 1), round(band.cost + 2 * band.error, 1)
+                figures.append((band_label(band), round(band.cost, 1), ends))
+                titles.append(title)
+    if (plot := plot_of(figures)) is None:
+        return {}
+    rows = list(zip(titles, plot.rows, strict=True))
+    return {
+        title: plot._replace(rows=[row for of, row in rows if of == title]) for title in bars.groups
+    }

@@ -1,6 +1,8 @@
 """A tournament's site: the standings and plots, with folders of pages for entrants and games."""
 
 import os
+import re
+from hashlib import sha256
 from typing import Any
 
 from mexican_train.protocol.transcript import Player
@@ -11,36 +13,35 @@ from mexican_train.referee.competitions.figures.feedback import Entrants
 from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.competitions.findings import sandbox_in_words
 from mexican_train.referee.competitions.reporter import Reporter
+from mexican_train.referee.reports.feedback import feedback_report
+from mexican_train.referee.reports.report import (
+    Games,
+)
 from mexican_train.referee.reports.standings import (
-    GAP_HEADINGS,
     GAP_NOTE,
-    HEADINGS,
     NOTES,
-    cells,
     describe_ruling,
-    gap_cells,
+    gap_table,
     heading,
     roster_lines,
+    standings_table,
 )
 from mexican_train.referee.reports.timing import clocks_in_words
 from mexican_train.referee.results import commitment
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.viewer.entrant_page import (
-    ENTRANT_START,
-    SiteLinks,
-    entrant_page,
-    file_name,
-)
-from mexican_train.referee.viewer.local_paths import without_folders
-from mexican_train.referee.viewer.report_parts import (
+from mexican_train.referee.viewer.local_paths import fault_without_folders
+from mexican_train.referee.viewer.report_page import (
     MAX_LISTED,
     address_of,
     plot_of,
+    report_page,
     report_template,
     write_game_pages,
 )
 from mexican_train.referee.workbench.coach import Mark
 
+#: Every entrant's page begins with this, so that we know what we may replace.
+ENTRANT_START = "<!DOCTYPE html>\n<!-- An entrant's page written by mt-referee. -->\n"
 _MAX_HEAD_TO_HEAD = 40
 #: The choices that the coach looks at by default: of one entrant, and of all together.
 _CHOICES_EACH, _CHOICES_IN_ALL = 300, 3000
@@ -50,7 +51,7 @@ _MOST_COACHED = 40
 _FAULTY_GAMES = 3
 
 
-def write_report(
+def write_site(
     path: str,
     results: ResultsFile,
     standings: Standings,
@@ -69,42 +70,47 @@ def write_report(
         games, links = write_game_pages(path, results, pages, tick, "Standings", marks, marked_too)
     name, folder = os.path.basename(results.path), os.path.splitext(path)[0] + "-bots"
     files = {bot: file_name(standings.plan.label(bot)) for bot in entrants.names}
-    site = SiteLinks(f"../{address_of(path)}", {id: f"../{to}" for id, to in links.items()}, files)
+    back, to_games = f"../{address_of(path)}", {id: f"../{to}" for id, to in links.items()}
     os.makedirs(folder, exist_ok=True)
     with reporter.progress(0, len(files), "entrants") as tick:
         for bot, file in files.items():
             feedback = entrants.feedback(bot, reviews.get(bot), MAX_LISTED)
-            page = entrant_page(feedback, standings, name, site).encode()
+            faults = [it._replace(fault=fault_without_folders(it.fault)) for it in feedback.faults]
+            report = feedback_report(results, feedback._replace(faults=faults), standings)
+            page = (ENTRANT_START + report_page(report, results, to_games, files, back)).encode()
             write_export(os.path.join(folder, file), page, ENTRANT_START, "an entrant's page")
             tick()
     rows = standings.rows
     places = {row.name: str(row.place) for row in rows}
-    html = report_template("report.html").render(
+    gaps = [it._replace(ahead=places[it.ahead], behind=places[it.behind]) for it in standings.gaps]
+    not_counted = {game.id for game in games if not standings.plan.counts(game.id, game.lineup)}
+    html = report_template("standings.html").render(
         name=name,
         heading=heading(standings),
         standings=standings,
-        headings=HEADINGS,
-        table=[cells(row) for row in rows],
+        table=standings_table(rows),
         notes=NOTES,
         entrants={bot: f"{address_of(folder)}/{file}" for bot, file in files.items()},
         unranked=entrants.names[len(rows) :],
-        gap_headings=GAP_HEADINGS,
-        gaps=[
-            gap_cells(gap._replace(ahead=places[gap.ahead], behind=places[gap.behind]))
-            for gap in standings.gaps
-        ],
-        roster=[without_folders(line) for line in roster_lines(standings)],
+        gaps=gap_table(gaps),
+        roster=roster_lines(standings),
         gap_note=GAP_NOTE,
         ratings=plot_of([(row.name, row.rating, row.interval) for row in rows]),
         totals=plot_of([(row.name, row.mean_total, row.mean_total_interval) for row in rows]),
         compared=rows[:_MAX_HEAD_TO_HEAD],
-        rulings=[without_folders(describe_ruling(ruling)) for ruling in standings.plan.rulings],
-        games=games,
-        stored=results.count(),
+        rulings=[describe_ruling(ruling) for ruling in standings.plan.rulings],
+        games=Games(games, not_counted, results.count()),
         links=links,
         facts=_facts(results, standings),
     )
     write_export(path, (REPORT_START + html).encode(), REPORT_START, "a report")
+
+
+def file_name(bot: str) -> str:
+    """Safe on any system and in any address. The hash parts names that differ only in case or in
+    what is left out, and keeps the address the same from week to week."""
+    plain = "-".join(re.findall(r"[a-z0-9]+", bot.lower()))[:40].rstrip("-") or "bot"
+    return f"{plain}-{sha256(bot.encode('utf-8', 'surrogatepass')).hexdigest()[:12]}.html"
 
 
 def _reviews(

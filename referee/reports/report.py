@@ -1,0 +1,162 @@
+"""What a report on a competition is made of, and its rendering as text."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from mexican_train.protocol.text import printable
+from mexican_train.referee.competitions.figures.standings import Standings
+from mexican_train.referee.competitions.tune.effects import Band
+from mexican_train.referee.reports.terminal import padded, say, width_of
+from mexican_train.referee.results.jobs import JobResult
+
+_BAR = 30
+
+
+class Strong(NamedTuple):
+    text: str
+    colour: str | None = None
+
+
+class Aside(NamedTuple):
+    """A line that only a page has."""
+
+    text: str
+
+
+class Private(NamedTuple):
+    """Lines that only the terminal has, since they may give away a seed or a folder.
+    A generator puts off the work until they are printed."""
+
+    lines: Iterable[str | Strong]
+
+
+class Table(NamedTuple):
+    id: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    #: The columns that hold words. The others hold figures.
+    left: Collection[int] = (0,)
+
+
+class Evidence(NamedTuple):
+    """A line, and those that bear it out. A page links to the `anchor` in the `game`."""
+
+    text: str
+    lines: Sequence[str]
+    game: int | None = None
+    anchor: str = ""
+
+
+class Moment(NamedTuple):
+    """A remark on a place in a game."""
+
+    place: str
+    text: str
+    game: int
+    anchor: str
+
+
+class Bars(NamedTuple):
+    """All groups share a scale, so that an option with no effect looks it."""
+
+    groups: Mapping[str, Sequence[Band]]
+
+
+class Games(NamedTuple):
+    games: Sequence[JobResult]
+    not_counted: Collection[int] = ()
+    #: How many there are in all, if these are a selection.
+    total: int = 0
+
+
+class Section(NamedTuple):
+    id: str
+    title: str
+    blocks: "Sequence[Block]"
+
+
+#: A string is a line. An empty one leaves a space at the terminal.
+Block = str | Strong | Aside | Private | Table | Evidence | Moment | Bars | Games | Section
+
+
+class Report(NamedTuple):
+    title: str
+    blocks: Sequence[Block]
+    json: dict[str, Any]
+    #: For a CSV, with the headings first.
+    rows: Sequence[Sequence[object]] = ()
+    #: A tournament's, whose page is a whole site.
+    standings: Standings | None = None
+
+
+def print_blocks(blocks: Iterable[Block]) -> None:
+    for line in _as_text(blocks):
+        if isinstance(line, Strong):
+            say(line.text, fg=line.colour, bold=True)
+        else:
+            say(line)
+
+
+def _as_text(blocks: Iterable[Block]) -> Iterator[str | Strong]:
+    for block in blocks:
+        match block:
+            case str() | Strong():
+                yield block
+            case Private(lines):
+                yield from lines
+            case Table():
+                headings, *rows = _table_lines(block)
+                yield Strong(headings)
+                yield from rows
+            case Evidence(text, lines):
+                yield from (text, *lines)
+            case Moment(place, text):
+                yield f"{place}: {text}"
+            case Bars(groups):
+                costs = [band.cost or 0 for bands in groups.values() for band in bands]
+                for title, bands in groups.items():
+                    yield from ("", Strong(title))
+                    yield from _bar_lines(bands, min(costs), max(costs))
+            case Games(games, not_counted):
+                for game in games:
+                    yield game_line(game) + " (not counted)" * (game.id in not_counted)
+            case Section(_, title, inner):
+                yield from _as_text(["", Strong(title), *inner])
+
+
+def _table_lines(table: Table) -> Iterator[str]:
+    rows = [list(map(printable, row)) for row in (table.headings, *table.rows)]
+    widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        line = []
+        for column, (text, width) in enumerate(zip(row, widths, strict=True)):
+            space = " " * (width - width_of(text))
+            line.append(text + space if column in table.left else space + text)
+        yield "  ".join(line).rstrip()
+
+
+def band_label(band: Band) -> str:
+    return band.label + " *" * band.is_reference
+
+
+def _bar_lines(bands: Sequence[Band], least: float, most: float) -> Iterator[str]:
+    scale = _BAR / max(most - least, 1)
+    width = max(width_of(band_label(band)) for band in bands)
+    for band in bands:
+        cost = band.cost or 0
+        figure = "?" if band.cost is None else f"{cost:+.1f}"
+        error = "(too few)" if band.error is None else f"+/- {2 * band.error:.1f}"
+        error = "" if band.is_reference or band.cost is None else error
+        if band.error is None:
+            cost = 0  # A bar would lend weight to a figure that has too few games behind it.
+        left = ("#" * round(-cost * scale)).rjust(round(-least * scale))
+        bar = f"{left}|{'#' * round(cost * scale)}"
+        yield f"  {padded(band_label(band), width)} {figure:>7} {error:9} {bar}"
+
+
+def game_line(game: JobResult) -> str:
+    seats = []
+    for seat, name in enumerate(game.names):
+        remark = " (forfeit)" if seat in game.forfeits else " (fault)" if game.faults[seat] else ""
+        seats.append(f"{name} {game.totals[seat]}{remark}")
+    return f"{game.id:>5}  {', '.join(seats)}"
