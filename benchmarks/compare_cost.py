@@ -21,7 +21,7 @@ from mexican_train.bots.in_process import play_in_process
 from mexican_train.bots.planner import planner
 from mexican_train.engine.rules import make_rules
 from mexican_train.referee.competitions.compare.paired_test import share_ahead
-from mexican_train.referee.competitions.compare.pairing import sides_of
+from mexican_train.referee.competitions.compare.play import sides_of
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.records import DEFAULT_MARGIN
 from mexican_train.referee.stats.ratings import Ratings

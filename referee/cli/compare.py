@@ -15,8 +15,8 @@ from mexican_train.referee.cli.events import (
     show_results,
     showing_figures_on_interrupt,
 )
-from mexican_train.referee.competitions.compare.options import CompareOptions
-from mexican_train.referee.competitions.compare.play import CompareSetup, run_comparison
+from mexican_train.referee.competitions.compare.play import CompareCompetition, CompareOptions
+from mexican_train.referee.competitions.run.driver import run
 from mexican_train.referee.reports.reporter import TERMINAL
 from mexican_train.referee.viewer.exports import Exports
 
@@ -50,12 +50,12 @@ def command(as_json: bool, **values: Any) -> None:
         values["old"] = last_commit_of(values["new"])
     elif re.match(r"HEAD\b", values["old"]) and not os.path.exists(values["old"].partition("@")[0]):
         raise InputError(f"a revision follows its bot, as in {values['new']}@{values['old']}")
-    setup = CompareSetup.of(CompareOptions(**values))
-    if is_alone and setup.roles["NEW"].fingerprint == setup.roles["OLD"].fingerprint:
+    competition = CompareCompetition.of(CompareOptions(**values))
+    if is_alone and competition.roles["NEW"].fingerprint == competition.roles["OLD"].fingerprint:
         TERMINAL.notice(
             f"{values['old']} has the same files; the commit before is {values['old']}~1."
         )
-    exports.check(setup.path)
-    with showing_figures_on_interrupt(setup.path, as_json):
-        run_comparison(setup, TERMINAL)
-    show_results(setup.path, as_json, exports)
+    exports.check(competition.path)
+    with showing_figures_on_interrupt(competition.path, as_json):
+        run(competition, TERMINAL)
+    show_results(competition.path, as_json, exports)

@@ -16,7 +16,7 @@ from mexican_train.referee.cli.options import (
     signer_option,
     together,
 )
-from mexican_train.referee.cli.tournament_options import tournament_options
+from mexican_train.referee.cli.tournament import tournament_options
 from mexican_train.referee.competitions.audit import verify_tournament
 from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.competitions.tournament import organise

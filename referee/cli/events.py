@@ -12,9 +12,9 @@ from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.exit_status import ABORTED
 from mexican_train.referee.cli.options import clock_options, sign_option
 from mexican_train.referee.competitions.compare.comparison import Comparison
-from mexican_train.referee.competitions.compare.options import PairedOptions
+from mexican_train.referee.competitions.compare.setup import PairedOptions
 from mexican_train.referee.competitions.figures.standings import Standings
-from mexican_train.referee.competitions.run.event import GameAborted
+from mexican_train.referee.competitions.run.driver import GameAborted
 from mexican_train.referee.competitions.tune.tuning import Tuning
 from mexican_train.referee.reports.comparison import comparison_report
 from mexican_train.referee.reports.report import (

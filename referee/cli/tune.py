@@ -12,7 +12,8 @@ from mexican_train.referee.cli.events import (
     show_results,
     showing_figures_on_interrupt,
 )
-from mexican_train.referee.competitions.tune.play import TuneOptions, TuneSetup, run_tuning
+from mexican_train.referee.competitions.run.driver import run
+from mexican_train.referee.competitions.tune.play import TuneCompetition, TuneOptions
 from mexican_train.referee.reports.reporter import TERMINAL
 from mexican_train.referee.viewer.exports import Exports
 
@@ -50,8 +51,8 @@ def command(as_json: bool, **values: Any) -> None:
     mt-referee tune ./mybot.py --param Depth --param Greed=0..2.5
     """
     exports = Exports(values.pop("csv"), values.pop("html"), values.pop("pages"))
-    setup = TuneSetup(TuneOptions(**values))
-    exports.check(setup.path)
-    with showing_figures_on_interrupt(setup.path, as_json):
-        run_tuning(setup, TERMINAL)
-    show_results(setup.path, as_json, exports)
+    competition = TuneCompetition(TuneOptions(**values))
+    exports.check(competition.path)
+    with showing_figures_on_interrupt(competition.path, as_json):
+        run(competition, TERMINAL)
+    show_results(competition.path, as_json, exports)

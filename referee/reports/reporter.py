@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from mexican_train.referee.competitions.reporter import Reporter
-from mexican_train.referee.competitions.run.event import GameAborted
+from mexican_train.referee.competitions.run.driver import GameAborted
 from mexican_train.referee.reports.progress import Progress
 from mexican_train.referee.reports.score_sheet import fault_report
 from mexican_train.referee.reports.terminal import warn

@@ -10,15 +10,15 @@ import pytest
 from mexican_train.engine.view import Clock
 from mexican_train.referee.common.game_options import Clocks
 from mexican_train.referee.competitions.audit import verify_tournament
-from mexican_train.referee.competitions.compare.options import CompareOptions
 from mexican_train.referee.competitions.compare.paired_test import CompareVerdict
-from mexican_train.referee.competitions.compare.play import CompareSetup, run_comparison
+from mexican_train.referee.competitions.compare.play import CompareCompetition, CompareOptions
+from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.competitions.reporter import Reporter
-from mexican_train.referee.competitions.run.event import GameAborted
+from mexican_train.referee.competitions.run.driver import GameAborted, run
 from mexican_train.referee.competitions.tournament import organise
 from mexican_train.referee.competitions.tournament.check import check_entries
 from mexican_train.referee.competitions.tournament.file import read_tournament_file
-from mexican_train.referee.competitions.tournament.play import run_tournament
+from mexican_train.referee.competitions.tournament.play import TournamentCompetition
 from mexican_train.referee.competitions.tournament.setup import TournamentOptions, TournamentSetup
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.sandbox.settings import SandboxChoice
@@ -43,14 +43,20 @@ def tournament(*bots, **options):
     return TournamentSetup(TournamentOptions(bots=bots, games=4, **QUICK, **options))
 
 
+def play(setup, reporter):
+    run(TournamentCompetition(setup), reporter)
+    with ResultsFile(setup.path) as results:
+        return Standings.of_file(results)
+
+
 def test_a_contest_from_commitment_to_audit(capsys):
     setup, notices = tournament(write_bot("a"), write_bot("b")), Notices()
     digest, _ = organise.commit(setup)
-    assert run_tournament(setup, notices).games == 4
+    assert play(setup, notices).games == 4
     assert notices == []
     assert organise.rerun("t.db", 2, "a power cut").due == 1
     assert verify_tournament("t.db", digest).problems == ["game 2 is missing"]
-    assert run_tournament(setup, notices).due == 0
+    assert play(setup, notices).due == 0
     assert notices == ["Resuming t.db after 3 games."]
     assert verify_tournament("t.db", digest).problems == []
     assert capsys.readouterr() == ("", "")
@@ -60,15 +66,17 @@ def test_a_comparison(capsys):
     bot = write_bot("a")
     quick = {key: value for key, value in QUICK.items() if key != "sandbox_choice"}
     options = CompareOptions(new=bot, old=bot, games=4, players=2, **quick)
-    comparison = run_comparison(CompareSetup.of(options))
+    run(competition := CompareCompetition.of(options))
+    comparison = competition.comparison
     assert (comparison.verdict, comparison.pairs) == (CompareVerdict.UNDECIDED, 2)
     assert comparison.reason() == "the limit of 4 games was reached"
     assert capsys.readouterr() == ("", "")
 
 
 def test_an_aborted_game_is_raised_with_its_transcript():
+    setup = tournament(write_bot("a"), write_bot("b", on_go="exit"), on_fault="abort")
     with pytest.raises(GameAborted) as stop:
-        run_tournament(tournament(write_bot("a"), write_bot("b", on_go="exit"), on_fault="abort"))
+        run(TournamentCompetition(setup))
     assert [log.read_bytes() for log in Path().glob("*.mtlog")] == [stop.value.result.transcript]
 
 

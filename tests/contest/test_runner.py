@@ -10,8 +10,7 @@ import pytest
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
 from mexican_train.referee.common.game_options import Terms
-from mexican_train.referee.competitions.run.executor import OneTable
-from mexican_train.referee.competitions.run.game_runner import GameRunner
+from mexican_train.referee.competitions.run.game_runner import Executor, GameRunner
 from mexican_train.referee.competitions.run.local_pool import LocalPool
 from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.results.jobs import Job
@@ -63,7 +62,7 @@ def test_no_more_processes_are_alive_than_the_bound():
 def test_a_bot_that_does_not_start_fails_the_check_but_only_forfeits_a_game():
     Path("dead.sh").write_text("echo no brain >&2; exit 1\n")
     programs = find_programs([write_bot("a"), "dead.sh"])
-    with closing(OneTable(GameRunner(SEATING))) as executor:
+    with closing(Executor(GameRunner(SEATING))) as executor:
         with pytest.raises(BotDidNotStart, match=r"(?s)dead did not start.*no brain"):
             executor.check(programs)
         assert [each.forfeits for each in executor.play(jobs(programs, [1, 2]))] == [(1,), (1,)]
@@ -73,7 +72,7 @@ def test_results_do_not_depend_on_the_number_of_tables():
     programs = find_programs([write_bot("a"), write_bot("b")])
     digests = []
     for executor in (
-        OneTable(GameRunner(SEATING)),
+        Executor(GameRunner(SEATING)),
         LocalPool(GameRunner(SEATING), [None] * 3, print),
     ):
         with closing(executor):

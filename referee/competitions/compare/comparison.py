@@ -67,20 +67,17 @@ class Comparison:
         #: What an earlier release concluded, where today's test does not.
         said = results.facts.earlier_verdict
         self.earlier_verdict = None if said == self.verdict else said
-        #: By name, once `count_play` has been called.
+        #: By name, if `of_file` made this.
         self.styles = {self.new: PlayStyle(), self.old: PlayStyle()}
 
     @classmethod
     def of_file(cls, results: ResultsFile) -> "Comparison":
-        comparison = cls(results)
-        comparison.count_play(results)
-        return comparison
-
-    def count_play(self, results: ResultsFile) -> None:
-        """Only whole pairs count, so that both bots' figures are of the same deals."""
+        """With counts of how the bots played, from whole pairs so that both had the same deals."""
+        self = cls(results)
         last = 2 * min(self.test.pairs, COUNTED_PAIRS)
         games = list(takewhile(lambda game: game.id <= last, results.games()))
         self.styles |= play_styles(results, games, self.styles, most=self.test.new.seats)
+        return self
 
     @property
     def verdict(self) -> CompareVerdict:

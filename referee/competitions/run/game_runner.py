@@ -1,6 +1,6 @@
-"""Plays jobs at one table, and keeps the bots' processes from game to game."""
+"""Plays jobs at one table, whose bots' processes are kept, and says what a pool of tables does."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.programs.fingerprint import require_unchanged
 from mexican_train.referee.programs.program import Program, program_tags
 from mexican_train.referee.results.jobs import Job, JobResult, result_of
+from mexican_train.referee.system.cores import pin_to_core
 from mexican_train.referee.system.placement import Placement
 from mexican_train.referee.system.shortage import Shortage, naming_shortages
 from mexican_train.referee.table.seat import Seat, close_seats
@@ -114,3 +115,34 @@ class GameRunner:
             close_seats([kept.seat for kept in idle if kept not in staying], politely=True)
         self._kept = staying + chosen
         return [kept.seat for kept in chosen]
+
+
+class Executor:
+    """Call `check`, then `play` for one batch after another, and always `close`.
+
+    This one plays in this process, and a pool overrides `play` and `close`. Making one starts
+    nothing. A job may give a bot other options than it was checked with.
+    """
+
+    def __init__(self, runner: GameRunner, core: int | None = None) -> None:
+        #: A pool gives each of its tables a copy.
+        self._runner = runner
+        self._core = core
+
+    def check(self, programs: Sequence[Program]) -> list[str]:
+        """Before any deal, see that each bot starts. Returns warnings, or raises."""
+        return self._runner.check(programs)
+
+    def play(self, jobs: Iterable[Job]) -> Iterator[JobResult]:
+        """One result for each job, in the order in which the games end.
+
+        Jobs are taken only a few ahead of play, so there may be no end to them. To stop early,
+        stop reading and call `close`.
+        """
+        if self._core is not None:
+            pin_to_core(self._core)
+        return map(self._runner.play, jobs)
+
+    def close(self, *, politely: bool = True) -> None:
+        """Drop the games in progress and end every process. Politely, idle bots get `quit`."""
+        self._runner.close(politely=politely)

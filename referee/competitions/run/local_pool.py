@@ -7,8 +7,7 @@ from multiprocessing.connection import wait
 from time import monotonic
 
 from mexican_train.engine.errors import RefereeError
-from mexican_train.referee.competitions.run.executor import Executor
-from mexican_train.referee.competitions.run.game_runner import GameRunner
+from mexican_train.referee.competitions.run.game_runner import Executor, GameRunner
 from mexican_train.referee.results.jobs import Job, JobResult
 from mexican_train.referee.system.shortage import Shortage, naming_shortages
 from mexican_train.referee.system.workers import WorkerProcess

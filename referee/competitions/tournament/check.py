@@ -12,6 +12,7 @@ from mexican_train.engine.errors import BotError, InputError
 from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
+from mexican_train.referee.competitions.run.driver import claim_file
 from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.competitions.tournament.hand_ins import keep_checks, key_of
 from mexican_train.referee.competitions.tournament.setup import TournamentSetup, stand_in
@@ -69,7 +70,8 @@ def check_entries(
 ) -> tuple[list[EntryCheck], TimeEstimate]:
     """`on_entry` gets each result as it comes."""
     options, warn = setup.options, reporter.notice
-    with setup.open_to_check(reporter) as (results, plan):
+    with claim_file(setup.path, setup.notices, reporter) as results:
+        plan = setup.plan_to_check(results, warn)
         programs, launcher = {}, setup.launcher(warn)
         checks = {name: EntryCheck(name, None, str(why)) for name, why in setup.unreadable.items()}
         for entrant in setup.entrants:

@@ -10,7 +10,7 @@ import msgspec
 
 from mexican_train.engine.errors import BotError, InputError
 from mexican_train.referee.common.files import write_file
-from mexican_train.referee.competitions.run.options import EventOptions
+from mexican_train.referee.competitions.run.driver import CompetitionOptions
 from mexican_train.referee.programs.cache import cache_folder, cache_home
 from mexican_train.referee.programs.entries import entries_in, has_manifest, strays_in
 from mexican_train.referee.programs.entry_paths import entry_stem, is_entry
@@ -39,7 +39,7 @@ class HandIns(NamedTuple):
     notes: list[str]
 
 
-def find_hand_ins(bots: Sequence[str], options: EventOptions, directory: str) -> HandIns:
+def find_hand_ins(bots: Sequence[str], options: CompetitionOptions, directory: str) -> HandIns:
     """A BOT that is no entry and cannot be found is the organiser's slip, and raises."""
     folders = [bot for bot in bots if _holds_entries(os.path.join(directory, bot), len(bots) == 1)]
     arguments, notes = [], []

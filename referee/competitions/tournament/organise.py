@@ -15,6 +15,7 @@ from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.competitions.exports import check_export, write_export
 from mexican_train.referee.competitions.figures.standings import Standings, final_standings
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
+from mexican_train.referee.competitions.run.driver import claim_file
 from mexican_train.referee.competitions.tournament.league import refuse_too_many
 from mexican_train.referee.competitions.tournament.setup import TournamentSetup
 from mexican_train.referee.programs.find import find_entrants
@@ -38,7 +39,8 @@ def commit(
     output = output or os.path.splitext(setup.path)[0] + "-commitment.json"
     options = setup.options
     beacon = None if options.beacon is None else normal_source(options.beacon)
-    with setup.open(reporter, committing=True) as (results, plan):
+    with claim_file(setup.path, setup.notices, reporter) as results:
+        plan = setup.plan_for(results, reporter.notice, committing=True)
         if results.is_committed:
             commitment.refuse_other_beacon(results, beacon, options.beacon_value)
         else:

@@ -1,8 +1,7 @@
 """From a tournament's options to its results file and built bots."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from msgspec import structs
@@ -11,8 +10,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.game_options import choose_seed
 from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.competitions.figures.qualifiers import qualifiers
-from mexican_train.referee.competitions.reporter import SILENT, Reporter
-from mexican_train.referee.competitions.run.options import EventOptions
+from mexican_train.referee.competitions.run.driver import CompetitionOptions
 from mexican_train.referee.competitions.tournament import league
 from mexican_train.referee.competitions.tournament.hand_ins import (
     Broken,
@@ -60,7 +58,7 @@ _USUAL_TABLE = 4
 
 
 @dataclass(frozen=True, kw_only=True)
-class TournamentOptions(EventOptions):
+class TournamentOptions(CompetitionOptions):
     bots: tuple[str, ...]
     #: The TOML file that gave the bots, whose paths are then relative to it.
     file: str | None = None
@@ -119,42 +117,37 @@ class TournamentSetup:
         if options.earlier and os.path.realpath(options.earlier) == os.path.realpath(self.path):
             raise InputError(f"{self.path} is the earlier event; give this one another --db")
 
-    @contextmanager
-    def open(
-        self, reporter: Reporter = SILENT, *, committing: bool = False
-    ) -> Iterator[tuple[ResultsFile, TournamentPlan]]:
-        """Claim the results file, and see who can play. The plan is what `begin` will make of the
-        file. A new file vanishes again unless that is called."""
-        with self._claimed(reporter) as results:
-            if results.kind:
-                plan = results.draft_plan()
-                self._settle_sandbox(plan, is_bound=results.is_committed)
-                self._resume(results, plan, reporter.notice)
-            else:
-                self._settle_sandbox(None)
-                plan = self._start(reporter.notice, committing)
-            yield results, plan
+    def plan_for(
+        self, results: ResultsFile, warn: Warn, *, committing: bool = False
+    ) -> TournamentPlan:
+        """See who can play. The plan is what `begin` will make of the file."""
+        if not results.kind:
+            self._settle_sandbox(None)
+            return self._start(warn, committing)
+        results.settings_of(TournamentSettings)
+        plan = results.draft_plan()
+        self._settle_sandbox(plan, is_bound=results.is_committed)
+        self._resume(results, plan, warn)
+        return plan
 
-    @contextmanager
-    def open_to_check(self, reporter: Reporter) -> Iterator[tuple[ResultsFile, TournamentPlan]]:
+    def plan_to_check(self, results: ResultsFile, warn: Warn) -> TournamentPlan:
         """The same, for any bots at all: one may be checked before it is admitted."""
-        with self._claimed(reporter) as results:
-            if results.kind:
-                plan = results.plan
-                # A check leaves no record of the sandbox, so it may add one but not lift one.
-                self._settle_sandbox(plan, is_bound=plan.sandboxes[-1] is not None)
-                self._refuse_other_settings(results, plan, {})
-            else:
-                self._settle_sandbox(None)
-                if self._qualified:
-                    self._keep_only(list(self._qualified.bots), reporter.notice)
-                names = [*self._by_name(), *self.unreadable]
-                unknown = BotSettings(bot="", options={}, sha256=[])
-                plan = TournamentPlan(self._settings(dict.fromkeys(names, unknown)))
-            yield results, plan
+        if not results.kind:
+            self._settle_sandbox(None)
+            if self._qualified:
+                self._keep_only(list(self._qualified.bots), warn)
+            names = [*self._by_name(), *self.unreadable]
+            unknown = BotSettings(bot="", options={}, sha256=[])
+            return TournamentPlan(self._settings(dict.fromkeys(names, unknown)))
+        results.settings_of(TournamentSettings)
+        plan = results.plan
+        # A check leaves no record of the sandbox, so it may add one but not lift one.
+        self._settle_sandbox(plan, is_bound=plan.sandboxes[-1] is not None)
+        self._refuse_other_settings(results, plan, {})
+        return plan
 
     def begin(self, results: ResultsFile) -> bool:
-        """Put on record what `open` settled. Returns whether there was anything."""
+        """Put on record what `plan_for` settled. Returns whether there was anything."""
         rulings, change, is_new = self._rulings, self._change, not results.kind
         self._rulings, self._change = [], None
         if is_new:
@@ -191,11 +184,11 @@ class TournamentSetup:
         names = set(plan.playing())
         return [entrant for entrant in self.entrants if entrant.name in names]
 
-    def programs(self, plan: TournamentPlan, warn: Warn) -> dict[str, Program]:
+    def programs(self, plan: TournamentPlan, launcher: Launcher) -> dict[str, Program]:
         """Whoever sits in each bot's seat."""
         playing = self.playing(plan)
         if unbuilt := [each for each in playing if each.name not in self._programs]:
-            self._programs |= {each.name: each for each in self.launcher(warn).build(unbuilt)}
+            self._programs |= {each.name: each for each in launcher.build(unbuilt)}
         programs = {each.name: self._programs[each.name] for each in playing}
         return programs | {name: stand_in(name) for name in plan.disqualified}
 
@@ -278,15 +271,6 @@ class TournamentSetup:
         path, notices = next((each for each in found if os.path.exists(each[0])), found[0])
         self.notices += notices
         return path
-
-    @contextmanager
-    def _claimed(self, reporter: Reporter) -> Iterator[ResultsFile]:
-        for notice in self.notices:
-            reporter.notice(notice)
-        with ResultsFile(self.path, create=True) as results:
-            if results.kind:
-                results.settings_of(TournamentSettings)
-            yield results
 
     def _take_qualifiers(self) -> Qualified | None:
         top, earlier = self.options.top, self.options.earlier

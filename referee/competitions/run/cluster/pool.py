@@ -9,10 +9,9 @@ from itertools import islice
 from time import monotonic, sleep
 
 from mexican_train.engine.errors import RefereeError
-from mexican_train.referee.competitions.run.cluster import same_code, worker
+from mexican_train.referee.competitions.run.cluster import worker
 from mexican_train.referee.competitions.run.cluster.scheduler import Scheduler, WorkerLost
-from mexican_train.referee.competitions.run.executor import Executor
-from mexican_train.referee.competitions.run.game_runner import GameRunner
+from mexican_train.referee.competitions.run.game_runner import Executor, GameRunner
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.results.jobs import Job, JobResult
 from mexican_train.referee.table.seat import BotDidNotStart
@@ -165,9 +164,9 @@ class ClusterPool(Executor):
                     self._refuse(name, objection)
 
     def _invite(self, name: str, threads: int) -> None:
-        ours = same_code.software()
+        ours = worker.software()
         try:
-            theirs = self._scheduler.call(same_code.software, name)
+            theirs = self._scheduler.call(worker.software, name)
         except WorkerLost:
             return
         except ImportError:

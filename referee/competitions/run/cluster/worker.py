@@ -5,9 +5,13 @@ import math
 import os
 import threading
 from collections.abc import Callable, Mapping
+from hashlib import sha256
+from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple
 
 from mexican_train.engine.errors import Error, InputError
+from mexican_train.referee import VERSION
 from mexican_train.referee.competitions.run.cluster.scheduler import WorkerLost
 from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.programs.command import builtin
@@ -23,6 +27,7 @@ from mexican_train.referee.table.trial import recognised
 
 #: On a worker, the folder that stands for the one in which the event's command was given.
 ROOT_VARIABLE = "MT_REFEREE_ROOT"
+_LAYERS = ("engine", "protocol", "bots", "referee")
 # Nothing tells a worker that the referee was killed, so an idle table ends its bots.
 _IDLE_SECONDS = 5
 
@@ -183,3 +188,17 @@ def _moved(path: str, origin: str) -> str:
     if not root or not _is_within(path, origin):
         return path
     return os.path.abspath(os.path.join(root, os.path.relpath(path, origin)))
+
+
+@functools.cache
+def software() -> str:
+    """The version and a hash of the source, since two checkouts may share a number.
+
+    Workers of any release are asked for this by its name. One that lacks it is refused.
+    """
+    digest = sha256()
+    for layer in _LAYERS:
+        folder = Path(import_module(f"mexican_train.{layer}").__path__[0])
+        for path in sorted([*folder.rglob("*.py"), *folder.rglob("*.json")]):
+            digest.update(sha256(path.read_bytes()).digest())
+    return f"{VERSION} ({digest.hexdigest()[:12]})"
