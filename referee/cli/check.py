@@ -6,7 +6,7 @@ from mexican_train.engine.rules import make_rules
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.options import limit_options, margin_option
 from mexican_train.referee.common.game_options import Clocks, Terms
-from mexican_train.referee.programs.find import find_entrants
+from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.reports.check_report import print_check, print_check_summary
 from mexican_train.referee.reports.terminal import print_json, warn
 from mexican_train.referee.sandbox.settings import SandboxSettings
@@ -37,7 +37,7 @@ def command(
     The exit status is 1 if a check fails.
     """
     launcher = Launcher(Conditions(sandbox, startup_time), warn=warn)
-    [program] = launcher.build(find_entrants([bot], options, clocks=clocks))
+    [program] = launcher.build(find_bots([bot], options, clocks=clocks))
     terms, results = clocks.on(Terms(make_rules(2))), []
     for result in check_bot(program, launcher.seating([program]), terms, warn):
         results.append(result)

@@ -25,7 +25,7 @@ from mexican_train.referee.reports.reporter import TERMINAL, print_abort
 from mexican_train.referee.reports.standings import standings_report
 from mexican_train.referee.reports.terminal import print_json
 from mexican_train.referee.reports.tuning import tuning_report
-from mexican_train.referee.results.records import ContestKind
+from mexican_train.referee.results.records import CompetitionKind
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.host import Terminated
 from mexican_train.referee.viewer.exports import DEFAULT_PAGES, Exports
@@ -138,9 +138,9 @@ paired_options = shared.together(
 
 
 def report_on(results: ResultsFile) -> Report:
-    if results.kind == ContestKind.TUNE:
+    if results.kind == CompetitionKind.TUNE:
         return tuning_report(Tuning(results))
-    if results.kind == ContestKind.COMPARE:
+    if results.kind == CompetitionKind.COMPARE:
         return comparison_report(Comparison.of_file(results))
     return standings_report(results, Standings.of_file(results))
 
@@ -169,6 +169,6 @@ def showing_figures_on_interrupt(path: str, as_json: bool) -> Iterator[None]:
     except KeyboardInterrupt as stop:
         if not isinstance(stop, Terminated):
             with suppress(Error), ResultsFile(path) as results:
-                if results.kind != ContestKind.TOURNAMENT and results.count():
+                if results.kind != CompetitionKind.TOURNAMENT and results.count():
                     show_results(results, as_json)
         raise

@@ -12,7 +12,7 @@ from mexican_train.referee.cli.exit_status import ABORTED
 from mexican_train.referee.cli.options import clock_options, debugger_option, sign_option
 from mexican_train.referee.play.hosting import HostedGame, HostOptions
 from mexican_train.referee.play.new_game import PlayOptions, play_game
-from mexican_train.referee.programs.find import find_entrants
+from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.reports.score_sheet import print_game_end
 from mexican_train.referee.reports.terminal import print_json
 
@@ -76,7 +76,7 @@ def _catch_mistyped_command(bots: tuple[str, ...]) -> None:
     """`mt-referee replya game.mtlog` arrives here, as two bots."""
     try:
         if bots and not os.path.exists(bots[0]):
-            find_entrants(bots[:1], people=True)
+            find_bots(bots[:1], people=True)
     except InputError as error:
         import difflib
 

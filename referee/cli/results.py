@@ -20,14 +20,14 @@ from mexican_train.referee.reports.report import (
     game_line,
 )
 from mexican_train.referee.reports.terminal import print_json, say
-from mexican_train.referee.results.records import ContestKind
+from mexican_train.referee.results.records import CompetitionKind
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.viewer.exports import Exports
 
 _A_NUMBER = click.IntRange(1, 1 << 60)
-_REPORTED = ContestKind.TOURNAMENT, ContestKind.COMPARE, ContestKind.TUNE
+_REPORTED = CompetitionKind.TOURNAMENT, CompetitionKind.COMPARE, CompetitionKind.TUNE
 
 
 @click.command("results")
@@ -78,7 +78,7 @@ def command(
         if game is not None:
             _pull_out(results, game, before_ruling, output)
         elif bot is not None:
-            if results.kind != ContestKind.TOURNAMENT:
+            if results.kind != CompetitionKind.TOURNAMENT:
                 instead = command_line("analyse", path_word(path), "--seat", bot)
                 raise InputError(f"--bot is for a tournament; try `{instead}`")
             _give_feedback(results, bot, exports.choices, as_json)

@@ -41,7 +41,7 @@ from mexican_train.referee.results.jobs import (
     stand_in_name,
 )
 from mexican_train.referee.results.plan import TournamentPlan
-from mexican_train.referee.results.records import ContestKind, Disqualify
+from mexican_train.referee.results.records import CompetitionKind, Disqualify
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.results.schedule import Lineup
 from mexican_train.referee.results.settings import differences
@@ -114,7 +114,11 @@ def verify_tournament(
         audit = Audit(problems, results.count(), expected is not None, signed=signed)
         only_signature = expected is None and value is None and not (handed_in or earlier)
         try:
-            if results.kind != ContestKind.TOURNAMENT and (signed or problems) and only_signature:
+            if (
+                results.kind != CompetitionKind.TOURNAMENT
+                and (signed or problems)
+                and only_signature
+            ):
                 audit = _audit_other_event(audit, results, reporter)
             else:
                 audit = _audit_tournament(audit, results, expected, value, handed_in, reporter)

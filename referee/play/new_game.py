@@ -12,7 +12,7 @@ from mexican_train.referee.common.game_options import NO_CLOCKS, Clocks, Terms, 
 from mexican_train.referee.common.rules_file import choose_rules
 from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.play.hosting import HostedGame, HostOptions, host_game
-from mexican_train.referee.programs.find import find_entrants
+from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.programs.program import Program, ProgramKind, program_tags
 from mexican_train.referee.table.conditions import signed
 from mexican_train.referee.table.log_file import LogFile
@@ -54,7 +54,7 @@ def play_game(game: PlayOptions, hosting: HostOptions) -> HostedGame:
 
         branch = Branch(game.origin, game.at, game.move)
         clocks = branch.clocks_under(clocks, len(game.bots))
-    entrants = find_entrants(game.bots, game.options, people=True, clocks=clocks)
+    entrants = find_bots(game.bots, game.options, people=True, clocks=clocks)
     if len(entrants) < 2:
         raise InputError("a game needs at least 2 bots, as in: mt-referee planner greedy random")
     players = tuple(entrant.program.as_player() for entrant in entrants)

@@ -11,9 +11,9 @@ from mexican_train.referee.common.files import write_file
 from mexican_train.referee.common.seat_names import seat_word
 from mexican_train.referee.play.hosting import HostedGame, HostOptions, host_game
 from mexican_train.referee.programs.command import builtin
-from mexican_train.referee.programs.find import find_again, find_entrants
+from mexican_train.referee.programs.find import find_again, find_bots
 from mexican_train.referee.programs.program import recorded_fingerprint
-from mexican_train.referee.programs.roster import Entrant
+from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.logs import is_results_file
 from mexican_train.referee.signing.games import SIGNER_TAG
 from mexican_train.referee.signing.private_key import load_key
@@ -86,7 +86,7 @@ def _same_key(header: Header, given: str | None, path: str) -> SigningKey | None
     return key
 
 
-def _entrants(header: Header, bots: Sequence[str], path: str, is_confined: bool) -> list[Entrant]:
+def _entrants(header: Header, bots: Sequence[str], path: str, is_confined: bool) -> list[FoundBot]:
     players = header.players
     if bots and len(bots) != len(players):
         raise InputError(f"this game has {len(players)} seats; give a BOT for each, or none")
@@ -96,7 +96,7 @@ def _entrants(header: Header, bots: Sequence[str], path: str, is_confined: bool)
             f"you did not begin {path} on this machine, so the commands in it are not run.\n"
             f"Give the bots yourself: add one for each of its {len(players)} seats to this command."
         )
-    texts = [each.program.text for each in find_entrants(bots, people=True)]
+    texts = [each.program.text for each in find_bots(bots, people=True)]
     directory = os.getcwd() if bots or is_built_in else header.tags["directory"]
     entrants, changed = [], []
     for seat, player in enumerate(players):

@@ -31,7 +31,7 @@ from mexican_train.referee.programs.names import (
     word_for,
 )
 from mexican_train.referee.programs.program import MAX_NAME, Program, ProgramKind
-from mexican_train.referee.programs.roster import MAX_BOTS, Entrant
+from mexican_train.referee.programs.roster import MAX_BOTS, FoundBot
 from mexican_train.referee.programs.settle import MAX_NEARBY, Listing, is_shared, settle, with_data
 
 if TYPE_CHECKING:
@@ -59,21 +59,21 @@ def find_programs(
     people: bool = False,
     clocks: Clocks = NO_CLOCKS,
 ) -> list[Program]:
-    """`find_entrants`, for bots that need no build. A `Launcher` builds the others."""
-    entrants = find_entrants(arguments, options, directory, people=people, clocks=clocks)
+    """`find_bots`, for bots that need no build. A `Launcher` builds the others."""
+    entrants = find_bots(arguments, options, directory, people=people, clocks=clocks)
     if any(each.entry for each in entrants):
         raise RefereeError("a folder was given where nothing says how it may be built")
     return [each.program for each in entrants]
 
 
-def find_entrants(
+def find_bots(
     arguments: Sequence[str],
     options: Iterable[str] = (),
     directory: str | None = None,
     *,
     people: bool = False,
     clocks: Clocks = NO_CLOCKS,
-) -> list[Entrant]:
+) -> list[FoundBot]:
     """Settle each `BOT` or `name=BOT`, as typed in `directory`, without running any of its code.
 
     Each gets a name of its own with its options and clock. `human` is refused unless the caller
@@ -117,7 +117,7 @@ def find_entrants(
 
 def find_again(
     text: str, player: Player, directory: str, given: Sequence[tuple[str, str]] | None = None
-) -> Entrant:
+) -> FoundBot:
     """Settle a BOT for a seat of a transcript, which gives its name and set-up. The files of its
     options are looked for, unless they are `given`."""
     found = _find_unnamed(text, directory)
@@ -131,7 +131,7 @@ def find_again(
     return _settled(found._replace(program=program), directory)
 
 
-def _settled(found: _Found, directory: str) -> Entrant:
+def _settled(found: _Found, directory: str) -> FoundBot:
     program = with_data(found.program) if found.entry else settle(found.program, directory)
     if found.entry and program.data:
         files = Listing.of(program).files
@@ -139,7 +139,7 @@ def _settled(found: _Found, directory: str) -> Entrant:
     notes = tuple(_notes(program, found.entry, directory))
     if found.revision and (untracked := found.revision.untracked):
         notes += (f"{program.name} plays without {untracked}, which git does not track.",)
-    return Entrant(program, found.entry, program.name, bool(found.name), notes)
+    return FoundBot(program, found.entry, program.name, bool(found.name), notes)
 
 
 def _find(argument: str, directory: str) -> _Found:

@@ -25,7 +25,7 @@ _MOST_TRIES = 5000
 _FIRST_CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".java", ".jar", ".pl", ".rb", ".sh", ".lua")
 
 
-class Entrant(NamedTuple):
+class FoundBot(NamedTuple):
     #: An entry's cannot be started: `ready` gives the one that can.
     program: Program
     entry: "Entry | None" = None
@@ -46,7 +46,7 @@ class Entrant(NamedTuple):
     def fingerprint(self) -> str:
         return self.program.fingerprint
 
-    def renamed(self, name: str) -> "Entrant":
+    def renamed(self, name: str) -> "FoundBot":
         return self._replace(program=self.program._replace(name=name))
 
     def files(self) -> Mapping[str, str]:
@@ -146,7 +146,7 @@ def _kept_path(fingerprint: str) -> str:
     return os.path.join(cache_folder("files"), f"{int(fingerprint, 16):x}.json")
 
 
-def make_ready(entrants: Sequence[Entrant], builder: Builder) -> list[Program]:
+def make_ready(entrants: Sequence[FoundBot], builder: Builder) -> list[Program]:
     """A bot in several seats is built once, and one error names every build that fails."""
     by_text: dict[tuple[str, str], Program | None] = {}
     failures = []

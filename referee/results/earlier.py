@@ -11,14 +11,14 @@ from mexican_train.referee.results.jobs import JobResult, stated_result
 from mexican_train.referee.results.records import (
     DEFAULT_GAMES,
     BotSettings,
-    ContestKind,
+    CompetitionKind,
     ProgramRecord,
 )
 from mexican_train.referee.signing.games import stored_game_signer
 
 if TYPE_CHECKING:
     from mexican_train.referee.programs.entries import Entry
-    from mexican_train.referee.programs.roster import Entrant
+    from mexican_train.referee.programs.roster import FoundBot
 
 # Stored JSON, before it is decoded. Whatever has no known form is left for the decoder to refuse.
 
@@ -34,7 +34,7 @@ def lifted_ruling(stored: Any) -> Any:
 def lifted_facts(facts: dict[str, Any]) -> dict[str, Any]:
     """Comparisons used to have another test, and at first only their outcome told their length."""
     test, outcome = facts.get("test"), facts.get("outcome")
-    if facts.get("kind") == ContestKind.COMPARE and isinstance(outcome, dict):
+    if facts.get("kind") == CompetitionKind.COMPARE and isinstance(outcome, dict):
         lengths = [outcome.get("games", DEFAULT_GAMES), outcome.get("games_saved", 0)]
         if test is None and all(type(each) is int for each in lengths):
             test = {"games": sum(lengths)}
@@ -53,14 +53,14 @@ def game_signed_by_itself(id: int, transcript: bytes, key: str) -> JobResult | N
 # Release 0.1 named bots otherwise, and at first knew only of the files that a BOT names.
 
 
-def settings_in_form_of(stored: BotSettings, bot: "Entrant") -> dict[str, Any]:
+def settings_in_form_of(stored: BotSettings, bot: "FoundBot") -> dict[str, Any]:
     settings = bot.old_settings() if stored.fingerprint is None else bot.settings()
     if bot.entry and stored.fingerprint == bot.fingerprint:
         settings["sha256"] = stored.sha256  # It may have covered the referee's own outputs.
     return settings
 
 
-def first_name(bot: "Entrant") -> str:
+def first_name(bot: "FoundBot") -> str:
     """A file that release 0.1 began has it under this."""
     return bot.old_name
 
@@ -71,7 +71,7 @@ def has_the_files(stored: BotSettings, entry: "Entry") -> bool:
     return stored.sha256 in ([entry.sha256], [entry.sha256_with_outputs()])
 
 
-def listing_of(record: ProgramRecord, bot: "Entrant") -> Listing:
+def listing_of(record: ProgramRecord, bot: "FoundBot") -> Listing:
     """The files that were not noted are held to from now on."""
     if record.nearby is not None:
         return Listing(record.files, record.nearby, record.writes)
@@ -80,7 +80,7 @@ def listing_of(record: ProgramRecord, bot: "Entrant") -> Listing:
     return Listing({**unnoted, **record.files}, now.nearby)
 
 
-def as_it_played(record: ProgramRecord, bot: "Entrant", path: str) -> "Entrant":
+def as_it_played(record: ProgramRecord, bot: "FoundBot", path: str) -> "FoundBot":
     """A bot that is unchanged, with what its user should know of an older record."""
     notes, program = list(bot.notes), bot.program
     if record.nearby is None and (unnoted := bot.files().keys() - record.files.keys()):

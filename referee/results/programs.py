@@ -15,7 +15,7 @@ from mexican_train.bots.catalogue import BUILTINS
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.programs.fingerprint import fingerprint_of, in_words
 from mexican_train.referee.programs.program import Program, ProgramKind
-from mexican_train.referee.programs.roster import Entrant
+from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results import earlier
 from mexican_train.referee.results.records import BotSettings, ProgramRecord
 from mexican_train.referee.results.results_file import ResultsFile
@@ -23,7 +23,7 @@ from mexican_train.referee.system.shell import quoted
 from mexican_train.referee.table.trial import recognised
 
 
-def settings_of(entrant: Entrant, stored: BotSettings | None = None) -> BotSettings:
+def settings_of(entrant: FoundBot, stored: BotSettings | None = None) -> BotSettings:
     """A bot's settings, in a form that can be held against those that are `stored` for it."""
     if stored is None:
         return convert(entrant.settings(), BotSettings)
@@ -34,8 +34,8 @@ def settings_of(entrant: Entrant, stored: BotSettings | None = None) -> BotSetti
 
 
 def as_recorded(
-    results: ResultsFile, entrants: Mapping[str, Entrant], *, is_confined: bool
-) -> dict[str, Entrant]:
+    results: ResultsFile, entrants: Mapping[str, FoundBot], *, is_confined: bool
+) -> dict[str, FoundBot]:
     """Each bot with the fingerprint under which it has played, if it is still that bot.
 
     One whose data has changed is run, to see what it does with that, unless it `is_confined` now
@@ -43,7 +43,7 @@ def as_recorded(
     """
     is_confined = is_confined or results.conditions().sandbox is not None
     found = dict(entrants)
-    known: dict[object, Entrant] = {}
+    known: dict[object, FoundBot] = {}
     for key, entrant in entrants.items():
         if (record := results.facts.programs.get(key)) and entrant.program.home:
             # A bot in several seats is tried once.
@@ -57,7 +57,7 @@ def as_recorded(
     return found
 
 
-def _as_in(record: ProgramRecord, entrant: Entrant, path: str, is_confined: bool) -> Entrant:
+def _as_in(record: ProgramRecord, entrant: FoundBot, path: str, is_confined: bool) -> FoundBot:
     def words(description: str) -> list[str]:
         """A path in it is short or whole, by whether its file was there."""
         with suppress(ValueError):
@@ -72,7 +72,7 @@ def _as_in(record: ProgramRecord, entrant: Entrant, path: str, is_confined: bool
 
 
 def changes(
-    results: ResultsFile, stored: Mapping[str, BotSettings], entrants: Mapping[str, Entrant]
+    results: ResultsFile, stored: Mapping[str, BotSettings], entrants: Mapping[str, FoundBot]
 ) -> list[str]:
     """A clause for each bot whose files are not those that played. `stored` has their settings."""
     # By fingerprint, so that a bot in several seats is named once.
@@ -101,7 +101,7 @@ def changes(
 
 
 def refuse_changed_programs(
-    results: ResultsFile, stored: Mapping[str, BotSettings], entrants: Mapping[str, Entrant]
+    results: ResultsFile, stored: Mapping[str, BotSettings], entrants: Mapping[str, FoundBot]
 ) -> None:
     if found := changes(results, stored, entrants):
         raise InputError(
@@ -113,7 +113,7 @@ def refuse_changed_programs(
 
 def record_programs(
     results: ResultsFile,
-    entrants: Mapping[str, Entrant],
+    entrants: Mapping[str, FoundBot],
     programs: Mapping[str, Program],
     notice: Callable[[str], None],
 ) -> None:
@@ -155,7 +155,7 @@ def record_programs(
     results.set_fact("programs", records)
 
 
-def played_otherwise(results: ResultsFile, key: str, entrant: Entrant) -> bool:
+def played_otherwise(results: ResultsFile, key: str, entrant: FoundBot) -> bool:
     """Whether the bot is a built-in that has games in the file from another of its editions."""
     record = results.facts.programs.get(key)
     if (record.edition if record else 1) == _edition(entrant.program):

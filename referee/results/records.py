@@ -24,7 +24,7 @@ Count = Annotated[int, Meta(ge=0, le=(1 << 63) - 1)]
 Positive = Annotated[int, Meta(ge=1, le=(1 << 63) - 1)]
 
 
-class ContestKind(StrEnum):
+class CompetitionKind(StrEnum):
     TOURNAMENT = "tournament"
     COMPARE = "compare"
     TUNE = "tune"
@@ -89,7 +89,7 @@ class BotSettings(Record, kw_only=True, omit_defaults=True, forbid_unknown_field
 class Settings(Record, kw_only=True, omit_defaults=True):
     """Everything that the games of a competition depend on."""
 
-    kind: ClassVar[ContestKind]
+    kind: ClassVar[CompetitionKind]
 
     #: By name in a tournament, and otherwise by role.
     bots: dict[str, BotSettings]
@@ -141,7 +141,7 @@ class Qualified(Record):
 
 
 class TournamentSettings(Settings, kw_only=True, forbid_unknown_fields=True):
-    kind = ContestKind.TOURNAMENT
+    kind = CompetitionKind.TOURNAMENT
 
     order: list[str]
     format: TournamentFormat
@@ -152,7 +152,7 @@ class TournamentSettings(Settings, kw_only=True, forbid_unknown_fields=True):
 
 
 class CompareSettings(Settings, kw_only=True, forbid_unknown_fields=True):
-    kind = ContestKind.COMPARE
+    kind = CompetitionKind.COMPARE
 
     confidence: Annotated[float, Meta(ge=0.5, lt=1)]
 
@@ -167,7 +167,7 @@ class CompareSettings(Settings, kw_only=True, forbid_unknown_fields=True):
 
 
 class TuneSettings(Settings, kw_only=True, forbid_unknown_fields=True):
-    kind = ContestKind.TUNE
+    kind = CompetitionKind.TUNE
 
     #: The ends of each `--param`, as they were typed.
     params: dict[str, list[str]]

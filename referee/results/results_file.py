@@ -97,7 +97,7 @@ class ResultsFile:
         self, path: str, *, write: bool = False, create: bool = False, unchecked: bool = False
     ) -> None:
         self.path = path
-        #: A `ContestKind`, unless a later release wrote the file.
+        #: A `CompetitionKind`, unless a later release wrote the file.
         self.kind = ""
         self.seed = ""
         self.facts = Facts()

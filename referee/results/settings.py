@@ -10,9 +10,9 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import Error, InputError
-from mexican_train.referee.programs.roster import Entrant
+from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.programs import as_recorded, changes
-from mexican_train.referee.results.records import ContestKind, Settings
+from mexican_train.referee.results.records import CompetitionKind, Settings
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.host import state_home
 
@@ -20,13 +20,13 @@ _DIFFERENCES_SHOWN = 4
 _MANY_BYTES = 1 << 30
 
 
-class Difference(NamedTuple):
+class ChangedSetting(NamedTuple):
     #: The path of keys, such as `clock.ms`.
     key: str
     in_words: str
 
 
-def differences(stored: Any, given: Any, where: str = "") -> Iterator[Difference]:
+def differences(stored: Any, given: Any, where: str = "") -> Iterator[ChangedSetting]:
     """Each place where settings differ from those stored."""
     if isinstance(stored, dict) and isinstance(given, dict):
         for key in stored | given:
@@ -34,12 +34,14 @@ def differences(stored: Any, given: Any, where: str = "") -> Iterator[Difference
             if key in stored and key in given:
                 yield from differences(stored[key], given[key], place)
             else:
-                yield Difference(place, f"{place} is {'missing now' if key in stored else 'new'}")
+                yield ChangedSetting(
+                    place, f"{place} is {'missing now' if key in stored else 'new'}"
+                )
     elif stored != given and where.endswith((".sha256", ".fingerprint")):
         bot = where.rpartition(".")[0].partition("bots.")[2]
-        yield Difference(where, f"the files of {bot} have changed")
+        yield ChangedSetting(where, f"the files of {bot} have changed")
     elif stored != given:
-        yield Difference(where, f"{where} was {_shown(stored)} and is now {_shown(given)}")
+        yield ChangedSetting(where, f"{where} was {_shown(stored)} and is now {_shown(given)}")
 
 
 def refuse_other_settings(
@@ -70,7 +72,7 @@ def _shown(value: Any) -> str:
 def default_path(
     seed: str | None,
     settings: Settings,
-    entrants: Mapping[str, Entrant],
+    entrants: Mapping[str, FoundBot],
     *,
     here: bool = False,
     is_confined: bool = True,
@@ -85,7 +87,7 @@ def default_path(
         del bot["sha256"], bot["fingerprint"]
     mark = sha256(json.dumps([seed, unhashed], sort_keys=True).encode()).hexdigest()[:6]
     folder = "" if here else _own_folder()
-    places = ["", folder] if folder and settings.kind == ContestKind.TOURNAMENT else [folder]
+    places = ["", folder] if folder and settings.kind == CompetitionKind.TOURNAMENT else [folder]
     why: list[str] = []
     for stem in [os.path.join(each, f"{settings.kind}-{mark}") for each in places]:
         for count in itertools.count(1):
@@ -125,7 +127,7 @@ def _about_size(home: str) -> list[str]:
 
 
 def _changes_since(
-    path: str, entrants: Mapping[str, Entrant], is_confined: bool
+    path: str, entrants: Mapping[str, FoundBot], is_confined: bool
 ) -> list[str] | None:
     """What has changed in the bots of a results file, or None if its event is over."""
     try:

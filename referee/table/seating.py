@@ -17,7 +17,7 @@ from mexican_train.referee.common.limits import Timeouts
 from mexican_train.referee.programs.builder import BUILD_TIME, BuildFailed
 from mexican_train.referee.programs.fingerprint import require_unchanged
 from mexican_train.referee.programs.program import Program, ProgramKind, Variables
-from mexican_train.referee.programs.roster import Entrant, make_ready
+from mexican_train.referee.programs.roster import FoundBot, make_ready
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system.channel import Trace
 from mexican_train.referee.system.child import Child
@@ -52,11 +52,11 @@ class Launcher:
         self.is_confined = conditions.sandbox is not None
         self._build_time, self._caller = build_time, caller
 
-    def build(self, entrants: Sequence[Entrant]) -> list[Program]:
+    def build(self, entrants: Sequence[FoundBot]) -> list[Program]:
         """Their programs. One error names every build that fails."""
         return make_ready(entrants, self)
 
-    def build_entry(self, entrant: Entrant) -> Program:
+    def build_entry(self, entrant: FoundBot) -> Program:
         """An entry that the sandbox would refuse fails here, so that it stops no other."""
         program = entrant.ready(self)
         if entrant.entry and (box := self.conditions.sandbox):

@@ -28,7 +28,7 @@ from mexican_train.referee.programs.fingerprint import (
 )
 from mexican_train.referee.programs.outputs import head, is_ours, mentions
 from mexican_train.referee.programs.program import Program, ProgramKind, recorded_fingerprint
-from mexican_train.referee.programs.roster import Entrant, kept_files
+from mexican_train.referee.programs.roster import FoundBot, kept_files
 from mexican_train.referee.programs.settle import Listing, paths_of, with_data
 from mexican_train.referee.programs.sources import DOCUMENT, NOT_SOURCE, is_code
 from mexican_train.referee.system.shortage import raise_if_shortage
@@ -45,8 +45,8 @@ _TOURNAMENT_FILE = re.compile(rb"(?m)^\s*((bots|entries)\s*=|\[\[bots\]\])")
 
 
 def recognised(
-    entrant: Entrant, fingerprint: str, was: Listing, *, is_confined: bool, until: float = 0
-) -> Entrant:
+    entrant: FoundBot, fingerprint: str, was: Listing, *, is_confined: bool, until: float = 0
+) -> FoundBot:
     """The entrant with the `fingerprint` under which it played with the files `was`, if it is
     still that bot, and otherwise with another. That play ended at the time `until`."""
     program, now, changed = entrant.program, entrant.listing(), []
@@ -76,8 +76,8 @@ def recognised(
 
 
 def resumable(
-    entrant: Entrant, header: Header, seat: int, path: str, is_confined: bool
-) -> Entrant | None:
+    entrant: FoundBot, header: Header, seat: int, path: str, is_confined: bool
+) -> FoundBot | None:
     """The entrant, if it is the bot that has a seat in the unfinished transcript at `path`."""
     recorded, program = recorded_fingerprint(header, seat), entrant.program
     if recorded is None or header.tags.get("referee", "").startswith("0.1."):

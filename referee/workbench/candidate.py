@@ -13,7 +13,7 @@ from mexican_train.engine.tiles import Move
 from mexican_train.protocol.transcript import Fault, FaultKind, Player
 from mexican_train.referee.common.spelling import is_number
 from mexican_train.referee.programs.arguments import missing_files, with_option_files
-from mexican_train.referee.programs.find import find_again, find_entrants
+from mexican_train.referee.programs.find import find_again, find_bots
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.replay.position import Position
 from mexican_train.referee.table.process_seat import ProcessSeat
@@ -59,7 +59,7 @@ class Candidate:
     ) -> None:
         self.limit, self._is_confined, warn = limit, launcher.is_confined, launcher.warn
         options = [_addressed(option, seat) for option in options]
-        [found] = launcher.build(find_entrants([bot], options))
+        [found] = launcher.build(find_bots([bot], options))
         self.name, self.fingerprint, self._warn = found.name, found.fingerprint, warn
         #: Where the game in hand was begun, if this user began it, and its player's fingerprint.
         self.origin: tuple[str | None, str | None] = None, None

@@ -21,7 +21,7 @@ from mexican_train.referee.common import files
 from mexican_train.referee.common.toml_file import load_json, load_toml
 from mexican_train.referee.programs.cache import cache_folder
 from mexican_train.referee.programs.entries import read_entry
-from mexican_train.referee.programs.find import find_entrants
+from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.workbench.suite import read_suite
@@ -223,11 +223,11 @@ def test_a_killed_build_is_cleared_and_a_running_one_is_not():
     with subprocess.Popen([*COMMAND, "play", "slow", "greedy"]) as referee:
         try:
             Path("began").read_text()
-            Launcher(Conditions()).build(find_entrants(["one"]))
+            Launcher(Conditions()).build(find_bots(["one"]))
             assert len(kept("builds")) == 2
         finally:
             referee.send_signal(signal.SIGKILL)
-    Launcher(Conditions()).build(find_entrants(["two"]))
+    Launcher(Conditions()).build(find_bots(["two"]))
     assert {name[:4] for name in os.listdir(cache_folder("builds"))} == {"one-", "two-"}
 
 
@@ -264,7 +264,7 @@ def test_a_run_starts_from_the_build_as_it_was_made(change):
     os.mkdir("bot/empty")
 
     def build():
-        [program] = Launcher(Conditions()).build(find_entrants(["bot"]))
+        [program] = Launcher(Conditions()).build(find_bots(["bot"]))
         folder = Path(program.directory)
         paths = [folder, *folder.rglob("*")]
         return folder, {p: (p.lstat().st_mode, p.is_file() and p.read_text()) for p in paths}
@@ -276,10 +276,10 @@ def test_a_run_starts_from_the_build_as_it_was_made(change):
 
 def test_a_run_does_not_get_what_a_running_bot_has_made():
     write("bot/bot.sh", BOT)
-    [program] = Launcher(Conditions()).build(find_entrants(["bot"]))
+    [program] = Launcher(Conditions()).build(find_bots(["bot"]))
     Path(f"{program.directory}.users/{os.getppid()}@{os.uname().nodename}").touch()
     os.mkdir(f"{program.directory}/made")
-    [second] = Launcher(Conditions()).build(find_entrants(["bot"]))
+    [second] = Launcher(Conditions()).build(find_bots(["bot"]))
     assert os.listdir(second.directory) == ["bot.sh"]
     assert os.path.isdir(f"{program.directory}/made")
 
@@ -292,9 +292,9 @@ def test_a_mistyped_path_with_a_space_is_not_a_command():
         *("./mybot 12/bot.sh --fast", "sh mybot 12/bot.sh", "a=./mybot new one/bto.sh"),
     ):
         with pytest.raises(InputError, match="path with a space"):
-            find_entrants([text])
+            find_bots([text])
     for word in ("13", "1/2", "data/book.py", "data/out.txt", "--log=a/b", "'13/bot.py'"):
-        [entrant] = find_entrants([f"./other {word}"])
+        [entrant] = find_bots([f"./other {word}"])
         assert entrant.program.argv[-1] == word.strip("'")
 
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from mexican_train.referee.programs.find import find_entrants
+from mexican_train.referee.programs.find import find_bots
 from tests.support import run
 
 SHORT = ("--rule", "rounds=1", "--movetime", "60000")
@@ -51,7 +51,7 @@ def write(files, folder="."):
 
 
 def entrant(argument):
-    return find_entrants([argument])[0]
+    return find_bots([argument])[0]
 
 
 def played(bot, *options, **keywords):

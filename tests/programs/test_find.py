@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.programs.find import find_entrants
+from mexican_train.referee.programs.find import find_bots
 from tests.contest.bots import wait_until
 from tests.programs.bots import PYTHON, entrant, played, shell, strategy, write
 from tests.support import need, need_sandbox, run
@@ -38,14 +38,14 @@ def test_default_names_tell_bots_apart(bots, names):
     write(dict.fromkeys(paths, shell()))
     write(dict.fromkeys(["ann/entry.toml", "bob/entry.toml"], 'name = "mine"'))
     shutil.make_archive("x", "zip", "a")
-    found = " ".join(each.name for each in find_entrants(bots.split("|")))
+    found = " ".join(each.name for each in find_bots(bots.split("|")))
     assert found == names.format(here=Path.cwd().name)
 
 
 @pytest.mark.parametrize(("target", "seats"), [("v2/bot", [1]), ("bot", [0, 1]), ("v1", [2])])
 def test_an_option_takes_a_bots_own_name_or_one_that_bots_share(target, seats):
     write({"v1/bot.sh": shell(), "v2/bot.sh": shell()})
-    found = find_entrants(["v1/bot.sh", "v2/bot.sh", "make -C v1"], [f"{target}:A=1"])
+    found = find_bots(["v1/bot.sh", "v2/bot.sh", "make -C v1"], [f"{target}:A=1"])
     assert [seat for seat, each in enumerate(found) if each.program.options] == seats
 
 

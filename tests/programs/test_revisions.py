@@ -11,7 +11,7 @@ import pytest
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.competitions.run.cluster.worker import _local
-from mexican_train.referee.programs.find import find_entrants, find_programs
+from mexican_train.referee.programs.find import find_bots, find_programs
 from mexican_train.referee.programs.revisions import last_commit_of
 from tests.programs.bots import PYTHON, SHORT, entrant, played, shell, strategy, write
 from tests.support import need, need_sandbox, run, run_json
@@ -74,7 +74,7 @@ def test_a_revision_plays_and_resumes_after_head_has_moved(first, path, flags):
 def test_the_same_files_have_the_same_fingerprint_and_nothing_is_changed(first, path):
     commit({})
     before = snapshot()
-    now, last, older = find_entrants([path, last_commit_of(f"new={path}"), f"{path}@HEAD~1"])
+    now, last, older = find_bots([path, last_commit_of(f"new={path}"), f"{path}@HEAD~1"])
     assert now.fingerprint == last.fingerprint != older.fingerprint
     assert now.settings() == last.settings()
     assert last.notes == ()
@@ -135,7 +135,7 @@ def test_it_keeps_the_environment_and_hears_of_untracked_files(first, path):
 @pytest.mark.parametrize("path", ["mybot", "mybot/bot.py"])
 def test_a_worker_reads_its_own_copy_of_the_repository(first, path, tmp_path, monkeypatch):
     commit({"mybot/book.txt": "old"})
-    [sent] = find_entrants([f"{path}@HEAD"], ["0:Book=book.txt"])
+    [sent] = find_bots([f"{path}@HEAD"], ["0:Book=book.txt"])
     git("clone", "-q", ".", root := f"{tmp_path}-worker")
     shutil.rmtree(".git")
     shutil.rmtree(os.environ["XDG_CACHE_HOME"])

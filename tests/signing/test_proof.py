@@ -85,5 +85,6 @@ def test_verify_says_which_entry_it_found():
     assert verdict["entries"][0]["name"] == "ann"
     assert claims(verdict) == [
         {"rules", "commitment", "entry"},
-        {"signer", "deals_unpicked", "code", "sandbox"},
+        # A ruling admitted one of its entries, which the commitment therefore lacks.
+        {"signer", "deals_unpicked", "code", "sandbox", "entry"},
     ]

@@ -8,7 +8,7 @@ from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.transcript import FaultPolicy
 from mexican_train.referee.common.game_options import Terms
-from mexican_train.referee.programs.find import find_entrants
+from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seating import Launcher
@@ -36,7 +36,7 @@ def test_a_build_and_its_bot_are_confined_alike(sandbox, seen):
         f'build = "(cat {secret} || echo nothing) > seen"\nrun = "sh bot.sh"\n'
     )
     launcher = Launcher(Conditions(sandbox), [str(secret)])
-    [program] = launcher.build(find_entrants(["ann"]))
+    [program] = launcher.build(find_bots(["ann"]))
     options = launcher.seating([program]).options_of(program)
     assert [option.default for option in options] == [seen, seen]
 

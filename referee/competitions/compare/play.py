@@ -17,7 +17,7 @@ from mexican_train.referee.competitions.compare.setup import (
     seated,
 )
 from mexican_train.referee.competitions.reporter import Reporter
-from mexican_train.referee.programs.roster import Entrant
+from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.jobs import Job, JobResult, deal_seed
 from mexican_train.referee.results.records import (
     CompareSettings,
@@ -39,7 +39,7 @@ class CompareCompetition(PairedCompetition):
     def __init__(
         self,
         options: PairedOptions,
-        roles: Mapping[str, Entrant],
+        roles: Mapping[str, FoundBot],
         games: int,
         seed: str | None,
         path: str | None,
@@ -57,7 +57,7 @@ class CompareCompetition(PairedCompetition):
         roles = find_roles({"NEW": options.new, "OLD": options.old}, options)
         return cls(options, roles, options.games, options.given_seed(), options.db)
 
-    def default_path(self, roles: Mapping[str, Entrant]) -> tuple[str, list[str]]:
+    def default_path(self, roles: Mapping[str, FoundBot]) -> tuple[str, list[str]]:
         # A run that an earlier release began has copies of OLD for opponents, and goes on so.
         found = super().default_path(among_copies(roles, self.options.seats))
         return found if os.path.exists(found[0]) else super().default_path(roles)

@@ -10,9 +10,9 @@ from mexican_train.referee.common.game_options import choose_seed
 from mexican_train.referee.competitions.compare.comparison import opponent_roles
 from mexican_train.referee.competitions.reporter import Reporter
 from mexican_train.referee.competitions.run.driver import Competition, CompetitionOptions
-from mexican_train.referee.programs.find import find_entrants
+from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.programs.program import Program
-from mexican_train.referee.programs.roster import Entrant
+from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results import earlier
 from mexican_train.referee.results.programs import (
     as_recorded,
@@ -66,7 +66,7 @@ class PairedCompetition(Competition):
     def __init__(
         self,
         options: PairedOptions,
-        roles: Mapping[str, Entrant],
+        roles: Mapping[str, FoundBot],
         settings: Settings,
         seed: str | None,
         path: str | None,
@@ -74,7 +74,7 @@ class PairedCompetition(Competition):
         self.options, self.roles, self.settings, self.seed = options, roles, settings, seed
         self.path, self.notices = (path, []) if path else self.default_path(roles)
 
-    def default_path(self, roles: Mapping[str, Entrant]) -> tuple[str, list[str]]:
+    def default_path(self, roles: Mapping[str, FoundBot]) -> tuple[str, list[str]]:
         settings = self.settings.with_bots(role_settings(roles))
         return default_path(self.seed, settings, roles, is_confined=bool(self.options.sandbox))
 
@@ -108,7 +108,7 @@ class PairedCompetition(Competition):
         record_programs(self.results, self.roles, by_role, self.reporter.notice)
 
 
-def find_roles(bots: Mapping[str, str], options: PairedOptions) -> dict[str, Entrant]:
+def find_roles(bots: Mapping[str, str], options: PairedOptions) -> dict[str, FoundBot]:
     """The `bots`, and then any opponents, by the keys under which a results file has them.
 
     The opponents are repeated to fill the table.
@@ -120,11 +120,11 @@ def find_roles(bots: Mapping[str, str], options: PairedOptions) -> dict[str, Ent
             f"give --players {len(opponents) + 1}, or fewer opponents"
         )
     filling = itertools.islice(itertools.cycle(opponents), seats)
-    found = find_entrants([*bots.values(), *filling], options.options, clocks=options.clocks)
+    found = find_bots([*bots.values(), *filling], options.options, clocks=options.clocks)
     return dict(zip([*bots, *opponent_roles(options.seats)], found, strict=False))
 
 
-def among_copies(roles: Mapping[str, Entrant], players: int) -> dict[str, Entrant]:
+def among_copies(roles: Mapping[str, FoundBot], players: int) -> dict[str, FoundBot]:
     """If there are no opponents, copies of the last bot become them."""
     taken, last = {each.name for each in roles.values()}, list(roles.values())[-1]
     names = (f"opponent-{number}" for number in itertools.count(1))
@@ -134,7 +134,7 @@ def among_copies(roles: Mapping[str, Entrant], players: int) -> dict[str, Entran
 
 
 def role_settings(
-    roles: Mapping[str, Entrant], stored: Mapping[str, BotSettings] = {}
+    roles: Mapping[str, FoundBot], stored: Mapping[str, BotSettings] = {}
 ) -> dict[str, BotSettings]:
     return {role: settings_of(it, stored.get(role)).named(it.name) for role, it in roles.items()}
 

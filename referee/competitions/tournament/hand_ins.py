@@ -14,10 +14,10 @@ from mexican_train.referee.competitions.run.driver import CompetitionOptions
 from mexican_train.referee.programs.cache import cache_folder, cache_home
 from mexican_train.referee.programs.entries import entries_in, has_manifest, strays_in
 from mexican_train.referee.programs.entry_paths import entry_stem, is_entry
-from mexican_train.referee.programs.find import find_entrants
+from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.programs.names import numbered, word_for
 from mexican_train.referee.programs.program import Program
-from mexican_train.referee.programs.roster import Entrant
+from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.records import CheckSummary
 from mexican_train.referee.system.host import updating
 from mexican_train.referee.table.seat import BotDidNotStart, SeatFault, close_seats
@@ -30,7 +30,7 @@ Broken = dict[str, InputError | BotError]
 
 
 class HandIns(NamedTuple):
-    entrants: list[Entrant]
+    entrants: list[FoundBot]
     #: The entries that cannot be unpacked, or do not say how they are run.
     unreadable: Broken
     #: The arguments that are folders of entries.
@@ -51,8 +51,8 @@ def find_hand_ins(bots: Sequence[str], options: CompetitionOptions, directory: s
         arguments += [os.path.join(bot, os.path.basename(each)) for each in entries_in(path)]
         notes += stray_notes(path)
 
-    def find(arguments: Sequence[str]) -> list[Entrant]:
-        return find_entrants(arguments, options.options, directory, clocks=options.clocks)
+    def find(arguments: Sequence[str]) -> list[FoundBot]:
+        return find_bots(arguments, options.options, directory, clocks=options.clocks)
 
     try:
         return HandIns(find(arguments), {}, folders, notes)
@@ -76,7 +76,7 @@ def stray_notes(folder: str) -> list[str]:
     ]
 
 
-def may_hold_entries(entrant: Entrant) -> bool:
+def may_hold_entries(entrant: FoundBot) -> bool:
     """Whether a folder that was taken for one bot's project could as well be one of entries."""
     path = entrant.entry.path if entrant.entry else ""
     if not os.path.isdir(path) or has_manifest(path):
@@ -86,7 +86,7 @@ def may_hold_entries(entrant: Entrant) -> bool:
     return bool(_plain_entries(path) or (inner and not strays_in(path)))
 
 
-def file_name_of(entrant: Entrant) -> str:
+def file_name_of(entrant: FoundBot) -> str:
     """The name that an entry has while its manifest cannot be read."""
     return _name_of_path(entrant.entry.path) if entrant.entry else entrant.name
 
@@ -143,7 +143,7 @@ def _unreadable(argument: str, directory: str) -> tuple[str, InputError] | None:
         path = text and os.path.join(directory, text)
     if is_entry(path):
         try:
-            find_entrants([argument], directory=directory)
+            find_bots([argument], directory=directory)
         except InputError as error:
             return word_for(name) if name else _name_of_path(path), error
     return None
@@ -170,7 +170,7 @@ def kept_checks(results_path: str) -> dict[str, dict[str, Any]]:
         return {}
 
 
-def key_of(entrant: Entrant) -> str:
+def key_of(entrant: FoundBot) -> str:
     """A check is of one program with its options, so an edited entry has none."""
     return json.dumps([entrant.entry and entrant.entry.path, entrant.settings()], sort_keys=True)
 

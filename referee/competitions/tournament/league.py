@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.competitions.tournament.hand_ins import Broken
-from mexican_train.referee.programs.roster import MAX_BOTS, Entrant
+from mexican_train.referee.programs.roster import MAX_BOTS, FoundBot
 from mexican_train.referee.results import earlier
 from mexican_train.referee.results.plan import State, TournamentPlan
 from mexican_train.referee.results.programs import (
@@ -25,9 +25,9 @@ class Roster:
     """The bots of a command, by what a league does with each. Each has its version's name."""
 
     #: They play on. Whether they are still the same is for the caller to check.
-    members: list[Entrant] = field(default_factory=list)
+    members: list[FoundBot] = field(default_factory=list)
     #: New versions, and retired ones that play again.
-    arriving: list[Entrant] = field(default_factory=list)
+    arriving: list[FoundBot] = field(default_factory=list)
     #: For each new version of an entrant that has one already, that one.
     follows: dict[str, str] = field(default_factory=dict)
     retiring: list[str] = field(default_factory=list)
@@ -37,7 +37,7 @@ class Roster:
 
 
 def sort_out(
-    bots: Sequence[Entrant],
+    bots: Sequence[FoundBot],
     unreadable: Broken,
     results: ResultsFile,
     retire: Collection[str],
@@ -60,10 +60,10 @@ def sort_out(
     def may_change(version: str) -> bool:
         return new_versions or plan.state_of(version) == State.BROKEN
 
-    def is_other(bot: Entrant) -> bool:
+    def is_other(bot: FoundBot) -> bool:
         return has_changed(bot, results) or played_otherwise(results, bot.name, bot)
 
-    def as_earlier_version(bot: Entrant) -> Entrant | None:
+    def as_earlier_version(bot: FoundBot) -> FoundBot | None:
         for name in reversed(plan.versions(bot.name)):
             again = bot.renamed(name)._replace(changed=())
             if name in plan.retired and name not in plan.disqualified and not is_other(again):
@@ -103,7 +103,7 @@ def sort_out(
     return roster
 
 
-def as_their_versions(bots: Sequence[Entrant], plan: TournamentPlan) -> list[Entrant]:
+def as_their_versions(bots: Sequence[FoundBot], plan: TournamentPlan) -> list[FoundBot]:
     """Each with its version's name. A default name depends on the release and the other bots."""
     names = {each.name for each in bots}
     found = [each.renamed(_version_of(each, plan, names - {each.name})) for each in bots]
@@ -131,7 +131,7 @@ def _may_be_one(first: str, second: str) -> bool:
     return f"/{first}".endswith(f"/{second}") or f"/{second}".endswith(f"/{first}")
 
 
-def _version_of(bot: Entrant, plan: TournamentPlan, taken: set[str]) -> str:
+def _version_of(bot: FoundBot, plan: TournamentPlan, taken: set[str]) -> str:
     """An entrant has one version in play, unless an earlier release reinstated another."""
     if plan.entrant_of(bot.name) != bot.name:
         return bot.name
@@ -141,11 +141,11 @@ def _version_of(bot: Entrant, plan: TournamentPlan, taken: set[str]) -> str:
     return (same or staying or [bot.name if current in taken else current])[-1]
 
 
-def _is_as_stored(bot: Entrant, version: str, plan: TournamentPlan) -> bool:
+def _is_as_stored(bot: FoundBot, version: str, plan: TournamentPlan) -> bool:
     return plan.bots[version] == settings_of(bot, plan.bots[version])
 
 
-def has_changed(bot: Entrant, results: ResultsFile) -> bool:
+def has_changed(bot: FoundBot, results: ResultsFile) -> bool:
     """Whether it is another program than its version, or has other options or another clock."""
     has_other_files = changes(results, results.plan.bots, {bot.name: bot})
     return bool(has_other_files) or not _is_as_stored(bot, bot.name, results.plan)

@@ -18,7 +18,7 @@ from mexican_train.referee.competitions.reporter import SILENT, Reporter
 from mexican_train.referee.competitions.run.driver import claim_file
 from mexican_train.referee.competitions.tournament.league import refuse_too_many
 from mexican_train.referee.competitions.tournament.setup import TournamentSetup
-from mexican_train.referee.programs.find import find_entrants
+from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.results import commitment
 from mexican_train.referee.results.beacon import normal_source
 from mexican_train.referee.results.jobs import stand_in_name
@@ -139,7 +139,7 @@ def add(
         # The event's own options for every bot hold for a newcomer too.
         shared = next(iter(plan.bots.values())).options_if_offered
         options = [*[f"*:{name}={value}" for name, value in shared.items()], *options]
-        [entrant] = find_entrants([bot], options, clocks=Clocks(plan.terms.clock, own=own))
+        [entrant] = find_bots([bot], options, clocks=Clocks(plan.terms.clock, own=own))
         name = entrant.name
         if name in plan.bots:
             raise InputError(f"{path} has a bot named {name} already; give this one another")

@@ -27,7 +27,7 @@ from mexican_train.referee.competitions.tournament.hand_ins import (
 from mexican_train.referee.programs.builder import BuildFailed
 from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.program import Program
-from mexican_train.referee.programs.roster import Entrant
+from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.jobs import stand_in_name
 from mexican_train.referee.results.plan import State, TournamentPlan, first_block
 from mexican_train.referee.results.programs import (
@@ -180,7 +180,7 @@ class TournamentSetup:
             same = {each.name: each for each in known if not league.has_changed(each, results)}
             self._record_entries(results, same)
 
-    def playing(self, plan: TournamentPlan) -> list[Entrant]:
+    def playing(self, plan: TournamentPlan) -> list[FoundBot]:
         names = set(plan.playing())
         return [entrant for entrant in self.entrants if entrant.name in names]
 
@@ -233,11 +233,11 @@ class TournamentSetup:
                 f"Leave out {flag}, or choose another --db to start afresh."
             )
 
-    def _as_versions(self, results: ResultsFile) -> list[Entrant]:
+    def _as_versions(self, results: ResultsFile) -> list[FoundBot]:
         rows = {each.name: each for each in league.as_their_versions(self.entrants, results.plan)}
         return list(as_recorded(results, rows, is_confined=bool(self.options.sandbox)).values())
 
-    def _by_name(self) -> dict[str, Entrant]:
+    def _by_name(self) -> dict[str, FoundBot]:
         return {entrant.name: entrant for entrant in self.entrants}
 
     def _new_settings(self) -> TournamentSettings:
@@ -420,13 +420,13 @@ class TournamentSetup:
         games = results.count() + results.count_set_aside()
         return SandboxSwitch(Limits.of(self.options.sandbox), games)
 
-    def _try_members(self, members: Sequence[Entrant], results: ResultsFile, warn: Warn) -> Broken:
+    def _try_members(self, members: Sequence[FoundBot], results: ResultsFile, warn: Warn) -> Broken:
         """Once play has begun, a bot that does not start just forfeits."""
         if not (self.options.skip_broken or any(each.entry for each in members)):
             return {}
         return self._try_out(members, warn, start=not results.count())
 
-    def _try_out(self, entrants: Sequence[Entrant], warn: Warn, start: bool = True) -> Broken:
+    def _try_out(self, entrants: Sequence[FoundBot], warn: Warn, start: bool = True) -> Broken:
         """Build each and shake hands with it, except that a cluster's bots may start only there."""
         if not entrants:
             return {}
@@ -456,7 +456,7 @@ class TournamentSetup:
             self._rulings.append(Disqualify(name, [name], reason=cause, date=timestamp()))
             plan.apply_ruling(self._rulings[-1])
 
-    def _record_entries(self, results: ResultsFile, entrants: Mapping[str, Entrant]) -> None:
+    def _record_entries(self, results: ResultsFile, entrants: Mapping[str, FoundBot]) -> None:
         """An entry that has no new check keeps the one that it has."""
         checks, records = kept_checks(self.path), dict(results.facts.entries)
         for name, each in entrants.items():
@@ -492,7 +492,7 @@ class TournamentSetup:
         return TournamentFormat.GAUNTLET if self.options.gauntlet else TournamentFormat.ROUND_ROBIN
 
     def _refuse_other_settings(
-        self, results: ResultsFile, plan: TournamentPlan, members: Mapping[str, Entrant]
+        self, results: ResultsFile, plan: TournamentPlan, members: Mapping[str, FoundBot]
     ) -> None:
         """Without `--games`, `--players` or `--top`, the file's own value holds."""
         refuse_changed_programs(results, plan.bots, members)

@@ -31,7 +31,7 @@ from mexican_train.referee.competitions.tune.parameters import (
     with_values,
 )
 from mexican_train.referee.programs.program import Program
-from mexican_train.referee.programs.roster import Entrant
+from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.jobs import Job, JobResult, deal_seed
 from mexican_train.referee.results.records import (
     TUNED,
@@ -138,7 +138,7 @@ class TuneCompetition(PairedCompetition):
             table = seated(trials[trial], opponents, deal - 1)
             yield Job.of(terms, game, table, self.results.seed, deal)
 
-    def _compared_roles(self, best: Values) -> dict[str, Entrant]:
+    def _compared_roles(self, best: Values) -> dict[str, FoundBot]:
         opponents = dict(self.roles)
         old = opponents.pop(TUNED)
         taken = {each.name for each in self.roles.values()}

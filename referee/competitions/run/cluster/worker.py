@@ -18,7 +18,7 @@ from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.find import find_again
 from mexican_train.referee.programs.fingerprint import hash_file, in_words
 from mexican_train.referee.programs.program import Program, ProgramKind
-from mexican_train.referee.programs.roster import Entrant
+from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.programs.settle import Listing
 from mexican_train.referee.results.jobs import Job, JobResult
 from mexican_train.referee.table.conditions import Conditions
@@ -138,11 +138,11 @@ def dismiss(event: str) -> None:
         threading.Thread(target=tables.close, daemon=True).start()
 
 
-def _local(program: Program, origin: str, is_confined: bool) -> Entrant:
+def _local(program: Program, origin: str, is_confined: bool) -> FoundBot:
     """The same bot, with this machine's paths and interpreters, or InputError if it is not."""
     if program.kind == ProgramKind.BUILTIN:
         found = builtin(program.text, "/")
-        return Entrant(program._replace(argv=found.argv, directory=found.directory))
+        return FoundBot(program._replace(argv=found.argv, directory=found.directory))
     is_entry, source = program.kind == ProgramKind.ENTRY, program.source
     hashes = {} if is_entry else dict(program.watched)
     # A program that was found on PATH may lie elsewhere here.
