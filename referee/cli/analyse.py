@@ -14,7 +14,7 @@ from mexican_train.referee.replay.verdict import Verdict
 from mexican_train.referee.reports import coach_report
 from mexican_train.referee.reports.terminal import print_json, say, warn
 from mexican_train.referee.reports.verdict_report import one_line
-from mexican_train.referee.results.logs import Judge, is_results_file
+from mexican_train.referee.results.logs import Judge, as_version, is_results_file
 from mexican_train.referee.transcripts.status import Status
 from mexican_train.referee.workbench.coach import Mark, case_of, mistakes, seat_summary
 from mexican_train.referee.workbench.suite import open_suite, save_cases
@@ -60,6 +60,7 @@ def command(
     if game is None and is_results_file(path):
         if base is not None or settings:
             raise InputError("a results file holds its own rules; leave out --rules and --rule")
+        seat = as_version([path], game, seat)
         return _analyse_run(path, seat, _read_games(games), top, save, nodes, as_json)
     if games is not None:
         raise InputError("--games is for a results file, without --game")

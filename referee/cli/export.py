@@ -11,7 +11,7 @@ from mexican_train.referee.common.seat_names import find_seats
 from mexican_train.referee.replay.choices import choices_in
 from mexican_train.referee.replay.verdict import Unreadable
 from mexican_train.referee.reports.terminal import warn
-from mexican_train.referee.results.logs import games_in
+from mexican_train.referee.results.logs import as_version, games_in
 from mexican_train.referee.system.streams import output_error
 from mexican_train.referee.transcripts.mail import unpack
 from mexican_train.referee.transcripts.replay import Replay
@@ -30,7 +30,7 @@ def command(paths: tuple[str, ...], game: int | None, seat: str | None) -> int:
     Each line has a seat's view, its legal moves, its choice and the outcome. A game that is not
     verified is left out and named, and the exit status is then 1, or 2 if it is unreadable.
     """
-    status = 0
+    status, seat = 0, as_version(paths, game, seat)
     for logged in games_in(paths, game, seat):
         if output_error():
             return _READER_LEFT

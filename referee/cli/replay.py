@@ -76,6 +76,7 @@ def command(
     if is_many and look.mode is None:
         return _judge_all(paths, judge, as_json)
     if is_many and look.mode == "bot":
+        look = look._replace(seat=logs.as_version(paths, game, look.seat))
         return _test_bot(paths, logs.games_in(paths, game, look.seat), judge, look, as_json)
     try:
         if is_position(first) and not os.path.exists(first):

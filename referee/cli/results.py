@@ -101,6 +101,8 @@ def _give_feedback(results: ResultsFile, bot: str, choices: int | None, as_json:
 def _pull_out(results: ResultsFile, game: int, ruling: int | None, output: str | None) -> None:
     text = results.transcript(game, ruling or 0)
     if text is None:
+        if results.kind == CompetitionKind.TOURNAMENT and game in results.plan.dropped:
+            raise InputError(f"game {game} was dropped when one of its bots retired")
         which = f"game {game}" + (f" that ruling {ruling} set aside" if ruling else "")
         games = counted(results.count(), "game")
         raise InputError(f"{results.path} has no {which}; --list shows its {games}")
@@ -115,8 +117,10 @@ def _pull_out(results: ResultsFile, game: int, ruling: int | None, output: str |
 
 
 def _list_games(results: ResultsFile, as_json: bool) -> None:
+    counting = {game.id for game in results.counting_games()}
     if as_json:
-        print_json({"games": results.count(), "list": [it.as_dict() for it in results.games()]})
+        games = [it.as_dict() | {"counts": it.id in counting} for it in results.games()]
+        print_json({"games": len(games), "list": games})
         return
     for game in results.games():
-        say(game_line(game))
+        say(game_line(game) + "  (does not count)" * (game.id not in counting))

@@ -71,6 +71,7 @@ class Audit(NamedTuple):
     findings: Sequence[Finding] = ()
     #: Whether the file says that every game was confined. None if there is a problem.
     sandbox: bool | None = None
+    is_concluded: bool = True
     #: The games that count and that no commitment covers, as they came of later decisions.
     uncovered: Sequence[int] = ()
 
@@ -112,6 +113,7 @@ def verify_tournament(
     with results:
         signed, problems = _check_signature(results, signers)
         audit = Audit(problems, results.count(), expected is not None, signed=signed)
+        audit = audit._replace(is_concluded=results.is_concluded)
         only_signature = expected is None and value is None and not (handed_in or earlier)
         try:
             if (

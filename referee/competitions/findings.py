@@ -132,6 +132,7 @@ def qualifier_finding(
         text = f"That its bots are the top {top} of an earlier event. Give that event with --from."
         return Finding(Claim.QUALIFIED, False, text, ("--from",))
     text = f"It began with the top {top} of {earlier}, whose games replay too."
+    text += " Retired and broken entrants are passed over."
     if changed:
         text += f" Other files or options qualified for {', '.join(changed)}."
     if late:

@@ -89,7 +89,10 @@ def print_ruling(before: Standings, after: Standings) -> None:
 def print_audit(path: str, audit: Audit) -> None:
     if audit.problems:
         for problem in audit.problems:
-            say(problem[0].upper() + problem[1:])
+            is_path = not problem.partition(" ")[0].removesuffix("'s").isalpha()
+            say(problem if is_path else problem[0].upper() + problem[1:])
+        if not audit.is_concluded:
+            say("It is unfinished, so a game that is missing may be still to play.")
         more = " There may be more problems." if len(audit.problems) >= MOST_PROBLEMS else ""
         say(f"{path} does not verify.{more}", fg="red")
         return

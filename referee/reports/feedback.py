@@ -116,8 +116,9 @@ def _standing_lines(feedback: Feedback, standings: Standings) -> list[str]:
     plan, entrant = standings.plan, feedback.entrant
     if others := [plan.label(each) for each in entrant.versions if each != feedback.name]:
         lines.append(f"Its other versions have rows of their own: {', '.join(others)}.")
-    if entrant.same_files_as:
-        lines.append(f"The same files were handed in by {', '.join(entrant.same_files_as)}.")
+    for group in [each for each in plan.alike() if feedback.name in each]:
+        alike = [plan.label(each) for each in group if each not in entrant.versions]
+        lines.append(f"The same files were handed in by {', '.join(alike)}.")
     if cause := plan.left_out.get(entrant.name):
         lines.append(f"It is left out. {cause}")
     lines += [_gap_in_words(gap, feedback.name) for gap in feedback.gaps]

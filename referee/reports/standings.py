@@ -64,9 +64,8 @@ def describe_ruling(ruling: AnyRuling) -> str:
         case Add(bot, games):
             words = f"{bot} enters late, for {games} games"
         case Reinstate(bot, _, _, games):
-            words = f"{bot} is reinstated" + f", with {counted(games, 'game')} to catch up" * bool(
-                games
-            )
+            words = f"{bot} is reinstated"
+            words += f", with {counted(games, 'game')} to catch up" if games else ""
     return f"{words} ({ruling.date}): {ruling.reason}"
 
 
@@ -83,18 +82,19 @@ def roster_lines(standings: Standings) -> list[str]:
         f"Change {n} ({each.date}): {_in_clauses(each)}." for n, each in enumerate(plan.changes, 1)
     ]
     if plan.retired:
-        lines.append(f"Retired, with their games still counted: {', '.join(plan.retired)}.")
+        retired = ", ".join(map(plan.label, plan.retired))
+        lines.append(f"Retired, with their games still counted: {retired}.")
     for name in plan.upgraded:
         lines.append(f"An upgrade changed {name} in mid-event; its row counts both editions.")
-    groups = {frozenset([it.name, *it.same_files_as]): None for it in standings.entrants.values()}
-    lines += [f"The same files: {', '.join(sorted(each))}." for each in groups if len(each) > 1]
+    for group in plan.alike():
+        lines.append(f"The same files: {', '.join(sorted(map(plan.label, group)))}.")
     return lines + [f"Left out: {name}. {cause}" for name, cause in plan.left_out.items()]
 
 
 def _in_clauses(change: Change) -> str:
     clauses = [f"{name} retires" for name in change.retired]
     if change.dropped:
-        clauses.append(f"unplayed games are dropped ({len(change.dropped)})")
+        clauses.append(f"the league drops {counted(len(change.dropped), 'unplayed game')}")
     clauses += [f"{name} plays again" for name in change.restored]
     for name in change.joined:
         version = f" as a new version of {change.follows[name]}" if name in change.follows else ""

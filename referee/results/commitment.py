@@ -17,10 +17,9 @@ FORMAT_VERSIONS = (1, 2)
 def bind(results: ResultsFile, beacon: str | None = None) -> bytes:
     """Bind the file to its seed, settings and beacon, unless it is bound. Returns the document."""
     if not results.is_committed:
-        if beacon is not None:
-            results.set_fact("beacon", beacon)
         # Without a salt, a weak seed could be found by trying seeds against the document.
-        results.set_fact("salt", os.urandom(16).hex())
+        salt = {"salt": os.urandom(16).hex()}
+        results.set_facts(salt if beacon is None else salt | {"beacon": beacon})
     return document(results)
 
 

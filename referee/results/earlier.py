@@ -1,4 +1,7 @@
-"""What earlier releases stored, in today's terms. No other module knows how they differed."""
+"""What earlier releases stored in a results file, in today's terms.
+
+`programs/` works out the names and hashes that those releases gave to a bot.
+"""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,7 @@
 """What a LOG argument holds: one game's text, or the games of a results file."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -144,6 +144,20 @@ def versions_of(path: str, game: int) -> Iterator[str]:
         for ruling in range(len(results.rulings) + 1):
             if (data := results.transcript(game, ruling)) is not None:
                 yield data.decode("utf-8", "replace")
+
+
+def as_version(paths: Sequence[str], game: int | None, seat: str | None) -> str | None:
+    """`--seat` for all the games of one league, where an entrant's name is its current version."""
+    if seat is None or game is not None or len(paths) != 1 or not is_results_file(paths[0]):
+        return seat
+    from mexican_train.referee.results.results_file import ResultsFile
+
+    with suppress(InputError), ResultsFile(paths[0]) as results:  # It is reported in its turn.
+        plan = results.plan
+        find_bot_or_seat(seat, [*plan.bots, *map(plan.label, plan.bots)], plan.terms.rules.players)
+        if len(plan.versions(version := plan.find_version(seat))) > 1:
+            return f"name:{version}"
+    return seat
 
 
 def seats_by_game(results: "ResultsFile", seat: str | None) -> dict[int, list[int]]:

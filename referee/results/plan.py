@@ -155,15 +155,20 @@ class TournamentPlan:
         is_broken = entrant in self.left_out and version == self.current(entrant)
         return State.BROKEN if is_broken else State.RETIRED
 
-    def entrants(self) -> dict[str, Entrant]:
+    def alike(self) -> list[list[str]]:
+        """Groups of versions that have the same files, options and clock, but several entrants."""
         by_program: dict[str, list[str]] = defaultdict(list)
         for name, bot in self.bots.items():
             if bot.sha256 and bot.fingerprint:
-                by_program[repr(bot)].append(self.entrant_of(name))
+                by_program[repr(bot)].append(name)
+        return [each for each in by_program.values() if len({*map(self.entrant_of, each)}) > 1]
+
+    def entrants(self) -> dict[str, Entrant]:
+        groups = {name: group for group in self.alike() for name in group}
         entrants = {}
         for name in dict.fromkeys([*self._versions, *self.left_out]):
             versions, current = self.versions(name), self.current(name)
-            alike = {other for each in versions for other in by_program[repr(self.bots[each])]}
+            alike = {self.entrant_of(other) for each in versions for other in groups.get(each, ())}
             entrants[name] = Entrant(
                 name,
                 self.entry(current).author,

@@ -146,8 +146,13 @@ class ResultsFile:
         self._set_mode(default_file_mode())
 
     def set_fact(self, key: str, value: object) -> None:
+        self.set_facts({key: value})
+
+    def set_facts(self, facts: Mapping[str, object]) -> None:
+        """All or none."""
         with self._guarded(), self._change():
-            self._put_fact(key, value)
+            for key, value in facts.items():
+                self._put_fact(key, value)
 
     def stored(self, key: str) -> Any:
         """A fact's JSON as it is, or None. Hashes are made from this, and all else uses `facts`."""
@@ -467,6 +472,7 @@ class ResultsFile:
         numbered = [re.fullmatch("generation ([0-9]{1,9})", str(key)) for key in facts]
         facts["generations"] = {int(each[1]): facts[each[0]] for each in numbered if each}
         kind, seed = (_decoded(facts.get(key), str, key) for key in ("kind", "seed"))
+        seed.encode("utf-8", "surrogateescape")  # As for a deal, so that a damaged one fails here.
         self.settings = _decoded(facts.get("settings"), SETTINGS.get(kind, Settings), "settings")
         self.facts = _decoded(facts, Facts, "facts")
         rulings = list(map(earlier.lifted_ruling, self.stored_rulings()))

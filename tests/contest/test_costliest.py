@@ -32,12 +32,12 @@ def test_with_room_for_every_choice_it_is_the_analysis_of_each_game(results):
     assert expected
     assert [(each.game, each.mark) for each in review.costliest] == expected
     assert (len(review.games), review.choices, review.valued) == (2, choices, choices)
-    assert review.out_of == sum("bob" in game.names for game in results.games())
+    assert review.out_of == sum("bob" in game.names for game in results.counting_games())
 
 
 def test_a_small_budget_takes_one_game(results):
     review = costliest_moves(results, "0", 1, shortlist=1, nodes=16)
-    assert (review.games, review.out_of, review.valued) == ([1], results.count(), 1)
+    assert (review.games, review.out_of, review.valued) == ([1], results.count() - 1, 1)
 
 
 def test_a_stranger_is_refused_with_the_names(results):

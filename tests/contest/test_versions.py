@@ -186,3 +186,42 @@ def test_a_damaged_fact_is_refused_by_every_command(key, value):
         ("tournament", *bots, *CUP),
     ):
         assert "cup.db is damaged" in refusal(*command)
+
+
+class TestEveryCommandAgrees:
+    TERMS = ("--players", 2, "--rule", "rounds=1", "--movetime", 60000, "--jobs", 1, "--db", "t.db")
+
+    def test_a_seed_that_was_shown_before_any_game_deals_none(self):
+        bots = ("a=greedy", "b=random", "c=planner", *self.TERMS, "--games", 6, "--no-sandbox")
+        call("contest", "commit", *bots)
+        for name in "ab":
+            summary = call_json("contest", "disqualify", "t.db", name, "--reason", "r")
+        shown = {deal_seed(summary["seed"], game) for game in range(1, 100)}
+        for name in "ab":
+            call("contest", "reinstate", "t.db", name, "--reason", "r")
+        call("contest", "add", "t.db", "d=greedy", "--reason", "r")
+        assert "It is unfinished" in call("contest", "verify", "t.db", status=1).stdout
+        games = call_json("tournament", "d=greedy", *bots)["games"]
+        dealt = {call_json("replay", "t.db", "--game", n)["seed"] for n in range(1, games + 1)}
+        assert len(dealt) == games
+        assert not dealt & shown
+
+    def test_a_name_is_its_current_version_and_a_void_game_is_told(self):
+        call("tournament", "a=greedy", "b=random", *self.TERMS, "--games", 2)
+        call("tournament", "a=planner", "b=random", *self.TERMS, "--new-versions")
+        for word, version in ("a", "a@2"), ("a@1", "a"):
+            lines = call("export", "t.db", "--seat", word).stdout.splitlines()
+            assert {json.loads(line)["player"] for line in lines} == {version}
+        assert call_json("replay", "t.db", "--seat", "a", "--bot", "planner")["differing"] == 0
+        call("contest", "void", "t.db", 1, "--reason", "r")
+        listed = call_json("results", "t.db", "--list")["list"]
+        assert [each["game"] for each in listed if not each["counts"]] == [1]
+        review = call_json("analyse", "t.db", "--seat", "a@1", "--nodes", 1, "--games", "all")
+        assert review["covered"]["games"] == [2]
+        assert "still counted: a@1." in call("results", "t.db").stdout
+
+    def test_two_hand_ins_with_one_name_are_refused(self):
+        for name in ("a b", "a_b", "c"):
+            Path("class", name).mkdir(parents=True)
+            write_bot(f"class/{name}/bot")
+        assert "rename one" in refusal("tournament", "class", "--no-sandbox")

@@ -64,6 +64,7 @@ def costliest_moves(
     from mexican_train.bots.champion.player import DEFAULT_NODES
 
     seats = seat if isinstance(seat, dict) else seats_by_game(results, seat)
+    seats = {game.id: seats[game.id] for game in results.counting_games() if game.id in seats}
     asked = {
         game.id: sum([game.questions[each] for each in seats[game.id]])
         for game in results.games()

@@ -50,6 +50,7 @@ def find_hand_ins(bots: Sequence[str], options: CompetitionOptions, directory: s
         path = os.path.join(directory, bot)
         arguments += [os.path.join(bot, os.path.basename(each)) for each in entries_in(path)]
         notes += stray_notes(path)
+        _refuse_one_name_for_two(entries_in(path))
 
     def find(arguments: Sequence[str]) -> list[FoundBot]:
         return find_bots(arguments, options.options, directory, clocks=options.clocks)
@@ -67,6 +68,13 @@ def find_hand_ins(bots: Sequence[str], options: CompetitionOptions, directory: s
     names = numbered([*[each.name for each in entrants], *[name for name, _ in found]])
     errors = [error for _, error in found]
     return HandIns(entrants, dict(zip(names[len(entrants) :], errors, strict=True)), folders, notes)
+
+
+def _refuse_one_name_for_two(paths: Sequence[str]) -> None:
+    """Only their order would tell them apart, so one would get the other's row in its absence."""
+    words = [word_for(os.path.basename(path)) for path in paths]
+    if alike := [path for path, word in zip(paths, words, strict=True) if words.count(word) > 1]:
+        raise InputError(f"{' and '.join(map(repr, alike))} would have one name; rename one")
 
 
 def stray_notes(folder: str) -> list[str]:

@@ -180,7 +180,8 @@ def _may_be_known(results: ResultsFile) -> bool:
     plan = results.plan
     has_reopened = any(isinstance(each, Add | Rerun | Reinstate) for each in plan.rulings)
     has_begun = results.count() or results.count_set_aside()
-    return results.progress(plan)[1] <= 0 or bool(has_begun and (has_reopened or plan.changes))
+    was_over = plan.has_other_seeds or plan.changes or (has_begun and has_reopened)
+    return results.progress(plan)[1] <= 0 or bool(was_over)
 
 
 def _fresh_seed(is_needed: bool) -> str | None:

@@ -283,6 +283,7 @@ class TournamentSetup:
     def _keep_only(self, names: Sequence[str], warn: Warn) -> None:
         if others := [name for name in (*self._by_name(), *self.unreadable) if name not in names]:
             warn(f"Not among those who qualified: {', '.join(others)}.")
+            warn("An entrant that has retired, or whose last hand-in was broken, cannot qualify.")
         self.entrants = [each for each in self.entrants if each.name in names]
         self.unreadable = {name: why for name, why in self.unreadable.items() if name in names}
 
@@ -344,8 +345,9 @@ class TournamentSetup:
         found = [f"{name} is new" for name in given if name not in playing]
         if found := found + [f"{name} is missing" for name in playing if name not in given]:
             raise InputError(
-                f"{results.path} has other bots: {', '.join(found)}.\nChoose another --db, or "
-                "rule on it with `mt-referee contest add` or `mt-referee contest disqualify`."
+                f"{results.path} has other bots: {', '.join(found)}.\n"
+                "Put them back, choose another --db, or rule on it with "
+                "`mt-referee contest add` or `mt-referee contest disqualify`."
             )
         self._refuse_other_settings(results, plan, self._by_name())
         if results.progress(plan)[1] > 0:
