@@ -87,14 +87,14 @@ def test_a_tuning_plays_each_trial_with_its_own_options(cluster):
 def test_killing_a_worker_changes_no_result(cluster):
     victim, _ = cluster.add_workers({}, {})
     # The bots of one worker hang once they are told to, so that it surely dies with a game.
-    hang = f"[ -e hang -a $PPID = {victim.pid} ] && touch hanging && sleep 600"
-    hold = "[ $games -gt 2 -a ! -e hanging -a -e hang ] && sleep 0.2"
+    hang = f"[ -e hang.log -a $PPID = {victim.pid} ] && touch hanging.log && sleep 600"
+    hold = "[ $games -gt 2 -a ! -e hanging.log -a -e hang.log ] && sleep 0.2"
     bots = (write_bot("first", on_game=f"{hang}; {hold}"), "greedy", "random")
     event = ("tournament", *bots, "--games", 60, *QUICK)
     local = call_json(*event, "--db", "local.db", "--jobs", 1)
-    Path("hang").touch()
+    Path("hang.log").touch()
     remote = start(*event, "--scheduler", cluster.address)
-    wait_until(Path("hanging").exists)
+    wait_until(Path("hanging.log").exists)
     victim.kill()
     output, errors = remote.communicate()
     assert remote.returncode == 0, errors

@@ -117,7 +117,7 @@ def test_the_site_is_fit_to_publish(summary):
         for link in Page(path).values("a", "href"):
             assert (path.parent / unquote(link.partition("#")[0] or path.name)).is_file()
     flaky = Page(moved / "index-bots" / file_name("flaky"))
-    assert "Flo <i>" in flaky.words
+    assert "flaky, by Flo <i>" in flaky.words
     assert "".join(flaky.words).count('File "…/flaky.py", line 3') == 3
     assert "flaky.py" in (moved / "index-games/3.html").read_text()
     # More games may yet be played from this seed.
