@@ -118,7 +118,8 @@ def test_the_site_is_fit_to_publish(summary):
             assert (path.parent / unquote(link.partition("#")[0] or path.name)).is_file()
     flaky = Page(moved / "index-bots" / file_name("flaky"))
     assert "flaky, by Flo <i>" in flaky.words
-    assert "".join(flaky.words).count('File "…/flaky.py", line 3') == 3
+    assert "".join(flaky.words).count('File "…/flaky.py", line 3') == 2
+    assert "stderr: as in game 3" in "".join(flaky.words)
     assert "flaky.py" in (moved / "index-games/3.html").read_text()
     # More games may yet be played from this seed.
     assert "s" not in Page(moved / "index.html").words

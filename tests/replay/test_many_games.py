@@ -102,6 +102,6 @@ def test_the_report_says_what_it_covered_and_leads_to_the_position(cup):
     lines = run("analyse", "cup.db", "--games", 1, "--seat", "bob", "--nodes", 100).stdout.split(
         "\n"
     )
-    games = sum("bob" in game.names for game in cup.values())
+    games = sum("bob" in game.names for game in cup.values()) - 1  # Game 2 is void.
     assert f"This covers {cup[1].questions[2]} choices in 1 of {games} games." in lines
     assert "bob in seat 2 must play" in run(*lines[-2].split("mt-referee ")[1].split()).stdout
