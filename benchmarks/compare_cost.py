@@ -110,7 +110,8 @@ def disagrees(verdict, gain, margin):
 def load_before():
     """That release's test, with its own code and its defaults."""
     code = {}
-    exec(subprocess.check_output(["git", "show", BEFORE], text=True), code)
+    source = subprocess.check_output(["git", "show", BEFORE], text=True)
+    exec(source.replace("referee.contest.stats", "referee.stats"), code)
 
     def test(values):
         def shown(sign, level):
@@ -141,7 +142,9 @@ def main():
     parser.add_argument("--games", type=int, default=100_000, help="games of the tournament")
     parser.add_argument("--before", action="store_true", help=f"add the test of {BEFORE[:7]}")
     parser.add_argument("--players", type=int, default=4)
-    parser.add_argument("changes", nargs="*", help="only these")
+    parser.add_argument(
+        "changes", nargs="*", help="only these; with planner, they must fill a table"
+    )
     given = parser.parse_args()
     players = given.players
     for name in CHANGES.keys() - (given.changes or CHANGES):
