@@ -57,7 +57,7 @@ class Comparison:
         self.setups = [_setup(new, settings), _setup(old, settings)]
         #: Whether they have the same files, options and clock.
         self.is_one_bot = new.named("") == old.named("")
-        self.planned_games, self.stops_early = rule.games, not rule.no_stop
+        self.stops_early = not rule.no_stop
         self.most_pairs = max(rule.games, results.count()) // 2
         self.test = PairedTest(
             (self.new, self.old), not self.opponents, rule.rating_margin, settings.confidence

@@ -96,10 +96,10 @@ class CompareCompetition(PairedCompetition):
 
     def _stopping_rule(self) -> StoppingRule:
         """The interval of a fixed length is not for a length that the games themselves chose."""
-        stored, played = Comparison(self.results), self.results.count()
+        last, played = self.results.facts.test or StoppingRule(), self.results.count()
         games, no_stop = self._games, self.options.no_stop
-        is_as_planned = games // 2 == stored.planned_games // 2 == played // 2
-        if stored.is_decided and not (stored.stops_early or no_stop):
+        is_as_planned = games // 2 == last.games // 2 == played // 2
+        if last.no_stop and not no_stop and (stored := Comparison(self.results)).is_decided:
             games, no_stop = 2 * stored.most_pairs, True  # Its narrower interval stands.
         elif no_stop and games <= played and not is_as_planned:
             raise InputError(f"{self.results.path} has {played} games; give --no-stop more --games")
