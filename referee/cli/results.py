@@ -101,8 +101,8 @@ def _give_feedback(results: ResultsFile, bot: str, choices: int | None, as_json:
 def _pull_out(results: ResultsFile, game: int, ruling: int | None, output: str | None) -> None:
     text = results.transcript(game, ruling or 0)
     if text is None:
-        if results.kind == CompetitionKind.TOURNAMENT and game in results.plan.dropped:
-            raise InputError(f"game {game} was dropped when one of its bots retired")
+        if results.kind == CompetitionKind.TOURNAMENT:
+            results.plan.refuse_dropped(game)
         which = f"game {game}" + (f" that ruling {ruling} set aside" if ruling else "")
         games = counted(results.count(), "game")
         raise InputError(f"{results.path} has no {which}; --list shows its {games}")

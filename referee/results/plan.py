@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Container, Iterable, Iterator,
 from enum import StrEnum
 from typing import NamedTuple
 
+from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.seat_names import find_bot
 from mexican_train.referee.programs.program import MAX_NAME
 from mexican_train.referee.results.records import (
@@ -256,6 +257,10 @@ class TournamentPlan:
         if id in self.void or id in self.dropped:
             return False
         return len(lineup) - self._how_many_out(lineup) >= 2
+
+    def refuse_dropped(self, id: int) -> None:
+        if id in self.dropped:
+            raise InputError(f"game {id} was dropped when one of its bots retired")
 
     def total(self) -> int:
         """How many games count, once all are played."""

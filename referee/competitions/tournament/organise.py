@@ -162,8 +162,7 @@ def _plan_with_game(results: ResultsFile, game: int) -> TournamentPlan:
     plan = results.plan
     if not 1 <= game <= plan.scheduled:
         raise InputError(f"there is no game {game}; the games are 1 to {plan.scheduled}")
-    if game in plan.dropped:
-        raise InputError(f"game {game} was dropped when one of its bots retired")
+    plan.refuse_dropped(game)
     return plan
 
 
