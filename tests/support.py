@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from mexican_train.referee.programs.find import find_bots
+
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-P", "-m", "mexican_train"]
 
@@ -26,6 +28,13 @@ def run(*arguments, status=0, **options):
 
 def run_json(*arguments, **options):
     return json.loads(run(*arguments, "--json", **options).stdout)
+
+
+def find_programs(*arguments, **options):
+    """The programs of bots that need no build."""
+    bots = find_bots(*arguments, **options)
+    assert not any(bot.entry for bot in bots)
+    return [bot.program for bot in bots]
 
 
 def need(program):

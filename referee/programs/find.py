@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from mexican_train.bots.catalogue import SUMMARIES
-from mexican_train.engine.errors import InputError, RefereeError
+from mexican_train.engine.errors import InputError
 from mexican_train.protocol.transcript import Player
 from mexican_train.referee.common.game_options import NO_CLOCKS, Clocks
 from mexican_train.referee.programs.arguments import (
@@ -49,21 +49,6 @@ class _Found(NamedTuple):
     #: The name that the user gave it.
     name: str = ""
     revision: "Revision | None" = None
-
-
-def find_programs(
-    arguments: Sequence[str],
-    options: Iterable[str] = (),
-    directory: str | None = None,
-    *,
-    people: bool = False,
-    clocks: Clocks = NO_CLOCKS,
-) -> list[Program]:
-    """`find_bots`, for bots that need no build. A `Launcher` builds the others."""
-    entrants = find_bots(arguments, options, directory, people=people, clocks=clocks)
-    if any(each.entry for each in entrants):
-        raise RefereeError("a folder was given where nothing says how it may be built")
-    return [each.program for each in entrants]
 
 
 def find_bots(

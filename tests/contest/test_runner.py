@@ -12,13 +12,13 @@ from mexican_train.engine.view import Clock
 from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.competitions.run.game_runner import Executor, GameRunner
 from mexican_train.referee.competitions.run.local_pool import LocalPool
-from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.results.jobs import Job
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seat import BotDidNotStart
 from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.transcripts.replay import Replay
 from tests.contest.bots import diary, is_alive, wait_until, write_bot
+from tests.support import find_programs
 
 SEATING = Launcher(Conditions()).seating([])
 TERMS = Terms(make_rules(2, changes={"rounds": 1}), Clock(60_000), "strikes")

@@ -11,13 +11,13 @@ from mexican_train.engine.view import Clock
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.common.limits import Timeouts
-from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.process_seat import ProcessSeat as ProcessSeat
 from mexican_train.referee.table.seat import close_seats
 from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.table.table import Table
 from mexican_train.referee.transcripts.replay import Replay
+from tests.support import find_programs
 
 BOT = Path(__file__).with_name("bot.py")
 SECOND = Clock(1000)

@@ -11,10 +11,10 @@ import pytest
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.competitions.run.cluster.worker import _local
-from mexican_train.referee.programs.find import find_bots, find_programs
+from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.programs.revisions import last_commit_of
 from tests.programs.bots import PYTHON, SHORT, entrant, played, shell, strategy, write
-from tests.support import need, need_sandbox, run, run_json
+from tests.support import find_programs, need, need_sandbox, run, run_json
 
 
 def git(*words):

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.sandbox.sandbox import Sandbox
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system.commands import run_to_end
 from tests.sandbox import GAME
-from tests.support import COMMAND, need, run_json
+from tests.support import COMMAND, find_programs, need, run_json
 
 
 def output_of(name, source, memory=2048):

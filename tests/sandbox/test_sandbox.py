@@ -12,7 +12,6 @@ from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.sandbox.sandbox import Sandbox
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system.bubblewrap import remedy_for_refusal
@@ -21,7 +20,7 @@ from mexican_train.referee.system.commands import run_to_end
 from tests.misbehaving import BOT, wait_until
 from tests.sandbox import GAME, PROBE, probe, prober, results
 from tests.soak import strays
-from tests.support import COMMAND, ROOT, need, run, run_json
+from tests.support import COMMAND, ROOT, find_programs, need, run, run_json
 
 
 def test_a_confined_game_is_the_same_game():

@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.errors import RefereeError
-from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.sandbox.sandbox import Sandbox
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system import cgroups, confined
@@ -24,7 +23,7 @@ from mexican_train.referee.transcripts.replay import Replay
 from tests.contest.bots import write_bot
 from tests.contest.commands import QUICK, sql
 from tests.misbehaving import HONEST, bot, play, wait_until
-from tests.support import COMMAND, need, need_sandbox, run
+from tests.support import COMMAND, find_programs, need, need_sandbox, run
 
 GAME = QUICK[:-2]
 

@@ -12,7 +12,6 @@ from mexican_train.engine.view import Clock
 from mexican_train.protocol.messages import SetOption
 from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.competitions.run.game_runner import GameRunner
-from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.results.jobs import Job
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.table import builtin_seat
@@ -22,7 +21,7 @@ from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seating import Launcher, Seating
 from mexican_train.referee.transcripts.replay import Replay
 from tests.engine.tables import choose_rules
-from tests.support import run, run_json
+from tests.support import find_programs, run, run_json
 
 SEATING = Launcher(Conditions()).seating([])
 QUICK = ["planner", "greedy", "random"]

@@ -9,11 +9,10 @@ from mexican_train.engine.errors import InputError
 from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.messages import Option, SetOption
 from mexican_train.protocol.parser import parse_command, parse_reply
-from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.transcripts.replay import Replay
 from tests.contest.commands import QUICK, call, call_json, refusal
 from tests.misbehaving import HONEST
-from tests.support import run
+from tests.support import find_programs, run
 
 SHORT = ("--rule", "rounds=1", "--movetime", 60000, "--log", "g.mtlog")
 PATH = "C:\\x41 my  b\u00f6\u00f6ks\\value 3\u3000\u672c\u200c=1:.bin"

@@ -18,7 +18,6 @@ from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
 from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.competitions.run.game_runner import GameRunner
-from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.results.jobs import Job
 from mexican_train.referee.system import cores, placement
 from mexican_train.referee.system.child import Child, kill_all
@@ -26,7 +25,7 @@ from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seating import Launcher
 from tests.contest.bots import wait_until
 from tests.contest.test_cluster import Cluster
-from tests.support import COMMAND, run
+from tests.support import COMMAND, find_programs, run
 
 SEATING = Launcher(Conditions()).seating([])
 HOME = cores.usable_cores()

@@ -13,12 +13,11 @@ from mexican_train.engine.tiles import END
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.match import Match
 from mexican_train.referee.common.game_options import Terms
-from mexican_train.referee.programs.find import find_programs
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.workbench.check import FLOOD_SECTION, CheckReport, check_bot
 from mexican_train.referee.workbench.checklist import CHECKS
-from tests.support import ROOT, need_sandbox, run, run_json
+from tests.support import ROOT, find_programs, need_sandbox, run, run_json
 
 SPEC = (ROOT / "spec/PROTOCOL.md").read_text()
 HEADINGS = set(re.findall(r"^#+ (.*)", SPEC, re.MULTILINE))
