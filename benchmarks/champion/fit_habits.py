@@ -17,14 +17,11 @@ import numpy as np
 from tables import random_round
 
 from mexican_train.bots.champion.budget import Budget
-from mexican_train.bots.champion.guesser import spare_kind
-from mexican_train.bots.champion.habits import MANY_SPARES, hand_odds, signs
+from mexican_train.bots.champion.habits import LOOSE, MANY_SPARES, STRICT, hand_odds, load, signs
 from mexican_train.bots.champion.history import read_clues
-from mexican_train.bots.champion.prepare import CACHE, rivals_of
-from mexican_train.bots.champion.sampler import Sampler
+from mexican_train.bots.champion.sampler import Sampler, spare_kind
+from mexican_train.bots.champion.search import CACHE, rivals_of
 from mexican_train.bots.champion.sizes import NUMBER_KINDS, SPARE_KINDS
-from mexican_train.bots.champion.styles import LOOSE, STRICT
-from mexican_train.bots.champion.weights import load
 from mexican_train.engine.tiles import TILES, tile_code
 
 STEP = 0.8  # the share of a difference that a pass makes up

@@ -20,12 +20,12 @@ from tables import random_round
 from mexican_train.bots.champion import sizes as shape
 from mexican_train.bots.champion.budget import Budget
 from mexican_train.bots.champion.goal import Goal
+from mexican_train.bots.champion.habits import STRICT
 from mexican_train.bots.champion.inputs import COUNT as INPUTS
 from mexican_train.bots.champion.network import Network
-from mexican_train.bots.champion.playouts import Playouts
 from mexican_train.bots.champion.policy import Policy
-from mexican_train.bots.champion.prepare import rivals_of
-from mexican_train.bots.champion.styles import STRICT
+from mexican_train.bots.champion.race import Playouts
+from mexican_train.bots.champion.search import rivals_of
 from mexican_train.engine.codes import MAX_SEATS
 
 MOVES = 4  # tried at each choice

@@ -16,10 +16,10 @@ import numpy as np
 from learner import BATCH, Learner
 from tables import random_round
 
+from mexican_train.bots.champion.habits import STRICT
 from mexican_train.bots.champion.inputs import COUNT as INPUTS
-from mexican_train.bots.champion.playouts import is_quiet
-from mexican_train.bots.champion.prepare import CACHE, rivals_of
-from mexican_train.bots.champion.styles import STRICT
+from mexican_train.bots.champion.race import is_quiet
+from mexican_train.bots.champion.search import CACHE, rivals_of
 from mexican_train.engine.codes import MAX_SEATS
 
 CARRY = 0.6  # the weight in a blend of all that comes after the next turn

@@ -7,13 +7,11 @@ from mexican_train import serve
 from mexican_train.bots.champion.budget import Budget
 from mexican_train.bots.champion.clues import Clues
 from mexican_train.bots.champion.goal import Goal
-from mexican_train.bots.champion.habits import HandOdds
+from mexican_train.bots.champion.habits import STRICT, HandOdds
 from mexican_train.bots.champion.player import thinking_time
-from mexican_train.bots.champion.playouts import Playouts
-from mexican_train.bots.champion.prepare import CACHE, rivals_of
-from mexican_train.bots.champion.race import Race
+from mexican_train.bots.champion.race import Playouts, Race
 from mexican_train.bots.champion.sampler import Sampler
-from mexican_train.bots.champion.styles import STRICT
+from mexican_train.bots.champion.search import CACHE, rivals_of
 
 
 def flat(view, legal):

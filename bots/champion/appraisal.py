@@ -4,8 +4,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from mexican_train.bots.champion.budget import Budget
-from mexican_train.bots.champion.prepare import is_certain, start_race
-from mexican_train.bots.champion.search import search
+from mexican_train.bots.champion.search import is_certain, search, start_race
 from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import View
 

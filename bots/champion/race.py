@@ -1,14 +1,104 @@
-"""Races a few moves on the same sampled deals, and keeps the statistics."""
+"""Plays imagined rounds on the engine, to race a few moves on the same sampled deals."""
 
 from mexican_train.bots.champion.budget import Budget
 from mexican_train.bots.champion.endgame import Endgame
 from mexican_train.bots.champion.goal import Goal
-from mexican_train.bots.champion.playouts import Playouts
+from mexican_train.bots.champion.outlook import Outlook
+from mexican_train.bots.champion.policy import Policy
+from mexican_train.bots.champion.rivals import Rival
 from mexican_train.bots.champion.sampler import Sampler
 from mexican_train.bots.champion.sizes import MAX_MOVES
+from mexican_train.engine import codes, fast
 from mexican_train.engine.board import zeros
 from mexican_train.engine.codes import NEEDS_LISTS
+from mexican_train.engine.round import Round
 from mexican_train.engine.tiles import Move
+
+# The outlook for one seat costs about as much time as this many actions.
+_NODES_A_SCORE = 2
+
+
+class Playouts:
+    """Plays one deal out several times, so that moves are compared on the same luck."""
+
+    def __init__(self, policy: Policy, rivals: list[Rival], experts: int) -> None:
+        """The seats in the mask `experts` play by the network, and the rest as `rivals` do."""
+        self._policy = policy
+        self._outlook: Outlook | None = None
+        self._laps = 0
+        self._round = Round()
+        self._rivals, self._experts = rivals, experts
+        if codes.NEEDS_LISTS:
+            self._cursors = zeros(codes.MAX_SEATS)
+            self._is_drawn = zeros(codes.MAX_TILES)
+
+    def stop_after(self, laps: int, outlook: Outlook) -> None:
+        """From now on, play only this many laps of the table, and guess the rest."""
+        self._laps, self._outlook = laps, outlook
+
+    def after(self, deal: Round, move: Move, goal: Goal, budget: Budget) -> float:
+        """The worth of a legal move in one deal. It means nothing once the budget is late."""
+        round = self._round
+        round.copy_from(deal)
+        for index in range(deal.yard):
+            self._is_drawn[index] = 0
+        for seat in range(deal.players):
+            self._cursors[seat] = seat * deal.yard // deal.players
+            rival = self._rivals[seat]
+            rival.has_plan = False
+        last_turn = deal.turn + self._laps * deal.players if self._laps else -1
+        round.play_code(fast.code_of(move), True)
+        while round.must != codes.NOTHING:
+            budget.nodes += 1
+            seat = round.to_move
+            rival = self._rivals[seat]
+            if round.turn == last_turn:
+                if is_quiet(round):
+                    return self._guess_worth(goal, budget)
+                last_turn += deal.players
+            if round.must == codes.MUST_PLAY:
+                if round.legal_count == 1:
+                    code = round.legal_codes[0]
+                elif budget.is_late():
+                    return 0.0
+                elif self._experts >> seat & 1:
+                    code = self._policy.best_code(round, budget)
+                else:
+                    code = rival.choose_code(round)
+                rival.follow(code)
+                round.play_code(code, True)
+            elif round.must == codes.MUST_DRAW:
+                rival.drew(self._draw(deal))
+            else:
+                round.pass_turn()
+        return goal.worth(round)
+
+    def _guess_worth(self, goal: Goal, budget: Budget) -> float:
+        round, outlook = self._round, self._outlook
+        assert outlook is not None
+        outlook.look_at(round, self._rivals)
+        for seat in range(round.players):
+            goal.scores[seat] = outlook.score(round, self._rivals[seat])
+        budget.nodes += _NODES_A_SCORE * round.players
+        return goal.worth_of_scores(round)
+
+    def _draw(self, deal: Round) -> int:
+        """Each seat draws from its own part of the yard, so one more draw shifts nobody's luck."""
+        round = self._round
+        index = self._cursors[round.to_move]
+        while self._is_drawn[index]:
+            index = index + 1 if index + 1 < deal.yard else 0
+        self._is_drawn[index] = 1
+        self._cursors[round.to_move] = index
+        round.yard_codes[round.yard - 1] = deal.yard_codes[index]
+        round.draw()
+        return deal.yard_codes[index]
+
+
+def is_quiet(round: Round) -> bool:
+    """Whether a turn that is just beginning is of the kind that the outlook was fitted to."""
+    return fast.double_count(round) == 0 and not fast.is_opening(round)
+
 
 # Worths are summed as whole parts of a point, so that no rounding depends on the machine.
 _PARTS = 64

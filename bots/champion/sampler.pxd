@@ -1,12 +1,56 @@
 cimport cython
 
-from mexican_train.bots.champion cimport guesser as guessers
 from mexican_train.bots.champion.budget cimport Budget
-from mexican_train.bots.champion.dice cimport Dice
-from mexican_train.bots.champion.guesser cimport Guesser
+from mexican_train.bots.champion.clues cimport Clues, Plays
+from mexican_train.bots.champion.sizes cimport SPARE_KINDS
 from mexican_train.engine.codes cimport MAX_TILES, NUMBERS
 from mexican_train.engine.round cimport Round
 from mexican_train.engine.view cimport View
+
+
+@cython.final
+cdef class Dice:
+    cdef unsigned long long _state, _multiplier, _mask
+
+    cdef int below(self, int limit) noexcept
+
+
+cdef int _BLIND_PICKS, _EVEN, _NODES_A_HAND
+
+
+@cython.final
+cdef class Guesser:
+    cdef Clues _clues
+    cdef Dice _dice
+    cdef int count, _pool_size, _tail, _chain_numbers
+    cdef int _double_chance, _slip_chance, _tries, _fewest_slips
+    cdef int[MAX_TILES] tiles, barred, _trial, _places, _pool, _sums, _length_chances
+    cdef int[SPARE_KINDS] _spare_chances
+    cdef int[NUMBERS] free, _left, _link_odds, _tail_odds, _spare_odds, _fars
+
+    @cython.locals(plays=Plays, best=int, slips=int, index=int, is_taken=bint)
+    cdef void guess(self, Round deal, Budget budget)
+    cdef bint _forgives(self, int slips) noexcept
+    @cython.locals(luck=int, length=int, is_whole=bint, index=int, tile=int)
+    cdef bint _make_up(self, Round deal) noexcept
+    @cython.locals(index=int, numbers=int, newest=int, choices=int, far=int, laid=int)
+    cdef void _walk(self, int end, int length) noexcept
+    @cython.locals(count=int, total=int, far=int, onward=int)
+    cdef int _pick_link(self, int choices, int end, bint is_last) noexcept
+    @cython.locals(tile=int, total=int, index=int)
+    cdef int _pick_spare(self, int entry) noexcept
+    @cython.locals(luck=int, index=int)
+    cdef int _pick_by_sums(self, int count) noexcept
+    @cython.locals(passed=int, chance=int, odds=int)
+    cdef inline int _chance_of(self, int tile, int entry) noexcept
+    cdef inline void _take(self, int entry, int near, int far) noexcept
+
+
+@cython.locals(count=int, high=int, low=int, mask=int)
+cdef int list_tiles(int *masks, int top, int *tiles) noexcept
+@cython.locals(high=int, low=int, shared=int)
+cpdef int spare_kind(int tile, int tail, int chain_numbers, int passed) noexcept
+cdef bint fits(int tile, int barred) noexcept
 
 
 @cython.final

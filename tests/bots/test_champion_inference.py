@@ -15,16 +15,21 @@ from hypothesis import given
 from mexican_train import Tile, builtin, make_rules, play
 from mexican_train.bots.champion.budget import Budget
 from mexican_train.bots.champion.goal import Goal, standings_spread
-from mexican_train.bots.champion.habits import HandOdds, hand_odds
+from mexican_train.bots.champion.habits import (
+    HEAVY,
+    LOOSE,
+    RANDOM,
+    STRICT,
+    HandOdds,
+    hand_odds,
+    load,
+)
 from mexican_train.bots.champion.history import count_slips, read_clues
 from mexican_train.bots.champion.network import Network
-from mexican_train.bots.champion.playouts import is_quiet
 from mexican_train.bots.champion.policy import Policy
-from mexican_train.bots.champion.prepare import CACHE, rivals_of
+from mexican_train.bots.champion.race import is_quiet
 from mexican_train.bots.champion.sampler import Sampler
-from mexican_train.bots.champion.search import search
-from mexican_train.bots.champion.styles import HEAVY, LOOSE, RANDOM, STRICT
-from mexican_train.bots.champion.weights import load
+from mexican_train.bots.champion.search import CACHE, rivals_of, search
 from mexican_train.engine.board import COMPILED, last_round
 from mexican_train.engine.game import Game
 from mexican_train.engine.past import past_round
