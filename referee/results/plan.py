@@ -196,6 +196,12 @@ class TournamentPlan:
         words |= {self._first_label(name): name for name, its in self._versions.items() if its[1:]}
         return words[find_bot(text, list(words))]
 
+    def find_played(self, text: str) -> str:
+        """The same for a ruling or a retirement, which needs a row to be kept on."""
+        if (version := self.find_version(text)) not in self.bots:
+            raise InputError(f"{version} was left out, and has never played")
+        return version
+
     def next_version(self, name: str, taken: Container[str]) -> str:
         stem = self.entrant_of(name)[: MAX_NAME - 5]
         names = (f"{stem}@{number}" for number in itertools.count(2))
@@ -269,28 +275,48 @@ class TournamentPlan:
         return self.scheduled - len(lost | self.void | self.dropped)
 
     def catch_up(self, others: Collection[str], newcomers: int = 1, back: str = "") -> int:
-        """The games to schedule for each newcomer, or for a version that comes `back`, so that it
-        ends with about as many as `others`. The number is stored, so this reckoning may change."""
-        dropped = self.lineups(lambda ids, _: any(id in self.dropped for id in ids))
-        lost = Counter(name for id, lineup in dropped if id in self.dropped for name in lineup)
-        if back in self.blocks[-1].bots and not lost[back]:
-            return 0
-        games = defaultdict[str, float](float, {name: -count for name, count in lost.items()})
+        """How many games to schedule for each of so many `newcomers`, or for the version that
+        comes `back`, so that it ends with about as many as the `others` who play on.
+
+        The answer is stored with the change or ruling, so a later release may reckon otherwise.
+        """
+        dropped = self._dropped_by_version()
+        if back in self.blocks[-1].bots and not dropped[back]:
+            return 0  # Nothing was scheduled while it was away.
+        scheduled = self._scheduled_by_version()
+        games = defaultdict(float, {name: scheduled[name] - dropped[name] for name in scheduled})
+        if self.entrant_of(back) in map(self.entrant_of, self.fixed):
+            return max(self.regular_games - round(games[back]), 0)  # It leads a gauntlet.
+
+        others = [name for name in others if name not in (*self.fixed, back)]
+        behind = sum([games[name] for name in others]) / max(len(others), 1) - games[back]
+        # It sits in all of these games, and each of its rivals in this fraction of them.
+        free_seats = self.terms.rules.players - len(self.fixed) - 1
+        rivals = max(len(others) + newcomers - 1, 1)
+        fraction = min(free_seats / rivals, 1)
+        # A newcomer also sits in the games of the other newcomers, so fewer of its own bring it
+        # to the share of `--games` that a founding bot had.
+        founders_share = sum([block.games_each() for block in self._regular])
+        for_one_share = founders_share / (1 + (newcomers - 1) * fraction)
+        if fraction < 1:
+            # The others gain that fraction of each game, so the gap closes only by the rest.
+            needed = min(behind / (1 - fraction), _MOST_SHARES * for_one_share)
+        else:
+            needed = min(behind, for_one_share)  # All sit in every game, so no gap ever closes.
+        return max(round(needed), 0) if back else max(round(needed), round(for_one_share), 1)
+
+    def _scheduled_by_version(self) -> dict[str, float]:
+        """Each block is taken to be shared evenly, which saves working out its lineups."""
+        games = defaultdict[str, float](float)
         for block in self.blocks:
             each = block.games_each()
             for name in block.bots:
                 games[name] += block.games if name in block.fixed else each
-        if self.entrant_of(back) in map(self.entrant_of, self.fixed):
-            return max(self.regular_games - round(games[back]), 0)
-        others = [name for name in others if name not in (*self.fixed, back)]
-        behind = sum([games[name] for name in others]) / max(len(others), 1) - games[back]
-        share = sum([block.games_each() for block in self._regular])
-        # How much of a newcomer's games each other bot sits in, whether it is new or not.
-        seats = self.terms.rules.players - len(self.fixed) - 1
-        met = min(seats / max(len(others) + newcomers - 1, 1), 1)
-        least = share / (1 + (newcomers - 1) * met)
-        level = min(behind / (1 - met), _MOST_SHARES * least) if met < 1 else min(behind, least)
-        return max(round(level), 0) if back else max(round(max(level, least)), 1)
+        return games
+
+    def _dropped_by_version(self) -> Counter[str]:
+        games = self.lineups(lambda ids, _: not self.dropped.isdisjoint(ids))
+        return Counter(name for id, lineup in games if id in self.dropped for name in lineup)
 
     def _how_many_out(self, names: Lineup) -> int:
         return sum([name in self.disqualified for name in names]) if self.disqualified else 0
@@ -320,6 +346,8 @@ class TournamentPlan:
                     if version not in out:
                         raise ValueError(f"{version} is reinstated, and was not out")
                     del out[version]
+                if self.state_of(self.current(name)) == State.PLAYING:
+                    self.left_out.pop(self.entrant_of(name), None)
                 if games:
                     self._schedule(self._late_block(self.current(name), games, self.playing()))
                 self._deal({*replayed, *redealt}, ruling.seed)
