@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.common.toml_file import as_text, read_toml
+from mexican_train.referee.programs import earlier
 from mexican_train.referee.programs.archives import unpacked
 from mexican_train.referee.programs.entry_paths import (
     MANIFEST,
@@ -15,15 +16,7 @@ from mexican_train.referee.programs.entry_paths import (
     is_entry,
     is_foreign_archive,
 )
-from mexican_train.referee.programs.fingerprint import fingerprint_of
-from mexican_train.referee.programs.folders import (
-    ALWAYS_IGNORED,
-    checked,
-    composed,
-    entry_files,
-    files_in,
-    hash_files,
-)
+from mexican_train.referee.programs.folders import checked, entry_files, hash_files, sha256_of
 from mexican_train.referee.programs.outputs import is_ignored, is_ours, is_output
 from mexican_train.referee.programs.program import MAX_NAME, Variables
 from mexican_train.referee.programs.recipes import Recipe, infer_recipe
@@ -51,15 +44,10 @@ class Entry(NamedTuple):
     working: str = ""
 
     def sha256_with_outputs(self) -> str:
-        """Its hash in the releases that counted the referee's CSV files, pages and the like."""
-        names = entry_files(self.folder, with_outputs=True)
-        files = hash_files(self.folder, names) | dict(self.files)
-        return fingerprint_of({composed(name): each for name, each in files.items()})
+        return earlier.sha256_with_outputs(self)
 
     def first_sha256(self) -> str:
-        """Its hash in release 0.1, which left fewer files out."""
-        names = files_in(self.folder, lambda item: item.name in ALWAYS_IGNORED)
-        return fingerprint_of(hash_files(self.folder, names))
+        return earlier.first_sha256(self)
 
 
 def has_manifest(folder: str) -> bool:
@@ -111,9 +99,8 @@ def read_entry(path: str, shown: str | None = None) -> Entry:
         raise InputError(f"{shown} has folders or chains of links that are too deep") from None
     env = dict(recipe.env) | dict(table.get("env", ()))
     recipe = recipe._replace(build=table.get("build", recipe.build), env=tuple(env.items()))
-    digest = fingerprint_of({composed(name): each for name, each in files.items()})
     name, author = table.get("name", ""), table.get("author", "")
-    return Entry(name, author, os.path.abspath(path), folder, recipe, files, digest)
+    return Entry(name, author, os.path.abspath(path), folder, recipe, files, sha256_of(files))
 
 
 def _infer(folder: str, names: list[str], shown: str, table: Mapping[str, Any]) -> Recipe:

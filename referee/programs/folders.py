@@ -4,12 +4,12 @@ import os
 import shutil
 import stat
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from hashlib import sha256
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.programs.cache import cache_home
-from mexican_train.referee.programs.fingerprint import hash_file
+from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file
 from mexican_train.referee.programs.interpreters import is_venv
 from mexican_train.referee.programs.outputs import (
     is_ignored,
@@ -23,7 +23,7 @@ from mexican_train.referee.programs.sources import code_in, starts_a_program
 MAX_FILES = 20_000
 MAX_BYTES = 1 << 30
 
-#: All that release 0.1 left out of an entry's hash.
+#: Not even a manifest's commands can keep these.
 ALWAYS_IGNORED = (".git", "__pycache__", ".DS_Store", "__MACOSX")
 _MAX_SCRIPT = 1 << 20
 
@@ -32,31 +32,32 @@ def past_the_limit(what: str) -> InputError:
     return InputError(f"{what} is past an entry's limit of {MAX_FILES} files or 1 GiB")
 
 
-def entry_files(folder: str, needed: str = "", *, with_outputs: bool = False) -> Iterator[str]:
-    """The files that are the bot's, as relative paths. `needed` is the manifest's commands."""
-    cache = cache_home()
+def is_clutter(item: os.DirEntry[str], needed: str = "") -> bool:
+    """Whether tools left it in an entry. `needed` is the manifest's commands."""
+    if item.name in ALWAYS_IGNORED:
+        return True
+    if not item.is_dir():
+        return is_results_file(item.path) or (is_ignored(item.name) and item.name not in needed)
+    if is_venv(item.path) or item.path == cache_home():
+        return True
+    is_cargos = item.name == "target" and os.path.isfile(f"{item.path}/../Cargo.toml")
+    return (is_cargos or is_ignored(item.name)) and item.name not in needed
+
+
+def entry_files(folder: str, needed: str = "") -> Iterator[str]:
+    """The files that are the bot's, as relative paths."""
 
     def is_left_out(item: os.DirEntry[str]) -> bool:
-        if item.name in ALWAYS_IGNORED:
+        if is_clutter(item, needed):
             return True
-        if item.is_dir():
-            if is_venv(item.path) or item.path == cache:
-                return True
-            is_cargos = item.name == "target" and os.path.isfile(f"{item.path}/../Cargo.toml")
-            return (is_cargos or is_ignored(item.name)) and item.name not in needed
-        if is_results_file(item.path):
-            return True
-        if is_ignored(item.name) or (not with_outputs and is_output(item.path)):
-            return item.name not in needed
-        if not with_outputs and is_saved_output(item.path):
-            saved.add(item.path)
-        return False
+        return not item.is_dir() and item.name not in needed and is_output(item.path)
 
-    saved: set[str] = set()
     for name in files_in(folder, is_left_out):
         # A script that runs the referee names its output too.
         code = (each for each in code_in(folder) if not each.endswith((".sh", "Makefile")))
-        if os.path.join(folder, name) not in saved or name in needed or mentions(code, name):
+        # An ignored name has come this far only because it is needed.
+        is_needed = name in needed or is_ignored(os.path.basename(name))
+        if is_needed or not is_saved_output(os.path.join(folder, name)) or mentions(code, name):
             yield name
 
 
@@ -104,6 +105,11 @@ def hash_files(folder: str, names: Iterable[str]) -> dict[str, str]:
         else:
             hashes[name] = hash_file(path) if os.path.isfile(path) else "special"
     return hashes
+
+
+def sha256_of(files: Mapping[str, str]) -> str:
+    """An entry's hash, from those of its files."""
+    return fingerprint_of({composed(name): each for name, each in files.items()})
 
 
 def composed(name: str) -> str:

@@ -9,27 +9,24 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import read_text, write_file
+from mexican_train.referee.programs import earlier
 from mexican_train.referee.programs.arguments import path_of
 from mexican_train.referee.programs.builder import Builder, BuildFailed
-from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file, setup_settings
-from mexican_train.referee.programs.program import Program, ProgramKind
+from mexican_train.referee.programs.fingerprint import fingerprint_of, setup_settings
+from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.settle import Listing, paths_of
 
 if TYPE_CHECKING:
     from mexican_train.referee.programs.entries import Entry
 
 MAX_BOTS = 500
-_MOST_TRIES = 5000
-
-# Results files store `bot` and `sha256` as release 0.1 made them, so these cannot grow.
-_FIRST_CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".java", ".jar", ".pl", ".rb", ".sh", ".lua")
 
 
 class FoundBot(NamedTuple):
     #: An entry's cannot be started: `ready` gives the one that can.
     program: Program
     entry: "Entry | None" = None
-    #: The name that release 0.1 gave it, under which a stored competition may have it.
+    #: From `earlier.first_name`: a name under which a stored competition may have it.
     old_name: str = ""
     #: Whether the user gave it its name.
     is_named: bool = False
@@ -60,27 +57,12 @@ class FoundBot(NamedTuple):
     def settings(self) -> dict[str, Any]:
         """What makes it the same bot: its code, arguments and options, but not where it lies."""
         if self.entry is None:
-            return self.old_settings() | {"fingerprint": self.fingerprint}
+            return earlier.first_settings(self) | {"fingerprint": self.fingerprint}
         stored = {"bot": self.entry.recipe.run, **setup_settings(self.program.as_player())}
         return stored | {"sha256": [self.entry.sha256], "fingerprint": self.fingerprint}
 
     def old_settings(self) -> dict[str, Any]:
-        """The same as release 0.1 stored it, which knew only of the files that a BOT names."""
-        program, code = self.program, []
-        if self.entry is not None:
-            what = self.entry.recipe.run
-        elif program.kind == ProgramKind.COMMAND:
-            code = [word for word in program.argv if word.lower().endswith(_FIRST_CODE)]
-            code = code or [program.argv[0]] * (os.sep in program.text.split()[0])
-            code = [word for word in code if os.path.isfile(os.path.join(program.directory, word))]
-            words = [os.path.basename(program.argv[0]), *program.argv[1:]]
-            what = " ".join([os.path.basename(word) if word in code else word for word in words])
-        else:
-            what = os.path.basename(program.source if program.working else program.text)
-            code = [program.source] * bool(program.source)
-        hashes = [hash_file(os.path.normpath(os.path.join(program.directory, w))) for w in code]
-        hashes = [self.entry.first_sha256()] if self.entry else hashes
-        return {"bot": what, **setup_settings(program.as_player()), "sha256": hashes}
+        return earlier.first_settings(self)
 
     def old_fingerprints(self) -> Iterator[str]:
         """What release 0.1 may have made of it. That counted some of its data, and not all."""
@@ -91,9 +73,7 @@ class FoundBot(NamedTuple):
         data = [name for name, path in paths.items() if path in dict(self.program.data)]
         sizes = sorted(range(len(data) + 1), key=lambda size: min(size, len(data) - size))
         choices = chain.from_iterable(combinations(data, size) for size in sizes)
-        yield from (
-            self.fingerprint_without(names, paths) for names in islice(choices, _MOST_TRIES)
-        )
+        yield from (self.fingerprint_without(names, paths) for names in islice(choices, 5000))
 
     def fingerprint_without(self, names: Sequence[str], paths: Mapping[str, str]) -> str:
         """What it would be without some of its data. `paths` are as from `paths_of`."""

@@ -1,0 +1,101 @@
+"""The names and hashes that earlier releases gave to a bot, so that what they began can resume.
+
+Results files and transcripts hold these values, so nothing here may change.
+"""
+
+import os
+import shlex
+from itertools import chain, combinations, islice
+from typing import TYPE_CHECKING, Any
+
+from mexican_train.protocol.transcript import Header
+from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file, setup_settings
+from mexican_train.referee.programs.names import stem_of
+from mexican_train.referee.programs.program import Program, ProgramKind, recorded_fingerprint
+from mexican_train.referee.programs.settle import paths_of
+
+if TYPE_CHECKING:
+    from mexican_train.referee.programs.entries import Entry
+    from mexican_train.referee.programs.roster import FoundBot
+
+#: Release 0.1 named a command after one of the scripts, and hashed the code.
+_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".java", ".jar", ".pl", ".rb", ".sh")
+_CODE = (*_SCRIPTS, ".ts", ".lua")
+_LEFT_OUT = (".git", "__pycache__", ".DS_Store", "__MACOSX")
+_MOST_TRIES = 5000
+
+
+def first_name(bot: "FoundBot", name: str) -> str:
+    """What release 0.1 called a bot whose own `name` is this, before equal names were numbered."""
+    program = bot.program
+    if bot.is_named or bot.entry or program.working:
+        return name
+    if program.kind != ProgramKind.COMMAND:
+        return stem_of(program.source or program.text)
+    scripts = [word for word in program.argv[1:] if word.endswith(_SCRIPTS)]
+    first = program.text if len(program.argv) == 1 else shlex.split(program.text)[0]
+    later = [word for word in scripts if word in program.text.removeprefix(first)]
+    return stem_of([*later, first][0])
+
+
+def first_settings(bot: "FoundBot") -> dict[str, Any]:
+    """As release 0.1 stored them, which knew only of the files that a BOT names."""
+    if bot.entry:
+        what, hashes = bot.entry.recipe.run, [first_sha256(bot.entry)]
+    else:
+        what, code = _words_and_code(bot.program)
+        hashes = [hash_file(os.path.normpath(path)) for path in code]
+    return {"bot": what, **setup_settings(bot.program.as_player()), "sha256": hashes}
+
+
+def _words_and_code(program: Program) -> tuple[str, list[str]]:
+    if program.kind != ProgramKind.COMMAND:
+        what = os.path.basename(program.source if program.working else program.text)
+        return what, [program.source] if program.source else []
+    code = [word for word in program.argv if word.lower().endswith(_CODE)]
+    code = code or [program.argv[0]] * (os.sep in program.text.split()[0])
+    code = [word for word in code if os.path.isfile(os.path.join(program.directory, word))]
+    words = [os.path.basename(program.argv[0]), *program.argv[1:]]
+    what = " ".join([os.path.basename(word) if word in code else word for word in words])
+    return what, [os.path.join(program.directory, word) for word in code]
+
+
+def first_sha256(entry: "Entry") -> str:
+    """An entry's hash in release 0.1, which left fewer files out."""
+    from mexican_train.referee.programs.folders import files_in, hash_files
+
+    names = files_in(entry.folder, lambda item: item.name in _LEFT_OUT)
+    return fingerprint_of(hash_files(entry.folder, names))
+
+
+def sha256_with_outputs(entry: "Entry") -> str:
+    """Its hash in the releases that counted the referee's CSV files, pages and the like."""
+    from mexican_train.referee.programs.folders import files_in, hash_files, is_clutter, sha256_of
+
+    names = files_in(entry.folder, is_clutter)
+    return sha256_of(hash_files(entry.folder, names) | dict(entry.files))
+
+
+def began_game(header: Header, seat: int) -> bool:
+    """Whether release 0.1 wrote this transcript."""
+    is_old = header.tags.get("referee", "").startswith("0.1.")
+    return is_old or recorded_fingerprint(header, seat) is None
+
+
+def as_it_sat(bot: "FoundBot", recorded: str | None) -> "FoundBot | None":
+    """The bot for a seat of such a transcript, unless it has changed. That release left a bot to
+    find the files of its options by itself."""
+    if recorded is None or _may_have_had(bot, recorded):
+        return bot._replace(program=bot.program._replace(given=()))
+    return None
+
+
+def _may_have_had(bot: "FoundBot", fingerprint: str) -> bool:
+    """Release 0.1 counted some of a bot's data, and not all."""
+    if bot.entry:
+        return fingerprint == bot.entry.sha256 or fingerprint == sha256_with_outputs(bot.entry)
+    paths = paths_of(bot.program)
+    data = [name for name, path in paths.items() if path in dict(bot.program.data)]
+    sizes = sorted(range(len(data) + 1), key=lambda size: min(size, len(data) - size))
+    choices = islice(chain.from_iterable(combinations(data, size) for size in sizes), _MOST_TRIES)
+    return any(bot.fingerprint_without(names, paths) == fingerprint for names in choices)
