@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file, setup_settings
 from mexican_train.referee.programs.names import stem_of
-from mexican_train.referee.programs.program import Program, ProgramKind, recorded_fingerprint
+from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.programs.settle import paths_of
 
 if TYPE_CHECKING:
@@ -76,10 +76,9 @@ def sha256_with_outputs(entry: "Entry") -> str:
     return sha256_of(hash_files(entry.folder, names) | dict(entry.files))
 
 
-def began_game(header: Header, seat: int) -> bool:
-    """Whether release 0.1 wrote this transcript."""
-    is_old = header.tags.get("referee", "").startswith("0.1.")
-    return is_old or recorded_fingerprint(header, seat) is None
+def began_game(header: Header) -> bool:
+    """Whether release 0.1 wrote a transcript. The earliest have no fingerprints either."""
+    return header.tags.get("referee", "").startswith("0.1.")
 
 
 def as_it_sat(bot: "FoundBot", recorded: str | None) -> "FoundBot | None":
