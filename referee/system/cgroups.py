@@ -1,9 +1,10 @@
 """The limits that Linux's control groups put on this process, as in a container or a service."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
+
+from mexican_train.referee.system import proc
 
 _SELF = "/proc/self"
 
@@ -28,11 +29,11 @@ def spare_tasks(process: str = _SELF) -> int | None:
 def _groups(controller: str, process: str) -> Iterator[Path]:
     """The folders of the process's group and of those above it, whose limits all apply."""
     paths = {}
-    for line in _read(Path(process, "cgroup")).splitlines():
+    for line in proc.read(Path(process, "cgroup")).splitlines():
         _, controllers, path = line.split(":", 2)
         if not controllers or controller in controllers.split(","):
             paths["cgroup" if controllers else "cgroup2"] = PurePosixPath(path)
-    for line in _read(Path(process, "mountinfo")).split("\n")[:-1]:
+    for line in proc.read(Path(process, "mountinfo")).split("\n")[:-1]:
         mount, system = (half.split(" ") for half in line.split(" - ", 1))
         kind, options = system[0], system[-1].split(",")
         if kind in paths and (kind == "cgroup2" or controller in options):
@@ -45,14 +46,8 @@ def _groups(controller: str, process: str) -> Iterator[Path]:
 
 def _numbers(folder: Path, *names: str) -> list[int]:
     """The numbers in these files. `max` and -1, which mean that there is no limit, are left out."""
-    return [int(word) for name in names for word in _read(folder / name).split() if word.isdigit()]
-
-
-def _read(path: Path) -> str:
-    try:
-        return os.fsdecode(path.read_bytes())
-    except (FileNotFoundError, PermissionError):
-        return ""
+    words = [word for name in names for word in proc.read(folder / name).split()]
+    return [int(word) for word in words if word.isdigit()]
 
 
 def _unescape(path: str) -> str:

@@ -14,7 +14,6 @@ cdef class Channel:
     cdef bytes _partial_error
     cdef readonly bytes unsent
     cdef readonly bint input_closed, output_closed
-    cdef bint _error_closed
     cdef readonly str flood
 
     cpdef void send(self, bytes data)

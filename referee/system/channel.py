@@ -1,8 +1,10 @@
 """Lines to and from a child's pipes. It never blocks, and its memory is bounded."""
 
-from collections.abc import Callable
+import select
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from os import read, write
+from time import monotonic
 
 from mexican_train.referee.common.limits import (
     KEPT_LINE_BYTES,
@@ -10,7 +12,7 @@ from mexican_train.referee.common.limits import (
     MAX_OUTPUT_BYTES,
     MAX_OUTPUT_LINES,
 )
-from mexican_train.referee.system.child import Child, Poller
+from mexican_train.referee.system.child import Child
 
 #: Gets `>`, `<` or `!` and the bytes sent, or read from standard output or standard error.
 Trace = Callable[[str, bytes], None]
@@ -31,10 +33,10 @@ class Channel:
         self._on_stderr = on_stderr
         self._trace = trace
         self._stdin, self._stdout, self._stderr = child.stdin, child.stdout, child.stderr
-        self._poller = Poller()
-        self._poller.add(self._stdout)
-        self._poller.add(self._stderr)
-        self._wait = self._poller.wait
+        self._poller = select.poll()
+        self._poller.register(self._stdout, select.POLLIN)
+        self._poller.register(self._stderr, select.POLLIN)
+        self._wait = self._poller.poll
         self._lines: list[bytes] = []
         self._lines_taken = 0
         #: What has been read of a line that has no end yet.
@@ -42,7 +44,7 @@ class Channel:
         self._partial_error = b""
         #: What the child's input pipe had no room for.
         self.unsent = b""
-        self.input_closed = self.output_closed = self._error_closed = False
+        self.input_closed = self.output_closed = False
         #: Which limit on output was passed, in words.
         self.flood: str | None = None
         self._bytes_read = self._lines_read = self._error_bytes = 0
@@ -85,15 +87,22 @@ class Channel:
                 self._write(self.unsent)
         return bool(ready)
 
+    def lines_until_exit(self, milliseconds: float) -> Iterator[bytes]:
+        """Standard output, until the child has ended or flooded, or the time is up."""
+        deadline = monotonic() + milliseconds / 1000
+        while True:
+            has_ended = self.child.status() is not None
+            is_busy = self.flood is None and self.wait(0 if has_ended else 1)
+            yield from iter(self.next_line, None)
+            if (has_ended and not is_busy) or self.flood is not None or monotonic() > deadline:
+                return
+
     def reset_limits(self) -> None:
         self._bytes_read = self._lines_read = self._error_bytes = 0
 
-    def is_silent(self) -> bool:
-        """Whether both output pipes are closed."""
-        return self.output_closed and self._error_closed
-
     def close_input(self) -> None:
-        self._poller.remove(self._stdin)
+        if self.unsent:
+            self._poller.unregister(self._stdin)
         self.child.close_input()
         self.input_closed = True
         self.unsent = b""
@@ -115,10 +124,10 @@ class Channel:
             self.input_closed = True
             written = len(data)
         if written < len(data):
-            self._poller.add(self._stdin, writing=True)
+            self._poller.register(self._stdin, select.POLLOUT)
             self.unsent = data[written:]
         elif self.unsent:
-            self._poller.remove(self._stdin)
+            self._poller.unregister(self._stdin)
             self.unsent = b""
 
     def _read_output(self) -> None:
@@ -127,7 +136,7 @@ class Channel:
             with suppress(BlockingIOError):
                 data += read(self._stdout, _READ_SIZE)
         elif not data:
-            self._poller.remove(self._stdout)
+            self._poller.unregister(self._stdout)
             self.output_closed = True
             data = b"\n" if self.partial else b""
         lines = data.split(b"\n")
@@ -153,8 +162,7 @@ class Channel:
     def _read_errors(self) -> None:
         data = read(self._stderr, _READ_SIZE)
         if not data:
-            self._poller.remove(self._stderr)
-            self._error_closed = True
+            self._poller.unregister(self._stderr)
             self.finish_errors()
             return
         lines = (self._partial_error + data).split(b"\n")

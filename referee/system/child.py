@@ -1,24 +1,37 @@
 """A bot's process, with its three pipes and everything that it forks."""
 
+import atexit
 import errno
+import itertools
 import os
 import select
 import signal
 import subprocess
+import sys
+import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import IO
 
 from mexican_train.engine.errors import BotError, RefereeError
 from mexican_train.referee.common.files import describe_os_error
-from mexican_train.referee.system.guardian import GUARDIAN
+from mexican_train.referee.system import proc, sweep
 from mexican_train.referee.system.shortage import raise_if_shortage, require_spare_processes
-from mexican_train.referee.system.sweep import MARK_VARIABLE, sweep
 
 # What `exec` or `chdir` says of the program itself. Any other failure to start one is ours.
 _UNRUNNABLE = (
     *(errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ELOOP, errno.ENAMETOOLONG, errno.EACCES),
     *(errno.EPERM, errno.ENOEXEC, errno.EINVAL, errno.ETXTBSY, errno.E2BIG),
 )
+# A shell costs a tenth of a Python, so Python starts only if there is something to kill. The
+# shell keeps the last list of groups that it was sent; the pipe's end is the referee's death.
+_GUARDIAN_SCRIPT = """
+trap '' HUP INT TERM
+while read -r line; do [ "$line" = done ] && exit; groups=$line; done
+exec "$@" $groups
+"""
+_POLL_SECONDS = 0.05
 
 
 class CannotRun(BotError):
@@ -42,12 +55,11 @@ class Child:
         self,
         argv: Sequence[str],
         directory: str,
-        environment: Mapping[str, str] | None = None,
+        environment: Mapping[str, str] = os.environ,
         pass_fds: Sequence[int] = (),
     ) -> None:
-        inherited = os.environ if environment is None else environment
         try:
-            self.mark = GUARDIAN.new_mark()
+            self.mark = _GUARDIAN.new_mark()
             self._process = subprocess.Popen(
                 argv,
                 stdin=subprocess.PIPE,
@@ -55,7 +67,7 @@ class Child:
                 stderr=subprocess.PIPE,
                 bufsize=0,
                 cwd=directory,
-                env={**inherited, MARK_VARIABLE: self.mark},
+                env={**environment, sweep.MARK_VARIABLE: self.mark},
                 pass_fds=pass_fds,
                 start_new_session=True,
             )
@@ -65,7 +77,7 @@ class Child:
                 raise CannotRun(describe_os_error(error), error.errno) from None
             raise RefereeError(f"cannot start a process: {error}") from None
         self.pid = self._process.pid
-        GUARDIAN.watch(self.pid)
+        _GUARDIAN.watch(self.pid)
         pipes = (self._process.stdin, self._process.stdout, self._process.stderr)
         self._pipes = [pipe for pipe in pipes if pipe is not None]
         self.stdin, self.stdout, self.stderr = [pipe.fileno() for pipe in self._pipes]
@@ -93,36 +105,48 @@ class Child:
         """Call before blaming the program. Raises Shortage if the machine may have failed it."""
         require_spare_processes()
 
+    def is_debugged(self) -> bool:
+        """Whether a native debugger is attached. Only Linux tells us."""
+        return proc.total(f"/proc/{self.pid}/status", "TracerPid:") > 0
+
+    def await_debugger(self) -> None:
+        """Wait until one is attached, the program ends, or the user presses Enter."""
+        has_input = True
+        while not self.is_debugged() and self.status() is None:
+            if not has_input:
+                time.sleep(_POLL_SECONDS)
+            elif select.select([0], [], [], _POLL_SECONDS)[0]:
+                # A byte at a time, since what follows may be a person's moves.
+                key = os.read(0, 1)
+                if key == b"\n":
+                    return
+                has_input = bool(key)
+
     def close_input(self) -> None:
         self._pipes[0].close()
 
     def terminate(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.pid, signal.SIGTERM)
-
-    def release(self) -> None:
-        """Free what the process held, once `kill_all` has killed it."""
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(timeout=5)
-        GUARDIAN.release(self.pid)
+        self._signal(signal.SIGTERM)
 
     def kill(self) -> None:
-        """The first step of `kill_all`."""
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.pid, signal.SIGKILL)
+        """Kill the program and all that it started, and free what it held."""
+        self._signal(signal.SIGKILL)
         # The search for strays needs descriptors, and we may have no others.
         for pipe in self._pipes:
             pipe.close()
+        sweep.sweep(self.mark, ())
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(timeout=5)
+        _GUARDIAN.release(self.pid)
+
+    def _signal(self, number: int) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.pid, number)
 
 
 def kill_all(children: Sequence[Child]) -> None:
-    """Kill these programs and all that they started."""
-    if children:
-        for child in children:
-            child.kill()
-        sweep([child.mark for child in children], ())
-        for child in children:
-            child.release()
+    for child in children:
+        child.kill()
 
 
 def killed_by(number: int) -> str:
@@ -132,16 +156,51 @@ def killed_by(number: int) -> str:
         return f"was killed by signal {number}"
 
 
-class Poller:
-    """Waits for a child's pipes. `wait(milliseconds)` lists (descriptor, events) pairs."""
+class _Guardian:
+    """A process that outlives the referee for a moment, to kill its bots however it died."""
 
     def __init__(self) -> None:
-        self._poll = select.poll()
-        self.wait = self._poll.poll
+        self._mark = os.urandom(12).hex()
+        self._serials = itertools.count()
+        self._groups: set[int] = set()
+        self._lock = threading.Lock()
+        self._input: IO[bytes] | None = None
 
-    def add(self, descriptor: int, *, writing: bool = False) -> None:
-        self._poll.register(descriptor, select.POLLOUT if writing else select.POLLIN)
+    def new_mark(self) -> str:
+        """A value for MARK_VARIABLE that is watched from now on."""
+        with self._lock:
+            if self._input is None:
+                self._start()
+            return f"{self._mark}.{next(self._serials)}."
 
-    def remove(self, descriptor: int) -> None:
-        with suppress(KeyError):
-            self._poll.unregister(descriptor)
+    def watch(self, group: int) -> None:
+        with self._lock:
+            self._groups.add(group)
+            self._send_groups()
+
+    def release(self, group: int) -> None:
+        with self._lock:
+            self._groups.discard(group)
+            self._send_groups()
+
+    def _start(self) -> None:
+        sweeper = [sys.executable, "-I", "-S", sweep.__file__, self._mark]
+        shell = subprocess.Popen(
+            ["/bin/sh", "-c", _GUARDIAN_SCRIPT, "mt-referee-guardian", *sweeper],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            cwd="/",
+            start_new_session=True,
+        )
+        self._input = shell.stdin
+        atexit.register(lambda: shell.communicate(b"" if self._groups else b"done\n"))
+
+    def _send_groups(self) -> None:
+        assert self._input is not None
+        with suppress(OSError, ValueError):
+            self._input.write(" ".join(map(str, self._groups)).encode() + b"\n")
+
+
+_GUARDIAN = _Guardian()

@@ -4,6 +4,7 @@ import errno
 import os
 import resource
 import secrets
+import select
 import shutil
 import signal
 import threading
@@ -13,11 +14,12 @@ from typing import NamedTuple
 
 from mexican_train.engine.errors import RefereeError
 from mexican_train.protocol.text import readable
+from mexican_train.referee.system import proc
 from mexican_train.referee.system.bubblewrap import bubblewrap_path
-from mexican_train.referee.system.child import CannotRun, Child, Poller, kill_all, killed_by
+from mexican_train.referee.system.child import CannotRun, Child, killed_by
 from mexican_train.referee.system.cores import table_core
 from mexican_train.referee.system.seccomp import filter_program
-from mexican_train.referee.system.shortage import memory_kills, raise_if_shortage
+from mexican_train.referee.system.shortage import raise_if_shortage
 
 _WATCH_INTERVAL = 0.05
 _STACK = 8 << 20
@@ -57,7 +59,7 @@ class ConfinedChild(Child):
         self._over_memory = False
         self._pausing = threading.Lock()
         self._memory_kills = memory_kills()
-        self._released = threading.Event()
+        self._killed = threading.Event()
         self._core = table_core()
         core = self._core.hold()
         try:
@@ -75,7 +77,7 @@ class ConfinedChild(Child):
             self._await_announcement()
             threading.Thread(target=self._watch, daemon=True).start()
         except BaseException as error:
-            kill_all([self])
+            self.kill()
             raise_if_shortage(error)
             raise
 
@@ -105,21 +107,17 @@ class ConfinedChild(Child):
             # It was within its limit, so the kernel took it for the machine's lack.
             raise_if_shortage(MemoryError())
 
-    def release(self) -> None:
+    def kill(self) -> None:
         with self._pausing:
             self._is_paused = False
-            self._released.set()
+            self._killed.set()
+        super().kill()
         self._core.release()
-        super().release()
-
-    def _signal(self, number: int) -> None:
-        with suppress(ProcessLookupError):
-            os.killpg(self.pid, number)
 
     def _await_announcement(self) -> None:
-        poller = Poller()
-        poller.add(self.stdout)
-        if poller.wait(_SECONDS_TO_STAND * 1000) and os.read(self.stdout, 1):
+        poller = select.poll()
+        poller.register(self.stdout, select.POLLIN)
+        if poller.poll(_SECONDS_TO_STAND * 1000) and os.read(self.stdout, 1):
             return
         said = "bubblewrap gave no reason"
         with suppress(BlockingIOError, IndexError):
@@ -130,20 +128,21 @@ class ConfinedChild(Child):
         raise SandboxFailed(f"the sandbox cannot start: {said}")
 
     def _watch(self) -> None:
-        while not self._released.wait(_WATCH_INTERVAL):
+        while not self._killed.wait(_WATCH_INTERVAL):
             # Linux can drop a stop that meets an `exec` in another thread, so say it again.
             with self._pausing:
                 if self._is_paused:
                     self._signal(signal.SIGSTOP)
                 has_run, self._has_run = self._has_run, not self._is_paused
-            if has_run and self._holds_too_much():
-                self._over_memory = True
-                self._signal(signal.SIGKILL)
+            with suppress(OSError):  # A moment's shortage of files must not end the watch.
+                if has_run and self._holds_too_much():
+                    self._over_memory = True
+                    self._signal(signal.SIGKILL)
 
     def _holds_too_much(self) -> bool:
         """The kernel's limit is for each process and misses shared memory, so add it all up."""
-        limit = self._memory << 10
-        family = list(_family(self.pid))
+        limit = self._memory << 10  # The kernel counts in KiB.
+        family = [pid for pid, _ in proc.family(self.pid)]
         # The second figure shares out pages that forks have in common, but costs more.
         return sum(map(_resident, family)) > limit and sum(map(_share, family)) > limit
 
@@ -243,27 +242,15 @@ def _memory_file() -> int:
     return descriptor
 
 
-def _family(pid: int) -> Iterator[int]:
-    yield pid
-    with suppress(OSError):
-        for task in os.listdir(f"/proc/{pid}/task"):
-            with suppress(OSError), open(f"/proc/{pid}/task/{task}/children") as children:
-                for child in children.read().split():
-                    yield from _family(int(child))
+def memory_kills() -> int:
+    """How many processes Linux has killed so far for want of memory."""
+    return proc.total("/proc/vmstat", "oom_kill ")
 
 
 def _resident(pid: int) -> int:
-    return _kibibytes(f"/proc/{pid}/status", ("RssAnon:", "RssShmem:", "VmSwap:"))
+    return proc.total(f"/proc/{pid}/status", "RssAnon:", "RssShmem:", "VmSwap:")
 
 
 def _share(pid: int) -> int:
     fields = ("Pss_Anon:", "Pss_Shmem:", "SwapPss:")
-    return _kibibytes(f"/proc/{pid}/smaps_rollup", fields) or _resident(pid)
-
-
-def _kibibytes(path: str, fields: tuple[str, ...]) -> int:
-    try:
-        with open(path, errors="replace", newline="\n") as file:
-            return sum(int(line.split()[1]) for line in file if line.startswith(fields))
-    except OSError:
-        return 0
+    return proc.total(f"/proc/{pid}/smaps_rollup", *fields) or _resident(pid)

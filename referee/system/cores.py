@@ -15,8 +15,10 @@ from collections import Counter
 from contextlib import suppress
 
 from mexican_train.engine.errors import InputError
+from mexican_train.referee.system import proc
 
 _NAME = "mt-referee-core"
+_SIBLINGS = "/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list"
 
 #: A core, and a number that tells its tables apart.
 _Place = tuple[int, int]
@@ -122,17 +124,14 @@ def _hold(place: _Place) -> int:
 
 
 def _places_taken() -> set[_Place]:
-    found = re.findall(rf" @{_NAME}-([0-9]+)-([0-9]+)$", _read("/proc/net/unix"), re.MULTILINE)
+    found = re.findall(rf" @{_NAME}-([0-9]+)-([0-9]+)$", proc.read("/proc/net/unix"), re.MULTILINE)
     return {(int(core), int(number)) for core, number in found}
 
 
 def _ranked(taken: set[_Place]) -> list[int]:
     tables = Counter(core for core, _ in taken)
     # Hardware threads of one physical core slow each other down.
-    physical = {
-        core: _read(f"/sys/devices/system/cpu/cpu{core}/topology/thread_siblings_list") or core
-        for core in usable_cores()
-    }
+    physical = {core: proc.read(_SIBLINGS.format(core)) or core for core in usable_cores()}
     nearby: Counter[str | int] = Counter()
     for core, whole in physical.items():
         nearby[whole] += tables[core]
@@ -141,11 +140,5 @@ def _ranked(taken: set[_Place]) -> list[int]:
 
 
 def _current_core() -> int | None:
-    fields = _read("/proc/thread-self/stat").rpartition(")")[2].split()
+    fields = proc.read("/proc/thread-self/stat").rpartition(")")[2].split()
     return int(fields[36]) if len(fields) > 36 else None
-
-
-def _read(path: str) -> str:
-    with suppress(FileNotFoundError, PermissionError), open(path, "rb") as file:
-        return file.read().decode("latin-1")
-    return ""

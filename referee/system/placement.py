@@ -14,7 +14,7 @@ from time import monotonic_ns, thread_time_ns
 
 from mexican_train.referee.system.child import Child
 from mexican_train.referee.system.cores import hold_free_core
-from mexican_train.referee.system.cpu_time import CpuReading, threads_of
+from mexican_train.referee.system.proc import CpuReading, family
 from mexican_train.referee.system.sweep import all_processes, marked_processes
 
 #: After this many milliseconds without its answer, a bot is slow.
@@ -23,8 +23,8 @@ SLOW_ANSWER = 4
 LEAST_MARGIN = 20
 
 # How many answers a table gives before a bot may be gathered: a new one, and one that has thought.
-_TRIAL = 128
-_TRIAL_AFTER_THOUGHT = 8192
+_PROBATION = 128
+_PROBATION_AFTER_THOUGHT = 8192
 # These three are nanoseconds. Above a millisecond an answer, there is little to gain.
 _QUICK_ON_AVERAGE = 1_000_000
 _THOUGHT = 1_000_000
@@ -42,21 +42,23 @@ class PlacedBot:
     def __init__(self, child: Child, waited: Callable[[], int]) -> None:
         self.child = child
         #: The answers that its tables must still give before it may be gathered.
-        self.trial: float = _TRIAL
+        self.probation: float = _PROBATION
         #: The one thread that may be moved: it does most of the work, and only when asked.
         self.thread: int | None = None
+        #: The nanoseconds that each of its threads had run when it was last measured.
+        self.threads: dict[int, int] = {}
         self.placement: Placement | None = None
         self._waited = waited
-        self._looked_at, self._waited_then = monotonic_ns(), waited()
-        self._reading: CpuReading | None = None
+        self._measured_at, self._waited_then = monotonic_ns(), waited()
+        self._ran_then = 0
         self._when_slow: CpuReading | None = None
-        self._left: _Gathering | None = None
+        self._left: _HeldCore | None = None
 
     def keeps_us_waiting(self, for_a_move: bool) -> None:
         """Call when a reply turns out to be slow, and `has_answered` when the wait is over."""
         self._left = self.leave()
         # Starting up is no thought, and a bot that always thinks need not be read at every move.
-        if self._left is not None or (for_a_move and self.trial < _TRIAL_AFTER_THOUGHT / 2):
+        if self._left or (for_a_move and self.probation < _PROBATION_AFTER_THOUGHT / 2):
             self._when_slow = CpuReading(self.child.pid)
 
     def free_latecomers(self) -> None:
@@ -73,22 +75,24 @@ class PlacedBot:
         if cpu is not None and 1000 * cpu.ran > _THOUGHT:
             self.has_thought()
             if left is not None:
-                self.trial = math.inf  # We have held it back once.
+                self.probation = math.inf  # We have held it back once.
 
     def has_thought(self) -> None:
-        self.trial = max(self.trial, _TRIAL_AFTER_THOUGHT)
+        self.probation = max(self.probation, _PROBATION_AFTER_THOUGHT)
 
-    def leave(self) -> "_Gathering | None":
+    def leave(self) -> "_HeldCore | None":
         """Let its table go, if it is gathered. Call before the process is sent away."""
         return None if self.placement is None else self.placement.scatter()
 
-    def look(self) -> int:
-        """Find its working thread anew. Returns the nanoseconds that it ran since the last look."""
-        before, self._reading = self._reading, CpuReading(self.child.pid)
-        in_all, by_thread = self._reading.ran_since(before)
+    def measure(self) -> int:
+        """Find its working thread anew. Returns the nanoseconds that it has run since last time."""
+        reading = CpuReading(self.child.pid)
+        in_all = reading.ran - self._ran_then
+        by_thread = {each: ran - self.threads.get(each, 0) for each, ran in reading.on_core.items()}
+        self._ran_then, self.threads = reading.ran, reading.on_core
         now, waited = monotonic_ns(), self._waited()
-        off_turn, span = in_all - (waited - self._waited_then), now - self._looked_at
-        self._looked_at, self._waited_then = now, waited
+        off_turn, span = in_all - (waited - self._waited_then), now - self._measured_at
+        self._measured_at, self._waited_then = now, waited
         if off_turn > (1 - _MOST) * span:
             self.thread = None
         elif in_all or not by_thread:
@@ -96,11 +100,8 @@ class PlacedBot:
             self.thread = working[0] if working else None
         return in_all
 
-    def threads(self) -> list[int]:
-        return [] if self._reading is None else self._reading.threads()
 
-
-class _Gathering:
+class _HeldCore:
     """A core that a table holds, and the cores that each of its threads had before."""
 
     def __init__(self, home: set[int]) -> None:
@@ -112,10 +113,10 @@ class _Gathering:
         self._seen: set[int] = set()
 
     def admit(self, bot: PlacedBot) -> bool:
-        if bot.trial > 0 or bot.thread is None:
+        if bot.probation > 0 or bot.thread is None:
             return False
-        if any(_cores_of(thread) not in (self.home, None) for thread in bot.threads()):
-            bot.trial = math.inf  # It chooses its own cores.
+        if any(_cores_of(thread) not in (self.home, None) for thread in bot.threads):
+            bot.probation = math.inf  # It chooses its own cores.
             return False
         self.moved[bot] = bot.thread
         os.sched_setaffinity(bot.thread, self.core)
@@ -123,7 +124,7 @@ class _Gathering:
 
     def suits(self, bot: PlacedBot) -> bool:
         """Whether the bot still works on the thread that was moved, and only that one is here."""
-        here = [thread for thread in bot.threads() if _cores_of(thread) == self.core]
+        here = [thread for thread in bot.threads if _cores_of(thread) == self.core]
         return here == [bot.thread] == [self.moved[bot]]
 
     def free(self, bots: Sequence[PlacedBot]) -> None:
@@ -135,8 +136,9 @@ class _Gathering:
             pids = [bot.child.pid]
             with suppress(OSError):
                 # A child whose parent has ended is known only by its mark.
-                pids += marked_processes([bot.child.mark], here)
-            for thread in {each for pid in pids for each in threads_of(pid)} - self._seen:
+                pids += marked_processes(bot.child.mark, here)
+            found = {each for pid in pids for _, threads in family(pid) for each in threads}
+            for thread in found - self._seen:
                 self._seen.add(thread)
                 if self.free_thread(thread):
                     bot.has_thought()
@@ -154,7 +156,7 @@ class Placement:
     """Where one table runs, over any number of games. Closing its bots frees all that it holds."""
 
     def __init__(self) -> None:
-        self._gathering: _Gathering | None = None
+        self._held: _HeldCore | None = None
         #: The cores of the thread that runs the table. Empty unless it is `playing`.
         self._home: set[int] = set()
         #: Since the last review: the answers, and the nanoseconds of play and of the thread's work.
@@ -167,12 +169,12 @@ class Placement:
         self._home = (bots and _cores_of(0)) or set()
         self._counted_at, self._ran_then = monotonic_ns(), thread_time_ns()
         try:
-            if self._gathering is not None:
+            if self._held is not None:
                 self._gather(bots)
             yield
         finally:
-            if self._gathering is not None and self._home:
-                self._gathering.free_thread(0)
+            if self._held is not None and self._home:
+                self._held.free_thread(0)
             self._home = set()
             self._count_time()
 
@@ -180,35 +182,35 @@ class Placement:
         if len(self._home) < 2:
             return
         for bot in bots:
-            bot.trial -= answers
+            bot.probation -= answers
         self._answers += answers
-        is_on_trial = not bots or any(bot.trial > 0 for bot in bots)
-        if not is_on_trial and monotonic_ns() >= self._review_at:
+        is_on_probation = not bots or any(bot.probation > 0 for bot in bots)
+        if not is_on_probation and monotonic_ns() >= self._review_at:
             self._review(bots)
 
-    def scatter(self) -> _Gathering | None:
+    def scatter(self) -> _HeldCore | None:
         """Give every thread its cores back. Returns where they were."""
-        gathering, self._gathering = self._gathering, None
-        if gathering is not None:
-            os.close(gathering.descriptor)
-            for bot, thread in gathering.moved.items():
+        held, self._held = self._held, None
+        if held is not None:
+            os.close(held.descriptor)
+            for bot, thread in held.moved.items():
                 bot.placement = None
-                gathering.free_thread(thread)
+                held.free_thread(thread)
             if self._home:
-                gathering.free_thread(0)
-            gathering.free(list(gathering.moved))
+                held.free_thread(0)
+            held.free(list(held.moved))
             self._review_at = 0
-        return gathering
+        return held
 
     def _review(self, bots: Sequence[PlacedBot]) -> None:
-        gathering = self._gathering
-        ran = sum([bot.look() for bot in (bots if gathering is None else gathering.moved)])
+        held = self._held
+        ran = sum([bot.measure() for bot in (bots if held is None else held.moved)])
         self._count_time()
         is_quick = self._played < self._answers * _QUICK_ON_AVERAGE
-        if gathering is None:
+        if held is None:
             if is_quick:
                 self._gather(bots)
-        elif unsuited := [bot for bot in gathering.moved if not gathering.suits(bot)]:
+        elif unsuited := [bot for bot in held.moved if not held.suits(bot)]:
             for bot in unsuited:
                 bot.has_thought()
             self.scatter()
@@ -221,14 +223,14 @@ class Placement:
     def _gather(self, bots: Sequence[PlacedBot]) -> None:
         """Move the whole table to its core, or else none of it."""
         with suppress(OSError):
-            if self._gathering is None:
-                self._gathering = _Gathering(self._home)
-            gathering = self._gathering
-            are_in = (bot in gathering.moved or gathering.admit(bot) for bot in bots)
-            if gathering.home == self._home and all(are_in):
+            if self._held is None:
+                self._held = _HeldCore(self._home)
+            held = self._held
+            are_in = (bot in held.moved or held.admit(bot) for bot in bots)
+            if held.home == self._home and all(are_in):
                 for bot in bots:
                     bot.placement = self
-                os.sched_setaffinity(0, gathering.core)
+                os.sched_setaffinity(0, held.core)
                 return
         self.scatter()
 

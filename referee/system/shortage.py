@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from mexican_train.engine.errors import RefereeError
+from mexican_train.referee.system.sweep import all_processes
 
 _FILES = "open files", "Raise `ulimit -n`"
 _PROCESSES = "processes", "Raise `ulimit -u` or the container's limit, or end other programs"
@@ -81,13 +82,6 @@ def require_disk_space(folder: str) -> None:
         raise _shortage(f"disk space in {folder}", _DISK[1])
 
 
-def memory_kills() -> int:
-    """How many processes Linux has killed so far for want of memory."""
-    with suppress(FileNotFoundError, PermissionError), open("/proc/vmstat") as counters:
-        return sum(int(line.split()[1]) for line in counters if line.startswith("oom_kill "))
-    return 0
-
-
 def _shortage(what: str, remedy: str) -> Shortage:
     return Shortage(f"the referee has run out of {what}, which is no bot's fault. {remedy}.")
 
@@ -99,9 +93,9 @@ def _spare_user_tasks() -> int | None:
     limit, user = resource.getrlimit(resource.RLIMIT_NPROC)[0], os.getuid()
     if user == 0 or limit == resource.RLIM_INFINITY:
         return None
-    for name in filter(str.isdigit, os.listdir("/proc")):
+    for pid in all_processes():
         with suppress(FileNotFoundError, ProcessLookupError, PermissionError):
-            tasks = os.stat(f"/proc/{name}/task")
+            tasks = os.stat(f"/proc/{pid}/task")
             if tasks.st_uid == user:
                 limit -= tasks.st_nlink - 2  # It has a folder for each thread.
     return limit

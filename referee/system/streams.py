@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from mexican_train.referee.system.host import state_home
+from mexican_train.referee.system.sweep import all_processes
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -86,7 +87,7 @@ def _redirections() -> Iterator[str]:
                 yield os.fsdecode(fcntl.fcntl(number, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
     elif stat.S_ISFIFO(os.fstat(1).st_mode) and os.path.exists(links[0]):
         pipe = os.readlink(links[0])
-        for folder in (f"/proc/{pid}/fd" for pid in os.listdir("/proc") if pid.isdigit()):
+        for folder in (f"/proc/{pid}/fd" for pid in all_processes()):
             with suppress(OSError):
                 if os.readlink(f"{folder}/0") == pipe:
                     links += [f"{folder}/{number}" for number in os.listdir(folder)]

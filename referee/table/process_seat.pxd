@@ -13,7 +13,7 @@ cdef object monotonic_ns
 cdef class ProcessSeat(Seat):
     cdef readonly object program
     cdef readonly dict offered
-    cdef object _launch, _timeouts, _trace, _launch_fault, _cpu_before
+    cdef object _launch, _timeouts, _trace, _cpu_before
     cdef BotOutput _output
     cdef Channel _channel
     cdef bytes _answer_line, _stray

@@ -1,6 +1,8 @@
 """A seat with a bot's process behind it: the handshake, the clock and the faults."""
 
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from time import monotonic_ns
 
 from mexican_train.engine.tiles import Move
@@ -21,10 +23,10 @@ from mexican_train.protocol.transcript import FaultKind
 from mexican_train.referee.common.limits import MOST_FOR_A_SLICE, TIMEOUTS, Timeouts
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.system.channel import Channel, Trace
-from mexican_train.referee.system.child import CannotRun, Child, kill_all
-from mexican_train.referee.system.cpu_time import CpuReading
+from mexican_train.referee.system.child import CannotRun, Child
 from mexican_train.referee.system.placement import SLOW_ANSWER, PlacedBot
-from mexican_train.referee.table import debugger, diagnosis
+from mexican_train.referee.system.proc import CpuReading
+from mexican_train.referee.table import diagnosis
 from mexican_train.referee.table.bot_output import BotOutput, shorten
 from mexican_train.referee.table.seat import Seat, SeatFault
 
@@ -63,7 +65,6 @@ class ProcessSeat(Seat):
         self._trace = trace
         self._output = BotOutput(self.notes)
         self._channel: Channel | None = None
-        self._launch_fault: SeatFault | None = None
         self._dismissed_at = 0
         self._answer_line = self._stray = b""
         self._hint = ""
@@ -77,35 +78,18 @@ class ProcessSeat(Seat):
     # What the table calls
 
     def start(self) -> None:
-        if self._channel is not None or self._launch_fault is not None:
-            return
-        self.kept = None
-        try:
-            child = self._launch(self.program)
-        except CannotRun as error:
-            hint = diagnosis.hint_for_launch(error.number)
-            reason = f"could not be run: {error}"
-            self._launch_fault = SeatFault(FaultKind.EXIT, reason, "", hint)
-            return
-        self._output.new_process()
-        self._channel = Channel(child, self._output.keep_error, self._trace)
-        self.sends_ids = self._owes_answer = False
-        self._dismissed_at = 0
-        self._pauses = child.pauses
-        # A sandbox gives its bots their core.
-        self.placed = None if child.pauses else PlacedBot(child, self._time_waited)
-        if self._untimed:
-            debugger.invite_debugger(self.program, child)
-        self._say(format_message(Hello()))
+        with suppress(CannotRun):  # `handshake` tries again, and reports it.
+            self._start_process()
 
     def handshake(self) -> None:
         """Have a process that has said `mtiok` and been sent its options, or raise SeatFault."""
         if self.is_open:
             return
-        self.start()
-        fault, self._launch_fault = self._launch_fault, None
-        if fault is not None:
-            raise fault
+        try:
+            self._start_process()
+        except CannotRun as error:
+            hint = diagnosis.hint_for_launch(error.number)
+            raise SeatFault(FaultKind.EXIT, f"could not be run: {error}", "", hint) from None
         self._expect(Signal.MTIOK, "mti")
         for option in self.options_to_send():
             self._say(format_message(option))
@@ -155,7 +139,10 @@ class ProcessSeat(Seat):
                 raise self._timeout(channel, limit)
         except SeatFault as fault:
             channel.child.rule_out_shortage()
-            self._conclude(fault)
+            if self._channel is not None:
+                fault.stderr = self._last_words(channel)
+                if fault.kind in (FaultKind.EXIT, FaultKind.FLOOD):
+                    self._abandon()
             raise
         finally:
             self._rest()
@@ -184,7 +171,7 @@ class ProcessSeat(Seat):
         try:
             self._leave_core()
             if self._dismissed_at:
-                while self._untimed and debugger.is_debugged(channel.child):
+                while self._untimed and channel.child.is_debugged():
                     if self._await_exit(channel, self._timeouts.farewell):
                         break
                 waited = (monotonic_ns() - self._dismissed_at) // _MILLISECOND
@@ -195,7 +182,7 @@ class ProcessSeat(Seat):
             self._channel = None
             self.is_open = self._is_slow = False
             channel.finish_errors()
-            kill_all([channel.child])
+            channel.child.kill()
 
     # Waiting
 
@@ -337,13 +324,9 @@ class ProcessSeat(Seat):
 
     def _await_exit(self, channel: Channel, limit: int) -> bool:
         self._question = 0
-        deadline = monotonic_ns() + limit * _MILLISECOND
-        while True:
-            ended = channel.child.ending() is not None
-            busy = channel.flood is None and channel.wait(0 if ended else 1)
-            self._hear_all(channel)
-            if (ended and not busy) or channel.flood is not None or monotonic_ns() > deadline:
-                return ended
+        for line in channel.lines_until_exit(limit):
+            self._hear(line)
+        return channel.child.status() is not None
 
     # Faults
 
@@ -415,11 +398,9 @@ class ProcessSeat(Seat):
         deadline = monotonic_ns() + self._timeouts.farewell * _MILLISECOND
         while not channel.output_closed and channel.flood is None and monotonic_ns() < deadline:
             channel.wait(_SLICE)
-            line = channel.next_line()
-            while line is not None:
+            for line in iter(channel.next_line, None):
                 if line.lower().startswith(word):
                     fault.got, fault.hint = shorten(line, 300), diagnosis.UNFLUSHED
-                line = channel.next_line()
 
     def _exit(self, channel: Channel) -> SeatFault:
         pipe = "output" if channel.output_closed else "input"
@@ -427,12 +408,6 @@ class ProcessSeat(Seat):
         ending = channel.child.ending() or f"closed its standard {pipe}"
         hint = diagnosis.hint_for_exit(ending, self._last_words(channel), confined=self._pauses)
         return SeatFault(FaultKind.EXIT, ending, shorten(self._stray, 300), hint)
-
-    def _conclude(self, fault: SeatFault) -> None:
-        if self._channel is not None:
-            fault.stderr = self._last_words(self._channel)
-            if fault.kind in (FaultKind.EXIT, FaultKind.FLOOD):
-                self._abandon()
 
     def _last_words(self, channel: Channel) -> tuple[str, ...]:
         channel.finish_errors()
@@ -443,6 +418,25 @@ class ProcessSeat(Seat):
         self.notes.append(("closed", ""))
 
     # Plumbing
+
+    def _start_process(self) -> None:
+        if self._channel is not None:
+            return
+        self.kept = None
+        child = self._launch(self.program)
+        self._output.new_process()
+        self._channel = Channel(child, self._output.keep_error, self._trace)
+        self.sends_ids = self._owes_answer = False
+        self._dismissed_at = 0
+        self._pauses = child.pauses
+        # A sandbox gives its bots their core.
+        self.placed = None if child.pauses else PlacedBot(child, lambda: self._waited)
+        if self._untimed:
+            _show(f"{self.program.name} is process {child.pid}, and is never timed out.")
+            if self.program.awaits_debugger:
+                _show(f"Waiting for a debugger, as in `gdb -p {child.pid}`. Press Enter to go on.")
+                child.await_debugger()
+        self._say(format_message(Hello()))
 
     def _rest(self) -> None:
         """The wait for this bot is over."""
@@ -455,9 +449,6 @@ class ProcessSeat(Seat):
             if self._is_slow and self.placed is not None:
                 self._is_slow = False
                 self.placed.has_answered()
-
-    def _time_waited(self) -> int:
-        return self._waited
 
     def _leave_core(self) -> None:
         placed, self.placed = self.placed, None
@@ -472,3 +463,9 @@ class ProcessSeat(Seat):
         if self._channel is None:
             raise RuntimeError("the seat has no process")
         return self._channel
+
+
+def _show(line: str) -> None:
+    # A table may run in a worker process, which has no reporter but shares standard error.
+    sys.stderr.write(line + "\n")
+    sys.stderr.flush()

@@ -1,6 +1,7 @@
 """What the table needs of a seat, whether a process or a person is behind it."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 from mexican_train.engine.errors import BotError, InputError
 from mexican_train.engine.tiles import Move
@@ -112,18 +113,9 @@ class Seat:
 
 
 def close_seats(seats: Sequence[Seat], *, politely: bool) -> None:
-    try:
+    with ExitStack() as stack:  # A second Ctrl-C must not leave the later seats running.
+        for seat in reversed(seats):
+            stack.callback(seat.close)
         if politely:
             for seat in seats:
                 seat.dismiss()
-    finally:
-        _close_each(list(seats))
-
-
-def _close_each(seats: list[Seat]) -> None:
-    # A second Ctrl-C must not leave the later seats running.
-    if seats:
-        try:
-            seats[0].close()
-        finally:
-            _close_each(seats[1:])

@@ -16,7 +16,7 @@ from mexican_train.engine.errors import RefereeError
 from mexican_train.referee.sandbox.sandbox import Sandbox
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system import cgroups, confined
-from mexican_train.referee.system.child import CannotRun, Child, kill_all
+from mexican_train.referee.system.child import CannotRun, Child
 from mexican_train.referee.system.commands import run_to_end
 from mexican_train.referee.system.shortage import Shortage
 from mexican_train.referee.transcripts.replay import Replay
@@ -127,7 +127,7 @@ def test_a_confined_bot_that_the_kernel_kills_for_memory_is_not_blamed(monkeypat
         with pytest.raises(Shortage, match="memory"):
             child.rule_out_shortage()
     finally:
-        kill_all([child])
+        child.kill()
 
 
 @pytest.mark.parametrize("cause", ["Can't fork: Resource temporarily unavailable", "No mount"])

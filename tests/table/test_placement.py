@@ -20,7 +20,7 @@ from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.results.jobs import Job
 from mexican_train.referee.system import cores, placement
-from mexican_train.referee.system.child import Child, kill_all
+from mexican_train.referee.system.child import Child
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seating import Launcher
 from tests.contest.bots import wait_until
@@ -133,10 +133,10 @@ def test_a_thread_may_be_moved_only_if_it_works_in_turn(in_turn):
     child = Child([sys.executable, "-c", "while True: pass"], ".")
     try:
         placed = placement.PlacedBot(child, time.monotonic_ns if in_turn else lambda: 0)
-        placed.look()
-        wait_until(lambda: placed.look() and placed.thread == (child.pid if in_turn else None))
+        placed.measure()
+        wait_until(lambda: placed.measure() and placed.thread == (child.pid if in_turn else None))
     finally:
-        kill_all([child])
+        child.kill()
 
 
 @pytest.mark.parametrize("deed", ["choose", "choose-at-once"])
@@ -188,7 +188,7 @@ def test_a_table_leaves_a_core_that_other_work_needs():
         code = f"import os\nos.sched_setaffinity(0, [{core}])\nwhile True: pass"
         # There are several, so that the core is the busiest even beside other tests.
         for _ in range(4):
-            stack.callback(kill_all, [Child([sys.executable, "-c", code], ".")])
+            stack.callback(Child([sys.executable, "-c", code], ".").kill)
         games.play_until(lambda: [HOME, HOME] in lines("a.log")[seen:])
         games.play_until(lambda: gathered_on("a")[-1] != core)
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 import pytest
 
 from mexican_train.engine.view import Clock
-from mexican_train.referee.system.cpu_time import CpuReading
+from mexican_train.referee.system.proc import CpuReading
 from tests.misbehaving import HONEST, bot, play
 from tests.support import run, run_json
 
