@@ -2,8 +2,7 @@ cimport cython
 
 from mexican_train.engine cimport view as views
 from mexican_train.engine.events cimport Event
-from mexican_train.engine.draft cimport History
-from mexican_train.engine.view cimport View
+from mexican_train.engine.view cimport History, View
 from mexican_train.protocol cimport usual_lines
 from mexican_train.protocol.scanner cimport Scanner
 from mexican_train.protocol.usual_lines cimport UsualLines

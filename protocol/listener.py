@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from mexican_train.engine import codes, fast
 from mexican_train.engine import view as views
-from mexican_train.engine.draft import History
 from mexican_train.engine.events import Event
 from mexican_train.engine.past import PastRound, heard_round
 from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import Move, Tile
-from mexican_train.engine.view import Clock, View
+from mexican_train.engine.view import Clock, History, View
 from mexican_train.protocol import usual_lines
 from mexican_train.protocol.messages import Command, Go, NewGame, NewRound, ProtocolError, RoundOver
 from mexican_train.protocol.parser import parse_command

@@ -6,11 +6,10 @@ from itertools import pairwise
 
 from mexican_train.engine import fast
 from mexican_train.engine.codes import CALLED, DREW, HIDDEN_TILE, MAX_SEATS, PLAYED
-from mexican_train.engine.draft import view_from_parts
 from mexican_train.engine.events import EVENTS, KINDS, Event
 from mexican_train.engine.rules import KEYS, Rules, make_rules
 from mexican_train.engine.tiles import MEXICAN, Move, Tile, tile_code, train_word
-from mexican_train.engine.view import Clock, View
+from mexican_train.engine.view import Clock, View, build_view
 from mexican_train.protocol.messages import (
     BestMove,
     Command,
@@ -193,7 +192,7 @@ def _position(keys: dict[str, str], rules: Rules | None) -> View:
         [Move.parse(f"{tile}@{name}") for tile in _items(tiles)]
         for name, tiles in zip(names, laid, strict=True)
     ]
-    return view_from_parts(
+    return build_view(
         rules,
         read_number(keys["seat"]),
         read_number(keys["round"]),

@@ -1,8 +1,7 @@
 cimport cython
 
 from mexican_train.engine.board cimport Switches
-from mexican_train.engine.draft cimport Draft
-from mexican_train.engine.view cimport View
+from mexican_train.engine.view cimport Draft, View
 from mexican_train.protocol.scanner cimport Scanner
 
 cdef int _COMMA, _DASH, _SLASH, _AT, _SPACE, _M, MAX_TOTAL

@@ -7,10 +7,9 @@ and words any error.
 
 from mexican_train.engine import codes
 from mexican_train.engine.board import switches_of
-from mexican_train.engine.draft import MAX_TOTAL, Draft
 from mexican_train.engine.rules import Rules, checked_rules
 from mexican_train.engine.tiles import END, MEXICAN, MOVES, PASS, TILES, Move, Tile
-from mexican_train.engine.view import Clock, View, further_key_names
+from mexican_train.engine.view import MAX_TOTAL, Clock, Draft, View, further_key_names
 from mexican_train.protocol.scanner import Scanner
 
 _COMMA, _DASH, _SLASH, _AT, _SPACE, _M = b",-/@ m"

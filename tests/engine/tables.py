@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from mexican_train.engine.codes import MUST_DRAW, MUST_PASS
 from mexican_train.engine.deal import seed_key, shuffled
-from mexican_train.engine.draft import view_from_parts
 from mexican_train.engine.round import Round
 from mexican_train.engine.rules import KEYS, LATER_KEYS, MAX_PLAYERS, every_key, make_rules
 from mexican_train.engine.tiles import TILES, Move, Tile, full_set, tile_code
+from mexican_train.engine.view import build_view
 from tests.naive.referee import NaiveRound
 
 # A train, as far ends, that holds every five but 5-5 and 5-0, and ends in a five.
@@ -55,7 +55,7 @@ def position(
     round = Round()
     words = f"engine {engine} used - mexican open drawn no idle 0 {further}".split()
     keys = dict(zip(words[::2], words[1::2], strict=True))
-    view = view_from_parts(rules, 0, number, hands[0], *table, 0, None, (), keys)
+    view = build_view(rules, 0, number, hands[0], *table, 0, None, (), keys)
     round.assume(view, flat(hands[1:]) + yard)
     return round
 
