@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mexican_train.engine.encoding import Layout
-from mexican_train.engine.rules import Rules
+from mexican_train.engine.rules import Rules, whole_number
 from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import View
 
@@ -35,8 +36,8 @@ class Encoding:
             raise TypeError(f"the legal moves must be Moves, not {type(move).__name__}")
         return self.layout.action(seat, move)
 
-    def move(self, view: View, action: int) -> Move:
-        return self.layout.move(view, action)
+    def move(self, view: View, action: SupportsIndex) -> Move:
+        return self.layout.move(view, whole_number("an action", action))
 
 
 encoding_for = lru_cache(Encoding)

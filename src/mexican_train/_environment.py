@@ -9,7 +9,7 @@ from pettingzoo import AECEnv
 
 from mexican_train._episode import RENDER_MODES, Episode, EpisodeEnv, checked_render_mode
 from mexican_train._state import State
-from mexican_train.engine.rules import Rules, whole_number
+from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import View
 
@@ -80,10 +80,6 @@ class MexicanTrainEnv(EpisodeEnv, AECEnv):  # type: ignore[misc]  # PettingZoo p
         observation = self._encoding.observation(self._state.view(seat))
         return {"observation": observation, "action_mask": mask}
 
-    def render(self) -> str | None:
-        """The `position` line of the agent on turn."""
-        return self._episode.render(self.render_mode)
-
     def close(self) -> None:
         """There is nothing to free."""
 
@@ -102,7 +98,7 @@ class MexicanTrainEnv(EpisodeEnv, AECEnv):  # type: ignore[misc]  # PettingZoo p
 
     def move_of(self, action: int) -> Move:
         """The move that an action means for the agent on turn."""
-        return self._encoding.move(self.view(), whole_number("an action", action))
+        return self._encoding.move(self.view(), action)
 
     @property
     def _state(self) -> State:

@@ -33,12 +33,6 @@ class Episode:
         rewards, self._rewards = self._rewards, [0.0] * len(self._rewards)
         return rewards
 
-    def render(self, mode: str | None) -> str | None:
-        line = format_message(self.state.view()).decode().rstrip()
-        if mode == "human":
-            print(line)
-        return line if mode == "ansi" else None
-
     def _go_on(self) -> None:
         while self.state.is_over and not self.is_over:
             scores = self.state.scores
@@ -60,7 +54,15 @@ class EpisodeEnv:
     """What the PettingZoo and Gymnasium environments share."""
 
     rules: Rules
+    render_mode: str | None
     _current: Episode | None = None
+
+    def render(self) -> Any:
+        """The `position` line of the seat on turn."""
+        line = format_message(self._episode.state.view()).decode().rstrip()
+        if self.render_mode == "human":
+            print(line)
+        return line if self.render_mode == "ansi" else None
 
     @property
     def _encoding(self) -> Encoding:

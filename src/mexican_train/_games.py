@@ -7,7 +7,7 @@ from functools import cache
 
 from mexican_train.bots.catalogue import BUILTINS, load_builtin
 from mexican_train.bots.in_process import Bot, play_in_process
-from mexican_train.engine.rules import Rules, checked_rules, make_rules, suggest
+from mexican_train.engine.rules import Rules, checked_rules, make_rules, suggest, whole_number
 from mexican_train.engine.scores import RoundResult, rank
 from mexican_train.engine.tiles import Move
 
@@ -82,6 +82,13 @@ def bot_functions(bots: Sequence[Bot | str]) -> list[Bot]:
 def rules_for(players: int, rules: Rules | str) -> Rules:
     """A preset for this many players, or else the rules as given, once they are checked."""
     return _preset_rules(players, rules) if isinstance(rules, str) else checked_rules(rules)
+
+
+def checked_seat(seat: int, players: int) -> int:
+    number = whole_number("a seat", seat)
+    if not 0 <= number < players:
+        raise ValueError(f"there is no seat {number}; seats run from 0 to {players - 1}")
+    return number
 
 
 def seed_text(seed: str | int | None) -> str:

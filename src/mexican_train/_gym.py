@@ -9,7 +9,7 @@ from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
 from mexican_train._episode import RENDER_MODES, Episode, EpisodeEnv, checked_render_mode
-from mexican_train._games import bot_functions, rules_for
+from mexican_train._games import bot_functions, checked_seat, rules_for
 from mexican_train.bots.episodes import AgentGame
 from mexican_train.bots.in_process import Bot
 from mexican_train.engine.rules import Rules, whole_number
@@ -52,9 +52,7 @@ class SingleSeatEnv(EpisodeEnv, Env[Observation, Any]):
                 f"these rules are for {self.rules.players} players, "
                 f"so they need {self.rules.players - 1} opponents, not {players - 1}"
             )
-        self.seat = whole_number("a seat", seat)
-        if not 0 <= self.seat < players:
-            raise ValueError(f"there is no seat {seat}; seats run from 0 to {players - 1}")
+        self.seat = checked_seat(seat, players)
         self.render_mode = checked_render_mode(render_mode)
         encoding = self._encoding
         self.action_space = spaces.Discrete(encoding.actions)
@@ -77,7 +75,7 @@ class SingleSeatEnv(EpisodeEnv, Env[Observation, Any]):
         episode = self._episode
         if episode.is_over:
             raise RuntimeError("the game is over; call reset()")
-        move = self._encoding.move(episode.state.view(), whole_number("an action", action))
+        move = self._encoding.move(episode.state.view(), action)
         legal = episode.state.legal_moves()
         episode.play(move if move in legal else legal[0])
         self._let_opponents_play()
@@ -88,10 +86,6 @@ class SingleSeatEnv(EpisodeEnv, Env[Observation, Any]):
     def action_masks(self) -> NDArray[np.int8]:
         """1 for each legal action."""
         return self._encoding.mask(self.seat, self._episode.state.legal_moves())
-
-    def render(self) -> Any:
-        """The `position` line of the seat on turn."""
-        return self._episode.render(self.render_mode)
 
     def _begin(self, seed: int) -> Episode:
         self._current = Episode(self.rules, seed)

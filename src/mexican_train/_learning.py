@@ -10,7 +10,7 @@ from mexican_train._games import rules_for
 from mexican_train.bots.arguments import checked_view
 from mexican_train.bots.in_process import Bot
 from mexican_train.engine.errors import InputError
-from mexican_train.engine.rules import Rules, whole_number
+from mexican_train.engine.rules import Rules
 from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import View
 
@@ -49,7 +49,7 @@ def encode(view: View, legal: Iterable[Move]) -> "tuple[NDArray[np.float32], NDA
 
 def decode(view: View, action: SupportsIndex) -> Move:
     """The move that an action means for the seat in this view. It need not be legal."""
-    return _encoding_of(view).move(view, whole_number("an action", action))
+    return _encoding_of(view).move(view, action)
 
 
 def aec_env(

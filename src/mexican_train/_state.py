@@ -3,7 +3,7 @@
 from random import Random
 from typing import NoReturn
 
-from mexican_train._games import builtin, seed_text
+from mexican_train._games import builtin, checked_seat, seed_text
 from mexican_train.bots.arguments import checked_view
 from mexican_train.bots.guess import draw_seeds, guess_round
 from mexican_train.bots.in_process import Bot, play_round
@@ -11,7 +11,7 @@ from mexican_train.engine.codes import MAX_SEATS
 from mexican_train.engine.deal import seed_key, shuffled
 from mexican_train.engine.game import Game, result_of
 from mexican_train.engine.round import Round
-from mexican_train.engine.rules import Rules, checked_rules, whole_number
+from mexican_train.engine.rules import Rules, checked_rules
 from mexican_train.engine.tiles import Move, Tile
 from mexican_train.engine.view import View, ask
 
@@ -54,9 +54,7 @@ class State:
         `view.random` unless given, so each call gives another state and a game still repeats.
         """
         view = checked_view(view)
-        random = random or view.random
-        if not hasattr(random, "getrandbits"):
-            raise TypeError(f"`random` is a random.Random, not {random!r}")
+        random = _checked_random(random or view.random)
         state: State = cls.__new__(cls)
         state._round = guess_round(view, random)
         state._key = seed_key(str(random.getrandbits(64)))
@@ -109,11 +107,7 @@ class State:
 
     def view(self, seat: int | None = None) -> View:
         """What a seat sees, by default the one on turn."""
-        seat = self._round.to_move if seat is None else whole_number("a seat", seat)
-        if not 0 <= seat < len(self._answered):
-            raise ValueError(
-                f"there is no seat {seat}; seats run from 0 to {self._round.players - 1}"
-            )
+        seat = self._round.to_move if seat is None else checked_seat(seat, self._round.players)
         view = self._round.view(seat)
         ask(view, self._bot_seeds[seat], self._answered[seat] + 1, None)
         return view
@@ -151,9 +145,7 @@ class State:
             raise TypeError(f"a policy is a built-in's name or a function, not {policy!r}")
         seeds = self._bot_seeds
         if random:
-            if not hasattr(random, "getrandbits"):
-                raise TypeError(f"`random` is a random.Random, not {random!r}")
-            seeds = draw_seeds(random, len(seeds))
+            seeds = draw_seeds(_checked_random(random), len(seeds))
         play_round(self._round, bots, seeds, self._answered, None)
 
     def next_round(self) -> bool:
@@ -174,3 +166,9 @@ class State:
     def __repr__(self) -> str:
         stage = "over" if self.is_over else f"seat {self.to_move} to move"
         return f"<State round {self._round.round}, {stage}, counts {self._round.counts}>"
+
+
+def _checked_random(random: Random) -> Random:
+    if not hasattr(random, "getrandbits"):
+        raise TypeError(f"`random` is a random.Random, not {random!r}")
+    return random
