@@ -4,23 +4,39 @@ The seeds are chosen so that each game brings up its subject, however the bot pl
 """
 
 import re
-from collections.abc import Callable
-from enum import Enum, auto
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from mexican_train.engine.rules import PRESETS, every_key
+from mexican_train.engine.rules import PRESETS, every_key, make_rules
 from mexican_train.engine.view import Clock
-from mexican_train.protocol.transcript import FaultKind, FaultPolicy
+from mexican_train.protocol.transcript import FaultKind, FaultPolicy, Header, Player
 from mexican_train.referee.common.game_options import Terms
-from mexican_train.referee.workbench.checked_seat import Scenario
+
+QUIT, END_OF_INPUT = "`quit`", "the end of its input"
 
 _UNKNOWN_LINES = b"weather sunny wind 3\nping\n"
 _KEYED_LINE = re.compile(rb"^(?:newgame|rules|round|position|roundover|gameover) .*", re.MULTILINE)
 
 
-class ExitCue(Enum):
-    QUIT = auto()
-    END_OF_INPUT = auto()
+class Scenario(NamedTuple):
+    """A short game between the bot and `greedy` in every other seat."""
+
+    seed: str
+    players: int = 3
+    seat: int = 1
+    preset: str = "classic"
+    changes: Mapping[str, object] = {}
+    rounds: int = 1
+    #: Changes the lines that the bot is sent.
+    rewrite: Callable[[bytes], bytes] | None = None
+    #: The table acts as if the bot's second answer of the last round were this fault.
+    staged_fault: FaultKind | None = None
+
+    def header(self, terms: Terms) -> Header:
+        rules = make_rules(self.players, self.preset, {"rounds": self.rounds, **self.changes})
+        # Play must go on after a staged fault, whatever the contest's policy is.
+        terms = terms._replace(rules=rules, on_fault=FaultPolicy.STRIKES)
+        return terms.header(self.seed, (Player("greedy", "greedy"),) * self.players, {})
 
 
 class Check(NamedTuple):
@@ -36,13 +52,11 @@ class Check(NamedTuple):
     #: The clock for the games, given the contest's.
     clock: Callable[[Clock], Clock] = lambda clock: clock
     #: How the bot is told to exit, if that is what is checked.
-    exit_cue: ExitCue | None = None
+    exit_cue: str = ""
     #: The game that is announced to the bot, if none is played.
     greeting: Scenario = Scenario("greeting")
     #: If this fails, the later games could only fail in the same way.
     is_basic: bool = False
-    #: Whether it is about particular rules or a size of table, which a contest settles for itself.
-    is_variant: bool = False
     #: A failure is only advice: it is about rules that came after bots were first checked.
     is_advice: bool = False
 
@@ -110,12 +124,10 @@ CLASSIC = Check(
     "Answer every `go` in time with `bestmove MOVE id N`, where MOVE is a word after `legal`.",
     (Scenario("classic", players=4, rounds=2),),
     is_basic=True,
-    is_variant=True,
 )
 
-CHECKS = (
-    HANDSHAKE,
-    CLASSIC,
+# A contest settles its own rules and size of table, and so has no use for these.
+_OF_VARIANTS = (
     Check(
         "hub",
         "plays under the hub rules",
@@ -123,7 +135,6 @@ CHECKS = (
         "Under hub, `drew` lines may come before `start`, the starter lays the engine with no "
         "`played`, and the tile after a double may go anywhere. Choose from `legal`.",
         (Scenario("hub", preset="hub"),),
-        is_variant=True,
     ),
     Check(
         "opening-chains",
@@ -131,7 +142,6 @@ CHECKS = (
         "The question",
         "From the second tile of a chain, the last legal word is `end`. It is not a tile.",
         (Scenario("chain-4", changes={"opening": "chain", "hand": 8}),),
-        is_variant=True,
     ),
     Check(
         "house-rules",
@@ -139,7 +149,6 @@ CHECKS = (
         "A game",
         "Any rule key may change. Read them from the `rules` line, and choose from `legal`.",
         (Scenario("house", changes=_HOUSE_RULES),),
-        is_variant=True,
     ),
     Check(
         "rare-rules",
@@ -148,7 +157,6 @@ CHECKS = (
         "Under `may_pass` the last legal word may be `pass`, which is not a tile. Under "
         "`out_bonus` a score or a total may be negative. Take the engine from `position`.",
         (Scenario("rare-1", changes=_RARE_RULES, rounds=2),),
-        is_variant=True,
         is_advice=True,
     ),
     Check(
@@ -158,7 +166,6 @@ CHECKS = (
         "Under `announce player` a `go` may list a single move. Answer it, and add `last` when "
         "the move leaves one tile.",
         (Scenario("announce-6", changes={"announce": "player", "hand": 2}, rounds=2),),
-        is_variant=True,
     ),
     Check(
         "two-seats",
@@ -166,7 +173,6 @@ CHECKS = (
         "The position",
         "Take the number of seats from `newgame`. The Mexican train is last in lists by train.",
         (Scenario("two", players=2, seat=0, changes=_SHORT),),
-        is_variant=True,
     ),
     Check(
         "eight-seats",
@@ -174,7 +180,6 @@ CHECKS = (
         "The position",
         "Take the number of seats from `newgame`. The Mexican train is last in lists by train.",
         (Scenario("eight", players=8, seat=7),),
-        is_variant=True,
     ),
     Check(
         "large-sets",
@@ -186,8 +191,10 @@ CHECKS = (
             Scenario("fifteen", changes={"set": 15, "hand": 6}),
             Scenario("eighteen", players=16, seat=12, changes={"set": 18}),
         ),
-        is_variant=True,
     ),
+)
+
+_OF_THE_PROTOCOL = (
     Check(
         "unknown-lines",
         "ignores lines that it does not know",
@@ -253,16 +260,18 @@ CHECKS = (
         "exits after `quit`",
         "The handshake",
         "Exit when you read `quit`, and stop any threads that would keep the process alive.",
-        exit_cue=ExitCue.QUIT,
+        exit_cue=QUIT,
     ),
     Check(
         "end-of-input",
         "exits at the end of its input",
         "The handshake",
         "Leave the loop when a read finds the end of input, as you do on `quit`.",
-        exit_cue=ExitCue.END_OF_INPUT,
+        exit_cue=END_OF_INPUT,
     ),
 )
+
+CHECKS = (HANDSHAKE, CLASSIC, *_OF_VARIANTS, *_OF_THE_PROTOCOL)
 
 
 def checks_under(terms: Terms) -> list[Check]:
@@ -277,11 +286,7 @@ def checks_under(terms: Terms) -> list[Check]:
     def is_met(check: Check) -> bool:
         has_fault = any(scenario.staged_fault for scenario in check.scenarios)
         ends_at_a_fault = terms.on_fault in (FaultPolicy.FORFEIT, FaultPolicy.ABORT)
-        if (
-            check.is_variant
-            or (check.one_process and terms.fresh)
-            or (has_fault and ends_at_a_fault)
-        ):
+        if (check.one_process and terms.fresh) or (has_fault and ends_at_a_fault):
             return False
         return check.clock(terms.clock) == terms.clock
 
@@ -302,5 +307,4 @@ def checks_under(terms: Terms) -> list[Check]:
         summary=f"plays under the contest's rules at a table of {rules.players}",
         scenarios=(Scenario("first", seat=0, rounds=2), Scenario("last", seat=rules.players - 1)),
     )
-    handshake, *others = filter(is_met, CHECKS)
-    return list(map(at_the_table, [handshake, own, *others]))
+    return list(map(at_the_table, [HANDSHAKE, own, *filter(is_met, _OF_THE_PROTOCOL)]))
