@@ -106,7 +106,7 @@ class Header(NamedTuple):
 
 
 class KeptProcess(NamedTuple):
-    """A bot's process that comes to a game of an event from earlier ones."""
+    """A bot's process that comes to a game of a competition from earlier ones."""
 
     #: How many it has played.
     games: int

@@ -57,10 +57,10 @@ class Candidate:
         untimed: bool = False,
         awaits_debugger: bool = False,
     ) -> None:
-        self.limit, self._is_confined, warn = limit, launcher.is_confined, launcher.warn
+        self.limit, self._is_confined, self._warn = limit, launcher.is_confined, launcher.warn
         options = [_addressed(option, seat) for option in options]
         [found] = launcher.build(find_bots([bot], options))
-        self.name, self.fingerprint, self._warn = found.name, found.fingerprint, warn
+        self.name, self.fingerprint = found.name, found.fingerprint
         #: Where the game in hand was begun, if this user began it, and its player's fingerprint.
         self.origin: tuple[str | None, str | None] = None, None
         self._program = found._replace(
@@ -69,7 +69,7 @@ class Candidate:
         others = [each for player in rivals if self._is_confined for each in _stand_in(player)]
         self._seating = launcher.seating([self._program, *others])
         for warning in self._seating.check([found], 1) if options else ():
-            warn(warning)
+            self._warn(warning)
 
     def seat(self, player: Player | None = None) -> ProcessSeat:
         """With the options and clock of the player that it replaces, under its own options."""
@@ -115,37 +115,38 @@ class Candidate:
     def ask(self, position: Position, player: Player | None = None) -> Reply:
         """A new process is told the game so far, as after a restart, and then asked."""
         greeting, story, question = position.lines()
-        view, go = position.view, position.go
+        view, go, seat = position.view, position.go, self.seat(player)
         limit = self.limit or (go.clock.limit if go.clock else 0)
-        seat, began, time = self.seat(player), monotonic_ns(), None
         try:
             try:
                 seat.handshake()
             except SeatFault as failure:
                 raise BotDidNotStart.of(self.name, failure) from None
             seat.join(greeting, story)
-            seat.notes.clear()
-            try:
-                move = seat.ask(question, go.id, limit)
-            finally:
-                time = seat.timing(began, limit)
-            return Reply(require_legal(seat, position.round, move), output=tuple(seat.notes))
+            return reply_to(seat, question, position.round, go.id, limit)
         except SeatFault as failure:
-            sent = question.decode().splitlines()[-1] if time else ""
-            fault = Fault(view.seat, view.round, 0, failure.kind, go.id, sent=sent, time=time)
+            fault = Fault(view.seat, view.round, 0, failure.kind, go.id)
             return Reply(None, failure.as_evidence_for(fault))
         finally:
             close_seats([seat], politely=True)
 
 
-def require_legal(seat: ProcessSeat, round: Round, move: Move) -> Move:
-    """The seat's answer as the list of legal moves has it. Raises SeatFault."""
-    if (legal := round.find(move)) is not None:
-        return legal
-    reason = f"answered with an illegal move: {move} is not legal: {round.explain(move)}"
-    failure = SeatFault(FaultKind.ILLEGAL, reason)
-    failure.got, failure.stderr = seat.evidence()
-    raise failure
+def reply_to(seat: ProcessSeat, lines: bytes, round: Round, question: int, limit: int) -> Reply:
+    """Put a question about this round, whose `go` is the last of the lines."""
+    seat.notes.clear()
+    began = monotonic_ns()
+    try:
+        move = seat.ask(lines, question, limit)
+        if (legal := round.find(move)) is not None:
+            return Reply(legal, output=tuple(seat.notes))
+        reason = f"answered with an illegal move: {move} is not legal: {round.explain(move)}"
+        failure = SeatFault(FaultKind.ILLEGAL, reason)
+        failure.got, failure.stderr = seat.evidence()
+    except SeatFault as raised:
+        failure = raised
+    go, time = lines.decode().splitlines()[-1], seat.timing(began, limit)
+    fault = Fault(round.to_move, round.round, 0, failure.kind, question, sent=go, time=time)
+    return Reply(None, failure.as_evidence_for(fault))
 
 
 def _stand_in(player: Player) -> list[Program]:

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from time import monotonic_ns
 from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
-from mexican_train.engine.events import is_call, move_of
-from mexican_train.engine.tiles import Move
+from mexican_train.engine.events import Event, is_call, move_of
 from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.messages import Hello, Signal
 from mexican_train.protocol.transcript import Fault, FaultKind, Header
@@ -20,7 +18,7 @@ from mexican_train.referee.table.seat import BotDidNotStart, SeatFault, close_se
 from mexican_train.referee.transcripts.moments import Moment, moments_of
 from mexican_train.referee.transcripts.process_history import earlier_games
 from mexican_train.referee.transcripts.replay import Replay
-from mexican_train.referee.workbench.candidate import Candidate, require_legal
+from mexican_train.referee.workbench.candidate import Candidate, reply_to
 
 _ISREADY = format_message(Signal.ISREADY)
 _STOP = format_message(Signal.STOP)
@@ -47,6 +45,10 @@ class Answer(NamedTuple):
     fault: Fault | None = None
     #: The bot's other output during the question, as kinds and texts.
     output: Sequence[tuple[str, str]] = ()
+
+    @property
+    def differs(self) -> bool:
+        return self.outcome in (Outcome.DIFFERENT, Outcome.FAULT)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -87,14 +89,14 @@ class Rerun(NamedTuple):
 
     @property
     def differences(self) -> list[Answer]:
-        return [each for each in self.answers if each.outcome in (Outcome.DIFFERENT, Outcome.FAULT)]
+        return [each for each in self.answers if each.differs]
 
     @property
     def difference(self) -> Answer | None:
         return next(iter(self.differences), None)
 
     def as_json(self) -> dict[str, Any]:
-        last = self.difference
+        first = self.difference
         return {
             "outcome": self.outcome,
             "earlier_games": self.earlier_games,
@@ -102,7 +104,7 @@ class Rerun(NamedTuple):
             "ended_in": self.ended_in,
             "same": len(self.having(Outcome.SAME)),
             "recovered": len(self.having(Outcome.RECOVERED)),
-            **(last.as_json() if last else dict.fromkeys(["at", "recorded", "now", "fault"])),
+            **(first.as_json() if first else dict.fromkeys(["at", "recorded", "now", "fault"])),
             "differences": [each.as_json() for each in self.differences],
             "cut_short": self.is_cut_short,
         }
@@ -159,9 +161,7 @@ def rerun_bot(
         for answer in _answers(replay, verdict.moments, pieces, seat, process, limit, games):
             answers.append(answer)
             is_cut_short = in_full and answer.fault is not None and not process.is_open
-            if is_cut_short or (
-                not in_full and answer.outcome in (Outcome.DIFFERENT, Outcome.FAULT)
-            ):
+            if is_cut_short or (answer.differs and not in_full):
                 break
     except SeatFault as failure:
         raise BotDidNotStart.of(program.name, failure) from None
@@ -207,13 +207,11 @@ def _catch_up(
     replay: Replay, number: int, seat: ProcessSeat, limit: int | None, games: int
 ) -> list[Answer]:
     """Send an earlier game, whatever the bot chooses. Only a fault can end it early."""
-    wire = replay.wire[number]
+    wire, moments = replay.wire[number], moments_of(replay.text)
     # What came before a restart went to another process.
     first = max([index for index, piece in enumerate(wire) if piece.startswith(b"mti ")], default=0)
     answers = []
-    for answer in _answers(
-        replay, moments_of(replay.text), wire[first:], number, seat, limit, games
-    ):
+    for answer in _answers(replay, moments, wire[first:], number, seat, limit, games):
         answers.append(answer)
         if _is_new_or_fatal(answer, seat):
             return [each for each in answers if each.outcome == Outcome.SAME] + [answer]
@@ -280,36 +278,26 @@ def _ask(
     assert moment.asked is not None
     question, allowed = moment.asked
     recorded = recorded_answer(moment) or ""
-    seat.notes.clear()
-    began = monotonic_ns()
-    try:
-        now = _legal_answer(seat, moment, seat.ask(lines, question.id, limit or allowed))
-    except SeatFault as failure:
-        fault = Fault(
-            question.seat, question.round, question.turn, failure.kind, question.id, sent=go
-        )
-        fault = fault._replace(time=seat.timing(began, limit or allowed), earlier_games=games)
-        return Answer(Outcome.FAULT, moment, go, recorded, fault=failure.as_evidence_for(fault))
-    outcome = Outcome.SAME if now == recorded else Outcome.DIFFERENT
-    outcome = Outcome.RECOVERED if moment.fault else outcome
-    return Answer(outcome, moment, go, recorded, now, output=tuple(seat.notes))
-
-
-def _legal_answer(seat: ProcessSeat, moment: Moment, move: Move) -> str:
-    """The answer as a transcript would have it."""
+    reply = reply_to(seat, lines, moment.round, question.id, limit or allowed)
+    if reply.move is None:
+        fault = reply.fault and reply.fault._replace(turn=question.turn, earlier_games=games)
+        return Answer(Outcome.FAULT, moment, go, recorded, fault=fault)
+    # The move is played, since the rules say whether a transcript would have its call.
     round = moment.round.copy()
     done = len(round.events or [])
-    round.play(require_legal(seat, round, move), seat.called)
-    return _recorded(moment._replace(events=tuple((round.events or [])[done:])))
+    round.play(reply.move, seat.called)
+    now = _as_answer((round.events or [])[done])
+    outcome = Outcome.SAME if now == recorded else Outcome.DIFFERENT
+    outcome = Outcome.RECOVERED if moment.fault else outcome
+    return Answer(outcome, moment, go, recorded, now, output=reply.output)
 
 
 def recorded_answer(moment: Moment) -> str | None:
     """What the seat itself did there, if the game goes on that far."""
     if moment.fault:
         return f"a fault ({moment.fault.kind})"
-    return _recorded(moment) if moment.events and not moment.is_fallback else None
+    return _as_answer(moment.events[0]) if moment.events and not moment.is_fallback else None
 
 
-def _recorded(moment: Moment) -> str:
-    event = moment.events[0]
+def _as_answer(event: Event) -> str:
     return str(move_of(event)) + " last" * is_call(event)

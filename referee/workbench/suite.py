@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.events import Event
@@ -88,11 +88,6 @@ class _Statement(NamedTuple):
         return parse_command(text.encode(), rules.players if rules else 0, rules)
 
 
-class _Problem(InputError):
-    def __init__(self, line: int, cause: str) -> None:
-        super().__init__(f"line {line}: {cause}")
-
-
 def is_suite(text: str) -> bool:
     """Also with its first line wrong, since it would then be taken for one pasted position."""
     start = text[: 1 << 16]
@@ -109,7 +104,7 @@ def read_suite(path: str, text: str) -> list[Case]:
     for group in groups:
         try:
             cases.append(_read_case(group))
-        except _Problem as problem:
+        except InputError as problem:
             problems.append(printable(f"{path}, {problem}"))
             if len(problems) == _MOST_PROBLEMS:
                 problems.append("The rest of the file was not read.")
@@ -146,27 +141,24 @@ def save_cases(path: str, cases: Iterable[Case]) -> tuple[int, int]:
     """
     cases = list(cases)
     with updating(path):
-        return _add_cases(path, cases)
-
-
-def _add_cases(path: str, cases: list[Case]) -> tuple[int, int]:
-    text, old = open_suite(path)
-    known = set(map(_essence, old))
-    by_position = {case.position.lines(): case for case in old}
-    new = {
-        essence: case
-        for case in cases
-        if (essence := _essence(case)) not in known
-        and not _contradicts(case, by_position.get(case.position.lines()))
-    }
-    if new:
-        added = "\n".join(map(_written, new.values()))
-        # A pasted position is taken on trust, and one bad case would spoil the whole file.
-        read_suite("the new case", f"mtsuite {FORMAT_VERSION}\n{added}")
-        data = f"{text.rstrip()}\n\n{added}".encode()
-        if len(data) > MAX_SUITE:
-            raise InputError(f"{path} would pass {MAX_SUITE >> 20} MiB; give --save another name")
-        write_file(path, data)
+        text, old = open_suite(path)
+        known = set(map(_essence, old))
+        by_position = {case.position.lines(): case for case in old}
+        new = {
+            essence: case
+            for case in cases
+            if (essence := _essence(case)) not in known
+            and not _contradicts(case, by_position.get(case.position.lines()))
+        }
+        if new:
+            added = "\n".join(map(_written, new.values()))
+            # A pasted position is taken on trust, and one bad case would spoil the whole file.
+            read_suite("the new case", f"mtsuite {FORMAT_VERSION}\n{added}")
+            data = f"{text.rstrip()}\n\n{added}".encode()
+            if len(data) > MAX_SUITE:
+                limit = f"{MAX_SUITE >> 20} MiB"
+                raise InputError(f"{path} would pass {limit}; give --save another name")
+            write_file(path, data)
     return len(new), len(old) + len(new)
 
 
@@ -231,7 +223,7 @@ def _blaming(statement: _Statement) -> Iterator[None]:
             raise ValueError(f"a statement has at most {_MAX_STATEMENT} characters")
         yield
     except (ValueError, InputError) as error:
-        raise _Problem(statement.line, str(error)) from None
+        raise InputError(f"line {statement.line}: {error}") from None
 
 
 def _read_case(statements: Sequence[_Statement]) -> Case:
@@ -255,7 +247,7 @@ def _read_case(statements: Sequence[_Statement]) -> Case:
                 story.append((each, message))
     for word in ("rules", "position"):
         if word not in once:
-            raise _Problem(heading.line, f"this case lacks its `{word}` line")
+            raise InputError(f"line {heading.line}: this case lacks its `{word}` line")
     position = _read_position(once, story)
     with _blaming(next((each for each in body if each.word in marks), heading)):
         return Case.of(heading.rest, position, marks["best"], marks["avoid"])
@@ -271,8 +263,7 @@ def _read_position(
     with _blaming(once["rules"]):
         rules = _read_rules(once["rules"].rest, counts[1].count(",") + 1)
     with _blaming(once["position"]):
-        view = once["position"].parsed(rules)
-        assert isinstance(view, View)
+        view = cast(View, once["position"].parsed(rules))
         _check_agreement(once["position"].rest, view)
         position = Position.of(view, [message for _, message in story])
         if len(position.go.legal) < 2:
@@ -282,20 +273,15 @@ def _read_position(
             _check_is_seen(message, view)
     with _blaming(once["position"]):
         _check_story(position.story, view)
-    game: NewGame | None = None
-    go: Go | None = None
+    game = go = None
     if "newgame" in once:
         with _blaming(once["newgame"]):
-            parsed = once["newgame"].parsed()
-            assert isinstance(parsed, NewGame)
-            game = parsed
+            game = cast(NewGame, once["newgame"].parsed())
             if game[:3] != position.game[:3] or not re.fullmatch("[0-9a-f]+", game.commit):
                 raise ValueError("its seat, players, rounds or commit do not fit this case")
     if "go" in once:
         with _blaming(once["go"]):
-            parsed = once["go"].parsed()
-            assert isinstance(parsed, Go)
-            go = parsed
+            go = cast(Go, once["go"].parsed())
             if set(go.legal) != set(position.go.legal):
                 raise ValueError(f"it does not fit the position: {_legal_in_words(position.round)}")
             if not 0 < go.id <= _MAX_ID or (go.clock and go.clock.limit > MAX_MILLISECONDS):
