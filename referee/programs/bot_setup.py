@@ -12,30 +12,27 @@ _EVERY_BOT = "*"
 
 
 def seats_named(
-    flag: str, target: str, programs: Sequence[Program], aliases: Sequence[Sequence[str]] = ()
+    flag: str, target: str, programs: Sequence[Program], shared: Sequence[str] = ()
 ) -> list[int]:
-    """The seats that a flag's BOT means. `aliases` are as for `find_seats`."""
+    """The seats that a flag's BOT means. `shared` has the names before they were told apart."""
     names, texts = [each.name for each in programs], [each.text for each in programs]
     try:
-        return find_seats(target, names, [*(aliases or [names]), texts])
+        return find_seats(target, names, [shared or names, texts])
     except InputError as error:
         raise InputError(f"{flag}: {error}") from None
 
 
 def set_up(
-    programs: Sequence[Program],
-    aliases: Sequence[Sequence[str]],
-    options: Iterable[str],
-    clocks: Clocks,
+    programs: Sequence[Program], shared: Sequence[str], options: Iterable[str], clocks: Clocks
 ) -> list[Program]:
-    """`aliases` are as for `find_seats`."""
+    """Give each bot the options and the clock that name it."""
     bots = list(programs)
     names = [program.name for program in programs]
 
     def seats_of(flag: str, target: str) -> list[int]:
-        if target == _EVERY_BOT and not any(target in each for each in (names, *aliases)):
+        if target == _EVERY_BOT and target not in (*names, *shared):
             return [seat for seat, program in enumerate(programs) if not program.is_person]
-        seats = seats_named(flag, target, programs, aliases)
+        seats = seats_named(flag, target, programs, shared)
         for seat in seats:
             if programs[seat].is_person:
                 lacks = "options" if flag == "--option" else "clock"

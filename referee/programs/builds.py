@@ -3,17 +3,16 @@
 import json
 import os
 import re
+import shutil
 import stat
-from collections.abc import Callable, Mapping
 from contextlib import suppress
 from hashlib import sha256
-from itertools import count
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.arguments import is_runner, remote_runner
 from mexican_train.referee.programs.builder import Builder, BuildFailed
-from mexican_train.referee.programs.cache import Kept, clear_old, family_of, held, remove
+from mexican_train.referee.programs.cache import Tree, family_of, kept_copy, list_tree
 from mexican_train.referee.programs.command import locate
 from mexican_train.referee.programs.entries import Entry
 from mexican_train.referee.programs.fingerprint import in_words
@@ -24,17 +23,14 @@ from mexican_train.referee.programs.recipes import in_doubt, infer_from_sources
 from mexican_train.referee.programs.settle import settle
 from mexican_train.referee.system.shortage import raise_if_shortage, require_disk_space
 
-_VERSIONS_KEPT = 5
 _NOT_A_PROGRAM = re.compile(r".*\.(so|dylib|o|a)(\.\d+)*|target/.*/.*/.*|node_modules/.*")
-
-#: By relative path, the mode, and for all but folders the size and the time of the last change.
-_Listing = dict[str, list[int]]
 
 
 def build_entry(entry: Entry, name: str, builder: Builder) -> Program:
     """The entry's program, in a build that is as it was when it was made."""
     family = family_of(entry.path, "builds")
-    version = _short_hash([entry.sha256, entry.recipe, builder.is_confined, os.uname().machine])
+    made_from = [entry.sha256, entry.recipe, builder.is_confined, os.uname().machine]
+    version = sha256(json.dumps(made_from).encode()).hexdigest()[:16]
     try:
         folder, run = kept_copy(family, version, lambda folder: _make(folder, entry, name, builder))
     except OSError as error:
@@ -72,60 +68,13 @@ def _program(entry: Entry, run: str, folder: str) -> Program:
     return program._replace(watched=watched)
 
 
-def kept_copy(family: str, version: str, make: Callable[[str], str]) -> tuple[str, str]:
-    """A folder in the cache that is as `make` left it, and what `make` returned then.
-
-    One that has changed is made again, or beside itself if another command is using it.
-    """
-    with held(family):
-        for number in count():
-            copy = _Copy(f"{family}-{version}" + f"-{number}" * (number > 0))
-            if (run := copy.reuse()) is not None:
-                copy.use()
-                return copy.folder, run
-            if not copy.is_in_use():
-                break
-        copy.discard()
-        try:
-            run = make(copy.folder)
-            copy.record.write_text(json.dumps({"run": run, "files": _list(copy.folder)}))
-        except BaseException:
-            copy.discard()
-            raise
-        copy.use()
-    clear_old(family, _VERSIONS_KEPT)
-    return copy.folder, run
-
-
-class _Copy(Kept):
-    """Its record lists what the build left."""
-
-    def reuse(self) -> str | None:
-        """What to run, if the build is whole. What the bot wrote in an earlier run is cleared."""
-        try:
-            record = json.loads(self.record.read_text())
-            found = _list(self.folder)
-            if any(found.get(name) != status for name, status in record["files"].items()):
-                return None
-        except (OSError, ValueError, LookupError) as error:
-            if isinstance(error, OSError):
-                raise_if_shortage(error)
-            return None
-        made = found.keys() - record["files"].keys()
-        if made and self.is_in_use():
-            return None
-        tops = [name for name in made if os.path.dirname(name) not in made]
-        remove(*[os.path.join(self.folder, name) for name in tops])
-        return str(record["run"])
-
-
 def _make(folder: str, entry: Entry, name: str, builder: Builder) -> str:
     """Copy and build an entry. Returns the command that runs it."""
     copy_files(entry.folder, folder, entry.files)
     if hash_files(folder, entry.files) != entry.files:
         raise InputError(f"{name} was edited while it was being read; try again")
     make_runnable(folder, entry.files)
-    before, recipe = _list(folder), entry.recipe
+    before, recipe = list_tree(folder), entry.recipe
     if recipe.build:
         builder.warn(f"Building {name} in {folder}.")
         argv = ["/bin/sh", "-c", recipe.build]
@@ -136,7 +85,7 @@ def _make(folder: str, entry: Entry, name: str, builder: Builder) -> str:
             lines += _advice(problem, output, builder)
             raise BuildFailed("\n".join([f"{name} did not build: it {problem}.", *lines]))
     try:
-        after = _list(folder)
+        after = list_tree(folder)
     except OSError as error:
         raise_if_shortage(error)
         cause = describe_os_error(error)
@@ -144,21 +93,7 @@ def _make(folder: str, entry: Entry, name: str, builder: Builder) -> str:
     return recipe.run or _made_program(folder, before, after, name)
 
 
-def _list(folder: str) -> _Listing:
-    listing, waiting = {}, [""]
-    while waiting:
-        name = waiting.pop()
-        status = os.lstat(path := os.path.join(folder, name))
-        listing[name] = [status.st_mode]
-        if stat.S_ISDIR(status.st_mode):
-            inside = [each for each in os.listdir(path) if each != "__pycache__"]
-            waiting += [os.path.join(name, each) for each in inside]
-        else:
-            listing[name] += [status.st_size, status.st_mtime_ns]
-    return listing
-
-
-def _made_program(folder: str, before: _Listing, after: Mapping[str, list[int]], name: str) -> str:
+def _made_program(folder: str, before: Tree, after: Tree, name: str) -> str:
     files = sorted(each for each in after if not stat.S_ISDIR(after[each][0]))
     # A change of mode alone makes no program.
     made = [each for each in files if before.get(each, [])[1:] != after[each][1:]]
@@ -186,8 +121,6 @@ def _advice(problem: str, output: str, builder: Builder) -> list[str]:
     if not builder.is_confined:
         return ["Install the tool that was not found."] if problem.endswith("status 127") else []
     if missing := re.search(r"([\w+.-]+): (?:command )?not found", output):
-        import shutil
-
         if found := shutil.which(missing[1]):
             home = os.path.dirname(os.path.dirname(os.path.realpath(found)))
             return [f"The sandbox hides {found}; add --sandbox-read {home}"]
@@ -198,7 +131,3 @@ def _advice(problem: str, output: str, builder: Builder) -> list[str]:
             "`cargo vendor`, `go mod vendor` or `npm install` in it first. See docs/bots.md."
         ]
     return []
-
-
-def _short_hash(value: object) -> str:
-    return sha256(json.dumps(value).encode()).hexdigest()[:16]

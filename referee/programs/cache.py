@@ -3,20 +3,27 @@
 import json
 import os
 import re
+import stat
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
+from itertools import count
 from pathlib import Path
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.system.host import LockFile, require_posix
+from mexican_train.referee.system.shortage import raise_if_shortage
 
 _UNUSED_DAYS = 30
+_VERSIONS_KEPT = 5
 #: The name of a folder of the cache, or of a file beside it: its family, and then its version.
 _NAME = re.compile(r"((\w*-[0-9a-f]{6})-[0-9a-f]{16}(?:-\d+)?|[0-9a-f]{32}(?:\.new)?)(?:\.\w+)?")
+
+#: By relative path, the mode, and for all but folders the size and the time of the last change.
+Tree = dict[str, list[int]]
 
 
 def cache_home() -> str:
@@ -69,6 +76,45 @@ def family_of(path: str, part: str) -> str:
     return os.path.join(cache_folder(part), f"{label}-{mark}")
 
 
+def kept_copy(family: str, version: str, make: Callable[[str], str]) -> tuple[str, str]:
+    """A folder in the cache that is as `make` left it, and what `make` returned then.
+
+    One that has changed is made again, or beside itself if another command is using it.
+    """
+    with held(family):
+        for number in count():
+            copy = Kept(f"{family}-{version}" + f"-{number}" * (number > 0))
+            if (run := copy.reuse()) is not None:
+                copy.use()
+                return copy.folder, run
+            if not copy.is_in_use():
+                break
+        copy.discard()
+        try:
+            run = make(copy.folder)
+            copy.record.write_text(json.dumps({"run": run, "files": list_tree(copy.folder)}))
+        except BaseException:
+            copy.discard()
+            raise
+        copy.use()
+    clear_old(family, _VERSIONS_KEPT)
+    return copy.folder, run
+
+
+def list_tree(folder: str) -> Tree:
+    listing, waiting = {}, [""]
+    while waiting:
+        name = waiting.pop()
+        status = os.lstat(path := os.path.join(folder, name))
+        listing[name] = [status.st_mode]
+        if stat.S_ISDIR(status.st_mode):
+            inside = [each for each in os.listdir(path) if each != "__pycache__"]
+            waiting += [os.path.join(name, each) for each in inside]
+        else:
+            listing[name] += [status.st_size, status.st_mtime_ns]
+    return listing
+
+
 class Kept:
     """A folder of the cache, with a record beside it once it is whole, and marks of who is using
     it. It is changed only while its family is `held`."""
@@ -77,6 +123,23 @@ class Kept:
         self.folder = folder
         self.record = Path(folder + ".json")
         self._users = Path(folder + ".users")
+
+    def reuse(self) -> str | None:
+        """What `kept_copy` noted, if the folder is whole. What a bot has added is cleared."""
+        try:
+            record = json.loads(self.record.read_text())
+            found = list_tree(self.folder)
+            if any(found.get(name) != status for name, status in record["files"].items()):
+                return None
+        except (OSError, ValueError, LookupError) as error:
+            raise_if_shortage(error)
+            return None
+        made = found.keys() - record["files"].keys()
+        if made and self.is_in_use():
+            return None
+        tops = [name for name in made if os.path.dirname(name) not in made]
+        remove(*[os.path.join(self.folder, name) for name in tops])
+        return str(record["run"])
 
     def discard(self) -> None:
         self.record.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Reads a BOT that runs where it lies: a file, a built-in, a program on PATH or a command."""
+"""Reads the words of a BOT: an entry, a file, a built-in, a program on PATH or a command."""
 
 import os
 import re
@@ -11,10 +11,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.programs.arguments import PYTHON, is_runner, remote_runner
 from mexican_train.referee.programs.entry_paths import ARCHIVE
 from mexican_train.referee.programs.fingerprint import fingerprint_of
-from mexican_train.referee.programs.interpreters import (
-    file_command,
-    which,
-)
+from mexican_train.referee.programs.interpreters import file_command, which
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.programs.sources import is_code
 

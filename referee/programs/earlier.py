@@ -28,7 +28,7 @@ _MOST_TRIES = 5000
 def first_name(bot: "FoundBot", name: str) -> str:
     """What release 0.1 called a bot whose own `name` is this, before equal names were numbered."""
     program = bot.program
-    if bot.is_named or bot.entry or program.working:
+    if bot.is_named or bot.entry or bot.revision:
         return name
     if program.kind != ProgramKind.COMMAND:
         return stem_of(program.source or program.text)

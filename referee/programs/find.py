@@ -1,15 +1,16 @@
-"""Works out what BOT arguments mean. Every command that takes one starts here."""
+"""Works out what BOT arguments mean, and sets each bot up. Every command starts here."""
 
 import os
 import re
 import shlex
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from mexican_train.bots.catalogue import SUMMARIES
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.transcript import Player
 from mexican_train.referee.common.game_options import NO_CLOCKS, Clocks
+from mexican_train.referee.programs import earlier
 from mexican_train.referee.programs.arguments import (
     is_runner,
     missing_files,
@@ -18,37 +19,18 @@ from mexican_train.referee.programs.arguments import (
 )
 from mexican_train.referee.programs.bot_setup import set_up
 from mexican_train.referee.programs.command import NoSuchBot, locate
-from mexican_train.referee.programs.entry_paths import MANIFEST, entry_stem, is_entry
+from mexican_train.referee.programs.entry_paths import MANIFEST, is_entry
 from mexican_train.referee.programs.fingerprint import fingerprint_of
 from mexican_train.referee.programs.interpreters import NEEDS_BUILDING, own_venv, which
-from mexican_train.referee.programs.names import (
-    NAMED,
-    Naming,
-    naming_of,
-    numbered,
-    old_name_of,
-    told_apart,
-    word_for,
-)
+from mexican_train.referee.programs.names import NAMED, naming_of, numbered, told_apart
 from mexican_train.referee.programs.program import MAX_NAME, Program, ProgramKind
 from mexican_train.referee.programs.roster import MAX_BOTS, FoundBot
 from mexican_train.referee.programs.settle import MAX_NEARBY, Listing, is_shared, settle, with_data
 
-if TYPE_CHECKING:
-    from mexican_train.referee.programs.entries import Entry
-    from mexican_train.referee.programs.revisions import Revision
-
 #: How many of the `@` in a BOT are tried as the start of a revision.
 _MOST_CUTS = 8
 _VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
-
-
-class _Found(NamedTuple):
-    program: Program
-    entry: "Entry | None" = None
-    #: The name that the user gave it.
-    name: str = ""
-    revision: "Revision | None" = None
+_Item = TypeVar("_Item")
 
 
 def find_bots(
@@ -67,37 +49,43 @@ def find_bots(
     if len(arguments) > MAX_BOTS:
         raise InputError(f"a tournament takes up to {MAX_BOTS} bots, not {len(arguments)}")
     directory = os.path.abspath(directory or ".")
-    by_argument, problems = {}, []
-    for argument in dict.fromkeys(arguments):
-        try:
-            by_argument[argument] = _find(argument, directory)
-            if by_argument[argument].program.is_person and not people:
-                raise InputError("human takes a seat only in `play` and `resume`; give a bot")
-        except InputError as error:
-            problems.append(str(error))
-    if problems:
-        raise InputError("\n".join(dict.fromkeys("\n".join(problems).split("\n"))))
-    found = [by_argument[argument] for argument in arguments]
-    namings = list(map(_naming, found))
-    first = [
-        naming.name if each.name or each.entry or each.revision else old_name_of(each.program)
-        for each, naming in zip(found, namings, strict=True)
-    ]
-    names, old_names = told_apart(namings), numbered(first)
-    named = [each.program._replace(name=name) for each, name in zip(found, names, strict=True)]
+
+    def find(argument: str) -> FoundBot:
+        bot = _find(argument, directory)
+        if bot.program.is_person and not people:
+            raise InputError("human takes a seat only in `play` and `resume`; give a bot")
+        return bot
+
+    def settled(bot: FoundBot) -> FoundBot:
+        program = with_option_files(bot.program, [directory, os.getcwd()])
+        return _settled(bot._replace(program=program), directory)
+
+    distinct = dict.fromkeys(arguments)
+    by_argument = dict(zip(distinct, _for_each(find, distinct), strict=True))
+    bots = [by_argument[argument] for argument in arguments]
+    namings = list(map(naming_of, bots))
     shared = [naming.name for naming in namings]
-    programs = set_up(named, [shared], options, clocks)
-    for seat, program in enumerate(programs):
-        try:
-            programs[seat] = with_option_files(program, [directory, os.getcwd()])
-        except InputError as error:
-            problems.append(str(error))
-    if problems:
-        raise InputError("\n".join(problems))
-    return [
-        _settled(each._replace(program=program), directory)._replace(old_name=old_name)
-        for each, program, old_name in zip(found, programs, old_names, strict=True)
+    old_names = numbered(list(map(earlier.first_name, bots, shared)))
+    bots = list(map(FoundBot.renamed, bots, told_apart(bots, namings)))
+    programs = set_up([bot.program for bot in bots], shared, options, clocks)
+    bots = [
+        bot._replace(program=program, old_name=old_name)
+        for bot, program, old_name in zip(bots, programs, old_names, strict=True)
     ]
+    return _for_each(settled, bots)
+
+
+def _for_each(work: Callable[[_Item], FoundBot], items: Iterable[_Item]) -> list[FoundBot]:
+    """One error has the problems of them all."""
+    bots, problems = [], []
+    for item in items:
+        try:
+            bots.append(work(item))
+        except InputError as error:
+            problems += str(error).split("\n")
+    if problems:
+        raise InputError("\n".join(dict.fromkeys(problems)))
+    return bots
 
 
 def find_again(
@@ -116,18 +104,16 @@ def find_again(
     return _settled(found._replace(program=program), directory)
 
 
-def _settled(found: _Found, directory: str) -> FoundBot:
-    program = with_data(found.program) if found.entry else settle(found.program, directory)
-    if found.entry and program.data:
+def _settled(bot: FoundBot, directory: str) -> FoundBot:
+    program = with_data(bot.program) if bot.entry else settle(bot.program, directory)
+    if bot.entry and program.data:
         files = Listing.of(program).files
-        program = program._replace(fingerprint=fingerprint_of(files, found.entry.sha256))
-    notes = tuple(_notes(program, found.entry, directory))
-    if found.revision and (untracked := found.revision.untracked):
-        notes += (f"{program.name} plays without {untracked}, which git does not track.",)
-    return FoundBot(program, found.entry, program.name, bool(found.name), notes)
+        program = program._replace(fingerprint=fingerprint_of(files, bot.entry.sha256))
+    bot = bot._replace(program=program)
+    return bot._replace(notes=tuple(_notes(bot, directory)))
 
 
-def _find(argument: str, directory: str) -> _Found:
+def _find(argument: str, directory: str) -> FoundBot:
     named = NAMED.fullmatch(argument)
     if named is None or _is_a_path(argument, directory, holding="="):
         return _find_unnamed(argument, directory)
@@ -137,7 +123,7 @@ def _find(argument: str, directory: str) -> _Found:
     if len(name) > MAX_NAME or not name.isprintable():
         raise InputError(f"a bot's name is one printable word of up to {MAX_NAME} characters")
     try:
-        return _find_unnamed(text, directory)._replace(name=name)
+        return _find_unnamed(text, directory).renamed(name)._replace(is_named=True)
     except NoSuchBot as error:
         if not (_VARIABLE.fullmatch(name) or " " in text):
             raise
@@ -191,7 +177,7 @@ def _cuts(text: str) -> list[tuple[str, str]]:
     return [(text[:at], text[at + 1 :]) for at in places[:_MOST_CUTS]]
 
 
-def _find_unnamed(text: str, directory: str) -> _Found:
+def _find_unnamed(text: str, directory: str) -> FoundBot:
     cuts = _cuts(text)
     first = text.split()[0] if cuts else ""
     is_program = "@" in first and (_exists(first, directory) or which(first, directory))
@@ -212,7 +198,7 @@ def _find_unnamed(text: str, directory: str) -> _Found:
         raise NoSuchBot("\n".join([str(error), *causes[: "@" in first]])) from None
 
 
-def _find_revision(path: str, revision: str, directory: str) -> _Found:
+def _find_revision(path: str, revision: str, directory: str) -> FoundBot:
     from mexican_train.referee.programs.revisions import read_revision
 
     read = read_revision(path, revision.strip(), directory)
@@ -225,16 +211,16 @@ def _find_revision(path: str, revision: str, directory: str) -> _Found:
         working = read.working + entry.folder.removeprefix(read.copy)
         entry = entry._replace(path=read.working, working=working)
         program = program._replace(source=read.working)
-    return _Found(program._replace(text=read.pinned, working=working), entry, revision=read)
+    return FoundBot(program._replace(text=read.pinned, working=working), entry, revision=read)
 
 
-def _find_as_it_is(text: str, directory: str) -> _Found:
+def _find_as_it_is(text: str, directory: str) -> FoundBot:
     path = os.path.normpath(os.path.join(directory, os.path.expanduser(text)))
     if os.path.basename(path) == MANIFEST and os.path.isfile(path):
         raise InputError(f"{text} is an entry's manifest; give its folder")
     if not (text.strip() and is_entry(path)):
         try:
-            return _Found(locate(text, directory))
+            return FoundBot(locate(text, directory))
         except NoSuchBot:
             if text == text.strip():
                 raise
@@ -248,31 +234,17 @@ def _find_as_it_is(text: str, directory: str) -> _Found:
     except InputError:
         if rival is None:
             raise
-        return _Found(locate(text, directory))
+        return FoundBot(locate(text, directory))
     if rival is not None:
         raise InputError(f"{text} could be the folder here or {rival}; write ./{text} or {rival}")
     program = Program(
         "", text, ProgramKind.ENTRY, (), directory, source=entry.path, home=entry.folder
     )
-    return _Found(program._replace(fingerprint=entry.sha256, entry_sha256=entry.sha256), entry)
+    return FoundBot(program._replace(fingerprint=entry.sha256, entry_sha256=entry.sha256), entry)
 
 
-def _naming(found: _Found) -> Naming:
-    if found.name:
-        return Naming(found.name)
-    if found.revision:
-        plain, label = _naming(found._replace(revision=None)), found.revision.label
-        return Naming(word_for(f"{plain.name}@{label}"), found.revision.working)
-    if found.entry is None:
-        return naming_of(found.program)
-    path = found.entry.path
-    stem = word_for(os.path.basename(entry_stem(path)))
-    name = found.entry.name or stem
-    return Naming(name, path if name == stem else entry_stem(path))
-
-
-def _notes(program: Program, entry: "Entry | None", directory: str) -> Iterable[str]:
-    name, text = program.name, program.text
+def _notes(bot: FoundBot, directory: str) -> Iterable[str]:
+    program, entry, name, text = bot.program, bot.entry, bot.name, bot.program.text
     yield from missing_files(program)
     is_full = len(program.nearby) + len(program.data) >= MAX_NEARBY
     if entry is None and program.watched and (is_full or is_shared(program.home)):
@@ -299,3 +271,5 @@ def _notes(program: Program, entry: "Entry | None", directory: str) -> Iterable[
         for source in (program.source + suffix for suffix in NEEDS_BUILDING):
             if os.path.isfile(source) and os.path.getmtime(source) > built + 1:
                 yield f"{text} is older than {os.path.basename(source)}; did you build it?"
+    if bot.revision and bot.revision.untracked:
+        yield f"{name} plays without {bot.revision.untracked}, which git does not track."

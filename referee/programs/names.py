@@ -2,10 +2,9 @@
 
 import os
 import re
-import shlex
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mexican_train.protocol.text import printable
 from mexican_train.referee.programs.arguments import (
@@ -14,11 +13,15 @@ from mexican_train.referee.programs.arguments import (
     project_of,
     remote_runner,
 )
+from mexican_train.referee.programs.entry_paths import entry_stem
 from mexican_train.referee.programs.program import MAX_NAME, Program, ProgramKind
 
+if TYPE_CHECKING:
+    from mexican_train.referee.programs.roster import FoundBot
+
 NAMED = re.compile(r"([^\s=/\\'\"]+)=(.+)", re.DOTALL)
-# The scripts after which release 0.1 named a command.
-_FIRST_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".java", ".jar", ".pl", ".rb", ".sh")
+#: A command is named after such a file, if it has one.
+_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".java", ".jar", ".pl", ".rb", ".sh")
 _PLAIN_FOLDERS = ("target", "release", "debug", "build", "dist", "bin", "src")
 
 
@@ -30,20 +33,40 @@ class Naming(NamedTuple):
 
 
 def word_for(text: str) -> str:
+    """As a default name. A league calls ann's second version `ann@2`, so that gives `ann_2`."""
+    return re.sub(r"@(?=[0-9]{1,4}$)", "_", _one_word(text))
+
+
+def _one_word(text: str) -> str:
     return "_".join(printable(text).split())[:MAX_NAME] or "bot"
 
 
 def stem_of(path: str) -> str:
-    return word_for(os.path.splitext(os.path.basename(path))[0])
+    return _one_word(os.path.splitext(os.path.basename(path))[0])
 
 
-def naming_of(program: Program) -> Naming:
+def naming_of(bot: "FoundBot") -> Naming:
+    """The name that the user gave it, or else the one that its files or its manifest have."""
+    if bot.is_named:
+        return Naming(bot.name)
+    if bot.revision:
+        plain = naming_of(bot._replace(revision=None))
+        return Naming(_one_word(f"{plain.name}@{bot.revision.label}"), bot.revision.working)
+    if bot.entry is None:
+        return _naming_by_words(bot.program)
+    path = bot.entry.path
+    stem = _one_word(os.path.basename(entry_stem(path)))
+    name = bot.entry.name or stem
+    return Naming(name, path if name == stem else entry_stem(path))
+
+
+def _naming_by_words(program: Program) -> Naming:
     if program.kind == ProgramKind.BUILTIN:
         return Naming(program.text)
     if project := project_of(program):
-        return Naming(word_for(os.path.basename(project)), project)
+        return Naming(_one_word(os.path.basename(project)), project)
     if named := named_code(program):
-        scripts = [path for path in named if path.lower().endswith(_FIRST_SCRIPTS)]
+        scripts = [path for path in named if path.lower().endswith(_SCRIPTS)]
         return Naming(stem_of([*scripts, *named][0]), [*scripts, *named][0])
     words = [word for word in program.argv[1:] if re.fullmatch(r"[\w./:@][\w./:@-]*", word)]
     if not (words and is_runner(program.argv[0])):
@@ -55,46 +78,37 @@ def naming_of(program: Program) -> Naming:
     after = dict(pairwise(program.argv))
     words = [word for word in words if word not in map(after.get, ("-cp", "-classpath"))] or words
     path = os.path.normpath(os.path.join(program.directory, words[0]))
-    return Naming(word_for(os.path.basename(path)), path)
+    return Naming(_one_word(os.path.basename(path)), path)
 
 
-def old_name_of(program: Program) -> str:
-    """The name that release 0.1 gave."""
-    if program.kind != ProgramKind.COMMAND:
-        return stem_of(program.source or program.text)
-    scripts = [word for word in program.argv[1:] if word.endswith(_FIRST_SCRIPTS)]
-    first = program.text if len(program.argv) == 1 else shlex.split(program.text)[0]
-    later = [word for word in scripts if word in program.text.removeprefix(first)]
-    return stem_of([*later, first][0])
-
-
-def told_apart(namings: Sequence[Naming]) -> list[str]:
+def told_apart(bots: Sequence["FoundBot"], namings: Sequence[Naming]) -> list[str]:
     """Different bots of one name get the nearest folder that differs, or else their suffix."""
     names = []
-    for own in namings:
+    for bot, own in zip(bots, namings, strict=True):
         rivals = {each.path for each in namings if each.name == own.name and each.path}
-        names.append(_qualified(own, rivals) if own.path and len(rivals) > 1 else own.name)
+        name = _qualified(own, rivals) if own.path and len(rivals) > 1 else own.name
+        names.append(name if bot.is_named else word_for(name))
     return numbered(names)
 
 
 def _qualified(own: Naming, paths: set[str]) -> str:
     def folders(path: str) -> list[str]:
         parts = path.split(os.sep)
-        stems = word_for(parts[-1]), stem_of(parts[-1].removesuffix(".gz"))
+        stems = _one_word(parts[-1]), stem_of(parts[-1].removesuffix(".gz"))
         is_its_own = own.name in stems or own.name.partition("@")[0] in stems
         parts = parts[:-1] if is_its_own else parts
-        return [word_for(part) for part in parts if part and part not in _PLAIN_FOLDERS]
+        return [_one_word(part) for part in parts if part and part not in _PLAIN_FOLDERS]
 
     mine, others = folders(own.path), [folders(path) for path in paths - {own.path}]
     name = own.name
     if mine in others:
         is_beside = sum(os.path.dirname(each) == os.path.dirname(own.path) for each in paths) > 1
-        name = word_for(os.path.basename(own.path)) if is_beside else name
+        name = _one_word(os.path.basename(own.path)) if is_beside else name
         mine = mine if is_beside else os.path.dirname(own.path).split(os.sep)
     others = [other for other in others if other != mine]
     for depth in range(1, len(mine) + 1):
         if others and all(other[-depth:] != mine[-depth:] for other in others):
-            return "/".join([*map(word_for, mine[-depth:]), name])[-MAX_NAME:]
+            return "/".join([*map(_one_word, mine[-depth:]), name])[-MAX_NAME:]
     return name
 
 

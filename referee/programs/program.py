@@ -1,4 +1,4 @@
-"""A bot that has been settled: what is started, and which files make it that bot."""
+"""A bot that has been settled: what is started, and the hashes that make it that bot."""
 
 import os
 from collections.abc import Iterable

@@ -19,8 +19,7 @@ from typing import IO, NamedTuple
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.archives import Member, write_members
-from mexican_train.referee.programs.builds import kept_copy
-from mexican_train.referee.programs.cache import family_of
+from mexican_train.referee.programs.cache import family_of, kept_copy
 from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file, in_words
 from mexican_train.referee.programs.folders import (
     MAX_BYTES,

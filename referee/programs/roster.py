@@ -18,6 +18,7 @@ from mexican_train.referee.programs.settle import Listing, paths_of
 
 if TYPE_CHECKING:
     from mexican_train.referee.programs.entries import Entry
+    from mexican_train.referee.programs.revisions import Revision
 
 MAX_BOTS = 500
 
@@ -26,6 +27,7 @@ class FoundBot(NamedTuple):
     #: An entry's cannot be started: `ready` gives the one that can.
     program: Program
     entry: "Entry | None" = None
+    revision: "Revision | None" = None
     #: From `earlier.first_name`: a name under which a stored competition may have it.
     old_name: str = ""
     #: Whether the user gave it its name.

@@ -1,4 +1,4 @@
-"""Starts bots and their builds inside bubblewrap."""
+"""Starts bots and their builds inside bubblewrap, with the variables and tools that they need."""
 
 import os
 import shutil
@@ -10,20 +10,21 @@ from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.cache import cache_home
 from mexican_train.referee.programs.fingerprint import require_unchanged
 from mexican_train.referee.programs.program import Program, ProgramKind
-from mexican_train.referee.sandbox.secret_files import COMPANIONS, SecretFinder, evident_secrets
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.sandbox.toolchains import environment, require_confinable, with_variables
 from mexican_train.referee.sandbox.visibility import (
+    COMPANIONS,
     BotFiles,
     Mounts,
     bot_files_of,
+    evident_secrets,
     given_to,
     is_on_path,
     is_within,
     is_within_any,
     own_entries,
-    rivals_in_folder,
     runtime_paths,
+    secrets_in,
 )
 from mexican_train.referee.system.bubblewrap import missing_tool, remedy_for_refusal
 from mexican_train.referee.system.child import CannotRun, Child, kill_all
@@ -63,30 +64,23 @@ class Sandbox:
         self._runtimes = [*installed, *settings.readable]
         self._real_runtimes = [os.path.realpath(path) for path in self._runtimes]
         self._installed = set(map(os.path.realpath, installed))
-        self._hidden: set[str] = set()
         self._strays = evident_secrets(map(os.path.realpath, settings.readable))
-        self._finder = SecretFinder()
-        for path in hidden:
-            self.hide(path)
         programs = list(programs)
-        self.hide(os.path.join(cache_home(), "unpacked"))
         for program in programs:
             require_confinable(program, self._real_runtimes)
-            if program.kind == ProgramKind.ENTRY:
-                self.hide(program.source)
+        entries = [program.source for program in programs if program.kind == ProgramKind.ENTRY]
+        # These need not exist yet.
+        hidden = [*hidden, *entries, os.path.join(cache_home(), "unpacked")]
+        self._hidden = {os.path.realpath(path) + suffix for path in hidden for suffix in COMPANIONS}
         self._everyone = {self._files_of(program) for program in programs}
         self._given = {os.path.realpath(path) for each in programs for _, path in each.given}
         for program in programs:
             self._refuse_secret_options(program)
         self._prove()
 
-    def hide(self, path: str) -> None:
-        """Keep a file or folder, which need not exist yet, from bots that start from now on."""
-        self._hidden.update(os.path.realpath(path) + suffix for suffix in COMPANIONS)
-
     def warnings(self, programs: Iterable[Program]) -> Iterator[str]:
         """Of bots that share a folder, and of limits that this machine keeps below ours."""
-        if sharing := [program.name for program in programs if self._shares_folder(program)]:
+        if sharing := [each.name for each in programs if self._rivals(self._files_of(each))]:
             names = ", ".join(sharing)
             yield f"{names} share a folder, so each sees only the files named after it."
         for name, value in lower_limits(self.settings.memory, self.settings.processes).items():
@@ -95,9 +89,11 @@ class Sandbox:
                 "sandbox's. It binds the bots too, so they may fail here and not elsewhere."
             )
 
-    def _shares_folder(self, program: Program) -> bool:
-        bot = self._files_of(program)
-        return bot.folder is not None and bool(rivals_in_folder(bot, self._everyone))
+    def _rivals(self, bot: BotFiles) -> list[BotFiles]:
+        """The other bots that were given from the same folder."""
+        return [
+            other for other in self._everyone - {bot} if bot.folder and other.folder == bot.folder
+        ]
 
     def launch(self, program: Program) -> Child:
         """Each process gets an empty scratch directory of its own."""
@@ -109,10 +105,9 @@ class Sandbox:
 
     def _launch(self, program: Program) -> Child:
         bot = self._files_of(program)
-        rivals = rivals_in_folder(bot, self._everyone)
-        is_shared = bot.folder is not None and bool(rivals)
-        entries = own_entries(bot, rivals) if is_shared else sorted(bot.files)
-        searched = entries if bot.folder is None or is_shared else [bot.folder, *entries]
+        rivals = self._rivals(bot)
+        entries = own_entries(bot, rivals) if rivals else sorted(bot.files)
+        searched = entries if bot.folder is None or rivals else [bot.folder, *entries]
         given = sorted(given_to(program))
         # What another bot is given stays hidden, unless it is among this one's own files.
         named = [*given, *[os.path.realpath(p) for p, _ in (*program.watched, *program.data)]]
@@ -129,7 +124,7 @@ class Sandbox:
         argv = [self._show_interpreter(program.argv[0], mounts), *program.argv[1:]]
         directory = os.path.realpath(program.directory) if bot.folder else "/tmp"
         if bot.folder is not None:
-            if not is_shared:
+            if not rivals:
                 mounts.show_entries(bot.folder)
             for path in entries:
                 mounts.show(path)
@@ -184,7 +179,7 @@ class Sandbox:
             if other.folder not in (None, bot.folder, *self._real_runtimes, "/usr/bin"):
                 hidden.add(str(other.folder))
         hidden -= {bot.folder}
-        hidden |= self._finder.find(searched, hidden | self._installed)
+        hidden |= secrets_in(searched, hidden | self._installed)
         mounts = Mounts(hidden, [self._caller])
         for path in self._runtimes:
             mounts.show_runtime(path)

@@ -1,6 +1,6 @@
 """What `--sandbox` and its options ask for."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
 
@@ -12,20 +12,6 @@ class SandboxSettings(NamedTuple):
     processes: int = 128
     #: Further folders that every bot may read, for runtimes outside /usr.
     readable: tuple[str, ...] = ()
-
-    def limits(self) -> dict[str, int]:
-        """What a results file keeps of them."""
-        return {"memory": self.memory, "processes": self.processes}
-
-    @classmethod
-    def of_limits(cls, stored: Any) -> "SandboxSettings | None":
-        """Raises ValueError for what no run could have stored."""
-        match stored:
-            case None:
-                return None
-            case {"memory": int(memory), "processes": int(processes)}:
-                return cls(memory, processes)
-        raise ValueError("the sandbox's limits cannot be read")
 
 
 class SandboxChoice(NamedTuple):

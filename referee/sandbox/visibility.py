@@ -1,10 +1,13 @@
 """Decides which files a bot sees. Nothing is visible unless it is listed here."""
 
+import functools
 import glob
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+import zlib
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import mexican_train
@@ -12,6 +15,7 @@ from mexican_train.referee.programs.arguments import handed_paths
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.system.child import CannotRun
 
+MAX_FILES = 100_000
 MAX_ENTRIES = 1000
 # bubblewrap takes 9,000 words, and a path costs three.
 _MAX_WORDS = 8700
@@ -19,6 +23,15 @@ _MAX_LINKS = 40
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32")
 _SETTINGS = ("alternatives", "ld.so.*", "localtime", "java*", "perl", "python3*", "mono", "dotnet")
+
+#: SQLite keeps the newest games of a results file in these.
+COMPANIONS = ("", "-wal", "-shm", "-journal", "-spare", "-spare-next")
+_TRANSCRIPT_NAME = re.compile(r"\.mtlog(\.(gz|bz2|xz|zst|zip))?$", re.IGNORECASE)
+# Without its zero bytes and its byte-order mark, the start is the same in every encoding.
+_TRANSCRIPT_START = re.compile(rb"[\x80-\xff]*+(?:\s*+#[^\r\n]*+)*+\s*+mtlog[ \t]+\d")
+# The start of an SQLite file whose application id is ours.
+_RESULTS_START = re.compile(rb"SQLite format 3\0.{52}MTRF", re.DOTALL)
+_START_BYTES = 1024
 
 
 class BotFiles(NamedTuple):
@@ -80,11 +93,6 @@ def is_within_any(path: str, folders: Iterable[str]) -> bool:
     return any(is_within(path, folder) for folder in folders)
 
 
-def rivals_in_folder(bot: BotFiles, everyone: Iterable[BotFiles]) -> list[BotFiles]:
-    """The other bots that were given from the same folder."""
-    return [other for other in everyone if other != bot and other.folder == bot.folder]
-
-
 def own_entries(bot: BotFiles, rivals: Sequence[BotFiles]) -> list[str]:
     """What a bot sees of a shared folder: its files, and those that are named after them."""
     assert bot.folder is not None
@@ -100,6 +108,68 @@ def _stem_length(name: str, bot: BotFiles) -> int:
     """The length of the longest stem among the bot's files that `name` is built on."""
     stems = [os.path.splitext(os.path.basename(path))[0] for path in bot.files]
     return max((len(s) for s in stems if re.match(re.escape(s) + r"($|[-_.$])", name)), default=0)
+
+
+def secrets_in(paths: Iterable[str], skipped: Container[str]) -> set[str]:
+    """What a bot must not reach among its own files: transcripts and results files by any name,
+    and all that `evident_secrets` finds."""
+    found: set[str] = set()
+    for count, (path, is_evident) in enumerate(_walk(paths, skipped)):
+        if count == MAX_FILES:
+            raise CannotRun(f"its folder has over {MAX_FILES:,} files; give the bot its own")
+        if is_evident or _holds_deals(path):
+            found.update(path + suffix for suffix in COMPANIONS)
+    return found
+
+
+def evident_secrets(folders: Iterable[str]) -> set[str]:
+    """Files named as transcripts, pipes, sockets, devices, and folders that cannot be searched.
+
+    No file is opened, so this is quick enough for a whole toolchain.
+    """
+    return {path for path, is_evident in _walk(folders, ()) if is_evident}
+
+
+def _walk(paths: Iterable[str], skipped: Container[str]) -> Iterator[tuple[str, bool]]:
+    """All but the links and folders under `paths`, and whether each is an evident secret."""
+    waiting = [path for path in paths if os.path.exists(path) and not os.path.islink(path)]
+    while waiting:
+        path = waiting.pop()
+        if path in skipped:
+            continue
+        if not os.path.isdir(path):
+            yield path, not os.path.isfile(path) or bool(_TRANSCRIPT_NAME.search(path))
+            continue
+        try:
+            with os.scandir(path) as listing:
+                entries = list(listing)
+        except (FileNotFoundError, PermissionError):
+            yield path, True
+            continue
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                waiting.append(entry.path)
+            elif not entry.is_symlink():
+                yield entry.path, not entry.is_file() or bool(_TRANSCRIPT_NAME.search(entry.name))
+
+
+def _holds_deals(path: str) -> bool:
+    # A file that we may not read is closed to the bot too.
+    with suppress(FileNotFoundError, PermissionError):
+        return _starts_a_record(path, os.stat(path).st_ctime_ns)
+    return False
+
+
+@functools.cache
+def _starts_a_record(path: str, changed: int) -> bool:
+    """A file is read again only when it has `changed`."""
+    with open(path, "rb", buffering=0) as file:
+        start = file.read(4 * _START_BYTES)
+    if start.startswith(b"\x1f\x8b"):
+        with suppress(zlib.error):
+            start = zlib.decompressobj(wbits=31).decompress(start, _START_BYTES)
+    start = start[:_START_BYTES]
+    return bool(_TRANSCRIPT_START.match(start.replace(b"\0", b"")) or _RESULTS_START.match(start))
 
 
 def _outwards(path: str) -> Iterator[str]:
