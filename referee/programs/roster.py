@@ -128,21 +128,15 @@ def _kept_path(fingerprint: str) -> str:
     return os.path.join(cache_folder("files"), f"{int(fingerprint, 16):x}.json")
 
 
-def make_ready(entrants: Sequence[FoundBot], builder: Builder) -> list[Program]:
+def make_ready(bots: Sequence[FoundBot], builder: Builder) -> list[Program]:
     """A bot in several seats is built once, and one error names every build that fails."""
-    by_text: dict[tuple[str, str], Program | None] = {}
-    failures = []
-    for entrant in entrants:
-        key = entrant.program.text, entrant.fingerprint
-        if key not in by_text:
-            try:
-                by_text[key] = entrant.ready(builder)
-            except BuildFailed as error:
-                by_text[key] = None
-                failures.append(str(error))
+    keys = [(bot.program.text, bot.fingerprint) for bot in bots]
+    built, failures = {}, []
+    for key in dict.fromkeys(keys):
+        try:
+            built[key] = bots[keys.index(key)].ready(builder)
+        except BuildFailed as error:
+            failures.append(str(error))
     if failures:
         raise BuildFailed("\n".join(failures))
-    built = [by_text[each.program.text, each.fingerprint] for each in entrants]
-    return [
-        each.seated_as(program) for each, program in zip(entrants, built, strict=True) if program
-    ]
+    return [bot.seated_as(built[key]) for bot, key in zip(bots, keys, strict=True)]

@@ -27,7 +27,7 @@ from mexican_train.referee.sandbox.visibility import (
     secrets_in,
 )
 from mexican_train.referee.system.bubblewrap import missing_tool, remedy_for_refusal
-from mexican_train.referee.system.child import CannotRun, Child, kill_all
+from mexican_train.referee.system.child import CannotRun, Child
 from mexican_train.referee.system.commands import run_to_end
 from mexican_train.referee.system.confined import (
     ConfinedChild,
@@ -222,6 +222,6 @@ class Sandbox:
             )
         mounts = self._runtime_mounts(BotFiles(None, frozenset()))
         try:
-            kill_all([ConfinedChild(["true"], "/", self._confinement(mounts, SCRATCH, []))])
+            ConfinedChild(["true"], "/", self._confinement(mounts, SCRATCH, [])).kill()
         except SandboxFailed as error:
             raise InputError(f"{error}\n{remedy_for_refusal()}\n{_WAY_OUT}") from None
