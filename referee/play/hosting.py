@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -103,6 +103,7 @@ def host_game(
         followed.follow(partial(commentary.bot_wrote, number))
     table = seating.table(match, players, people or commentary, elapsed)
     shows_play = watch or people is not None
+    to_resume = partial(_resume_command, match.header, programs, hosting, launcher.conditions)
     log: LogFile | None = None
 
     def write(text: bytes) -> None:
@@ -115,10 +116,8 @@ def host_game(
             try:
                 log.write(text)
             except InputError as error:
-                command = _to_resume(log.path, match.header, programs, hosting, launcher.conditions)
-                raise InputError(
-                    f"{error}\nMake room, then finish the game with: {command}"
-                ) from None
+                remedy = f"Make room, then finish the game with: {to_resume(log.path)}"
+                raise InputError(f"{error}\n{remedy}") from None
 
     try:
         table.seat_players(strict=True)
@@ -131,19 +130,17 @@ def host_game(
         log = open_log()
         if sheet is not None and not shows_play:
             sheet.print_rounds(match.game.results)
-        if people is not None:
-            people.can_resume = log is not None
-        output = sys.stderr if hosting.as_json else sys.stdout
-        with redirect_stdout(output), people or nullcontext():
+        with redirect_stdout(sys.stderr if hosting.as_json else sys.stdout), ExitStack() as stack:
+            if people is not None:
+                people.can_resume = log is not None
+                stack.callback(people.hide_hand)
             table.play(write, live=log is not None, dismiss=True)
         if log is not None:
             log.finish()
     except BaseException as stop:
-        if log and (
-            isinstance(stop, KeyboardInterrupt | SeatLeft | ProgramChanged) or as_shortage(stop)
-        ):
-            command = _to_resume(log.path, match.header, programs, hosting, launcher.conditions)
-            warn(f"Stopped. Finish the game with: {command}")
+        is_interrupted = isinstance(stop, KeyboardInterrupt | SeatLeft | ProgramChanged)
+        if log and (is_interrupted or as_shortage(stop)):
+            warn(f"Stopped. Finish the game with: {to_resume(log.path)}")
         if not isinstance(stop, SeatLeft):
             raise
     finally:
@@ -154,12 +151,12 @@ def host_game(
     return HostedGame(match, log.path if log else None, shows_play, signed_by)
 
 
-def _to_resume(
-    path: str,
+def _resume_command(
     header: Header,
     programs: Sequence[Program],
     hosting: HostOptions,
     conditions: Conditions,
+    path: str,
 ) -> str:
     """The command, with all that `resume` cannot take from the transcript."""
     is_own = is_signed_here(header)

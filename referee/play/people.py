@@ -1,31 +1,36 @@
-"""The people who share one terminal: whose hand is on the screen, and what they may ask for."""
+"""The people who play at one terminal: their seats, what they are shown, and what they type."""
 
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Self
+from time import monotonic_ns
 
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from mexican_train.engine.advice import rules_in_words
-from mexican_train.engine.tiles import Move
+from mexican_train.engine.advice import FITS_NO_TRAIN, YOU_MUST_PLAY, rules_in_words
+from mexican_train.engine.errors import InputError
+from mexican_train.engine.events import Event
+from mexican_train.engine.rulebook import explain
+from mexican_train.engine.scores import RoundResult
+from mexican_train.engine.tiles import END, MEXICAN, PASS, Move, Tile
 from mexican_train.engine.view import View
+from mexican_train.protocol.listener import Listener
 from mexican_train.protocol.match import Match
-from mexican_train.protocol.messages import RoundOver
+from mexican_train.protocol.messages import Go, NewRound, RoundOver
 from mexican_train.protocol.text import printable
 from mexican_train.protocol.transcript import Fault, Header
-from mexican_train.referee.play.moves import NoSuchMove, read_move
-from mexican_train.referee.play.seat import PersonSeat
+from mexican_train.referee.common import spelling
 from mexican_train.referee.reports import seat_picture as picture
 from mexican_train.referee.reports.events import move_in_words, narrate
 from mexican_train.referee.reports.score_sheet import ScoreSheet
 from mexican_train.referee.reports.table_picture import WIDTH
 from mexican_train.referee.reports.terminal import shortened, wants_colour
 from mexican_train.referee.system.keyboard import forget_typed_ahead
-from mexican_train.referee.table.seat import SeatLeft
+from mexican_train.referee.table.seat import Seat, SeatLeft
 from mexican_train.referee.table.table import Observer
 
 _HELP = """\
@@ -37,14 +42,16 @@ played. Draws, passes and lone moves are made for you.
   quit    stop, to resume later"""
 _ALIASES = {"?": "help", "h": "help", "q": "quit", "exit": "quit", "score": "scores"}
 
-Commands = Mapping[str, Callable[[], None]]
-
 # Moves that are closer than this many points are called equally good.
 _EQUAL = 0.3
 
 _LONGEST_LINE = 500
 # The last part also empties the scrollback.
 _CLEAR = "\x1b[H\x1b[2J\x1b[3J"
+
+
+class NoSuchMove(InputError):
+    """What was typed names no legal move. The message says why, and what to type."""
 
 
 class Screen:
@@ -85,8 +92,66 @@ class Screen:
         return line.decode("utf-8-sig", "replace").strip()
 
 
+class PersonSeat(Seat):
+    """Like a bot, it learns only what its protocol lines say. It has no clock, and never faults."""
+
+    def __init__(self, number: int, people: "People") -> None:
+        super().__init__()
+        self.number = number
+        self.results: list[RoundResult] = []
+        #: The events of this round since the person's last choice.
+        self.news: list[Event] = []
+        #: Whether the person has made a choice in this round.
+        self.has_chosen = False
+        self._people = people
+        self._listener = Listener()
+        self._engine = 0
+        self._chosen: Move | None = None
+
+    def join(self, greeting: bytes, story: bytes) -> None:
+        self.notes += [("sent", "newgame")] + [("sent", "story")] * bool(story)
+        self._hear(greeting + story)
+        # A story does not say which moves were choices, so take up from the last of any kind.
+        own = [index for index, event in enumerate(self.news, 1) if self._is_own_play(event)]
+        self.news, self.has_chosen = self.news[max(own, default=0) :], bool(own)
+        self.is_open = True
+
+    def ask(self, lines: bytes, question: int, limit: int) -> Move:
+        go = self._hear(lines)
+        assert go is not None
+        view = self._listener.view_for(go)
+        self.asked_at = monotonic_ns()
+        self._chosen = move = self._people.choose(self, view, go.legal)
+        self.answered_at = monotonic_ns()
+        self.news, self.has_chosen = [], True
+        return move
+
+    def tell(self, lines: bytes) -> None:
+        self._hear(lines)
+
+    def _hear(self, lines: bytes) -> Go | None:
+        message = None
+        for line in lines.splitlines():
+            message = self._listener.hear(line)
+            if isinstance(message, Event):
+                if not (self._is_own_play(message) and message.move is self._chosen):
+                    self.news.append(message)
+            elif isinstance(message, NewRound):
+                self.news, self.has_chosen, self._chosen = [], False, None
+                self._engine = message.engine
+            elif isinstance(message, RoundOver):
+                number, end, winners, scores, totals, _ = message
+                self.results.append(RoundResult(number, self._engine, end, winners, scores, totals))
+                if self.is_open:
+                    self._people.hear_round_end(self, message)
+        return message if isinstance(message, Go) else None
+
+    def _is_own_play(self, event: Event) -> bool:
+        return event.seat == self.number and event.move is not None
+
+
 class People(Observer):
-    """Play inside `with people`, so that no hand stays on a shared screen."""
+    """Call `hide_hand` when play stops, so that no hand stays on a shared screen."""
 
     def __init__(self, header: Header) -> None:
         #: Whether a transcript is kept.
@@ -104,11 +169,10 @@ class People(Observer):
         self._seats.append(PersonSeat(number, self))
         return self._seats[-1]
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._hide_hand()
+    def hide_hand(self) -> None:
+        if self._is_shared and self._viewer is not None:
+            self._screen.clear()
+        self._viewer = None
 
     # What the table calls. A fault's evidence would show the bot's tiles, so it is left out.
     # Even the fault shows that the bot had a choice, so it waits until the hands are shown.
@@ -128,13 +192,13 @@ class People(Observer):
     def choose(self, seat: PersonSeat, view: View, legal: list[Move]) -> Move:
         screen = self._screen
         if self._shows_ending:
-            self._await_enter(seat, f"Press Enter for round {view.round}.")
+            self._read(seat, f"Press Enter for round {view.round}.")
             self._shows_ending = False
         if self._is_shared and self._viewer is not seat:
             screen.clear()
             self._viewer = None
             name = self._names[seat.number]
-            self._await_enter(seat, f"It is {name}'s turn. When only {name} can see, press Enter.")
+            self._read(seat, f"It is {name}'s turn. When only {name} can see, press Enter.")
         self._viewer = seat
         title = "Since your last choice" if seat.has_chosen else "This round so far"
         news = narrate(seat.news, self._names, seat.number)
@@ -148,14 +212,14 @@ class People(Observer):
         while True:
             prompt = f"Your move (1-{len(legal)}, a tile, hint, help) >"
             try:
-                return read_move(self._read(seat, prompt, commands), view, legal, names)
+                return read_move(self._read(seat, prompt, **commands), view, legal, names)
             except NoSuchMove as error:
                 screen.say(str(error), "yellow")
 
     def hear_round_end(self, seat: PersonSeat, over: RoundOver) -> None:
         """All seats hear of it at once, and it is shown after the last."""
         if seat is self._seats[-1]:
-            self._hide_hand()
+            self.hide_hand()
             longest = max([each.news for each in self._seats], key=len)
             news = narrate(longest, self._names, None if self._is_shared else seat.number)
             ending = picture.round_end(over, self._names)
@@ -177,19 +241,11 @@ class People(Observer):
         while self._remarks:
             self._screen.say(self._remarks.pop(0), "red")
 
-    def _hide_hand(self) -> None:
-        if self._is_shared and self._viewer is not None:
-            self._screen.clear()
-        self._viewer = None
-
     def _show_table(self, view: View, legal: list[Move], *, whole: bool) -> None:
         trains = picture.trains(view, self._names, self._screen.width, whole=whole)
         self._screen.show(trains, picture.choice(view, legal, self._names))
 
-    def _await_enter(self, seat: PersonSeat, prompt: str) -> None:
-        self._read(seat, prompt, {})
-
-    def _read(self, seat: PersonSeat, prompt: str, more: Commands) -> str:
+    def _read(self, seat: PersonSeat, prompt: str, **more: Callable[[], None]) -> str:
         """Carry out commands until a line is typed that is none."""
         screen = self._screen
         commands = {
@@ -235,3 +291,64 @@ def hint(view: View, names: Sequence[str]) -> str:
     gap = others[0].behind
     how = "about as good" if gap < _EQUAL else f"about {gap:.1f} points worse"
     return f"{advice} Next best is {move_in_words(others[0].move, names, view.seat)}, {how}."
+
+
+def read_move(text: str, view: View, legal: Sequence[Move], names: Sequence[str]) -> Move:
+    """The legal move that has this number in the list, or is this tile on this train."""
+    if "@" in text:  # The protocol's own spelling names a seat, whatever the players are called.
+        with suppress(ValueError):
+            move = Move.parse("".join(text.split()))
+            if move.train < view.players:
+                return _if_legal(move, view, legal, names)
+    words = spelling.move_words(text, names)
+    first = words[0] if words else ""
+    if len(words) == 1 and spelling.is_number(first):
+        if not 1 <= int(first) <= len(legal):
+            raise NoSuchMove(f"There is no move {first}; they run from 1 to {len(legal)}.")
+        return legal[int(first) - 1]
+    if first == "draw" and PASS in legal:
+        raise NoSuchMove("To lay no tile, type pass. If a draw is due, it is made for you.")
+    if first == "pass" and view.rules.may_pass != "no":
+        return _if_legal(PASS, view, legal, names)
+    if first in ("draw", "pass") and END in legal:
+        raise NoSuchMove("To lay no more tiles in this turn, type end.")
+    if first in ("draw", "pass"):
+        raise NoSuchMove(f"{YOU_MUST_PLAY} Draws and passes are made for you.")
+    if first in spelling.END_WORDS:
+        return _if_legal(END, view, legal, names)
+    try:
+        tile, place = spelling.split_move(words)
+    except ValueError:
+        raise NoSuchMove("Type a move's number, a tile such as 12-5 or 12-5 m, or help.") from None
+    if not place:
+        return _only_place(tile, view, legal, names)
+    try:
+        train = spelling.find_train(place, names, view.seat)
+    except InputError as error:
+        raise NoSuchMove(f"{error}.") from None
+    if train is None:
+        raise NoSuchMove(
+            f"There is no train {place[:20]!r}. "
+            f"Give mine, m, a player's name, or a seat from 0 to {len(names) - 1}."
+        )
+    return _if_legal(spelling.laying(tile, train), view, legal, names)
+
+
+def _only_place(tile: Tile, view: View, legal: Sequence[Move], names: Sequence[str]) -> Move:
+    places = [move for move in legal if move.is_play and move.tile == tile]
+    if len(places) > 1:
+        numbers = " or ".join([str(legal.index(move) + 1) for move in places])
+        raise NoSuchMove(f"{tile} fits more than one train. Type {numbers}.")
+    if places:
+        return places[0]
+    matching = [train for train in (*range(view.players), MEXICAN) if view.ends[train] in tile]
+    if tile in view.hand and not matching:
+        raise NoSuchMove(FITS_NO_TRAIN.format(tile=tile))
+    return _if_legal(spelling.laying(tile, [*matching, view.seat][0]), view, legal, names)
+
+
+def _if_legal(move: Move, view: View, legal: Sequence[Move], names: Sequence[str]) -> Move:
+    for each in legal:
+        if each is move or (move.is_play and each.train == move.train and each.tile == move.tile):
+            return each
+    raise NoSuchMove(f"Not legal: {explain(view, None, move, names)}.")

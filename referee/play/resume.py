@@ -46,7 +46,12 @@ def resume_game(path: str, bots: Sequence[str], hosting: HostOptions) -> HostedG
     whole_lines = text[: text.rfind("\n") + 1].encode()
     with open(path, "rb") as file:
         if file.read(len(whole_lines)) != whole_lines:
-            log = _rewritten(log, whole_lines)
+            # It was saved in another encoding, and is replaced by the same lines in ours.
+            if path.lower().endswith(".gz"):
+                raise InputError(f"{path} is compressed; run gunzip on it first")
+            write_file(path, whole_lines, private=True)
+            log.close()
+            log = LogFile.reopen(path)
 
     def open_log() -> LogFile:
         log.cut_to(len(whole_lines))
@@ -134,12 +139,3 @@ def _going_on(header: Header, path: str, bots: Sequence[str], directory: str) ->
         words += ["--no-clock", who] * player.untimed
     command = command_line(*words)
     return command if is_here else f"(cd {quoted(directory)} && {command})"
-
-
-def _rewritten(log: LogFile, text: bytes) -> LogFile:
-    """Replace a transcript that was saved in another encoding by the same lines in ours."""
-    if log.path.lower().endswith(".gz"):
-        raise InputError(f"{log.path} is compressed; run gunzip on it first")
-    write_file(log.path, text, private=True)
-    log.close()
-    return LogFile.reopen(log.path)

@@ -72,10 +72,10 @@ class Conditions(NamedTuple):
             words += ["--startup-time", str(self.startup_time)]
         if box is not None:
             words.append("--sandbox")
-            words += ["--sandbox-memory", str(box.memory)] * (box.memory != usual.memory)
-            words += ["--sandbox-processes", str(box.processes)] * (
-                box.processes != usual.processes
-            )
+            if box.memory != usual.memory:
+                words += ["--sandbox-memory", str(box.memory)]
+            if box.processes != usual.processes:
+                words += ["--sandbox-processes", str(box.processes)]
             words += [word for path in box.readable for word in ("--sandbox-read", path)]
         return words
 
@@ -105,7 +105,10 @@ def _signature(header: Header, create_key: bool) -> str | None:
     path = os.path.join(state_home(), "key")
     try:
         if create_key and not os.path.exists(path):
-            _make_key(path)
+            os.makedirs(state_home(), mode=0o700, exist_ok=True)
+            with suppress(InputError):  # Opening the key will then fail too.
+                # Two first games at once end up with one key.
+                write_file(path, os.urandom(_KEY_SIZE), private=True, replace=False)
         with open(path, "rb") as file:
             key = file.read(_KEY_SIZE)
     except OSError as error:
@@ -118,10 +121,3 @@ def _signature(header: Header, create_key: bool) -> str | None:
     # The first line is left out, since it names the format's version.
     notes = header_notes(header._replace(tags=tags))[1:]
     return blake2b(b"".join(notes), key=key, digest_size=16).hexdigest()
-
-
-def _make_key(path: str) -> None:
-    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-    # Two first games at once end up with one key.
-    with suppress(InputError):  # Opening the key will then fail too.
-        write_file(path, os.urandom(_KEY_SIZE), private=True, replace=False)

@@ -4,6 +4,7 @@ import os
 import stat
 import time
 from contextlib import suppress
+from itertools import chain, count
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error, sync, sync_folder_of
@@ -29,25 +30,21 @@ class LogFile:
     def create(cls, path: str | None, overwrite: bool = False) -> "LogFile":
         """Open a new transcript, under a fresh name if none is given."""
         stem = time.strftime("game-%Y%m%d-%H%M%S")
-        count = 1
-        while True:
-            name = path or (f"{stem}.mtlog" if count == 1 else f"{stem}-{count}.mtlog")
-            # A device or a pipe holds nothing that could be lost.
-            replaces = overwrite or (os.path.exists(name) and not os.path.isfile(name))
+        fresh = chain([f"{stem}.mtlog"], (f"{stem}-{number}.mtlog" for number in count(2)))
+        # A device or a pipe holds nothing that could be lost.
+        replaces = path and (overwrite or (os.path.exists(path) and not os.path.isfile(path)))
+        for name in [path] if path else fresh:
             try:
-                log = cls(name, os.O_CREAT | (0 if path and replaces else os.O_EXCL))
+                log = cls(name, os.O_CREAT | (0 if replaces else os.O_EXCL))
                 log.cut_to(0)
                 return log
             except FileExistsError:
-                if path:
-                    raise InputError(
-                        f"{path} exists; choose another name, or add --overwrite"
-                    ) from None
-                count += 1
+                continue
             except OSError as error:
                 remedy = "choose another place with --log, or use --no-log"
                 cause = describe_os_error(error)
                 raise InputError(f"cannot write the transcript {name}: {cause}; {remedy}") from None
+        raise InputError(f"{path} exists; choose another name, or add --overwrite")
 
     @classmethod
     def reopen(cls, path: str) -> "LogFile":

@@ -10,13 +10,14 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from time import monotonic
 
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import Header
+from mexican_train.referee.programs import earlier
 from mexican_train.referee.programs.builder import BuildFailed
 from mexican_train.referee.programs.cache import remove
 from mexican_train.referee.programs.command import builtin
@@ -38,7 +39,8 @@ from mexican_train.referee.table.seating import Launcher
 
 _MAX_COPY = 256 << 20
 _MAX_SCRIPT = 1 << 20
-_PATIENCE = 10_000
+#: The milliseconds for a move in a trial.
+_MOVE_TIME = 10_000
 #: Looking for new files takes at most one part in this many of a table's time.
 _SEARCH_SHARE = 100
 _TOURNAMENT_FILE = re.compile(rb"(?m)^\s*((bots|entries)\s*=|\[\[bots\]\])")
@@ -50,21 +52,17 @@ def recognised(
     """The entrant with the `fingerprint` under which it played with the files `was`, if it is
     still that bot, and otherwise with another. That play ended at the time `until`."""
     program, now, changed = entrant.program, entrant.listing(), []
+    outside = was
     if entry := entrant.entry:
-        # Only the files of its options lie outside it.
+        # An entry has a hash of its own. Only the files of its options lie outside it.
         inside = {name: each for name, each in was.files.items() if not name.startswith("../")}
         changed = _differing(inside, entry.files)
         changed = [n for n in changed if n in entry.files or not is_ours(f"{entry.folder}/{n}")]
-        baseline = _Baseline(
-            was._replace(files={n: each for n, each in was.files.items() if n not in inside}),
-            until,
-            not is_confined,
-        )
-        if not (changed or is_confined) and baseline.was.files != Listing.of(program).files:
+        outside = was._replace(files={n: each for n, each in was.files.items() if n not in inside})
+        if not (changed or is_confined) and outside.files != Listing.of(program).files:
             with suppress(BuildFailed):
                 program = entrant.ready(Launcher(Conditions()))
-    else:
-        baseline = _Baseline(was, until, not is_confined)
+    baseline = _Baseline(outside, until, is_confined)
     changed, program = changed or baseline.changes(program), entrant.program
     if not changed:
         writes = tuple(sorted(baseline.writes))
@@ -80,10 +78,8 @@ def resumable(
 ) -> FoundBot | None:
     """The entrant, if it is the bot that has a seat in the unfinished transcript at `path`."""
     recorded, program = recorded_fingerprint(header, seat), entrant.program
-    if recorded is None or header.tags.get("referee", "").startswith("0.1."):
-        # That release left a bot to find the files of its options by itself.
-        as_then = entrant._replace(program=program._replace(given=()))
-        return as_then if recorded is None or recorded in entrant.old_fingerprints() else None
+    if recorded is None or earlier.began_game(header):
+        return earlier.as_it_sat(entrant, recorded)
     now, until = entrant.listing(), os.path.getmtime(path)
     files = now.files if recorded == entrant.fingerprint else kept_files(recorded)
     paths = paths_of(program)
@@ -111,9 +107,8 @@ class DataWatch:
             return
         key = program.argv, program.directory, program.fingerprint
         if (baseline := self._baselines.get(key)) is None:
-            baseline = self._baselines[key] = _Baseline(
-                Listing.of(program), math.inf, not self._is_confined
-            )
+            baseline = _Baseline(Listing.of(program), math.inf, self._is_confined)
+            self._baselines[key] = baseline
         began = monotonic()
         marks = [mark_of(path, 0) for path, _ in (*program.data, *program.nearby)]
         if marks == baseline.marks and began < baseline.search_due:
@@ -128,11 +123,13 @@ class DataWatch:
 class _Baseline:
     """Says which differences from the files `was` count. It remembers what it has observed."""
 
-    def __init__(self, was: Listing, until: float, may_run: bool) -> None:
-        self.was, self._until, self._may_run = was, until, may_run
+    def __init__(self, was: Listing, until: float, is_confined: bool) -> None:
+        self.was, self._until, self._is_confined = was, until, is_confined
         #: The files that the bot writes, and the shapes of the names under which it makes more.
         self.writes = set(was.writes)
+        #: The files that it makes when they are missing, as with a cache.
         self._made: set[str] = set()
+        #: The shapes of the names of the files that it does not read.
         self._unread: set[str] = set()
         self.marks: list[str] | None = None
         self.search_due = 0.0
@@ -163,7 +160,7 @@ class _Baseline:
             return name in named or _shape(name) not in self._unread
 
         changed = list(filter(counts, changed))
-        if changed and self._may_run and program.argv:
+        if changed and program.argv and not self._is_confined:
             try:
                 if self._observe(program, paths, changed, named):
                     return list(filter(counts, changed))
@@ -186,7 +183,7 @@ class _Baseline:
         gone = [name for name in changed if not os.path.exists(paths[name])]
         new = paths.keys() - before.keys() - {*gone}
         born = {name for name in new if _changed_at(paths[name]) <= self._until}
-        with _Copy(program, paths) as copy:
+        with closing(_Copy(program, paths)) as copy:
             copy.add(name for name in paths if name not in new)
             if gone or not new.isdisjoint(changed):
                 # A cache may be written only when it is missing.
@@ -219,10 +216,7 @@ class _Copy:
         if program.kind != ProgramKind.ENTRY:  # Its build is a copy already.
             self._places.add(program.directory)
 
-    def __enter__(self) -> "_Copy":
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         remove(self._root)
 
     def path(self, name: str) -> str:
@@ -316,8 +310,8 @@ class _Copy:
 def _play_a_game(bot: Program) -> None:
     bots = [bot, builtin("greedy", "/")._replace(name=f"not-{bot.name}"[:20])]
     players = tuple(each.as_player() for each in bots)
-    header = Header(make_rules(2, changes={"rounds": 2}), "trial", players, Clock(_PATIENCE))
-    table = Launcher(Conditions(None, 6 * _PATIENCE)).seating(bots).table(Match(header), bots)
+    header = Header(make_rules(2, changes={"rounds": 2}), "trial", players, Clock(_MOVE_TIME))
+    table = Launcher(Conditions(None, 6 * _MOVE_TIME)).seating(bots).table(Match(header), bots)
     try:
         table.seat_players(strict=True)
         table.play(lambda text: None, live=False, dismiss=True)

@@ -9,7 +9,7 @@ import pytest
 
 from mexican_train import read_choices
 from mexican_train.engine.tiles import Move
-from mexican_train.referee.play.moves import NoSuchMove, read_move
+from mexican_train.referee.play.people import NoSuchMove, read_move
 from tests.engine.tables import position
 from tests.replay.logs import bot
 from tests.support import COMMAND, run, run_json

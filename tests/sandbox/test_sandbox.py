@@ -15,7 +15,6 @@ import pytest
 from mexican_train.referee.sandbox.sandbox import Sandbox
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system.bubblewrap import remedy_for_refusal
-from mexican_train.referee.system.child import kill_all
 from mexican_train.referee.system.commands import run_to_end
 from tests.misbehaving import BOT, wait_until
 from tests.sandbox import GAME, PROBE, probe, prober, results
@@ -263,7 +262,7 @@ def test_a_bot_that_was_woken_somehow_is_paused_again():
         os.killpg(child.pid, signal.SIGCONT)
         wait_until(lambda: ") T " in Path(f"/proc/{child.pid}/stat").read_text())
     finally:
-        kill_all([child])
+        child.kill()
 
 
 def test_a_crash_is_named_by_its_signal():
