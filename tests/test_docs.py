@@ -2,10 +2,10 @@
 
 import re
 import tomllib
-from importlib import import_module
 
 import pytest
 
+from mexican_train.referee.cli.main import find_command
 from tests.support import ROOT
 
 PAGES = [
@@ -29,7 +29,7 @@ def test_the_links_lead_somewhere(page):
 
 
 def test_the_commands_that_pages_and_messages_name_exist():
-    subcommands = import_module("mexican_train.referee.cli.contest").command.commands
+    subcommands = find_command("contest").commands
     for path in [*PAGES, *ROOT.glob("referee/**/*.py"), *ROOT.glob("referee/**/templates/*.*")]:
         named = re.findall(r"(?:`|mt-referee )contest ([a-z]+)", path.read_text())
         assert set(named) <= subcommands.keys(), path

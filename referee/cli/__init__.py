@@ -1,1 +1,1 @@
-"""The command line: one thin module for each command, and what they print."""
+"""The command line: each command reads its arguments, calls a function and prints."""

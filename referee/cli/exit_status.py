@@ -4,6 +4,8 @@ from mexican_train.engine.errors import Error, NotVerified
 from mexican_train.referee.transcripts.status import Status
 
 FAILED, ERROR, ABORTED = 1, 2, 3
+#: As for a program that SIGPIPE ends. Work is left undone, so 0 would say too much.
+READER_LEFT = 141
 
 OF_STATUS = {
     Status.VERIFIED: 0,

@@ -6,32 +6,39 @@ from importlib import import_module
 
 import click
 
-from mexican_train.engine.errors import Error, NotVerified
+from mexican_train.engine.errors import Error
 from mexican_train.protocol.text import printable
 from mexican_train.referee import VERSION
+from mexican_train.referee.cli.exit_status import ERROR, of_error
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.system.host import Terminated, unwind_on_termination
 from mexican_train.referee.system.shortage import naming_shortages
 from mexican_train.referee.system.streams import guard_streams, output_error
 
-#: Each is `command` in the module of that name, which is imported only when it is used.
-COMMANDS = (
-    "play",
-    "resume",
-    "replay",
-    "view",
-    "analyse",
-    "check",
-    "new-bot",
-    "export",
-    "compare",
-    "tune",
-    "tournament",
-    "results",
-    "contest",
-    "rules",
-    "bots",
-)
+#: Each command's module, which is imported only when it is used.
+COMMANDS = {
+    "play": "play",
+    "resume": "play",
+    "replay": "replay",
+    "view": "review",
+    "analyse": "review",
+    "check": "workbench",
+    "new-bot": "workbench",
+    "export": "review",
+    "compare": "compare",
+    "tune": "compare",
+    "tournament": "tournament",
+    "results": "competitions",
+    "contest": "tournament",
+    "rules": "listings",
+    "bots": "listings",
+}
+
+
+def find_command(name: str) -> click.Command:
+    module = import_module(f"mexican_train.referee.cli.{COMMANDS[name]}")
+    command: click.Command = getattr(module, f"{name.replace('-', '_')}_command")
+    return command
 
 
 class _Commands(click.Group):
@@ -44,12 +51,10 @@ class _Commands(click.Group):
         # What is imported stays to the end, so looking for garbage in it only costs time.
         gc.disable()
         try:
-            module = import_module(f"mexican_train.referee.cli.{cmd_name.replace('-', '_')}")
-            gc.freeze()
+            return find_command(cmd_name)
         finally:
+            gc.freeze()
             gc.enable()
-        command: click.Command = module.command
-        return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args[:1] == ["analyze"]:
@@ -102,9 +107,9 @@ def _run() -> int:
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "mt-referee"
         return _fail(f"{error.format_message()}\nSee `{path} --help`.")
-    except NotVerified as error:
-        return _fail(str(error), 1)
-    except (Error, click.ClickException) as error:
+    except Error as error:
+        return _fail(str(error), of_error(error))
+    except click.ClickException as error:
         return _fail(str(error))
     except click.Abort as error:
         signal = error.__cause__
@@ -117,7 +122,7 @@ def _run() -> int:
     return status if isinstance(status, int) else 0
 
 
-def _fail(message: str, status: int = 2) -> int:
+def _fail(message: str, status: int = ERROR) -> int:
     lines = [printable(line) for line in message.split("\n")]
     click.echo("mt-referee: " + "\n".join(lines), err=True)
     return status

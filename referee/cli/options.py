@@ -3,26 +3,59 @@
 import functools
 import os
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from mexican_train.protocol.timing import MARGIN
 from mexican_train.protocol.transcript import FaultPolicy
-from mexican_train.referee.common.game_options import MAX_MILLISECONDS, read_clocks
+from mexican_train.referee.common.game_options import MAX_MILLISECONDS, Clocks, read_clocks
 from mexican_train.referee.common.limits import TIMEOUTS
 from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+#: More than any results file can hold.
+LAST_GAME = 1 << 60
 
 
-def together(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]:
-    def decorate(function: Function) -> Function:
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Command) -> Command:
         for decorator in reversed(decorators):
-            function = decorator(function)
-        return function
+            command = decorator(command)
+        return command
 
     return decorate
+
+
+def gathered(name: str, make: Callable[..., object]) -> Decorator:
+    """Passes a command one argument, `name`, in place of those that `make` takes.
+
+    `make` is an annotated function or a NamedTuple. It can take what is gathered above it.
+    """
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**values: Any) -> Any:
+            taken = {key: values.pop(key) for key in make.__annotations__ if key in values}
+            return command(**values, **{name: make(**taken)})
+
+        return run
+
+    return decorate
+
+
+def number_option(
+    flag: str, low: int, high: int | None, help: str, unit: str = "N", **more: Any
+) -> Decorator:
+    return click.option(flag, type=click.IntRange(low, high), metavar=unit, help=help, **more)
+
+
+def is_typed(name: str) -> bool:
+    """Whether the command line gave that parameter, and not a default or a file."""
+    source = click.get_current_context().get_parameter_source(name)
+    return source is click.core.ParameterSource.COMMANDLINE
 
 
 rules_options = together(
@@ -62,14 +95,9 @@ fault_option = click.option(
 )
 
 
-def _startup_option(default: int | None, said: str) -> Callable[[Any], Any]:
-    return click.option(
-        "--startup-time",
-        type=click.IntRange(1, MAX_MILLISECONDS),
-        default=default,
-        metavar="MS",
-        help=f"How long a bot may take to start. Default: {said}{TIMEOUTS.startup}.",
-    )
+def _startup_option(default: int | None, said: str) -> Decorator:
+    help = f"How long a bot may take to start. Default: {said}{TIMEOUTS.startup}."
+    return number_option("--startup-time", 1, MAX_MILLISECONDS, help, "MS", default=default)
 
 
 startup_option = _startup_option(TIMEOUTS.startup, "")
@@ -77,19 +105,17 @@ startup_option = _startup_option(TIMEOUTS.startup, "")
 startup_choice = _startup_option(None, "as on record, or ")
 
 
-def seat_option(help: str) -> Callable[[Function], Function]:
+def seat_option(help: str) -> Decorator:
     return click.option("--seat", metavar="SEAT", help=f"{help} Give its number or name.")
 
 
-game_option = click.option(
-    "--game", type=click.IntRange(1, 1 << 60), metavar="N", help="That game of a results file."
-)
+game_option = number_option("--game", 1, LAST_GAME, "That game of a results file.")
 
-nodes_option = click.option(
+nodes_option = number_option(
     "--nodes",
-    type=click.IntRange(1, 1_000_000_000),
-    metavar="N",
-    help="The search for each choice. Four times as much halves the errors. Default: 70000.",
+    1,
+    1_000_000_000,
+    "The search for each choice. Four times as much halves the errors. Default: 70000.",
 )
 
 json_option = click.option(
@@ -97,81 +123,68 @@ json_option = click.option(
 )
 
 
-def sandbox_choice(function: Callable[..., Any]) -> Callable[..., Any]:
-    """`--sandbox` and its limits, passed as one argument: `sandbox: SandboxChoice`."""
-    defaults = SandboxSettings()
+def _read_sandbox(
+    sandbox: bool | None,
+    sandbox_memory: int | None,
+    sandbox_processes: int | None,
+    sandbox_read: tuple[str, ...],
+) -> SandboxChoice:
+    limits = "sandbox_memory", "sandbox_processes", "sandbox_read"
+    if sandbox is False and not any(map(is_typed, limits)):
+        return SandboxChoice(False)  # A tournament file's limits then count for nothing.
+    readable = tuple(map(os.path.abspath, sandbox_read))
+    return SandboxChoice(sandbox, sandbox_memory, sandbox_processes, readable)
 
-    @click.option(
+
+#: The command gets `sandbox: SandboxChoice`.
+sandbox_choice = together(
+    click.option(
         "--sandbox/--no-sandbox",
         default=None,
         help="Confine the bots, or trust them. Default: confine a contest's entries, and bots"
         " that the record shows confined.",
-    )
-    @click.option(
+    ),
+    number_option(
         "--sandbox-memory",
-        type=click.IntRange(16, 1 << 24),
-        metavar="MIB",
-        help=f"Memory for each confined bot. Default: {defaults.memory}.",
-    )
-    @click.option(
+        16,
+        1 << 24,
+        f"Memory for each confined bot. Default: {SandboxSettings().memory}.",
+        unit="MIB",
+    ),
+    number_option(
         "--sandbox-processes",
-        type=click.IntRange(4, 4096),
-        metavar="N",
-        help=f"Processes and threads for each confined bot. Default: {defaults.processes}.",
-    )
-    @click.option(
+        4,
+        4096,
+        f"Processes and threads for each confined bot. Default: {SandboxSettings().processes}.",
+    ),
+    click.option(
         "--sandbox-read",
         type=click.Path(exists=True),
         multiple=True,
         metavar="DIR",
         help="Let confined bots read a runtime that is outside /usr.",
-    )
-    @functools.wraps(function)
-    def with_choice(
-        sandbox: bool | None,
-        sandbox_memory: int | None,
-        sandbox_processes: int | None,
-        sandbox_read: tuple[str, ...],
-        **others: Any,
-    ) -> Any:
-        source = click.get_current_context().get_parameter_source
-        readable = tuple(map(os.path.abspath, sandbox_read))
-        choice = SandboxChoice(sandbox, sandbox_memory, sandbox_processes, readable)
-        typed = [source(f"sandbox_{name}") for name in ("memory", "processes", "read")]
-        if sandbox is False and click.core.ParameterSource.COMMANDLINE not in typed:
-            choice = SandboxChoice(False)  # A tournament file's limits then count for nothing.
-        return function(sandbox=choice, **others)
-
-    return with_choice
+    ),
+    gathered("sandbox", _read_sandbox),
+)
 
 
-def sandbox_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    """The same for the user's own bots, passed as `sandbox: SandboxSettings | None`."""
-
-    @sandbox_choice
-    @functools.wraps(function)
-    def with_settings(sandbox: SandboxChoice, **others: Any) -> Any:
-        return function(sandbox=sandbox.settings(None), **others)
-
-    return with_settings
+def _without_record(sandbox: SandboxChoice) -> SandboxSettings | None:
+    return sandbox.settings(None)
 
 
-def _pass_clocks(function: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(function)
-    def with_clocks(
-        movetime: tuple[str, ...],
-        bank: tuple[str, ...],
-        time_margin: int | None = None,
-        no_clock: tuple[str, ...] = (),
-        wait_for_debugger: tuple[str, ...] = (),
-        **others: Any,
-    ) -> Any:
-        clocks = read_clocks(movetime, bank)._replace(
-            margin=time_margin, untimed=no_clock, debugged=wait_for_debugger
-        )
-        return function(clocks=clocks, **others)
+#: The same for the user's own bots. The command gets `sandbox: SandboxSettings | None`.
+sandbox_options = together(sandbox_choice, gathered("sandbox", _without_record))
 
-    return with_clocks
+
+def _read_clocks(
+    movetime: tuple[str, ...],
+    bank: tuple[str, ...],
+    time_margin: int | None = None,
+    no_clock: tuple[str, ...] = (),
+    wait_for_debugger: tuple[str, ...] = (),
+) -> Clocks:
+    clocks = read_clocks(movetime, bank)
+    return clocks._replace(margin=time_margin, untimed=no_clock, debugged=wait_for_debugger)
 
 
 #: The command gets these as one argument, `clocks: Clocks`, with those of the three options below.
@@ -189,14 +202,15 @@ limit_options = together(
         multiple=True,
         help="A bank in seconds, as in 60+0.1 or ann:60+0.1.",
     ),
-    _pass_clocks,
+    gathered("clocks", _read_clocks),
 )
 
-margin_option = click.option(
+margin_option = number_option(
     "--time-margin",
-    type=click.IntRange(0, MAX_MILLISECONDS),
-    metavar="MS",
-    help=f"How long after its limit an answer is still on time. Default: {MARGIN}.",
+    0,
+    MAX_MILLISECONDS,
+    f"How long after its limit an answer is still on time. Default: {MARGIN}.",
+    unit="MS",
 )
 
 no_clock_option = click.option(

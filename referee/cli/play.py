@@ -1,22 +1,21 @@
-"""`mt-referee play`, and what `resume` shares with it."""
+"""`play` and `resume`: one game at a terminal."""
 
 import os
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.exit_status import ABORTED
-from mexican_train.referee.cli.options import clock_options, debugger_option, sign_option
+from mexican_train.referee.cli.main import COMMANDS
 from mexican_train.referee.play.hosting import HostedGame, HostOptions
 from mexican_train.referee.play.new_game import PlayOptions, play_game
 from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.reports.score_sheet import print_game_end
 from mexican_train.referee.reports.terminal import print_json
 
-host_options = shared.together(
+_host_options = shared.together(
     click.option("--watch", is_flag=True, help="Show the play."),
     click.option("--debug", is_flag=True, help="Show every protocol line, on standard error."),
     click.option(
@@ -28,12 +27,13 @@ host_options = shared.together(
     shared.json_option,
     shared.startup_choice,
     shared.sandbox_choice,
-    sign_option,
+    shared.sign_option,
     click.option("--pin", type=int, metavar="CORE", help="Limit the table and its bots to CORE."),
+    shared.gathered("hosting", HostOptions),
 )
 
 
-def report(game: HostedGame, as_json: bool) -> int:
+def _report(game: HostedGame, as_json: bool) -> int:
     """Print how a game ended, and return the exit status."""
     if as_json:
         print_json(game.as_json())
@@ -49,8 +49,8 @@ def report(game: HostedGame, as_json: bool) -> int:
 @shared.rules_options
 @shared.seed_options
 @shared.bot_option
-@clock_options
-@debugger_option
+@shared.clock_options
+@shared.debugger_option
 @shared.fault_option
 @click.option("--log", metavar="FILE", help="Where the transcript goes. Default: a fresh name.")
 @click.option("--no-log", is_flag=True, help="Keep no transcript.")
@@ -58,18 +58,17 @@ def report(game: HostedGame, as_json: bool) -> int:
 @click.option("--from", "origin", metavar="LOG", help="Go on from a position of this transcript.")
 @click.option("--at", metavar="R:T", help="That position, as for `replay`.")
 @click.option("--move", metavar="MOVE", help="Make this move there first.")
-@host_options
-def command(**values: Any) -> int:
+@_host_options
+def play_command(hosting: HostOptions, **values: Any) -> int:
     """Play a game. The word `play` may be left out.
 
     A BOT is a file, a folder, a .zip or .tar.gz, a built-in (see `mt-referee bots`), a program
     on PATH or a command in quotes. NAME=BOT names it. Seats follow the order given.
     """
-    hosting = HostOptions(*[values.pop(name) for name in HostOptions._fields])
-    if click.get_current_context().get_parameter_source("on_fault") is ParameterSource.DEFAULT:
+    if not shared.is_typed("on_fault"):
         del values["on_fault"]
     _catch_mistyped_command(values["bots"])
-    return report(play_game(PlayOptions(**values), hosting), hosting.as_json)
+    return _report(play_game(PlayOptions(**values), hosting), hosting.as_json)
 
 
 def _catch_mistyped_command(bots: tuple[str, ...]) -> None:
@@ -80,7 +79,20 @@ def _catch_mistyped_command(bots: tuple[str, ...]) -> None:
     except InputError as error:
         import difflib
 
-        from mexican_train.referee.cli.main import COMMANDS
-
         if near := difflib.get_close_matches(bots[0][:50], COMMANDS, n=1, cutoff=0.75):
             raise InputError(f"{error} If you meant the command, it is `{near[0]}`.") from None
+
+
+@click.command("resume")
+@click.argument("path", metavar="LOG")
+@click.argument("bots", nargs=-1, metavar="[BOT...]")
+@_host_options
+def resume_command(path: str, bots: tuple[str, ...], hosting: HostOptions) -> int:
+    """Finish a game that was interrupted, with the same deals.
+
+    The bots that LOG names are started again if you began the game on this machine. Otherwise,
+    or if they have moved, give one BOT for each seat.
+    """
+    from mexican_train.referee.play.resume import resume_game
+
+    return _report(resume_game(path, bots, hosting), hosting.as_json)

@@ -8,6 +8,7 @@ from mexican_train.referee.common.seat_names import seat_word
 from mexican_train.referee.replay.verdict import Verdict
 from mexican_train.referee.reports.progress import Progress
 from mexican_train.referee.reports.terminal import padded, say, shortened, width_of
+from mexican_train.referee.results.logs import Judge
 from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.workbench.coach import Mark, choices_among, mark
 
@@ -87,13 +88,8 @@ def _row(mark: Mark, label: str) -> str:
 
 
 def print_analysis(
-    seats: list[dict[str, Any]],
-    found: list[Mark],
-    top: int,
-    verdict: Verdict,
-    rules: Sequence[str] = (),
+    seats: list[dict[str, Any]], found: list[Mark], top: int, verdict: Verdict, judge: Judge
 ) -> None:
-    """`rules` are the options that gave a typed game its rules."""
     labels = {each["seat"]: f"{each['seat']} {shortened(each['name'])}" for each in seats}
     width = max(map(width_of, ["Seat", *labels.values()]))
     heading = padded("Seat", width)
@@ -113,8 +109,10 @@ def print_analysis(
     say(_COST)
     # What came through a pipe cannot be read again.
     if found and verdict.match and os.path.isfile(verdict.path):
-        words = [] if verdict.game_number is None else ["--game", str(verdict.game_number)]
-        _point_at(verdict.path, [*words, *rules], found[0], verdict.match.header.names)
+        flags = [] if verdict.game_number is None else ["--game", str(verdict.game_number)]
+        flags += [f"--rules={judge.base}"] * (judge.base is not None)
+        flags += [f"--rule={each}" for each in judge.settings]
+        _point_at(verdict.path, flags, found[0], verdict.match.header.names)
 
 
 def _point_at(path: str, flags: list[str], worst: Mark, names: Sequence[str]) -> None:

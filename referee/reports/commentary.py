@@ -6,7 +6,7 @@ from mexican_train.protocol.text import readable
 from mexican_train.protocol.transcript import Fault
 from mexican_train.referee.reports.events import event_in_words
 from mexican_train.referee.reports.score_sheet import ScoreSheet, fault_report
-from mexican_train.referee.reports.terminal import say
+from mexican_train.referee.reports.terminal import say, say_lines
 from mexican_train.referee.system.channel import Trace
 from mexican_train.referee.table.table import Observer
 
@@ -65,8 +65,7 @@ class Commentary(Observer):
     def faulted(self, match: Match, fault: Fault) -> None:
         first, *rest = fault_report(match.header, fault)
         say(first, err=True, fg="red")
-        for line in rest:
-            say(line, err=True)
+        say_lines(rest, err=True)
 
     def forfeited(self, match: Match, seat: int, reason: str) -> None:
         cause = f"{reason}, so it " if reason else ""

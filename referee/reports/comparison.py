@@ -1,20 +1,26 @@
-"""The report on a comparison."""
+"""The reports on a comparison, and on a tuning, which ends with one."""
 
 import shlex
 from collections.abc import Iterator
 from typing import Any
 
 from mexican_train.engine.view import Clock
+from mexican_train.referee.common.plural import counted
 from mexican_train.referee.competitions.compare.comparison import COUNTED_PAIRS, Comparison
 from mexican_train.referee.competitions.compare.paired_test import MOST_GAIN, CompareVerdict
 from mexican_train.referee.competitions.figures.play_style import FIGURES
-from mexican_train.referee.reports.first_fault import first_fault_lines
+from mexican_train.referee.competitions.tune.parameters import spelled
+from mexican_train.referee.competitions.tune.tuning import Tuning
 from mexican_train.referee.reports.report import (
-    Block,
+    Aside,
+    Bars,
     Private,
     Report,
+    ReportItem,
+    Section,
     Strong,
     Table,
+    first_fault_lines,
 )
 from mexican_train.referee.reports.timing import clock_in_words
 
@@ -29,12 +35,12 @@ _COLOURS = {
 
 
 def comparison_report(comparison: Comparison) -> Report:
-    blocks = [*comparison_blocks(comparison), Private(_next_steps(comparison))]
+    blocks = [*_comparison_blocks(comparison), Private(_next_steps(comparison))]
     title = f"{comparison.new} against {comparison.old}"
     return Report(title, blocks, comparison.as_json(), comparison.as_table())
 
 
-def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
+def _comparison_blocks(comparison: Comparison) -> Iterator[ReportItem]:
     verdict, *lines = _verdict_lines(comparison)
     yield Strong(verdict, _COLOURS.get(comparison.verdict))
     yield from lines
@@ -143,11 +149,73 @@ def _bots_table(summary: dict[str, Any]) -> Table:
 
 def _play_table(comparison: Comparison) -> Table:
     new, old = comparison.styles[comparison.new], comparison.styles[comparison.old]
-    counted = min(comparison.test.pairs, COUNTED_PAIRS)
-    first = "the first " if counted < comparison.test.pairs else ""
-    pairs = f"{first}{counted} pair" + "s" * (counted != 1)
+    first = "the first " if comparison.test.pairs > COUNTED_PAIRS else ""
+    pairs = first + counted(min(comparison.test.pairs, COUNTED_PAIRS), "pair")
     rows = []
     for key, label in FIGURES.items():
         ours, theirs = (style.as_dict()[key] or 0 for style in (new, old))
         rows.append([label, f"{ours:.2f}", f"{theirs:.2f}", f"{ours - theirs:+.2f}"])
     return Table("play", [f"A game, over {pairs}", "NEW", "OLD", "NEW - OLD"], rows)
+
+
+def tuning_report(tuning: Tuning) -> Report:
+    return Report(
+        f"Tuning {tuning.bot}", [*_tuning_blocks(tuning)], tuning.as_json(), tuning.as_table()
+    )
+
+
+def _tuning_blocks(tuning: Tuning) -> Iterator[ReportItem]:
+    claim, *advice = _conclusion(tuning)
+    yield from (Aside(claim), Strong(_search_line(tuning)))
+    if tuning.effects:
+        yield "Each option's effect: how many more opponents in 100 finish ahead than with the"
+        yield "values marked *, with twice the standard error. These are rough, and prove nothing."
+        yield Bars({_option_heading(tuning, name): it for name, it in tuning.effects.items()})
+    yield Private(first_fault_lines(tuning.db, tuning.first_faults.items()))
+    if tuning.comparison is None:
+        yield ""
+    else:
+        title = "The best values against the defaults, on new deals:"
+        yield Section("comparison", title, [*_comparison_blocks(tuning.comparison)])
+    yield Strong(claim, "green" if tuning.has_gained else "yellow")
+    yield from advice
+    if tuning.seed is not None:
+        yield Private([f"Seed: {tuning.seed}"])
+    yield Private([f"Results: {tuning.db}"])
+    if tuning.comparison is not None:
+        yield Private([f"Comparison: {tuning.compare_db}"])
+
+
+def _search_line(tuning: Tuning) -> str:
+    line = f"Search for {tuning.bot}: {len(tuning.trials)} trials in {tuning.games} games"
+    faulted = tuning.faulted_games[tuning.bot]
+    return f"{line}; it faulted in {faulted}, which count against their values" if faulted else line
+
+
+def _option_heading(tuning: Tuning, name: str) -> str:
+    so_far = "" if tuning.compare_db else " so far"
+    best, default = spelled(tuning.best[name]), spelled(tuning.defaults[name])
+    return f"{name}: best{so_far} {best}, default {default}"
+
+
+def _conclusion(tuning: Tuning) -> list[str]:
+    """It claims only what the comparison has shown."""
+    comparison, db = tuning.comparison, f"--db {shlex.quote(tuning.db)}"
+    bot = f"name:{tuning.bot}" if tuning.bot.isdigit() else tuning.bot
+    searched = {name.lower() for name in tuning.best}
+    held = {name: value for name, value in tuning.given.items() if name.lower() not in searched}
+    options = [f"{bot}:{name}={spelled(value)}" for name, value in {**held, **tuning.best}.items()]
+    if tuning.has_gained:
+        flags = [f"  --option {shlex.quote(option)}" for option in options]
+        return ["The best values beat the defaults. To play with them:", *flags]
+    if comparison is None or not comparison.is_over:
+        is_lost = comparison is None and tuning.seed is not None
+        why = f"{tuning.compare_db} is missing" if is_lost else "the tuning is unfinished"
+        return [
+            f"No gain has been shown, since {why}.",
+            f"To finish it, give the command that began it, with {db}.",
+        ]
+    lines = ["No gain has been shown, so keep the defaults."]
+    if comparison.verdict == CompareVerdict.UNDECIDED and not comparison.forfeits:
+        lines.append(f"To go on, give the same command with {db} and more --compare-games.")
+    return lines

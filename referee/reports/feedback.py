@@ -10,18 +10,18 @@ from mexican_train.referee.competitions.figures.costliest import Review
 from mexican_train.referee.competitions.figures.feedback import Difference, Feedback, OwnGame
 from mexican_train.referee.competitions.figures.play_style import FIGURES
 from mexican_train.referee.competitions.figures.standings import Gap, Standings
-from mexican_train.referee.reports.first_fault import repeat_command
 from mexican_train.referee.reports.report import (
     Aside,
-    Block,
     Evidence,
     Games,
     Moment,
     Private,
     Report,
+    ReportItem,
     Section,
     Strong,
     Table,
+    repeat_command,
 )
 from mexican_train.referee.reports.score_sheet import fault_report
 from mexican_train.referee.reports.standings import (
@@ -42,7 +42,7 @@ def feedback_report(results: ResultsFile, feedback: Feedback, standings: Standin
     title = f"{name}, by {author}" if author else name
     file = path_word(os.path.basename(results.path))
     command = command_line("results", file, "--bot", standings.plan.label(name))
-    blocks: list[Block] = [
+    blocks: list[ReportItem] = [
         Private([Strong(title)]),
         heading(standings),
         *_standing_lines(feedback, standings),
@@ -71,7 +71,7 @@ def feedback_report(results: ResultsFile, feedback: Feedback, standings: Standin
     return Report(title, blocks, feedback.as_dict(standings))
 
 
-def _faults(results: ResultsFile, feedback: Feedback, command: str) -> Iterator[Block]:
+def _faults(results: ResultsFile, feedback: Feedback, command: str) -> Iterator[ReportItem]:
     yield _faults_in_words(feedback.games)
     if len(feedback.faults) < sum([game.result.faults[game.seat] for game in feedback.games]):
         yield f"These are the first {len(feedback.faults)}; `{command}` gives them all."
@@ -89,7 +89,7 @@ def _faults(results: ResultsFile, feedback: Feedback, command: str) -> Iterator[
     )
 
 
-def _moves(path: str, feedback: Feedback, command: str) -> Iterator[Block]:
+def _moves(path: str, feedback: Feedback, command: str) -> Iterator[ReportItem]:
     yield _coverage_in_words(feedback.review)
     if not feedback.review and feedback.games:
         yield Aside(f"To ask it: {command}")
@@ -158,7 +158,7 @@ def _faults_in_words(games: Sequence[OwnGame]) -> str:
     return f"It had {counted(sum(counts), 'fault')} in {where}, and forfeited {forfeits}."
 
 
-def _play(feedback: Feedback) -> list[Block]:
+def _play(feedback: Feedback) -> list[ReportItem]:
     if not feedback.differences:
         return ["There are no finished games to compare."]
     leaders = ", ".join(feedback.leaders)

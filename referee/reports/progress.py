@@ -1,12 +1,17 @@
-"""How far an event has come, on standard error."""
+"""How far long work has come, on standard error."""
 
 import math
 import os
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import monotonic
 from typing import Self
 
 import click
+
+from mexican_train.referee.competitions.reporter import Reporter
+from mexican_train.referee.reports.terminal import warn
 
 _BAR = 24
 _TERMINAL_SECONDS = 0.2
@@ -74,3 +79,16 @@ def duration(seconds: float) -> str:
     if whole < 3600:
         return "{} min {} s".format(*divmod(whole, 60))
     return "{} h {} min".format(*divmod(round(whole / 60), 60))
+
+
+class TerminalReporter(Reporter):
+    def notice(self, line: str) -> None:
+        warn(line)
+
+    @contextmanager
+    def progress(self, done: int, total: int, unit: str = "games") -> Iterator[Callable[..., None]]:
+        with Progress(done, total, unit) as progress:
+            yield progress.advance
+
+
+TERMINAL = TerminalReporter()

@@ -1,13 +1,23 @@
-"""What a report on a competition is made of, and its rendering as text."""
+"""What a report on a competition is made of, its rendering as text, and what all such reports
+say of a bot's first fault."""
 
+import os
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mexican_train.protocol.text import printable
+from mexican_train.protocol.transcript import Header
+from mexican_train.referee.common.seat_names import seat_word
 from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.competitions.tune.effects import Band
-from mexican_train.referee.reports.terminal import padded, say, width_of
+from mexican_train.referee.reports.score_sheet import fault_report
+from mexican_train.referee.reports.terminal import padded, print_json, say, width_of
 from mexican_train.referee.results.jobs import JobResult
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.system.shell import command_line, path_word, quoted
+from mexican_train.referee.table.conditions import Conditions
+from mexican_train.referee.transcripts.replay import Replay
 
 _BAR = 30
 
@@ -48,7 +58,7 @@ class Evidence(NamedTuple):
 
 
 class Moment(NamedTuple):
-    """A remark on a place in a game."""
+    """What is said of a place in a game."""
 
     place: str
     text: str
@@ -72,16 +82,16 @@ class Games(NamedTuple):
 class Section(NamedTuple):
     id: str
     title: str
-    blocks: "Sequence[Block]"
+    blocks: "Sequence[ReportItem]"
 
 
 #: A string is a line. An empty one leaves a space at the terminal.
-Block = str | Strong | Aside | Private | Table | Evidence | Moment | Bars | Games | Section
+ReportItem = str | Strong | Aside | Private | Table | Evidence | Moment | Bars | Games | Section
 
 
 class Report(NamedTuple):
     title: str
-    blocks: Sequence[Block]
+    blocks: Sequence[ReportItem]
     json: dict[str, Any]
     #: For a CSV, with the headings first.
     rows: Sequence[Sequence[object]] = ()
@@ -89,7 +99,14 @@ class Report(NamedTuple):
     standings: Standings | None = None
 
 
-def print_blocks(blocks: Iterable[Block]) -> None:
+def show_report(report: Report, as_json: bool) -> None:
+    if as_json:
+        print_json(report.json)
+    else:
+        print_blocks(report.blocks)
+
+
+def print_blocks(blocks: Iterable[ReportItem]) -> None:
     for line in _as_text(blocks):
         if isinstance(line, Strong):
             say(line.text, fg=line.colour, bold=True)
@@ -97,7 +114,7 @@ def print_blocks(blocks: Iterable[Block]) -> None:
             say(line)
 
 
-def _as_text(blocks: Iterable[Block]) -> Iterator[str | Strong]:
+def _as_text(blocks: Iterable[ReportItem]) -> Iterator[str | Strong]:
     for block in blocks:
         match block:
             case str() | Strong():
@@ -119,7 +136,7 @@ def _as_text(blocks: Iterable[Block]) -> Iterator[str | Strong]:
                     yield from _bar_lines(bands, min(costs), max(costs))
             case Games(games, not_counted):
                 for game in games:
-                    yield game_line(game) + " (not counted)" * (game.id in not_counted)
+                    yield _game_line(game) + " (not counted)" * (game.id in not_counted)
             case Section(_, title, inner):
                 yield from _as_text(["", Strong(title), *inner])
 
@@ -154,9 +171,45 @@ def _bar_lines(bands: Sequence[Band], least: float, most: float) -> Iterator[str
         yield f"  {padded(band_label(band), width)} {figure:>7} {error:9} {bar}"
 
 
-def game_line(game: JobResult) -> str:
+def _game_line(game: JobResult) -> str:
     seats = []
     for seat, name in enumerate(game.names):
         remark = " (forfeit)" if seat in game.forfeits else " (fault)" if game.faults[seat] else ""
         seats.append(f"{name} {game.totals[seat]}{remark}")
     return f"{game.id:>5}  {', '.join(seats)}"
+
+
+def first_fault_lines(path: str, games: Iterable[tuple[str, int]]) -> Iterator[str]:
+    """`games` has each bot's name, with the first game in which it faulted."""
+    for name, game in games:
+        with ResultsFile(path) as results:
+            try:
+                replay = Replay((results.transcript(game) or b"").decode()).run()
+            except ValueError as error:
+                raise results.damaged(f"game {game}: {error}") from None
+            header = replay.header
+            for fault in [it for it in replay.match.faults if header.names[it.seat] == name][:1]:
+                yield from ["", f"The first fault of {name} was in game {game}."]
+                yield from fault_report(header, fault)
+                yield f"To repeat it: {repeat_command(results, game, header, fault.seat)}"
+
+
+def repeat_command(results: ResultsFile, game: int, header: Header, seat: int) -> str:
+    """`replay --bot` takes the bot's options and clock from the game itself."""
+    directory, *readable = results.folders()
+    bot = header.players[seat].bot
+    conditions = Conditions.of_tags({**results.conditions().tags(), **header.tags})
+    if conditions.sandbox is not None:
+        conditions = conditions._replace(sandbox=conditions.sandbox._replace(readable=(*readable,)))
+    if header.tags.get(f"program-{seat}") == f"built-in {bot}":
+        bot, directory = "builtin:" * os.path.lexists(bot) + bot, "."
+    # The file may have been moved, or be older than the record of the folder.
+    places = [bot, bot.rpartition("@")[0] or bot, *re.findall(r"[^\s'\"]+", bot)]
+    is_there = any(os.path.exists(f"{directory}/{each}") for each in places)
+    is_here = not is_there or os.path.samefile(directory, ".")
+    path = results.path if is_here else os.path.relpath(os.path.realpath(results.path), directory)
+    place = ["--game", game, "--seat", seat_word(seat, header.names)]
+    command = command_line("replay", path_word(path), *place, "--bot", bot, *conditions.flags())
+    return (
+        command if is_here else f"(cd {quoted(path_word(os.path.relpath(directory)))} && {command})"
+    )

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 import click
@@ -27,6 +28,11 @@ def say(text: str = "", err: bool = False, **style: Any) -> None:
     click.echo(styled(text, err, **style), err=err)
 
 
+def say_lines(lines: Iterable[str], **style: Any) -> None:
+    for line in lines:
+        say(line, **style)
+
+
 def warn(text: str) -> None:
     say(text, err=True)
 
@@ -40,8 +46,8 @@ def print_json(value: object) -> None:
 def show(lines: list[str], values: object, as_json: bool) -> None:
     if as_json:
         print_json(values)
-    for line in () if as_json else lines:
-        say(line)
+    else:
+        say_lines(lines)
 
 
 def width_of(text: str) -> int:

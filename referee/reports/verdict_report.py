@@ -1,13 +1,14 @@
 """What `replay` prints about whole files: verdicts, faults, excerpts and versions of one game."""
 
+import textwrap
 from collections.abc import Sequence
 
+from mexican_train.referee.common.findings import Finding
 from mexican_train.referee.common.plural import counted
 from mexican_train.referee.replay.verdict import Judged, Verdict
-from mexican_train.referee.reports.findings import print_findings
 from mexican_train.referee.reports.score_sheet import ScoreSheet, fault_report, print_facts
-from mexican_train.referee.reports.table_picture import table_picture
-from mexican_train.referee.reports.terminal import say
+from mexican_train.referee.reports.table_picture import WIDTH, table_picture
+from mexican_train.referee.reports.terminal import say, say_lines
 from mexican_train.referee.transcripts.excerpt import Excerpt
 from mexican_train.referee.transcripts.moments import turn_of
 from mexican_train.referee.transcripts.replay import Replay
@@ -30,8 +31,7 @@ _PARTS = {
 def print_verdict(verdict: Verdict) -> None:
     match, found = verdict.match, verdict.discrepancy
     if verdict.typed is not None and verdict.typed.gaps and found is None:
-        for line in _unknown_tile_lines(verdict.typed):
-            say(line)
+        say_lines(_unknown_tile_lines(verdict.typed))
     elif match is not None and (verdict.status != Status.FAILED or found is None):
         sheet = ScoreSheet(match.header)
         sheet.print_rounds(match.game.results)
@@ -39,22 +39,19 @@ def print_verdict(verdict: Verdict) -> None:
             sheet.print_close(match, doubt_names=not (verdict.typed or verdict.names_are_proved))
         else:
             sheet.print_totals(match.game.totals)
-            for line in _leader_lines(verdict.typed):
-                say(line, bold=True)
+            say_lines(_leader_lines(verdict.typed), bold=True)
         print_facts({"From": verdict.origin, "Seed": match.header.seed if verdict.replay else None})
     elif match is not None and found is not None and found.position is not None:
         round = found.position
         names = match.header.names
         hands = {seat: round.hand(seat) for seat in range(round.players)}
-        for line in (*table_picture(round, names, hands), ""):
-            say(line)
+        say_lines((*table_picture(round, names, hands), ""))
     say(one_line(verdict), fg=_COLOURS.get(verdict.status, "yellow"), bold=True)
     if found is not None:
         say(f"  {found.line} | {found.found}")
     if verdict.replay and verdict.left_out and verdict.status == Status.FAILED:
         say("Mail can do such damage. Before you suspect a forgery, ask for it as an attachment.")
-    for line in _left_out_lines(verdict.left_out):
-        say(line)
+    say_lines(_left_out_lines(verdict.left_out))
     print_findings(verdict.findings)
 
 
@@ -195,3 +192,15 @@ def _unknown_tile_lines(game: TypedGame) -> list[str]:
     who = " or ".join(dict.fromkeys([names[gap.seat] for gap in game.gaps]))
     doubt = f"Not judged: whether {who} could have played instead of drawing or passing"
     return [*lines, f"{doubt}, what those tiles score, and so who won."]
+
+
+def print_findings(findings: Sequence[Finding]) -> None:
+    # A key's fingerprint, a beacon's value or an option has to stay whole, to be copied.
+    wrapper = textwrap.TextWrapper(
+        WIDTH, "  - ", "    ", break_long_words=False, break_on_hyphens=False
+    )
+    for heading, proved in (("Proved:", True), ("Not proved:", False)):
+        if texts := [each.text for each in findings if each.proved == proved]:
+            say(heading, bold=True)
+            for text in texts:
+                say_lines(wrapper.wrap(text))

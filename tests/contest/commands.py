@@ -4,13 +4,13 @@ import json
 import os
 import sqlite3
 from contextlib import closing
-from importlib import import_module
 from pathlib import Path
 
 from click.testing import CliRunner
 
 from mexican_train.engine.errors import Error
 from mexican_train.engine.rules import make_rules
+from mexican_train.referee.cli.main import find_command
 from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.results.records import BotSettings, TournamentSettings
 from mexican_train.referee.table.conditions import Conditions
@@ -21,7 +21,7 @@ QUICK = ("--rule", "rounds=1", "--movetime", "60000", "--seed", "s", "--db", "t.
 
 def call(*arguments, status=0):
     name, *words = map(str, arguments)
-    command = import_module(f"mexican_train.referee.cli.{name}").command
+    command = find_command(name)
     try:
         done = CliRunner().invoke(command, words, standalone_mode=False, catch_exceptions=False)
     except Error as error:

@@ -9,7 +9,7 @@ import pytest
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.replay.verdict import Verdict
-from mexican_train.referee.reports import stepper
+from mexican_train.referee.reports import position_report
 from mexican_train.referee.transcripts.moments import find_moment
 from tests.contest.commands import call, call_json
 from tests.page.games import transcript
@@ -68,12 +68,14 @@ def test_every_command_shows_twins_alike(number, is_cut):
 @pytest.mark.parametrize(("number", "is_cut"), PAIRS)
 def test_the_stepper_shows_twins_alike(number, is_cut, monkeypatch, capsys):
     seat, pair = twins(number, is_cut)
-    monkeypatch.setattr(stepper, "keyboard", lambda: nullcontext("f" + "l" * 150 + "kkfhhG"))
+    monkeypatch.setattr(
+        position_report, "keyboard", lambda: nullcontext("f" + "l" * 150 + "kkfhhG")
+    )
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     screens = []
     for twin in pair:
         with twin.dealt():
-            stepper.step_through(Verdict("g", text=twin.text), 0, seat)
+            position_report.step_through(Verdict("g", text=twin.text), 0, seat)
         screens.append(capsys.readouterr().out)
     assert screens[0] == screens[1] != ""
 

@@ -1,29 +1,61 @@
-"""`mt-referee check`"""
+"""`new-bot` and `check`: starting a bot, and seeing that it is fit to play."""
+
+import os
+import shutil
 
 import click
 
 from mexican_train.engine.rules import make_rules
 from mexican_train.referee.cli import options as shared
-from mexican_train.referee.cli.options import limit_options, margin_option
+from mexican_train.referee.cli.exit_status import FAILED
 from mexican_train.referee.common.game_options import Clocks, Terms
 from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.reports.check_report import print_check, print_check_summary
-from mexican_train.referee.reports.terminal import print_json, warn
+from mexican_train.referee.reports.terminal import print_json, say, warn
 from mexican_train.referee.sandbox.settings import SandboxSettings
+from mexican_train.referee.system.shell import command_line
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.workbench.check import CheckReport, check_bot
+from mexican_train.referee.workbench.languages import (
+    LANGUAGES,
+    as_argument,
+    find_language,
+    write_starter,
+)
+
+
+@click.command("new-bot", epilog=f"Languages: {', '.join(each.name for each in LANGUAGES)}.")
+@click.argument("name", metavar="LANGUAGE")
+@click.argument("folder", metavar="DIR")
+def new_bot_command(name: str, folder: str) -> None:
+    """Write a working bot to start from.
+
+    It is one source file in DIR, with an entry.toml that says how to build and run it. It needs
+    only the language's standard library.
+    """
+    language = find_language(name)
+    say(f"Wrote {write_starter(language, folder)}. The function to change is choose().")
+    bot = as_argument(folder)
+    rivals = ["builtin:" * os.path.exists(name) + name for name in ("greedy", "random")]
+    for title, words in {"Play it": [bot, *rivals], "Check it": ["check", bot]}.items():
+        say()
+        say(f"{title}:")
+        say(f"  {command_line(*words)}", bold=True)
+    if missing := [tool for tool in language.tools if shutil.which(tool) is None]:
+        say()
+        say(f"First install {' and '.join(missing)}: not found on PATH.", fg="yellow")
 
 
 @click.command("check")
 @click.argument("bot")
 @shared.bot_option
-@limit_options
-@margin_option
+@shared.limit_options
+@shared.margin_option
 @shared.startup_option
 @shared.sandbox_options
 @shared.json_option
-def command(
+def check_command(
     bot: str,
     options: tuple[str, ...],
     clocks: Clocks,
@@ -48,4 +80,4 @@ def command(
         print_json({"bot": program.name} | report.as_dict())
     else:
         print_check_summary(program.name, report)
-    return 0 if report.passed else 1
+    return 0 if report.passed else FAILED

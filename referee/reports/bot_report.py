@@ -1,39 +1,42 @@
-"""What `replay --bot` prints: how the bot's answers compare with those on record."""
+"""What `replay --bot` prints: a bot's answers beside those on record, or on a suite."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from mexican_train.protocol.transcript import GAME_TAG, Header
+from mexican_train.protocol.transcript import GAME_TAG, Header, Player
 from mexican_train.referee.common.plural import counted
-from mexican_train.referee.reports.position_report import position_lines
+from mexican_train.referee.replay.position import Position
+from mexican_train.referee.reports.position_report import SHOWN_OUTPUT, position_lines
 from mexican_train.referee.reports.score_sheet import fault_report
+from mexican_train.referee.reports.table_picture import table_picture, wrapped
+from mexican_train.referee.workbench.candidate import Reply
 from mexican_train.referee.workbench.rerun import Answer, Outcome, Rerun, RerunTotals
+from mexican_train.referee.workbench.scoring import Attempt, Score, case_as_json
+from mexican_train.referee.workbench.suite import Case, save_cases
 
-_SHOWN_OUTPUT = 20
+Suites = Mapping[str, Sequence[Case]]
 
 
 def rerun_lines(rerun: Rerun) -> list[str]:
-    header, seat = rerun.header, rerun.seat
-    same = len(rerun.having(Outcome.SAME))
+    header, seat, name = rerun.header, rerun.seat, rerun.header.names[rerun.seat]
+    same, recovered = len(rerun.having(Outcome.SAME)), len(rerun.having(Outcome.RECOVERED))
     lines = _history(rerun) + [
         f"At {each.moment.place} the transcript has {each.recorded}; "
         f"this time the answer is {each.now}."
         for each in rerun.having(Outcome.RECOVERED)
     ]
     if rerun.is_full and rerun.differences:
-        return lines + brief_lines(header.players[seat].name, rerun)
+        return lines + brief_lines(name, rerun)
     if rerun.difference is not None:
         return lines + _difference(header, seat, rerun.difference, same)
-    name, recovered = header.players[seat].name, len(rerun.having(Outcome.RECOVERED))
     if not rerun.answers:
         return [*lines, f"Inconclusive: seat {seat} was asked nothing, so nothing was compared."]
     if rerun.outcome == Outcome.INCONCLUSIVE:
         return [*lines, "Inconclusive: the fault did not come again, but it may need those games."]
     if recovered:
         others = f", and its {counted(same, 'other answer')} did not change" if same else ""
-        return [
-            *lines,
-            f"{name} does not repeat seat {seat}'s {counted(recovered, 'fault')}{others}.",
-        ]
+        faults = counted(recovered, "fault")
+        return [*lines, f"{name} does not repeat seat {seat}'s {faults}{others}."]
     return [*lines, f"{name} makes the same {counted(same, 'choice')} as seat {seat} did."]
 
 
@@ -70,8 +73,8 @@ def tally_lines(name: str, tally: RerunTotals) -> list[str]:
     return [line + doubt * bool(tally.inconclusive)]
 
 
-def output_lines(output: Sequence[tuple[str, str]]) -> list[str]:
-    return [f"  {kind + ':':<9} {text}" for kind, text in output[-_SHOWN_OUTPUT:]]
+def _output_lines(output: Sequence[tuple[str, str]]) -> list[str]:
+    return [f"  {kind + ':':<9} {text}" for kind, text in output[-SHOWN_OUTPUT:]]
 
 
 def _history(rerun: Rerun) -> list[str]:
@@ -107,4 +110,72 @@ def _difference(header: Header, seat: int, answer: Answer, same: int) -> list[st
         f"  recorded: {answer.recorded}",
         f"  now:      {answer.now}",
     ]
-    return lines + output_lines(answer.output)
+    return lines + _output_lines(answer.output)
+
+
+def reply_lines(name: str, position: Position, reply: Reply, recorded: str | None) -> list[str]:
+    lines = [""]
+    if not position.story:
+        lines.append(f"{name} is told the position, but not the events that led to it.")
+    if reply.fault is not None:
+        return lines + _fault_lines(name, position, reply)
+    ending = f"; the game has {recorded}." if recorded else "."
+    if (recorded or "").removesuffix(" last") == str(reply.move):
+        ending = ", as in the game."
+    return [*lines, f"{name} plays {reply.move}{ending}", *_output_lines(reply.output)]
+
+
+def _fault_lines(name: str, position: Position, reply: Reply) -> list[str]:
+    assert reply.fault is not None
+    assert position.go.clock is not None
+    view = position.view
+    header = Header(view.rules, "", (Player(name, ""),) * view.players, position.go.clock)
+    _, *evidence = fault_report(header, reply.fault)  # Its first line needs a turn's number.
+    return [f"Fault ({reply.fault.kind}): {name} {reply.fault.reason}", *evidence]
+
+
+def case_lines(number: int, case: Case) -> list[str]:
+    view, legal = case.position.view, list(map(str, case.position.go.legal))
+    lines = [f"Case {number}: {case.name}".removesuffix(": ")]
+    lines += table_picture(view, [""] * view.players, {view.seat: view.hand})
+    return lines + wrapped(f"Legal moves of seat {view.seat}: ", legal) + case.expectation()
+
+
+def listing(suites: Suites) -> tuple[list[str], dict[str, Any]]:
+    lines, values = [], []
+    for path, cases in suites.items():
+        for number, case in enumerate(cases, 1):
+            lines.append(f"{number:>4}  {_described(case)}")
+            values.append(case_as_json(path, number, case))
+        lines.append(
+            f"{path} is a suite of {counted(len(cases), 'case')}; --bot scores a bot on it."
+        )
+    return lines, {"verified": False, "status": "suite", "total": len(values), "cases": values}
+
+
+def attempt_lines(name: str, attempt: Attempt, suites: Suites) -> list[str]:
+    path, number, case, reply = attempt
+    outcome = "pass" if attempt.passed else "FAULT" if reply.fault else "FAIL"
+    lines = [f"{path}:"] if number == 1 and len(suites) > 1 else []
+    lines.append(f"{number:>4}  {outcome:<5} {reply.move or '-'!s:<9} {_described(case)}")
+    evidence = _fault_lines(name, case.position, reply) if reply.fault else []
+    return lines + [f"      {line}" for line in evidence]
+
+
+def score_line(name: str, score: Score) -> str:
+    total = len(score.attempts)
+    line = f"{name} passes {score.passed} of {counted(total, 'case')}"
+    line += f", and needs {score.needed}" * (score.needed < total)
+    return line + f". It made {counted(score.faults, 'fault')}" * bool(score.faults) + "."
+
+
+def save_to_suite(path: str, cases: Sequence[Case]) -> tuple[list[str], dict[str, Any]]:
+    """Does `--save`, and returns what it did as lines and as JSON."""
+    added, total = save_cases(path, cases)
+    line = f"Added {counted(added, 'case')} to {path}, which now has {total}."
+    line = line if added else f"There was nothing new to add to {path}."
+    return [line], {"suite": path, "added": added, "total": total}
+
+
+def _described(case: Case) -> str:
+    return f"{case.name}  ({'; '.join(case.expectation())})".lstrip()

@@ -1,21 +1,23 @@
-"""`mt-referee rules`"""
+"""`rules` and `bots`: what is built in."""
 
 from textwrap import wrap
 
 import click
 
+from mexican_train.bots.catalogue import BUILTINS, HUMAN, SUMMARIES, serve_builtin
 from mexican_train.engine.advice import rule_sheet
-from mexican_train.engine.rules import KEYS, PRESETS, describe_values, every_key
-from mexican_train.referee.cli.options import json_option, rules_options
+from mexican_train.engine.errors import InputError
+from mexican_train.engine.rules import KEYS, PRESETS, describe_values, every_key, suggest
+from mexican_train.referee.cli import options as shared
 from mexican_train.referee.common.rules_file import RuleChoice, choose_rules
-from mexican_train.referee.reports.terminal import print_json, say
+from mexican_train.referee.reports.terminal import print_json, say, say_lines
 
 
 @click.command("rules")
-@rules_options
+@shared.rules_options
 @click.option("--players", type=int, help="The table to settle hands for. Default: 4.")
-@json_option
-def command(
+@shared.json_option
+def rules_command(
     base: str | None, settings: tuple[str, ...], players: int | None, as_json: bool
 ) -> None:
     """List the presets and rule keys, or print --rules and --rule as a sheet for the players."""
@@ -46,5 +48,25 @@ def _print_sheet(sheet: dict[str, list[str]]) -> None:
         say()
         say(heading, bold=True)
         for sentence in sentences:
-            for line in wrap(sentence, 80, initial_indent="- ", subsequent_indent="  "):
-                say(line)
+            say_lines(wrap(sentence, 80, initial_indent="- ", subsequent_indent="  "))
+
+
+@click.command("bots")
+@click.argument("name", required=False)
+@shared.json_option
+def bots_command(name: str | None, as_json: bool) -> None:
+    """List the built-in bots, or talk to one.
+
+    With NAME, that bot speaks the protocol on standard input and output.
+    """
+    if name is not None:
+        if name.lower() == HUMAN:
+            raise InputError("human is no program; take a seat with: mt-referee human planner")
+        if name.lower() not in BUILTINS:
+            raise InputError(f"there is no built-in {name!r}; {suggest(name.lower(), BUILTINS)}")
+        serve_builtin(name.lower())
+    elif as_json:
+        print_json({"bots": [{"name": key, "summary": text} for key, text in SUMMARIES.items()]})
+    else:
+        for key, text in SUMMARIES.items():
+            say(f"{key:<10}{text}")

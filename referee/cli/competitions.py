@@ -1,0 +1,216 @@
+"""What the commands for competitions share, and `results`, which shows any competition."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+import click
+
+from mexican_train.engine.errors import Error, InputError
+from mexican_train.referee.cli import options as shared
+from mexican_train.referee.cli.exit_status import ABORTED
+from mexican_train.referee.common.plural import counted
+from mexican_train.referee.competitions.compare.comparison import Comparison
+from mexican_train.referee.competitions.exports import write_export
+from mexican_train.referee.competitions.figures.standings import Standings
+from mexican_train.referee.competitions.run.driver import Competition, GameAborted, run
+from mexican_train.referee.competitions.tune.tuning import Tuning
+from mexican_train.referee.reports.comparison import comparison_report, tuning_report
+from mexican_train.referee.reports.progress import TERMINAL
+from mexican_train.referee.reports.report import Games, Report, print_blocks, show_report
+from mexican_train.referee.reports.score_sheet import fault_report
+from mexican_train.referee.reports.standings import standings_report
+from mexican_train.referee.reports.terminal import print_json, say, say_lines, warn
+from mexican_train.referee.results.records import CompetitionKind
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.signing.signers import Signers
+from mexican_train.referee.system.host import Terminated
+from mexican_train.referee.system.shell import command_line, path_word
+from mexican_train.referee.transcripts.replay import Replay
+from mexican_train.referee.viewer.exports import DEFAULT_PAGES, Exports
+
+MAX_GAMES = 100_000_000
+
+
+#: All but those of the sandbox, whose default depends on the competition.
+competition_options = shared.together(
+    click.option(
+        "--db",
+        metavar="FILE",
+        help="The results file. The same command resumes it. Default: one in your state folder,"
+        " whose name is printed.",
+    ),
+    shared.number_option("--jobs", 1, 512, "Tables at once. Default: the cores available."),
+    click.option(
+        "--scheduler", metavar="ADDRESS", help="Play on the workers of this Dask scheduler."
+    ),
+    click.option("--pin", is_flag=True, help="Limit each table, bots and all, to one core."),
+    shared.number_option(
+        "--max-bots",
+        2,
+        256,
+        "The most bot processes kept alive at a table. Default: twice its seats.",
+    ),
+    click.option("--fresh", is_flag=True, help="Give each game new processes."),
+    shared.rules_options,
+    shared.seed_options,
+    shared.bot_option,
+    shared.clock_options,
+    shared.fault_option,
+    shared.startup_option,
+    shared.sign_option,
+    shared.json_option,
+)
+
+
+#: The command gets `exports: Exports`, with the value of `choices_option` if it has that.
+export_options = shared.together(
+    click.option("--csv", metavar="FILE", help="Write the figures for a spreadsheet."),
+    click.option("--html", metavar="FILE", help="Write a report with plots and links to games."),
+    shared.number_option(
+        "--pages",
+        0,
+        None,
+        f"How many games get a page beside the report. Default: {DEFAULT_PAGES}, and those"
+        " that the entrants' pages point to.",
+    ),
+    shared.gathered("exports", Exports),
+)
+choices_option = shared.number_option(
+    "--choices",
+    0,
+    10**9,
+    "About how many of a bot's choices the coach looks at for its feedback; 0 for none.",
+)
+
+
+_REPORTS: dict[str, Callable[[ResultsFile], Report]] = {
+    CompetitionKind.TOURNAMENT: lambda results: standings_report(
+        results, Standings.of_file(results)
+    ),
+    CompetitionKind.COMPARE: lambda results: comparison_report(Comparison.of_file(results)),
+    CompetitionKind.TUNE: lambda results: tuning_report(Tuning(results)),
+}
+
+
+def _show_results(results: ResultsFile, as_json: bool, exports: Exports | None = None) -> None:
+    report = _REPORTS.get(results.kind, _REPORTS[CompetitionKind.TOURNAMENT])(results)
+    show_report(report, as_json)
+    if exports and (exports.csv or exports.html):
+        exports.write(results, report, TERMINAL)
+
+
+def run_and_show(competition: Competition, exports: Exports, as_json: bool) -> int:
+    """Play a competition of any kind, show and export its results, and return the exit status."""
+    exports.check(competition.path)
+    try:
+        run(competition, TERMINAL)
+    except GameAborted as stop:
+        replay = Replay(stop.result.transcript.decode()).run()
+        for fault in replay.match.faults:
+            say_lines(fault_report(replay.header, fault), err=True)
+        warn(str(stop))
+        return ABORTED
+    except KeyboardInterrupt as stop:
+        # After Ctrl-C, show what the file has. A request to terminate is obeyed at once.
+        if not isinstance(stop, Terminated):
+            with suppress(Error), ResultsFile(competition.path) as results:
+                if results.kind != CompetitionKind.TOURNAMENT and results.count():
+                    _show_results(results, as_json)
+        raise
+    with ResultsFile(competition.path) as results:
+        _show_results(results, as_json, exports)
+    return 0
+
+
+@click.command("results")
+@click.argument("path", metavar="DB")
+@click.option("--bot", metavar="NAME", help="A tournament's feedback for that entrant, or version.")
+@click.option("--list", "as_list", is_flag=True, help="List the games.")
+@shared.number_option("--game", 1, shared.LAST_GAME, "Print that game's transcript.")
+@click.option("-o", "--output", metavar="FILE", help="Write the transcript of --game to a file.")
+@shared.number_option(
+    "--before-ruling", 1, shared.LAST_GAME, "The --game that this rerun set aside."
+)
+@export_options
+@choices_option
+@shared.signer_option
+@shared.json_option
+def results_command(
+    path: str,
+    bot: str | None,
+    as_list: bool,
+    game: int | None,
+    output: str | None,
+    before_ruling: int | None,
+    signers: Signers | None,
+    as_json: bool,
+    exports: Exports,
+) -> None:
+    """Show the standings or the verdict in a results file, or take a game from it.
+
+    The file may be of a run that is still going. A run without --db prints where its file is,
+    under ~/.local/state/mt-referee/results or $XDG_STATE_HOME.
+
+    \b
+    mt-referee results league.db --html league.html
+    mt-referee results league.db --bot ann
+    mt-referee results league.db --game 7 | mt-referee view -
+    """
+    wants_export = bool(exports.csv or exports.html)
+    if game is None and (output or before_ruling):
+        raise InputError("-o and --before-ruling go with --game N")
+    if (game is not None) + (bot is not None) + as_list + wants_export > 1 or (game and as_json):
+        raise InputError(
+            "ask for one thing: the standings, --bot, --list, or the transcript of --game"
+        )
+    exports.check(path)
+    with ResultsFile(path) as results:
+        results.require_signer(signers)
+        if game is not None:
+            _pull_out(results, game, before_ruling, output)
+        elif bot is not None:
+            if results.kind != CompetitionKind.TOURNAMENT:
+                instead = command_line("analyse", path_word(path), "--seat", bot)
+                raise InputError(f"--bot is for a tournament; try `{instead}`")
+            _give_feedback(results, bot, exports.choices, as_json)
+        elif as_list or (results.kind not in _REPORTS and not wants_export):
+            _list_games(results, as_json)
+        else:
+            _show_results(results, as_json, exports)
+
+
+def _give_feedback(results: ResultsFile, bot: str, choices: int | None, as_json: bool) -> None:
+    from mexican_train.referee.competitions.figures.feedback import feedback_for
+    from mexican_train.referee.reports.feedback import feedback_report
+
+    standings = Standings.of_file(results)
+    feedback = feedback_for(results, standings, bot, choices, TERMINAL)
+    show_report(feedback_report(results, feedback, standings), as_json)
+
+
+def _pull_out(results: ResultsFile, game: int, ruling: int | None, output: str | None) -> None:
+    text = results.transcript(game, ruling or 0)
+    if text is None:
+        if results.kind == CompetitionKind.TOURNAMENT:
+            results.plan.refuse_dropped(game)
+        which = f"game {game}" + (f" that ruling {ruling} set aside" if ruling else "")
+        games = counted(results.count(), "game")
+        raise InputError(f"{results.path} has no {which}; --list shows its {games}")
+    if output not in (None, "-"):
+        write_export(str(output), text, text, "this game")
+        say(f"Wrote {output}.")
+    elif sys.stdout.isatty():
+        say_lines(text.decode("utf-8", "replace").splitlines())
+    else:
+        sys.stdout.buffer.write(text)
+
+
+def _list_games(results: ResultsFile, as_json: bool) -> None:
+    games = list(results.games())
+    not_counted = {game.id for game in games} - {game.id for game in results.counting_games()}
+    if as_json:
+        listed = [game.as_dict() | {"counts": game.id not in not_counted} for game in games]
+        print_json({"games": len(games), "list": listed})
+    else:
+        print_blocks([Games(games, not_counted)])
