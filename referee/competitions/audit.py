@@ -1,4 +1,5 @@
-"""Holds a results file against its signature, commitment, schedule and own transcripts."""
+"""Holds a results file against its signature, commitment, schedule and own transcripts, and says
+what that has proved."""
 
 import itertools
 import json
@@ -6,26 +7,16 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import InputError, NotVerified
 from mexican_train.protocol.transcript import Header, TranscriptError
 from mexican_train.referee.common.findings import Claim, Finding, findings_as_json
+from mexican_train.referee.common.plural import counted
 from mexican_train.referee.common.toml_file import load_json
-from mexican_train.referee.competitions.figures.qualifiers import (
-    changed_since_qualifying,
-    qualifier_problems,
-)
-from mexican_train.referee.competitions.figures.standings import Standings
-from mexican_train.referee.competitions.findings import (
-    FoundEntry,
-    deal_findings,
-    entry_findings,
-    qualifier_finding,
-    sandbox_finding,
-    sandbox_in_words,
-    signature_finding,
-)
+from mexican_train.referee.competitions.figures.standings import Standings, qualifiers
+from mexican_train.referee.competitions.findings import sandbox_in_words
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
 from mexican_train.referee.programs.entries import Entry, read_entry
 from mexican_train.referee.programs.fingerprint import setup_settings
@@ -41,7 +32,12 @@ from mexican_train.referee.results.jobs import (
     stand_in_name,
 )
 from mexican_train.referee.results.plan import TournamentPlan
-from mexican_train.referee.results.records import CompetitionKind, Disqualify
+from mexican_train.referee.results.records import (
+    CompetitionKind,
+    Disqualify,
+    Qualified,
+    TournamentSettings,
+)
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.results.schedule import Lineup
 from mexican_train.referee.results.settings import differences
@@ -57,18 +53,28 @@ _MAX_COMMITMENT = 4 << 20
 _RATING_SLACK = 0.11
 
 
-class Audit(NamedTuple):
-    problems: list[str]
-    games: int
+class FoundEntry(NamedTuple):
+    folder: str
+    name: str
+    sha256: str
+    #: A ruling admitted it, so no commitment has it.
+    late: bool
+    disqualified: bool
+
+
+@dataclass
+class Audit:
     commitment_checked: bool
-    #: None if a problem was found before they were worked out, or the event is no tournament.
+    problems: list[str] = field(default_factory=list)
+    games: int = 0
+    #: None if a problem was found before they were worked out, or this is no tournament.
     standings: Standings | None = None
     #: The key whose signature on the file is right. It need not be the organiser's.
     signed: Signed | None = None
     beacon: Beacon | None = None
-    entries: Sequence[FoundEntry] = ()
+    entries: list[FoundEntry] = field(default_factory=list)
     #: Empty if there is a problem.
-    findings: Sequence[Finding] = ()
+    findings: list[Finding] = field(default_factory=list)
     #: Whether the file says that every game was confined. None if there is a problem.
     sandbox: bool | None = None
     is_concluded: bool = True
@@ -101,49 +107,46 @@ def verify_tournament(
 ) -> Audit:
     """`published` is the commitment's file or hash, and `entries` are paths. No bot is run.
 
-    `earlier` is the results file of the event whose top bots this one took.
+    `earlier` is the results file of the tournament whose top bots this one took.
     """
     expected = None if published is None else _read_commitment(published)
     value = None if beacon_value is None else normal_value(beacon_value)
     handed_in = {folder: read_entry(folder) for folder in entries}
+    audit = Audit(commitment_checked=expected is not None)
     try:
         results = ResultsFile(path, unchecked=True)
     except NotVerified as error:
-        return Audit([str(error)], 0, expected is not None)
+        audit.problems.append(str(error))
+        return audit
     with results:
-        signed, problems = _check_signature(results, signers)
-        audit = Audit(problems, results.count(), expected is not None, signed=signed)
-        audit = audit._replace(is_concluded=results.is_concluded)
+        audit.games, audit.is_concluded = results.count(), results.is_concluded
+        _check_signature(audit, results, signers)
+        is_signed = audit.signed or audit.problems
         only_signature = expected is None and value is None and not (handed_in or earlier)
         try:
-            if (
-                results.kind != CompetitionKind.TOURNAMENT
-                and (signed or problems)
-                and only_signature
-            ):
-                audit = _audit_other_event(audit, results, reporter)
+            if results.kind != CompetitionKind.TOURNAMENT and is_signed and only_signature:
+                _audit_unscheduled(audit, results, reporter)
             else:
-                audit = _audit_tournament(audit, results, expected, value, handed_in, reporter)
-                audit = _audit_qualifiers(audit, results, earlier, reporter)
+                _audit_tournament(audit, results, expected, value, handed_in, reporter)
+                _audit_qualifiers(audit, results.plan, earlier, reporter)
         except InputError as error:
-            if not problems:
+            if not audit.problems:
                 raise
-            problems.append(str(error))
-    findings = [*audit.findings, signature_finding(signed, signers is not None)]
-    if problems:
-        return audit._replace(findings=[], sandbox=None)
-    return audit._replace(findings=findings)
+            audit.problems.append(str(error))
+    audit.findings.append(_signature_finding(audit.signed, signers is not None))
+    if audit.problems:
+        audit.findings, audit.sandbox = [], None
+    return audit
 
 
-def _check_signature(
-    results: ResultsFile, signers: Signers | None
-) -> tuple[Signed | None, list[str]]:
+def _check_signature(audit: Audit, results: ResultsFile, signers: Signers | None) -> None:
     try:
-        signed = results.signature()
+        audit.signed = signed = results.signature()
     except BadSignature as error:
-        return None, [f"the file's signature {error}"]
-    problem = signers.problem(signed and signed.key, EVENT_NAMESPACE) if signers else None
-    return signed, [problem] if problem else []
+        audit.problems.append(f"the file's signature {error}")
+        return
+    if signers and (problem := signers.problem(signed and signed.key, EVENT_NAMESPACE)):
+        audit.problems.append(problem)
 
 
 def _audit_tournament(
@@ -153,66 +156,55 @@ def _audit_tournament(
     value: str | None,
     handed_in: dict[str, Entry],
     reporter: Reporter,
-) -> Audit:
-    plan, beacon, problems = results.plan, results.beacon, audit.problems
-    late = [name for name in plan.bots if name not in plan.settings.bots]
+) -> None:
+    plan, problems, late = results.plan, audit.problems, _late(results.plan)
+    audit.beacon, audit.sandbox = results.beacon, plan.always_confined
     if expected is not None:
         problems += _commitment_problems(results, expected)
-    problems += _beacon_problems(beacon, value)
-    entries = []
+    problems += _beacon_problems(audit.beacon, value)
     for folder, entry in handed_in.items():
-        names = [
-            name for name, bot in plan.bots.items() if earlier_releases.has_the_files(bot, entry)
+        matches = [
+            FoundEntry(folder, name, bot.sha256[0], name in late, name in plan.disqualified)
+            for name, bot in plan.bots.items()
+            if earlier_releases.has_the_files(bot, entry)
         ]
-        for name in names:
-            [sha256] = plan.bots[name].sha256
-            entries.append(
-                FoundEntry(folder, name, sha256, name in late, name in plan.disqualified)
-            )
-        if not names:
+        audit.entries += matches
+        if not matches:
             problems.append(f"no bot in the tournament has the files of {folder}")
     if (seed := commitment.dealing_seed(results)) is not None:
         with reporter.progress(0, results.count()) as advance:
-            found = _game_problems(results, plan, seed, audit.signed, advance)
+            found = _game_problems(results, seed, audit.signed, advance)
             problems += itertools.islice(found, MOST_PROBLEMS)
-    standings = None if problems else Standings.of_file(results)
-    if standings is not None:
-        problems += _standings_problems(results, standings)
-    counting = results.counting_games() if standings else ()
-    uncovered = plan.uncovered(game.id for game in counting)
-    findings = [
+    if problems:
+        return
+    audit.standings = Standings.of_file(results)
+    problems += _standings_problems(results, audit.standings)
+    audit.uncovered = plan.uncovered(game.id for game in results.counting_games())
+    audit.findings = [
         Finding(Claim.RULES, True, "Every game follows the rules, and the standings follow."),
-        *deal_findings(expected is not None, beacon, value is not None, late, uncovered),
-        *entry_findings(entries, expected is not None),
-        sandbox_finding(sandbox_in_words(plan)),
+        *_commitment_findings(audit, late),
+        *_deal_findings(audit, value is not None),
+        *_entry_findings(audit),
+        _sandbox_finding(sandbox_in_words(plan)),
     ]
-    audit = audit._replace(sandbox=plan.always_confined, uncovered=uncovered)
-    return audit._replace(standings=standings, beacon=beacon, entries=entries, findings=findings)
 
 
 def _audit_qualifiers(
-    audit: Audit, results: ResultsFile, earlier: str | None, reporter: Reporter
-) -> Audit:
-    settings, changed = results.plan.settings, []
+    audit: Audit, plan: TournamentPlan, earlier: str | None, reporter: Reporter
+) -> None:
     if earlier is not None:
         found = verify_tournament(earlier, reporter=reporter).problems
         problems = [f"in {earlier}, {problem}" for problem in found]
-        problems = problems or list(qualifier_problems(settings, earlier))
-        audit.problems.extend(problems)
-        changed = [] if problems else changed_since_qualifying(settings, earlier)
-    if settings.qualified is None or audit.standings is None:
-        return audit
-    late = [name for name in results.plan.bots if name not in settings.bots]
-    finding = qualifier_finding(settings.qualified.top, earlier, changed, late)
-    return audit._replace(findings=[*audit.findings, finding])
+        audit.problems += problems or _qualifier_problems(plan.settings, earlier)
+    if plan.settings.qualified and not audit.problems:
+        audit.findings.append(_qualifier_finding(plan, plan.settings.qualified, earlier))
 
 
-def _audit_other_event(audit: Audit, results: ResultsFile, reporter: Reporter) -> Audit:
+def _audit_unscheduled(audit: Audit, results: ResultsFile, reporter: Reporter) -> None:
     """A signed comparison, say. It has no schedule to hold its games against."""
     with reporter.progress(0, results.count()) as advance:
         for game in results.games():
-            found = _replayed(results, game, 0, audit.signed)
-            if problem := found if isinstance(found, str) else _result_problem(game, found):
+            if problem := _game_problem(results, audit.signed, game):
                 audit.problems.append(f"game {game.id}: {problem}")
             if len(audit.problems) >= MOST_PROBLEMS:
                 break
@@ -220,15 +212,19 @@ def _audit_other_event(audit: Audit, results: ResultsFile, reporter: Reporter) -
     if not results.is_concluded:
         audit.problems.append("it has not been concluded; run it again to finish it")
     doubt = f"That the outcome follows from the games. It is what `{results.kind}` stored."
-    is_confined = results.conditions().sandbox is not None
-    return audit._replace(
-        sandbox=is_confined,
-        findings=[
-            Finding(Claim.RULES, True, "Every game follows the rules."),
-            Finding(Claim.VERDICT, False, doubt),
-            sandbox_finding("on." if is_confined else "off."),
-        ],
-    )
+    audit.sandbox = results.conditions().sandbox is not None
+    audit.findings = [
+        Finding(Claim.RULES, True, "Every game follows the rules."),
+        Finding(Claim.VERDICT, False, doubt),
+        _sandbox_finding("on." if audit.sandbox else "off."),
+    ]
+
+
+def _late(plan: TournamentPlan) -> list[str]:
+    return [name for name in plan.bots if name not in plan.settings.bots]
+
+
+# What may be wrong
 
 
 def _beacon_problems(beacon: Beacon | None, value: str | None) -> Iterator[str]:
@@ -271,14 +267,29 @@ def _commitment_problems(results: ResultsFile, published: str | dict[str, Any]) 
         yield f"against the commitment, {words}"
 
 
+def _qualifier_problems(settings: TournamentSettings, earlier: str) -> Iterator[str]:
+    """Where the later tournament, with these settings, is not one of the top of the `earlier`."""
+    stored = settings.qualified
+    if stored is None:
+        yield "it was not begun with --top and --from, so it names no earlier event"
+        return
+    try:
+        actual = qualifiers(earlier, stored.top)
+    except InputError as error:
+        yield str(error)
+        return
+    entered = {*settings.bots, *settings.left_out}
+    if actual.event_sha256 != stored.event_sha256:
+        yield f"{earlier} is not the event that it was drawn from, or has changed since"
+    elif actual != stored or entered != set(actual.bots):
+        yield f"its bots are not the top {stored.top} of {earlier}: {', '.join(actual.bots)}"
+
+
 def _game_problems(
-    results: ResultsFile,
-    plan: TournamentPlan,
-    seed: str,
-    signed: Signed | None,
-    tick: Callable[[], None],
+    results: ResultsFile, seed: str, signed: Signed | None, tick: Callable[[], None]
 ) -> Iterator[str]:
     """Replay every game. `tick` is called after each one that has not been set aside."""
+    plan = results.plan
     set_aside: dict[int, list[tuple[int, JobResult]]] = {}
     for number, ruling in enumerate(plan.rulings, 1):
         if ruling.set_aside():
@@ -308,14 +319,8 @@ def _game_problems(
         elif plan.counts(id, lineup):
             yield f"game {id} is missing"
         for replaced_by, game in versions:
-            replay = _replayed(results, game, replaced_by, signed)
-            own_seed = plan.seed_of(id, replaced_by) or seed
-            problem = (
-                replay
-                if isinstance(replay, str)
-                else _game_problem(plan, lineup, own_seed, game, replay, replaced_by)
-            )
-            if problem is not None:
+            due = lineup, deal_seed(plan.seed_of(id, replaced_by) or seed, id)
+            if problem := _game_problem(results, signed, game, replaced_by, due):
                 yield f"game {id}: {problem}"
     if found is not None:
         yield f"game {found.id} is not in the schedule"
@@ -346,10 +351,14 @@ def _agree(announced: Any, actual: Any, slack: float = 0) -> bool:
     return bool(announced == actual)
 
 
-def _replayed(
-    results: ResultsFile, game: JobResult, replaced_by: int, signed: Signed | None
-) -> Replay | str:
-    """The game, or why it does not verify."""
+def _game_problem(
+    results: ResultsFile,
+    signed: Signed | None,
+    game: JobResult,
+    replaced_by: int = 0,
+    due: tuple[Lineup, str] | None = None,
+) -> str | None:
+    """`due` are the lineup and the seed that a schedule gives it."""
     try:
         text = results.transcript(game.id, replaced_by)
         if text is None:
@@ -366,16 +375,20 @@ def _replayed(
         return "it is not signed with the file's key"
     if signed_by is not None and not results.claims_signature():
         return "it is signed, and the file's own signature has been removed"
-    return replay
+    if due is not None:
+        plan, (lineup, seed) = results.plan, due
+        problem = _stand_in_problem(plan, lineup, game, replaced_by)
+        if problem := problem or _header_problem(replay.header, plan, lineup, seed):
+            return problem
+        if plan.terms.fresh and any(replay.kept):
+            return "a bot's process had played before, though each game was to have new ones"
+    actual = replayed_result(game.id, replay)
+    wrong = [key for key in JobResult._fields if getattr(actual, key) != getattr(game, key)]
+    return f"its transcript gives other {' and '.join(wrong)}" if wrong else None
 
 
-def _game_problem(
-    plan: TournamentPlan,
-    lineup: Lineup,
-    seed: str,
-    game: JobResult,
-    replay: Replay,
-    replaced_by: int,
+def _stand_in_problem(
+    plan: TournamentPlan, lineup: Lineup, game: JobResult, replaced_by: int
 ) -> str | None:
     # A reinstatement has a stand-in's games played again, unless a bot of theirs has retired.
     for name, seated in zip(lineup, game.names, strict=False):
@@ -384,17 +397,7 @@ def _game_problem(
             was_out = (isinstance(it, Disqualify) and name in it.versions for it in plan.rulings)
             if not (stays and any(was_out)):
                 return f"a stand-in played for {name}, which no ruling has disqualified"
-    if problem := _header_problem(replay.header, plan, lineup, deal_seed(seed, game.id)):
-        return problem
-    if plan.terms.fresh and any(replay.kept):
-        return "a bot's process had played before, though each game was to have new ones"
-    return _result_problem(game, replay)
-
-
-def _result_problem(game: JobResult, replay: Replay) -> str | None:
-    actual = replayed_result(game.id, replay)
-    wrong = [key for key in JobResult._fields if getattr(actual, key) != getattr(game, key)]
-    return f"its transcript gives other {' and '.join(wrong)}" if wrong else None
+    return None
 
 
 def _header_problem(header: Header, plan: TournamentPlan, lineup: Lineup, seed: str) -> str | None:
@@ -417,3 +420,118 @@ def _header_problem(header: Header, plan: TournamentPlan, lineup: Lineup, seed: 
             if any(due.get(key) != found.get(key) for key in ("clock", "untimed")):
                 return f"{player.name} was given another clock"
     return None
+
+
+# What has been proved, if nothing is wrong
+
+
+def _signature_finding(signed: Signed | None, has_signer: bool) -> Finding:
+    doubt = "Who ran it, and that its games, names, times and rulings are the true ones."
+    if signed is None:
+        return Finding(Claim.SIGNER, False, f"{doubt} The file is not signed.")
+    if not has_signer:
+        remedy = f"It is signed with the key {signed.key}, which could be anyone's. Give --signer"
+        text = f"{doubt} {remedy} with the organiser's public key."
+        return Finding(Claim.SIGNER, False, text, ("--signer",))
+    rulings = counted(signed.rulings, "ruling")
+    return Finding(
+        Claim.SIGNER,
+        True,
+        f"The holder of the key that you gave signed this file, dated {signed.date} and with "
+        f"{rulings}. No game, name, time, ruling or result in it has changed since.",
+    )
+
+
+def _sandbox_finding(words: str) -> Finding:
+    """No file can show how a process was run, so it is never proved."""
+    text = f"That the bots were confined. By the organiser's record, the sandbox was {words}"
+    return Finding(Claim.SANDBOX, False, text)
+
+
+def _in_runs(ids: Sequence[int]) -> str:
+    """As in "games 2, 7 to 12"."""
+    groups = itertools.groupby(enumerate(ids), lambda each: each[1] - each[0])
+    runs = [[id for _, id in group] for _, group in groups]
+    words = [f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs]
+    return f"game{'s' * (len(ids) > 1)} {', '.join(words)}"
+
+
+def _commitment_findings(audit: Audit, late: Sequence[str]) -> Iterator[Finding]:
+    if not audit.commitment_checked:
+        text = (
+            "No commitment was given, so the seed, rules and entries are taken on trust. "
+            "Add the one that was published, if there is one."
+        )
+        yield Finding(Claim.COMMITMENT, False, text, ("COMMITMENT",))
+        return
+    text = "The seed, rules, schedule and entries are those of the commitment."
+    if late or audit.uncovered:
+        text = "It began with the seed, rules, schedule and entries of the commitment."
+    yield Finding(Claim.COMMITMENT, True, text)
+    if late:
+        text = f"That these were fixed before play: {', '.join(late)}. A ruling admitted each."
+        yield Finding(Claim.ENTRY, False, f"{text} The commitment does not have them.")
+
+
+def _deal_findings(audit: Audit, has_value: bool) -> Iterator[Finding]:
+    """`has_value` is whether the reader gave the beacon's value too."""
+    has_commitment, uncovered = audit.commitment_checked, audit.uncovered
+    later = f"Scheduled, dealt or played again after the start: {_in_runs(uncovered)}."
+    doubt = "That the organiser did not try seeds to pick the deals."
+    if audit.beacon is None:
+        text = f"{doubt} There was no beacon." + f" {later}" * bool(has_commitment and uncovered)
+        yield Finding(Claim.DEALS_UNPICKED, False, text)
+        return
+    which = "The deals of the first schedule, unless redealt," if uncovered else "The deals"
+    yield Finding(Claim.BEACON, True, f"{which} follow from the seed and the beacon's value.")
+    if uncovered:
+        text = f"{doubt} {later} The commitment and the beacon do not cover that."
+        yield Finding(Claim.DEALS_UNPICKED, False, text)
+        return
+    if has_commitment and has_value:
+        text = (
+            "The value is the one that you gave. If you had the commitment before that value "
+            "existed, nobody could pick the deals."
+        )
+        yield Finding(Claim.DEALS_UNPICKED, True, text)
+        return
+    lacking = ("COMMITMENT",) if has_value else ("--beacon-value",)
+    remedy = (
+        "" if has_value else " Look the beacon up, and compare its value or give --beacon-value."
+    )
+    remedy += "" if has_commitment else " It takes a COMMITMENT that is older than the value."
+    yield Finding(Claim.DEALS_UNPICKED, False, doubt + remedy, lacking)
+
+
+def _entry_findings(audit: Audit) -> Iterator[Finding]:
+    for entry in audit.entries:
+        source = "commitment" if audit.commitment_checked and not entry.late else "results file"
+        text = f"Found the entry {entry.folder}: the {source} lists its files as {entry.name}"
+        text += (
+            ", admitted by a ruling" * entry.late + ", who was disqualified" * entry.disqualified
+        )
+        yield Finding(Claim.ENTRY, True, text + ".")
+    if audit.entries:
+        text = "That the organiser ran that code. `replay --bot` compares it with a game's moves."
+        yield Finding(Claim.CODE, False, text)
+
+
+def _qualifier_finding(plan: TournamentPlan, qualified: Qualified, earlier: str | None) -> Finding:
+    top = qualified.top
+    if earlier is None:
+        text = f"That its bots are the top {top} of an earlier event. Give that event with --from."
+        return Finding(Claim.QUALIFIED, False, text, ("--from",))
+    text = f"It began with the top {top} of {earlier}, whose games replay too."
+    text += " Retired and broken entrants are passed over."
+    with ResultsFile(earlier) as results:
+        before = results.plan.bots
+    changed = []
+    for name, bot in plan.settings.bots.items():
+        was, now = before[qualified.bots[name]].as_dict(), bot.as_dict()
+        if any(now.get(key, value) != value for key, value in was.items() if key != "bot"):
+            changed.append(name)
+    if changed:
+        text += f" Other files or options qualified for {', '.join(changed)}."
+    if late := _late(plan):
+        text += f" Admitted later, without qualifying: {', '.join(late)}."
+    return Finding(Claim.QUALIFIED, True, text)

@@ -1,4 +1,4 @@
-"""Tables as CSV, and writing an export without losing a file of another kind or event."""
+"""Tables as CSV, and writing an export without losing a file of another kind or source."""
 
 import csv
 import io
@@ -54,17 +54,21 @@ def check_export(path: str, start: Start, what: str) -> None:
 
 
 def check_source(path: str, db: str) -> None:
-    """Raise InputError if the export at `path` was made from another event's results file."""
+    """Raise InputError if the export at `path` was made from another competition's results file."""
     with suppress(OSError), open(_source_note(path), "rb") as note:
         source = os.fsdecode(note.read())
-        if os.path.isfile(path) and os.path.getsize(path) and _event(source) != _event(db):
+        if (
+            os.path.isfile(path)
+            and os.path.getsize(path)
+            and _competition(source) != _competition(db)
+        ):
             raise InputError(
                 f"{path} is of another event, {source}; remove it, or give another name"
             )
 
 
 def note_source(path: str, db: str) -> None:
-    """A CSV has no place to name its event, so the user's state folder keeps that."""
+    """A CSV has no place to name its source, so the user's state folder keeps that."""
     with suppress(OSError, InputError):  # Without a home, only the kind of a file is checked.
         os.makedirs(state_home(), mode=0o700, exist_ok=True)
         os.makedirs(os.path.dirname(_source_note(path)), exist_ok=True)
@@ -76,7 +80,7 @@ def _source_note(path: str) -> str:
     return os.path.join(state_home(), "exports", name)
 
 
-def _event(db: str) -> str:
+def _competition(db: str) -> str:
     """A command with no `--db` numbers its results files, and may renew its own exports."""
     return re.sub(r"(/[a-z]+-[0-9a-f]{6})-\d+\.db$", r"\1.db", os.path.realpath(db))
 

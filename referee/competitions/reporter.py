@@ -1,4 +1,4 @@
-"""How work on an event is reported while it goes on. Nothing in this package prints."""
+"""How work on a competition is reported while it goes on. Nothing in this package prints."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -18,8 +18,7 @@ from mexican_train.referee.competitions.run.driver import GameAborted, run
 from mexican_train.referee.competitions.tournament import organise
 from mexican_train.referee.competitions.tournament.check import check_entries
 from mexican_train.referee.competitions.tournament.file import read_tournament_file
-from mexican_train.referee.competitions.tournament.play import TournamentCompetition
-from mexican_train.referee.competitions.tournament.setup import TournamentOptions, TournamentSetup
+from mexican_train.referee.competitions.tournament.play import Tournament, TournamentOptions
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.sandbox.settings import SandboxChoice
 from tests.contest.bots import write_bot, write_entry
@@ -40,11 +39,11 @@ class Notices(Reporter, list):
 
 
 def tournament(*bots, **options):
-    return TournamentSetup(TournamentOptions(bots=bots, games=4, **QUICK, **options))
+    return Tournament(TournamentOptions(bots=bots, games=4, **QUICK, **options))
 
 
 def play(setup, reporter):
-    run(TournamentCompetition(setup), reporter)
+    run(setup, reporter)
     with ResultsFile(setup.path) as results:
         return Standings.of_file(results)
 
@@ -76,7 +75,7 @@ def test_a_comparison(capsys):
 def test_an_aborted_game_is_raised_with_its_transcript():
     setup = tournament(write_bot("a"), write_bot("b", on_go="exit"), on_fault="abort")
     with pytest.raises(GameAborted) as stop:
-        run(TournamentCompetition(setup))
+        run(setup)
     assert [log.read_bytes() for log in Path().glob("*.mtlog")] == [stop.value.result.transcript]
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from mexican_train.protocol.messages import Option
 from mexican_train.referee.competitions.tune.effects import Trial, effects
-from mexican_train.referee.competitions.tune.generations import Search, schedules
 from mexican_train.referee.competitions.tune.parameters import spelled, value_at
+from mexican_train.referee.competitions.tune.search import Search, schedules
 from mexican_train.referee.results.records import Parameter
 
 PARAMETERS = [

@@ -16,14 +16,9 @@ from mexican_train.referee.competitions.compare.setup import (
     role_settings,
     seated,
 )
-from mexican_train.referee.competitions.reporter import Reporter
 from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.jobs import Job, JobResult, deal_seed
-from mexican_train.referee.results.records import (
-    CompareSettings,
-    StoppingRule,
-)
-from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.results.records import CompareSettings, StoppingRule
 
 # Working out the interval can take longer than a short game.
 _REMARK_SECONDS = 0.5
@@ -62,10 +57,10 @@ class CompareCompetition(PairedCompetition):
         found = super().default_path(among_copies(roles, self.options.seats))
         return found if os.path.exists(found[0]) else super().default_path(roles)
 
-    def prepare(self, results: ResultsFile, reporter: Reporter) -> None:
-        if results.kind and "opponent 1" in results.settings.bots:
+    def prepare(self) -> None:
+        if self.results.kind and "opponent 1" in self.results.settings.bots:
             self.roles = among_copies(self.roles, self.options.seats)
-        super().prepare(results, reporter)
+        super().prepare()
 
     def begin(self) -> tuple[int, int]:
         self.record()

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.game_options import choose_seed
 from mexican_train.referee.competitions.compare.comparison import opponent_roles
-from mexican_train.referee.competitions.reporter import Reporter
 from mexican_train.referee.competitions.run.driver import Competition, CompetitionOptions
 from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.programs.program import Program
@@ -26,7 +25,6 @@ from mexican_train.referee.results.records import (
     BotSettings,
     Settings,
 )
-from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.results.settings import default_path, refuse_other_settings
 from mexican_train.referee.table.seating import Launcher
 
@@ -35,7 +33,7 @@ _USUAL_PLAYERS = 4
 
 @dataclass(frozen=True, kw_only=True)
 class PairedOptions(CompetitionOptions):
-    """Those of any event that ends in a verdict on two bots."""
+    """Those of any competition that ends in a verdict on two bots."""
 
     games: int = DEFAULT_GAMES
     opponents: tuple[str, ...] = ()
@@ -78,9 +76,9 @@ class PairedCompetition(Competition):
         settings = self.settings.with_bots(role_settings(roles))
         return default_path(self.seed, settings, roles, is_confined=bool(self.options.sandbox))
 
-    def prepare(self, results: ResultsFile, reporter: Reporter) -> None:
+    def prepare(self) -> None:
         """Take the bots as the file has them."""
-        self.results, self.reporter, settings = results, reporter, self.settings
+        results, settings = self.results, self.settings
         if not results.kind:
             return
         stored = results.settings_of(type(settings)).bots
@@ -96,7 +94,7 @@ class PairedCompetition(Competition):
         self.roles = found
 
     def build(self) -> tuple[Launcher, Sequence[Program]]:
-        launcher = self.options.launcher(self.path, self.reporter.notice)
+        launcher = self.options.launcher(self.path, self.notice)
         self.programs = launcher.build(list(self.roles.values()))
         return launcher, self.programs
 
@@ -105,7 +103,7 @@ class PairedCompetition(Competition):
         if not self.results.kind:
             self.results.begin(choose_seed(self.seed, None), self.settings)
         by_role = dict(zip(self.roles, self.programs, strict=True))
-        record_programs(self.results, self.roles, by_role, self.reporter.notice)
+        record_programs(self.results, self.roles, by_role, self.notice)
 
 
 def find_roles(bots: Mapping[str, str], options: PairedOptions) -> dict[str, FoundBot]:

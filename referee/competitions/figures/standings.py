@@ -1,16 +1,21 @@
 """Works out a tournament's standings from its games. docs/tournaments.md defines each figure."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property
+from hashlib import sha256
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from mexican_train.engine.errors import InputError
+from mexican_train.referee.common.plural import counted
 from mexican_train.referee.programs.roster import MAX_BOTS
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.plan import Entrant, TournamentPlan
+from mexican_train.referee.results.records import Qualified
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.stats.ratings import ABSENT, FORFEITED, Z_95, Rating, Ratings
 
@@ -241,6 +246,40 @@ def final_standings(results: ResultsFile) -> Standings:
     if not standings.due and not results.is_concluded:
         results.conclude(standings.announced())
     return standings
+
+
+def qualifiers(path: str, top: int) -> Qualified:
+    """The setting for the `top` bots of a finished tournament. Retired ones are passed over."""
+    with ResultsFile(path) as results:
+        standings = Standings.of_file(results)
+        plan = standings.plan
+        if standings.due:
+            games = counted(standings.due, "game")
+            raise InputError(f"{path} has {games} still to play; finish it first")
+        rows = [row for row in standings.rows if row.name not in plan.retired]
+        if top > len(rows):
+            raise InputError(f"{path} has only {len(rows)} bots to take, not {top}")
+        if top < len(rows) and rows[top - 1].place == rows[top].place:
+            raise InputError(
+                f"{rows[top - 1].name} and {rows[top].name} share place {rows[top].place} in "
+                f"{path}, so it has no top {top}; choose another --top"
+            )
+        bots = {}
+        for row in rows[:top]:
+            # An earlier version that is still playing keeps the plain name.
+            name = plan.entrant_of(row.name)
+            is_shared = sum(plan.entrant_of(each.name) == name for each in rows) > 1
+            bots[row.name if is_shared else name] = row.name
+        return Qualified(_history_hash(results), top, bots)
+
+
+def _history_hash(results: ResultsFile) -> str:
+    """Of all that the standings follow from. spec/COMMITMENT.md defines it."""
+    head = [results.stored("settings"), results.stored_rulings(), results.stored("league") or []]
+    digest = sha256(json.dumps(head, sort_keys=True).encode() + b"\n")
+    for game in results.games():
+        digest.update(f"{game.id} {game.digest}\n".encode())
+    return digest.hexdigest()
 
 
 def _merit(row: Standing) -> tuple[float, ...]:

@@ -1,1 +1,1 @@
-"""Playing an event's games: in this process, in a pool of processes, or on a cluster."""
+"""Playing a competition's games: in this process, in a pool of processes, or on a cluster."""

@@ -99,18 +99,25 @@ class GameAborted(BotError):
 class Competition(Protocol):
     """A kind of competition says which games come next, and what their results mean.
 
-    Making one runs none of the bots' code. `run` calls its methods in the order given here.
+    Making one runs none of the bots' code. `run` calls `open` to `conclude` in this order.
     """
 
     options: CompetitionOptions
     #: That of the results file, and what to say before it is opened.
     path: str
     notices: Sequence[str]
-    #: As given to `prepare`.
+    #: These two are set by `open`.
     results: ResultsFile
     reporter: Reporter
 
-    def prepare(self, results: ResultsFile, reporter: Reporter) -> None:
+    def open(self, reporter: Reporter) -> ResultsFile:
+        """A new file vanishes again when it is closed, unless it has been begun."""
+        for line in self.notices:
+            reporter.notice(line)
+        self.results, self.reporter = ResultsFile(self.path, create=True), reporter
+        return self.results
+
+    def prepare(self) -> None:
         """Raise InputError if the file is of another competition. Write nothing to it."""
 
     def needs_bots(self) -> bool:
@@ -143,22 +150,18 @@ class Competition(Protocol):
     def conclude(self) -> None:
         """Keep in the file what the games showed."""
 
+    def notice(self, line: str) -> None:
+        self.reporter.notice(line)
+
 
 def run(competition: Competition, reporter: Reporter = SILENT) -> None:
     """Start or resume a competition, and play it out. A bot that does not start leaves no file."""
-    with claim_file(competition.path, competition.notices, reporter) as results:
-        competition.prepare(results, reporter)
+    with competition.open(reporter) as results:
+        competition.prepare()
         results.sign_with(competition.options.key)
         if competition.needs_bots():
             _play_with_workers(competition)
         competition.conclude()
-
-
-def claim_file(path: str, notices: Sequence[str], reporter: Reporter) -> ResultsFile:
-    """A new file vanishes again when it is closed, unless it has been begun."""
-    for notice in notices:
-        reporter.notice(notice)
-    return ResultsFile(path, create=True)
 
 
 def _play_with_workers(competition: Competition) -> None:

@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Callable, Mapping
 from contextlib import closing
+from dataclasses import dataclass
 from time import monotonic
 from typing import NamedTuple
 
@@ -12,10 +13,9 @@ from mexican_train.engine.errors import BotError, InputError
 from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
-from mexican_train.referee.competitions.run.driver import claim_file
 from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.competitions.tournament.hand_ins import keep_checks, key_of
-from mexican_train.referee.competitions.tournament.setup import TournamentSetup, stand_in
+from mexican_train.referee.competitions.tournament.play import Tournament, stand_in
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.results.jobs import Job
 from mexican_train.referee.results.plan import TournamentPlan
@@ -27,13 +27,14 @@ _SECONDS_FOR_WHOLE_GAMES = 30
 _FEWEST_GAMES = 4
 
 
-class EntryCheck(NamedTuple):
+@dataclass
+class EntryCheck:
     name: str
     #: The hash of an entry's folder, or None for a plain BOT.
     sha256: str | None
     #: Why it could not be built or checked.
     error: str | None = None
-    report: CheckReport = CheckReport(())
+    report: CheckReport = CheckReport(())  # noqa: RUF009
     author: str = ""
 
     @property
@@ -46,12 +47,7 @@ class EntryCheck(NamedTuple):
         return self.error is not None or any(c.name == HANDSHAKE.name for c in self.report.failed)
 
     def as_dict(self) -> dict[str, object]:
-        entry = {
-            "name": self.name,
-            "author": self.author,
-            "sha256": self.sha256,
-            "error": self.error,
-        }
+        entry = {key: getattr(self, key) for key in ("name", "author", "sha256", "error")}
         return {**entry, **self.report.as_dict(), "passed": self.passed}
 
 
@@ -64,41 +60,35 @@ class TimeEstimate(NamedTuple):
 
 
 def check_entries(
-    setup: TournamentSetup,
+    tournament: Tournament,
     reporter: Reporter = SILENT,
     on_entry: Callable[[EntryCheck], None] = lambda entry: None,
 ) -> tuple[list[EntryCheck], TimeEstimate]:
     """`on_entry` gets each result as it comes."""
-    options, warn = setup.options, reporter.notice
-    with claim_file(setup.path, setup.notices, reporter) as results:
-        plan = setup.plan_to_check(results, warn)
-        programs, launcher = {}, setup.launcher(warn)
-        checks = {name: EntryCheck(name, None, str(why)) for name, why in setup.unreadable.items()}
-        for entrant in setup.entrants:
-            name, entry = entrant.name, entrant.entry
-            checks[name] = EntryCheck(
-                name, entry and entry.sha256, author=entry.author if entry else ""
-            )
+    options, warn = tournament.options, reporter.notice
+    with tournament.open(reporter) as results:
+        plan = tournament.plan_to_check()
+        programs, launcher, bots = {}, tournament.launcher(), tournament.bots
+        checks = {n: EntryCheck(n, None, str(why)) for n, why in tournament.unreadable.items()}
+        for name, bot in bots.items():
+            sha256, author = (bot.entry.sha256, bot.entry.author) if bot.entry else (None, "")
+            checks[name] = EntryCheck(name, sha256, author=author)
             try:
-                programs[name] = launcher.build_entry(entrant)
+                programs[name] = launcher.build_entry(bot)
             except (InputError, BotError) as error:
-                checks[name] = checks[name]._replace(error=str(error))
+                checks[name].error = str(error)
         seating = launcher.seating(list(programs.values()))
         for name, check in checks.items():
             if name in programs:
                 try:
-                    found = tuple(
-                        check_bot(programs[name], seating, plan.terms, warn, checks_under)
-                    )
-                    checks[name] = check._replace(report=CheckReport(found))
+                    found = check_bot(programs[name], seating, plan.terms, warn, checks_under)
+                    check.report = CheckReport(tuple(found))
                 except (InputError, BotError) as error:
-                    checks[name] = check._replace(error=str(error))
-            on_entry(checks[name])
-        date = {"date": timestamp()}
-        keep_checks(
-            setup.path, {key_of(e): checks[e.name].as_dict() | date for e in setup.entrants}
-        )
-        setup.record_checks(results)
+                    check.error = str(error)
+            on_entry(check)
+        kept = {key_of(bots[name]): checks[name].as_dict() | {"date": timestamp()} for name in bots}
+        keep_checks(tournament.path, kept)
+        tournament.record_checks()
         players = {name: stand_in(name) for name in plan.bots}
         players |= {name: program for name, program in programs.items() if checks[name].passed}
         likely, longest = _time_a_game(plan, players, GameRunner(seating, options.max_bots))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.competitions.tournament.hand_ins import Broken
+from mexican_train.referee.programs.names import word_for
 from mexican_train.referee.programs.roster import MAX_BOTS, FoundBot
 from mexican_train.referee.results import earlier
 from mexican_train.referee.results.plan import State, TournamentPlan
@@ -58,7 +59,9 @@ def sort_out(
         )
 
     def may_change(version: str) -> bool:
-        return new_versions or plan.state_of(version) == State.BROKEN
+        """One that was told to stop stays retired, whatever it hands in."""
+        state = plan.state_of(version)
+        return state == State.BROKEN or (new_versions and state == State.PLAYING)
 
     def is_other(bot: FoundBot) -> bool:
         return has_changed(bot, results) or played_otherwise(results, bot.name, bot)
@@ -114,13 +117,15 @@ def as_their_versions(bots: Sequence[FoundBot], plan: TournamentPlan) -> list[Fo
             first = earlier.first_name(bot)
             same = [name for name in plan.bots if name in free and _is_as_stored(bot, name, plan)]
             if bot.entry:  # Two people may hand in the same files.
-                same = [name for name in same if _may_be_one(plan.entrant_of(name), bot.name)]
+                same = [it for it in same if _may_be_one(word_for(plan.entrant_of(it)), bot.name)]
             if same:
                 name = min(same, key=lambda name: (name in plan.retired, name != first))
                 found[index] = bot.renamed(name)
                 free.remove(name)
     for index, bot in enumerate(found):
-        if bot.name not in plan.bots and (name := plan.current(earlier.first_name(bot))) in free:
+        first = earlier.first_name(bot)
+        is_entrant = plan.entrant_of(first) == first  # `ann@2` may be a version of another's.
+        if bot.name not in plan.bots and is_entrant and (name := plan.current(first)) in free:
             found[index] = bot.renamed(name)
             free.remove(name)
     return found

@@ -15,9 +15,8 @@ from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.competitions.exports import check_export, write_export
 from mexican_train.referee.competitions.figures.standings import Standings, final_standings
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
-from mexican_train.referee.competitions.run.driver import claim_file
 from mexican_train.referee.competitions.tournament.league import refuse_too_many
-from mexican_train.referee.competitions.tournament.setup import TournamentSetup
+from mexican_train.referee.competitions.tournament.play import Tournament
 from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.results import commitment
 from mexican_train.referee.results.beacon import normal_source
@@ -33,14 +32,14 @@ _WEAK_SEED = 20
 
 
 def commit(
-    setup: TournamentSetup, output: str | None = None, reporter: Reporter = SILENT
+    tournament: Tournament, output: str | None = None, reporter: Reporter = SILENT
 ) -> tuple[str, str]:
     """Start the results file and write its commitment. Returns that file's hash and path."""
-    output = output or os.path.splitext(setup.path)[0] + "-commitment.json"
-    options = setup.options
+    output = output or os.path.splitext(tournament.path)[0] + "-commitment.json"
+    options = tournament.options
     beacon = None if options.beacon is None else normal_source(options.beacon)
-    with claim_file(setup.path, setup.notices, reporter) as results:
-        plan = setup.plan_for(results, reporter.notice, committing=True)
+    with tournament.open(reporter) as results:
+        tournament.admit(committing=True)
         if results.is_committed:
             commitment.refuse_other_beacon(results, beacon, options.beacon_value)
         else:
@@ -49,7 +48,7 @@ def commit(
                     "a beacon whose value is known proves nothing; commit with --beacon alone, "
                     "and give --beacon-value to `tournament` once the value exists"
                 )
-            if results.kind and (results.count() or results.rulings or plan.changes):
+            if results.kind and (results.count() or results.rulings or tournament.plan.changes):
                 raise InputError(
                     f"play has begun in {results.path}, so a commitment would prove nothing; "
                     "choose another --db"
@@ -57,7 +56,7 @@ def commit(
             # No text begins with a zero byte, so any that has content is refused.
             check_export(output, b"\0", "this commitment")
         results.sign_with(options.key)
-        setup.begin(results)
+        tournament.put_on_record()
         text = commitment.bind(results, beacon)
         write_export(output, text, text, "this commitment")
         if len(results.seed) < _WEAK_SEED:
@@ -87,7 +86,7 @@ def rerun(path: str, game: int, reason: str, sign: str | None = None) -> Standin
 def disqualify(path: str, bot: str, reason: str, sign: str | None = None) -> Standings:
     with _opened(path, sign) as results:
         plan = results.plan
-        name = _find_entrant(bot, plan)
+        name = plan.entrant_of(plan.find_played(bot))
         if not (versions := [it for it in plan.versions(name) if it not in plan.disqualified]):
             raise InputError(f"{name} is disqualified already")
         return _record(results, Disqualify(name, versions, **_grounds(reason)))
@@ -97,7 +96,7 @@ def reinstate(path: str, bot: str, reason: str, sign: str | None = None) -> Stan
     """Lift a disqualification, or else a retirement. What a stand-in played is due again."""
     with _opened(path, sign) as results:
         plan = results.draft_plan()
-        name = _find_entrant(bot, plan)
+        name = plan.entrant_of(plan.find_played(bot))
         versions = [each for each in plan.versions(name) if each in plan.disqualified]
         if not versions and plan.current(name) not in plan.retired:
             raise InputError(f"{name} is neither disqualified nor retired")
@@ -136,7 +135,7 @@ def add(
     with _opened(path, sign) as results:
         plan = results.plan
         own = ((0, clocks.common), *clocks.own) if clocks.common else clocks.own
-        # The event's own options for every bot hold for a newcomer too.
+        # The tournament's own options for every bot hold for a newcomer too.
         shared = next(iter(plan.bots.values())).options_if_offered
         options = [*[f"*:{name}={value}" for name, value in shared.items()], *options]
         [entrant] = find_bots([bot], options, clocks=Clocks(plan.terms.clock, own=own))
@@ -164,13 +163,6 @@ def _plan_with_game(results: ResultsFile, game: int) -> TournamentPlan:
         raise InputError(f"there is no game {game}; the games are 1 to {plan.scheduled}")
     plan.refuse_dropped(game)
     return plan
-
-
-def _find_entrant(text: str, plan: TournamentPlan) -> str:
-    name = plan.entrant_of(plan.find_version(text))
-    if not plan.versions(name):
-        raise InputError(f"{name} was left out, and has never played")
-    return name
 
 
 def _may_be_known(results: ResultsFile) -> bool:

@@ -1,59 +1,168 @@
-"""A tournament plays the games that its plan still lacks."""
+"""A tournament: who may play, what its file must keep of that, and the games that it lacks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
+from msgspec import structs
+
+from mexican_train.engine.errors import InputError
+from mexican_train.referee.common.game_options import choose_seed
 from mexican_train.referee.common.plural import counted
-from mexican_train.referee.competitions.figures.standings import final_standings
-from mexican_train.referee.competitions.reporter import Reporter
-from mexican_train.referee.competitions.run.driver import Competition
-from mexican_train.referee.competitions.tournament.setup import TournamentSetup
+from mexican_train.referee.common.timestamps import timestamp
+from mexican_train.referee.competitions.figures.standings import final_standings, qualifiers
+from mexican_train.referee.competitions.run.driver import Competition, CompetitionOptions
+from mexican_train.referee.competitions.tournament import league
+from mexican_train.referee.competitions.tournament.hand_ins import (
+    Broken,
+    causes,
+    failed_starts,
+    file_name_of,
+    find_hand_ins,
+    kept_checks,
+    key_of,
+    may_hold_entries,
+    refusal_of,
+    stray_notes,
+)
+from mexican_train.referee.programs.builder import BuildFailed
+from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.program import Program
+from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.commitment import beacon_for_play, dealing_seed
-from mexican_train.referee.results.jobs import Job, JobResult
-from mexican_train.referee.results.programs import stored_result_notice
+from mexican_train.referee.results.jobs import Job, JobResult, stand_in_name
+from mexican_train.referee.results.plan import TournamentPlan, first_block
+from mexican_train.referee.results.programs import (
+    as_recorded,
+    record_programs,
+    refuse_changed_programs,
+    settings_of,
+    stored_result_notice,
+)
+from mexican_train.referee.results.records import (
+    Add,
+    BotSettings,
+    Change,
+    Disqualify,
+    EntryRecord,
+    Limits,
+    Qualified,
+    SandboxSwitch,
+    TournamentFormat,
+    TournamentSettings,
+)
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.results.schedule import Lineup, for_reuse
+from mexican_train.referee.results.settings import default_path, refuse_other_settings
+from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
+from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.table.seating import Launcher
 
+_USUAL_TABLE = 4
 
-class TournamentCompetition(Competition):
-    def __init__(self, setup: TournamentSetup) -> None:
-        self._setup, self.path, self.notices = setup, setup.path, setup.notices
+
+@dataclass(frozen=True, kw_only=True)
+class TournamentOptions(CompetitionOptions):
+    bots: tuple[str, ...]
+    #: The TOML file that gave the bots, whose paths are then relative to it.
+    file: str | None = None
+    #: The folders that its key `entries` names.
+    entries: tuple[str, ...] = ()
+    #: `Tournament` works out `sandbox` from this.
+    sandbox_choice: SandboxChoice = SandboxChoice()  # noqa: RUF009
+    games: int | None = None
+    players: int | None = None
+    gauntlet: bool = False
+    build_time: int = 300
+    #: An unnamed results file is then made in the working folder, beside its commitment.
+    is_contest: bool = False
+    beacon: str | None = None
+    beacon_value: str | None = None
+    skip_broken: bool = False
+    retire: tuple[str, ...] = ()
+    new_versions: bool = False
+    top: int | None = None
+    #: `--from`.
+    earlier: str | None = None
+
+    @property
+    def directory(self) -> str:
+        return os.path.dirname(self.file or "")
+
+    @property
+    def format(self) -> TournamentFormat:
+        return TournamentFormat.GAUNTLET if self.gauntlet else TournamentFormat.ROUND_ROBIN
+
+
+class Tournament(Competition):
+    """Making one finds the bots and the name of the results file."""
+
+    options: TournamentOptions
+    #: What `put_on_record` will make of the file.
+    plan: TournamentPlan
+
+    def __init__(self, options: TournamentOptions) -> None:
+        require_posix()
+        found, self.unreadable, folders, notes = find_hand_ins(
+            options.bots, options, options.directory
+        )
+        #: By name: at first all that were found, and after `admit` those that play.
+        self.bots = self._handed_in = {each.name: each for each in found}
+        folders = [os.path.join(options.directory, each) for each in folders]
+        entries = [each.entry.path for each in found if each.entry]
+        secrets = filter(None, [*options.secrets, options.file, options.earlier, *entries])
+        self.options = replace(options, secrets=tuple(secrets))
+        self._seed = options.given_seed()
+        self.notices: list[str] = notes + [n for each in options.entries for n in stray_notes(each)]
+        self._built: dict[str, Program] = {}
+        self._left_out: Broken = {}
+        #: What `put_on_record` is to add to a file that has been begun.
+        self._rulings: list[Disqualify] = []
+        self._change: Change | None = None
+        self._qualified = _qualifiers_for(options)
+        #: The sandbox of a new tournament, unless the organiser says otherwise.
+        self._usual_sandbox = self._sandbox_for_strangers(folders)
+        self._launcher: Launcher | None = None
+        self.path = options.db or self._default_path(folders)
+        if options.earlier and os.path.realpath(options.earlier) == os.path.realpath(self.path):
+            raise InputError(f"{self.path} is the earlier event; give this one another --db")
+
+    # What the driver calls
+
+    def prepare(self) -> None:
+        self.admit()
+        self._beacon = beacon_for_play(self.results, self.options.beacon, self.options.beacon_value)
+        self._played, self._due = self.results.progress(self.plan)
         self._faults = 0
-
-    def prepare(self, results: ResultsFile, reporter: Reporter) -> None:
-        self.results, self.reporter = results, reporter
-        self._plan = self._setup.plan_for(results, reporter.notice)
-        self.options = options = self._setup.options
-        self._beacon = beacon_for_play(results, options.beacon, options.beacon_value)
-        self._played, self._due = results.progress(self._plan)
 
     def needs_bots(self) -> bool:
         return self._due > 0
 
     def build(self) -> tuple[Launcher, Sequence[Program]]:
-        launcher = self._setup.launcher(self.reporter.notice)
-        self._programs = self._setup.programs(self._plan, launcher)
-        return launcher, list(self._programs.values())
+        launcher, playing = self.launcher(), self._playing()
+        if unbuilt := [bot for name, bot in playing.items() if name not in self._built]:
+            self._built |= {each.name: each for each in launcher.build(unbuilt)}
+        self._seated = {name: self._built[name] for name in playing}
+        self._seated |= {name: stand_in(name) for name in self.plan.disqualified}
+        return launcher, list(self._seated.values())
 
     def begin(self) -> tuple[int, int]:
-        results, beacon, notice = self.results, self._beacon, self.reporter.notice
-        if self._setup.begin(results):
-            notice(f"Playing {counted(self._due, 'game')} into {results.path}.")
-        if beacon is not None and beacon != results.beacon:
-            results.set_fact("beacon_value", beacon.value)
-            notice(f"The beacon's value is now fixed as: {beacon.value}")
-        self._setup.record(results, self._programs, notice)
+        if self.put_on_record():
+            self.notice(f"Playing {counted(self._due, 'game')} into {self.path}.")
+        if self._beacon is not None and self._beacon != self.results.beacon:
+            self.results.set_fact("beacon_value", self._beacon.value)
+            self.notice(f"The beacon's value is now fixed as: {self._beacon.value}")
+        self._record_bots(self._seated)
         return self._played, self._played + self._due
 
     def batches(self) -> Iterator[Iterable[Job]]:
-        plan, seed, program = self._plan, dealing_seed(self.results), self._programs.__getitem__
+        plan, seed, program = self.plan, dealing_seed(self.results), self._seated.__getitem__
         assert seed is not None
         games: Iterator[tuple[int, Lineup]] = (
             game for game in plan.unplayed(self.results.ids()) if plan.counts(*game)
         )
         kept = self.options.max_bots or 2 * plan.terms.rules.players
-        if len(self._programs) > kept:
+        if len(self._seated) > kept:
             games = for_reuse(games, kept)
         yield (
             Job.of(plan.terms, id, tuple(map(program, lineup)), plan.seed_of(id) or seed, id)
@@ -66,7 +175,383 @@ class TournamentCompetition(Competition):
 
     def conclude(self) -> None:
         # A league may change although no game is due, as when a bot retires.
-        if not self.needs_bots() and not self._setup.begin(self.results):
-            self.reporter.notice(stored_result_notice(self.results))
+        if not self.needs_bots() and not self.put_on_record():
+            self.notice(stored_result_notice(self.results))
         if not self.results.is_concluded:
             final_standings(self.results)
+
+    # Who plays
+
+    def admit(self, *, committing: bool = False) -> None:
+        """See who can play, and make the plan. Nothing is written."""
+        if not self.results.kind:
+            self._start(committing)
+            return
+        self.results.settings_of(TournamentSettings)
+        self.plan = plan = self.results.draft_plan()
+        self._choose_sandbox(plan, is_bound=self.results.is_committed)
+        self.bots = self._as_versions()
+        self.unreadable = {plan.current(name): why for name, why in self.unreadable.items()}
+        if plan.settings.qualified:
+            self._keep_qualifiers([*plan.bots, *plan.left_out])
+        self._pass_over(plan.disqualified)
+        if self.results.is_committed:
+            self._resume_contest()
+        else:
+            self._resume_league()
+
+    def plan_to_check(self) -> TournamentPlan:
+        """For any bots at all: one may be checked before it is admitted."""
+        if not self.results.kind:
+            self._choose_sandbox(None)
+            if self._qualified:
+                self._keep_qualifiers(self._qualified.bots)
+            unknown = BotSettings(bot="", options={}, sha256=[])
+            return TournamentPlan(self._settings(dict.fromkeys(self._given(), unknown)))
+        self.results.settings_of(TournamentSettings)
+        self.plan = plan = self.results.plan
+        # A check leaves no record of the sandbox, so it may add one but not lift one.
+        self._choose_sandbox(plan, is_bound=plan.sandboxes[-1] is not None)
+        self._refuse_other_settings({})
+        return plan
+
+    def _start(self, committing: bool) -> None:
+        self._choose_sandbox(None)
+        if self.options.retire:
+            raise InputError(f"--retire is for a league that has begun, and {self.path} is new")
+        if self._qualified:
+            names = self._qualified.bots
+            self._keep_qualifiers(names)
+            if absent := [name for name in names if name not in self._given()]:
+                raise InputError(
+                    f"the top {len(names)} of {self.options.earlier} must all be among the bots, "
+                    f"under the same names; add {', '.join(absent)}"
+                )
+        if not self.unreadable:
+            self._new_settings()  # A slip in these is better found before any build.
+        broken = dict(self.unreadable)
+        if committing or broken or self._is_wary_of(self.bots.values()):
+            broken |= self._try_out(self.bots.values())
+        self._go_on_without(broken)
+        self._left_out = broken
+        self._pass_over(broken)
+        self.plan = TournamentPlan(self._new_settings())
+
+    def _resume_contest(self) -> None:
+        """Only a ruling changes a contest."""
+        plan, playing = self.plan, self.plan.playing()
+        if self.options.retire or self.options.new_versions:
+            raise InputError(
+                f"{self.path} is committed, so it is no league; change it with "
+                "`mt-referee contest add` or `mt-referee contest disqualify`"
+            )
+        mended = [name for name, bot in self.bots.items() if file_name_of(bot) in plan.left_out]
+        self._pass_over({*plan.left_out, *mended}.difference(playing))
+        found = [f"{name} is new" for name in self._given() if name not in playing]
+        found += [f"{name} is missing" for name in playing if name not in self._given()]
+        if found:
+            raise InputError(
+                f"{self.path} has other bots: {', '.join(found)}.\n"
+                "Put them back, choose another --db, or rule on it with "
+                "`mt-referee contest add` or `mt-referee contest disqualify`."
+            )
+        self._refuse_other_settings(self.bots)
+        broken = dict(self.unreadable)
+        if self.results.progress(plan)[1] > 0:
+            if self.options.sandbox is None and self.options.sandbox_choice.wanted is None:
+                self.notice(
+                    f"Warning: {self.path} is committed without the sandbox, so it stays off."
+                )
+            broken |= self._try_members(self.bots.values())
+        self._go_on_without(broken)
+        self._disqualify(broken)
+
+    def _resume_league(self) -> None:
+        options, results, plan = self.options, self.results, self.plan
+        retire = [plan.find_played(name) for name in options.retire]
+        roster = league.sort_out(
+            list(self.bots.values()),
+            self.unreadable,
+            results,
+            retire,
+            new_versions=options.new_versions,
+            is_confined=bool(options.sandbox),
+        )
+        try:
+            self._refuse_other_settings({each.name: each for each in roster.members})
+        except InputError as error:
+            if not any(league.has_changed(each, results) for each in roster.members):
+                raise
+            raise InputError(
+                f"{error}\nOr give --new-versions: each bot that has changed then gets a row of "
+                "its own, and its old one retires."
+            ) from None
+        for note in roster.notes:
+            self.notice(note)
+        for name in retire:
+            if (current := plan.current(plan.entrant_of(name))) not in (*retire, *plan.retired):
+                self.notice(f"{name} had retired already, and {current} plays on.")
+        more = (options.games or plan.regular_games) - plan.regular_games
+        has_games = more or results.progress(plan)[1] > 0
+        switch = self._sandbox_switch() if has_games or roster.arriving else None
+        broken = roster.unreadable | self._try_out(roster.arriving)
+        roster.arriving = [each for each in roster.arriving if each.name not in broken]
+        left_out = {plan.entrant_of(roster.follows.get(n, n)): why for n, why in broken.items()}
+        failing = self._try_members(roster.members) if has_games or roster.arriving else {}
+        unheard = {name: why for name, why in left_out.items() if name not in plan.left_out}
+        self._go_on_without(unheard | failing)
+        # An entrant whose last hand-in was broken stays so while it is absent or disqualified.
+        absent = plan.retired.keys() - {*self._given(), *retire}
+        out = causes(left_out) | {
+            name: cause for name, cause in plan.left_out.items() if plan.current(name) in absent
+        }
+        self._disqualify(failing)
+        self.bots = {each.name: each for each in (*roster.members, *roster.arriving)}
+        has_moves = roster.arriving or roster.retiring or out.keys() != plan.left_out.keys()
+        if switch or more or has_moves:
+            seed = None if self._seed else choose_seed(None, None)
+            self._change = league.growth(plan, results, roster, more, out, seed)
+            self._change.sandbox = switch
+            plan.apply_change(self._change)
+
+    def _given(self) -> list[str]:
+        return [*self.bots, *self.unreadable]
+
+    def _playing(self) -> dict[str, FoundBot]:
+        playing = set(self.plan.playing())
+        return {name: bot for name, bot in self.bots.items() if name in playing}
+
+    def _as_versions(self) -> dict[str, FoundBot]:
+        found = league.as_their_versions(list(self.bots.values()), self.results.plan)
+        by_name = {each.name: each for each in found}
+        return as_recorded(self.results, by_name, is_confined=bool(self.options.sandbox))
+
+    def _pass_over(self, names: Collection[str]) -> None:
+        self.bots = {name: bot for name, bot in self.bots.items() if name not in names}
+        self.unreadable = {name: why for name, why in self.unreadable.items() if name not in names}
+
+    def _keep_qualifiers(self, names: Collection[str]) -> None:
+        if others := [name for name in self._given() if name not in names]:
+            self.notice(f"Not among those who qualified: {', '.join(others)}.")
+            self.notice(
+                "An entrant that has retired, or whose last hand-in was broken, cannot qualify."
+            )
+            self._pass_over(others)
+
+    # Bots that cannot play
+
+    def _is_wary_of(self, bots: Iterable[FoundBot]) -> bool:
+        return self.options.skip_broken or any(each.entry for each in bots)
+
+    def _try_members(self, members: Collection[FoundBot]) -> Broken:
+        """Once play has begun, a bot that does not start just forfeits."""
+        return self._try_out(members, not self.results.count()) if self._is_wary_of(members) else {}
+
+    def _try_out(self, bots: Collection[FoundBot], start: bool = True) -> Broken:
+        """Build each and shake hands with it, except that a cluster's bots may start only there."""
+        if not bots:
+            return {}
+        launcher = self.launcher()
+        broken: Broken = {}
+        for bot in bots:
+            try:
+                self._built[bot.name] = launcher.build_entry(bot)
+            except BuildFailed as error:
+                broken[bot.name] = error
+        built = [self._built[each.name] for each in bots if each.name not in broken]
+        if built and start and self.options.scheduler is None:
+            broken |= failed_starts(built, launcher.seating(built, quiet=True))
+        return broken
+
+    def _go_on_without(self, broken: Broken) -> None:
+        if broken and not self.options.skip_broken:
+            raise refusal_of(broken)
+        for name, error in broken.items():
+            for line in f"Going on without {name}: {error}".split("\n"):
+                self.notice(line)
+
+    def _disqualify(self, broken: Broken) -> None:
+        for name, cause in causes(broken).items():
+            # It is no misconduct, so the entrant's other versions keep their rows.
+            self._rulings.append(Disqualify(name, [name], reason=cause, date=timestamp()))
+            self.plan.apply_ruling(self._rulings[-1])
+
+    # The sandbox
+
+    def launcher(self) -> Launcher:
+        """Raises InputError if the sandbox is on and cannot start."""
+        launcher = self.options.launcher(self.path, self.notice)
+        # Reading the results file may have turned the sandbox on since the last call.
+        if self._launcher is None or self._launcher.conditions != launcher.conditions:
+            launcher.seating([], quiet=True)
+            self._launcher = launcher
+        return self._launcher
+
+    def _sandbox_for_strangers(self, folders: Sequence[str]) -> SandboxSettings | None:
+        """None if the bots are the user's own."""
+        options = self.options
+        if options.earlier:
+            with ResultsFile(options.earlier) as earlier:
+                if limits := earlier.conditions().sandbox:
+                    return limits
+        if folders or options.entries or options.is_contest:
+            return SandboxSettings()
+        doubtful = [name for name, bot in self.bots.items() if may_hold_entries(bot)]
+        if doubtful and options.sandbox_choice.wanted is None:
+            self.notices.append(
+                f"{', '.join(doubtful)} is taken for one bot, but may be a folder of entries, so "
+                "the sandbox is on by default. If it is your own, give --no-sandbox."
+            )
+        return SandboxSettings() if doubtful else None
+
+    def _choose_sandbox(self, plan: TournamentPlan | None, *, is_bound: bool = False) -> None:
+        """A confined tournament stays so by default. One that `is_bound` cannot change."""
+        limits, usual = plan.sandboxes[-1] if plan else None, self._usual_sandbox
+        stored = limits.as_sandbox() if limits else None
+        if plan and any(isinstance(it, Add) and it.settings.sha256 for it in plan.rulings):
+            usual = usual or SandboxSettings()  # `contest add` has admitted somebody's files.
+        sandbox = self.options.sandbox_choice.settings(stored if is_bound else stored or usual)
+        self.options = replace(self.options, sandbox=sandbox)
+        if is_bound and (stored is None) != (sandbox is None):
+            flag = "--no-sandbox" if stored else "--sandbox"
+            raise InputError(
+                f"{self.path} is bound to have the sandbox {'on' if stored else 'off'}.\n"
+                f"Leave out {flag}, or choose another --db to start afresh."
+            )
+
+    def _sandbox_switch(self) -> SandboxSwitch | None:
+        """What a league must keep if this run turns its sandbox on or off."""
+        if (self.plan.sandboxes[-1] is None) == (self.options.sandbox is None):
+            return None
+        games = self.results.count() + self.results.count_set_aside()
+        return SandboxSwitch(Limits.of(self.options.sandbox), games)
+
+    # The results file
+
+    def put_on_record(self) -> bool:
+        """Write what `admit` decided. Returns whether there was anything."""
+        results = self.results
+        is_news = bool(not results.kind or self._rulings or self._change)
+        if not results.kind:
+            results.begin(choose_seed(self._seed, None), self.plan.settings)
+        for ruling in self._rulings:
+            results.add_ruling(ruling)
+        if self._change is not None:
+            results.add_league_change(self._change)
+        self._rulings, self._change = [], None
+        if is_news:
+            self._record_bots({})
+        return is_news
+
+    def record_checks(self) -> None:
+        """A signed file gets them at the next run that has its key."""
+        results = self.results
+        if results.kind and (self.options.key or results.signature() is None):
+            results.sign_with(self.options.key if results.signature() else None)
+            known = [bot for name, bot in self._as_versions().items() if name in self.plan.bots]
+            self._record_entries(
+                {it.name: it for it in known if not league.has_changed(it, results)}
+            )
+
+    def _record_bots(self, built: Mapping[str, Program]) -> None:
+        """Keep the bots' files, authors and checks, and the builds of those that are `built`."""
+        record_programs(self.results, self._playing(), built, self.notice)
+        # The author of an entry that was left out needs its check most of all.
+        names = (self.plan.left_out.keys() - self.plan.bots.keys()) & self._handed_in.keys()
+        left_out = {name: self._handed_in[name] for name in sorted(names)}
+        self._record_entries(left_out | self._playing())
+
+    def _record_entries(self, bots: Mapping[str, FoundBot]) -> None:
+        """An entry that has no new check keeps the one that it has."""
+        checks, records = kept_checks(self.path), dict(self.results.facts.entries)
+        for name, bot in bots.items():
+            author, check = bot.entry.author if bot.entry else "", checks.get(key_of(bot))
+            if author or check:
+                records[name] = EntryRecord(author, check or self.results.plan.entry(name).check)
+        if records != self.results.facts.entries:
+            self.results.set_fact("entries", records)
+
+    def _default_path(self, folders: Sequence[str]) -> str:
+        """The file for a folder of entries is named after it, and so is found as they change."""
+        if len(folders) == 1:
+            folder = os.path.normpath(folders[0])
+            is_bare = os.path.basename(folder) in (".", "..")
+            stem = os.path.basename(os.path.abspath(folder)) if is_bare else folder
+            return stem + (f"-top{self.options.top}.db" if self._qualified else ".db")
+        if self.unreadable and len(self.bots) < (self.options.players or 2):
+            raise refusal_of(self.unreadable)
+        # The name depends on the sandbox, which the file may have been begun with or without.
+        choice, found = self.options.sandbox_choice, []
+        confined = choice._replace(wanted=True).settings(self._usual_sandbox)
+        is_confined = bool(self._usual_sandbox) if choice.wanted is None else choice.wanted
+        for sandbox in (confined, None) if is_confined else (None, confined):
+            self.options = replace(self.options, sandbox=sandbox)
+            where = {"here": self.options.is_contest, "is_confined": is_confined or bool(sandbox)}
+            found.append(default_path(self._seed, self._new_settings(), self.bots, **where))
+        path, notices = next((each for each in found if os.path.exists(each[0])), found[0])
+        self.notices += notices
+        return path
+
+    def _new_settings(self) -> TournamentSettings:
+        return self._settings({name: settings_of(bot) for name, bot in self.bots.items()})
+
+    def _settings(self, bots: dict[str, BotSettings]) -> TournamentSettings:
+        if len(bots) < 2:
+            raise InputError(
+                "a tournament needs at least 2 bots, as in: mt-referee tournament planner greedy"
+            )
+        players = self.options.players or min(len(bots), _USUAL_TABLE)
+        if players > len(bots):
+            raise InputError(
+                f"tables of {players} need {players} bots, and there are {len(bots)}; "
+                "lower --players, or give a bot more than once"
+            )
+        return self.options.as_settings(
+            TournamentSettings,
+            players,
+            bots=bots,
+            order=list(bots),
+            format=self.options.format,
+            games=first_block(list(bots), self.options.format, players, self.options.games).games,
+            left_out=causes(self._left_out),
+            qualified=self._qualified,
+        )
+
+    def _refuse_other_settings(self, members: Mapping[str, FoundBot]) -> None:
+        """Without `--games`, `--players` or `--top`, the file's own value holds."""
+        results, plan = self.results, self.plan
+        refuse_changed_programs(results, plan.bots, members)
+        options, first = self.options, plan.settings.order
+        games, limits = options.games or plan.regular_games, Limits.of(options.sandbox)
+        stored = structs.replace(
+            plan.settings,
+            bots={name: plan.bots[name] for name in members},
+            order=[name for name in first if name in members],
+            games=plan.regular_games,
+            # Whether it is on has been settled. While it stays on, its limits cannot change.
+            sandbox=limits and (plan.sandboxes[-1] or limits),
+        )
+        given = options.as_settings(
+            TournamentSettings,
+            options.players or stored.players,
+            bots={name: settings_of(each, plan.bots[name]) for name, each in members.items()},
+            order=[name for name in members if name in first],
+            format=self.options.format,
+            games=games if results.is_committed else min(games, plan.regular_games),
+            left_out=stored.left_out,
+            qualified=self._qualified or stored.qualified,
+        )
+        refuse_other_settings(results, self._seed, given, stored)
+
+
+def _qualifiers_for(options: TournamentOptions) -> Qualified | None:
+    if options.top is None and options.earlier is None:
+        return None
+    if options.top is None or options.earlier is None:
+        raise InputError("--top N and --from DB go together")
+    return qualifiers(options.earlier, options.top)
+
+
+def stand_in(name: str) -> Program:
+    """A built-in that plays for a bot that is out, so that the others still get their games."""
+    return builtin("greedy", os.getcwd())._replace(name=stand_in_name(name))

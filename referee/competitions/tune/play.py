@@ -18,28 +18,22 @@ from mexican_train.referee.competitions.compare.setup import (
     seated,
 )
 from mexican_train.referee.competitions.run.driver import run
-from mexican_train.referee.competitions.tune.generations import (
-    Schedule,
-    Search,
-    least_games,
-    schedules,
-    scores,
-)
 from mexican_train.referee.competitions.tune.parameters import (
     choose_parameters,
     read_ranges,
     with_values,
 )
+from mexican_train.referee.competitions.tune.search import (
+    LEAST_GAMES,
+    Schedule,
+    Search,
+    schedules,
+    scores,
+)
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.jobs import Job, JobResult, deal_seed
-from mexican_train.referee.results.records import (
-    TUNED,
-    Found,
-    Generation,
-    TuneSettings,
-    Values,
-)
+from mexican_train.referee.results.records import TUNED, Found, Generation, TuneSettings, Values
 from mexican_train.referee.table.seating import Launcher
 
 
@@ -56,8 +50,8 @@ class TuneCompetition(PairedCompetition):
     options: TuneOptions
 
     def __init__(self, options: TuneOptions) -> None:
-        if options.games < least_games():
-            raise InputError(f"a search takes at least {least_games()} games; give more --games")
+        if options.games < LEAST_GAMES:
+            raise InputError(f"a search takes at least {LEAST_GAMES} games; give more --games")
         self._ranges = read_ranges(options.params)
         roles = among_copies(find_roles({TUNED: options.bot}, options), options.seats)
         seed = options.given_seed()
@@ -122,7 +116,7 @@ class TuneCompetition(PairedCompetition):
         if results.facts.found != found:
             results.set_fact("outcome", None)
             results.set_fact("found", found)
-        self.reporter.notice(
+        self.notice(
             "The search is over. Comparing its best values with the defaults, on new deals."
         )
         games = options.compare_games or options.games

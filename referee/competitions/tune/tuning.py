@@ -9,7 +9,7 @@ from mexican_train.engine.errors import NotVerified
 from mexican_train.referee.competitions.compare.comparison import Comparison
 from mexican_train.referee.competitions.compare.paired_test import CompareVerdict
 from mexican_train.referee.competitions.tune.effects import Trial, effects
-from mexican_train.referee.competitions.tune.generations import schedules, scores
+from mexican_train.referee.competitions.tune.search import schedules, scores
 from mexican_train.referee.results.records import TUNED, TuneSettings, Values
 from mexican_train.referee.results.results_file import ResultsFile
 

@@ -1,1 +1,1 @@
-"""Plays an event on Dask distributed. Only this package imports it."""
+"""Plays a competition on Dask distributed. Only this package imports it."""

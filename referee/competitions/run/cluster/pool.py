@@ -1,22 +1,33 @@
-"""Hands an event's games to the workers of a Dask scheduler, and takes the results in."""
+"""Hands a competition's games to the workers of a Dask scheduler, and takes the results in."""
 
+import asyncio
+import logging
 import os
+import warnings
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
 from time import monotonic, sleep
+from typing import Any, TypeVar
 
-from mexican_train.engine.errors import RefereeError
+from mexican_train.engine.errors import Error, InputError, RefereeError
+from mexican_train.protocol.text import printable
 from mexican_train.referee.competitions.run.cluster import worker
-from mexican_train.referee.competitions.run.cluster.scheduler import Scheduler, WorkerLost
+from mexican_train.referee.competitions.run.cluster.worker import WorkerLost
 from mexican_train.referee.competitions.run.game_runner import Executor, GameRunner
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.results.jobs import Job, JobResult
+from mexican_train.referee.system.shortage import raise_if_shortage
 from mexican_train.referee.table.seat import BotDidNotStart
-from mexican_train.referee.table.seating import Launcher
+from mexican_train.referee.table.seating import Launcher, Warn
 
+Value = TypeVar("Value")
+
+_CONNECT_SECONDS = 10
+_REMEDY = "Give the address that `dask scheduler` printed, such as tcp://host:8786."
 _REFRESH_SECONDS = 1.0
 _SECONDS_WITHOUT_WORKERS = 120
 _TRIES = 5
@@ -54,7 +65,7 @@ class ClusterPool(Executor):
             runner.max_bots,
             tuple(map(os.path.abspath, launcher.hidden)),
         )
-        self._scheduler = Scheduler(address, launcher.warn)
+        self._scheduler = _Scheduler(address, launcher.warn)
         self._most_games = most_games
         self._warn = launcher.warn
         self._workers: dict[str, _ClusterWorker] = {}
@@ -92,7 +103,7 @@ class ClusterPool(Executor):
         for each in workers.values():
             for game in each.games:
                 game.cancel()
-        self._scheduler.close(partial(worker.dismiss, self._invitation.event), list(workers))
+        self._scheduler.close(partial(worker.dismiss, self._invitation.token), list(workers))
 
     # Games
 
@@ -106,7 +117,7 @@ class ClusterPool(Executor):
             if job is None:
                 return
             name = min(free, key=lambda name: len(admitted[name].games) / admitted[name].room)
-            game = self._scheduler.submit(partial(worker.play, self._invitation.event, job), name)
+            game = self._scheduler.submit(partial(worker.play, self._invitation.token, job), name)
             admitted[name].games[game] = job
 
     def _results(self) -> Iterator[JobResult]:
@@ -196,3 +207,172 @@ class ClusterPool(Executor):
                 raise RefereeError(
                     f"{_TRIES} workers died with game {job.id}; see their logs, and then resume"
                 )
+
+
+class _Scheduler:
+    """The little that we need of a Dask client, with its failures as plain errors.
+
+    It connects when it is first used. `warn` is told of each machine with another Dask.
+    """
+
+    def __init__(self, address: str, warn: Warn) -> None:
+        try:
+            import distributed
+        except ModuleNotFoundError:
+            raise InputError(
+                "--scheduler needs Dask, from the extra mt-referee[dask]; "
+                "run: pip install distributed"
+            ) from None
+        self.address = address
+        self._dask: Any = distributed
+        self._connected: Any = None
+        self._warn = warn
+        #: For the scheduler and each worker seen so far, how its versions differ from ours.
+        self._mismatches: dict[str, str] = {}
+        # Dask logs tracebacks for failures that we report in a line.
+        logging.disable()
+        # A client that is given a malformed address hangs at exit, or starts its own cluster.
+        try:
+            host, port = self._dask.comm.get_address_host_port(address)
+        except (ValueError, NotImplementedError):
+            host, port = "", 0
+        if not host or not 0 < port < 65536:
+            raise InputError(f"{address[:80]!r} is not a scheduler's address.\n{_REMEDY}")
+
+    def threads_by_worker(self) -> dict[str, int]:
+        with self._talking():
+            threads = dict(self._client.nthreads())
+            if threads.keys() - self._mismatches.keys():
+                self._mismatches |= dict.fromkeys(threads.keys() - self._mismatches.keys(), "")
+                self._compare_versions()
+            return threads
+
+    def call(self, function: Callable[[], Value], name: str) -> Value:
+        """Run something quick on a worker at once. What it raises is raised here."""
+        try:
+            value: Value = self._client.run(function, workers=[name])[name]
+        except (OSError, KeyError):
+            raise WorkerLost from None
+        except ImportError:
+            raise
+        except Exception:
+            self._raise_if_mismatched()
+            raise
+        return value
+
+    def submit(self, function: Callable[[], Value], name: str) -> Future[Value]:
+        """Queue a task for this worker and no other. If the worker dies, it may never end."""
+        with self._talking():
+            executor = self._client.get_executor(workers=[name], pure=False)
+            future: Future[Value] = executor.submit(function)
+            return future
+
+    def result(self, future: Future[Value], name: str) -> Value:
+        try:
+            return future.result()
+        except (CancelledError, self._dask.KilledWorker):
+            raise WorkerLost from None
+        except ImportError:
+            raise RefereeError(
+                f"the scheduler {self.address} has no mt-referee that can play here; "
+                "install the same one as on the workers"
+            ) from None
+        except WorkerLost:
+            raise
+        except (Error, OSError) as error:
+            raise RefereeError(f"on the worker {name}: {error}") from None
+        except Exception:
+            self._raise_if_mismatched()
+            raise
+
+    def close(self, last_task: Callable[[], None], workers: Sequence[str]) -> None:
+        client, self._connected = self._connected, None
+        if client is not None:
+            with suppress(OSError, RuntimeError):
+                if workers and client.status == "running":
+                    client.run(
+                        last_task,
+                        workers=workers,
+                        on_error="ignore",
+                        callback_timeout=_CONNECT_SECONDS,
+                    )
+            with suppress(OSError):
+                client.close(timeout=_CONNECT_SECONDS)
+
+    @property
+    def _client(self) -> Any:
+        if self._connected is None:
+            client = self._dask.Client.__new__(self._dask.Client)
+            try:
+                self._compare_versions()
+                with warnings.catch_warnings(action="ignore"):
+                    client.__init__(self.address, timeout=_CONNECT_SECONDS, set_as_default=False)
+                self._connected = client
+            except (OSError, ValueError, TypeError, RuntimeError) as error:
+                client.status = "closed"  # Otherwise it would try to close at exit, and hang.
+                raise_if_shortage(error)
+                self._raise_if_mismatched()
+                cause = str(error).split("\n")[0].rstrip(".")
+                raise InputError(
+                    f"cannot reach a Dask scheduler at {self.address} ({cause}).\n{_REMEDY}"
+                ) from None
+        return self._connected
+
+    def _compare_versions(self) -> None:
+        """It asks without a client, which may not be able to talk to another version at all."""
+
+        async def ask() -> dict[str, Any]:
+            access = self._dask.Security().get_connection_args("client")
+            async with self._dask.rpc(
+                self.address, timeout=_CONNECT_SECONDS, connection_args=access
+            ) as scheduler:
+                reports = {self.address: await scheduler.versions()}
+                with suppress(TimeoutError):  # One stuck worker must not hold up the rest.
+                    workers = scheduler.broadcast(msg={"op": "versions"}, on_error="ignore")
+                    reports |= await asyncio.wait_for(workers, _CONNECT_SECONDS)
+                return reports
+
+        ours = _versions(self._dask.versions.get_versions())
+        for address, report in asyncio.run(ask()).items():
+            theirs = _versions(report)
+            names = [name for name in ours if ours[name] != theirs[name]]
+            if names and not self._mismatches.get(address):
+                role = "scheduler" if address == self.address else "worker"
+                there, here = (
+                    ", ".join(f"{n} {each[n]}" for n in names) for each in (theirs, ours)
+                )
+                found = printable(f"{role} {address} has {there}, and this machine has {here}")
+                self._mismatches[address] = found
+                self._warn(f"The {found}.")
+
+    def _raise_if_mismatched(self) -> None:
+        if found := [each for each in self._mismatches.values() if each]:
+            raise RefereeError(
+                f"Dask failed, most likely because the {found[0]}.\n"
+                "Install the same versions on every machine. Any finished games are safe, and "
+                "the same command resumes."
+            ) from None
+
+    @contextmanager
+    def _talking(self) -> Iterator[None]:
+        client = self._client
+        try:
+            if client.status != "running":
+                raise ConnectionError
+            yield
+        except Exception as error:
+            self._raise_if_mismatched()
+            # A client that has lost its scheduler raises errors of many types.
+            if client.status == "running" and not isinstance(error, OSError):
+                raise
+            raise RefereeError(
+                f"lost the scheduler {self.address}.\n"
+                "The finished games are safe; start it again, and give the same command."
+            ) from None
+
+
+def _versions(report: Any) -> dict[str, str]:
+    """The versions that Dask needs to agree, from one machine's report."""
+    packages = report["packages"]
+    python = ".".join(str(packages.get("python")).split(".")[:2])
+    return {"Python": python} | {name: str(packages.get(name)) for name in ("dask", "distributed")}

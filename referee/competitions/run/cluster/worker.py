@@ -1,4 +1,4 @@
-"""What runs on a Dask worker. It plays only for an event that has admitted it."""
+"""What runs on a Dask worker. It plays only for a competition that has admitted it."""
 
 import functools
 import math
@@ -10,9 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from mexican_train.engine.errors import Error, InputError
+from mexican_train.engine.errors import Error, InputError, RefereeError
 from mexican_train.referee import VERSION
-from mexican_train.referee.competitions.run.cluster.scheduler import WorkerLost
 from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.find import find_again
@@ -25,17 +24,22 @@ from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.table.trial import recognised
 
-#: On a worker, the folder that stands for the one in which the event's command was given.
+#: On a worker, the folder that stands for the one in which the referee's command was given.
 ROOT_VARIABLE = "MT_REFEREE_ROOT"
 _LAYERS = ("engine", "protocol", "bots", "referee")
 # Nothing tells a worker that the referee was killed, so an idle table ends its bots.
 _IDLE_SECONDS = 5
 
 
-class Invitation(NamedTuple):
-    """An event as its workers need to know it. Paths are those of the event's own machine."""
+class WorkerLost(RefereeError):
+    """The worker died before it had answered."""
 
-    event: str
+
+class Invitation(NamedTuple):
+    """A competition as its workers need to know it. Paths are those of the referee's machine."""
+
+    #: Tells this run from any other that uses the same workers.
+    token: str
     directory: str
     programs: tuple[Program, ...]
     conditions: Conditions
@@ -45,8 +49,8 @@ class Invitation(NamedTuple):
     bots_must_start: bool = True
 
 
-class _EventTables:
-    """One event's tables on this worker: one for each thread, which also keeps it on one core."""
+class _Tables:
+    """A competition's tables here: one for each thread, which also keeps it on one core."""
 
     def __init__(
         self, new_runner: Callable[[], GameRunner], programs: Mapping[Program, Program]
@@ -96,11 +100,11 @@ class _EventTables:
             idle[0].close()
 
 
-_EVENTS: dict[str, _EventTables] = {}
+_ADMITTED: dict[str, _Tables] = {}
 
 
 def admit(invitation: Invitation) -> str | None:
-    """Get ready for an event's games. Returns why this worker is unfit for them, if it is."""
+    """Get ready for a competition. Returns why this worker is unfit for it, if it is."""
 
     def here(path: str) -> str:
         return _moved(path, invitation.directory)
@@ -121,20 +125,20 @@ def admit(invitation: Invitation) -> str | None:
             new_runner().check(bots)
     except Error as error:
         return str(error)
-    _EVENTS[invitation.event] = _EventTables(new_runner, programs)
+    _ADMITTED[invitation.token] = _Tables(new_runner, programs)
     return None
 
 
-def play(event: str, job: Job) -> JobResult:
-    tables = _EVENTS.get(event)
+def play(token: str, job: Job) -> JobResult:
+    tables = _ADMITTED.get(token)
     if tables is None:
         raise WorkerLost("it has been restarted since it was checked")
     return tables.play(job)
 
 
-def dismiss(event: str) -> None:
+def dismiss(token: str) -> None:
     """A game in progress is played to its end, and then its bots leave too."""
-    if (tables := _EVENTS.pop(event, None)) is not None:
+    if (tables := _ADMITTED.pop(token, None)) is not None:
         threading.Thread(target=tables.close, daemon=True).start()
 
 

@@ -17,6 +17,7 @@ _FIRST_STEP = 0.3
 _BOUNDS = (-0.1, 1.1)
 _PLACES = 6
 _FIRST_DEALS = 4
+LEAST_GAMES = TRIALS * _FIRST_DEALS
 #: On a few deals many trials finish alike. This is only enough for the lead to order those.
 _TIE_BREAK_WEIGHT = 1e-7
 
@@ -48,10 +49,6 @@ def schedules(most_games: int) -> Iterator[Schedule]:
             return
         yield schedule
         game, deal = schedule.games.stop, schedule.deals.stop
-
-
-def least_games() -> int:
-    return TRIALS * _FIRST_DEALS
 
 
 def scores(schedule: Schedule, games: Sequence[JobResult], bot: str) -> list[float]:
