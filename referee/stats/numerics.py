@@ -7,13 +7,10 @@ core. So they are loaded with one thread, unless the user has chosen a number.
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from cmaes import CMA
-
-__all__ = ["ArrayLike", "NDArray", "load_choix", "load_cma", "np"]
+__all__ = ["NDArray", "load", "np"]
 _THREADS = "OPENBLAS_NUM_THREADS"
 
 
@@ -31,21 +28,10 @@ def _one_thread() -> Iterator[None]:
 
 with _one_thread():
     import numpy as np
-    from numpy.typing import ArrayLike, NDArray
+    from numpy.typing import NDArray
 
 
-def load_choix() -> ModuleType:
-    """It brings SciPy, which is slow to load."""
+def load(library: str) -> ModuleType:
+    """For one that brings SciPy, which is slow to load."""
     with _one_thread():
-        import choix
-
-    module: ModuleType = choix
-    return module
-
-
-def load_cma() -> "type[CMA]":
-    with _one_thread():
-        from cmaes import CMA
-
-    optimiser: type[CMA] = CMA
-    return optimiser
+        return import_module(library)

@@ -49,9 +49,12 @@ class Ratings:
         """The ratings of the bots that have met another. They average 0."""
         if not self._bots:
             return {}
-        from mexican_train.referee.stats.numerics import load_choix, np
+        from mexican_train.referee.stats.numerics import load, np
 
-        wins = self.wins()
+        # How often each bot finished ahead of each other. A tie is half for both.
+        wins = np.zeros((self._count, self._count))
+        for first, second, won, _ in self._pairs():
+            np.add.at(wins, (first, second), won)
         rated = np.flatnonzero((wins + wins.T).sum(axis=1))
         if len(rated) < 2:
             return {}
@@ -59,7 +62,7 @@ class Ratings:
         prior = (1 - np.eye(len(rated))) * _PRIOR_TIES / 2 / (len(rated) - 1)
         wins = wins[among] + prior
         strengths = np.zeros(self._count)
-        strengths[rated] = load_choix().ilsr_pairwise_dense(wins, max_iter=100_000, tol=1e-7)
+        strengths[rated] = load("choix").ilsr_pairwise_dense(wins, max_iter=100_000, tol=1e-7)
         chance = 1 / (1 + np.exp(strengths[None, :] - strengths[:, None]))
 
         # The sandwich estimate, with the game as the unit. A handful of games can show too little
@@ -98,15 +101,6 @@ class Ratings:
             np.add.at(ahead, (first, second), won == 1)
             np.add.at(tied, (first, second), won == 1 / 2)
         return ahead.tolist(), tied.tolist()
-
-    def wins(self) -> "NDArray[Any]":
-        """How often each bot finished ahead of each other. A tie is half for both."""
-        from mexican_train.referee.stats.numerics import np
-
-        wins = np.zeros((self._count, self._count))
-        for first, second, won, _ in self._pairs():
-            np.add.at(wins, (first, second), won)
-        return wins
 
     def _pairs(self) -> Iterator[tuple["NDArray[Any]", ...]]:
         """For some games at a time, by game and two seats: their bots, and the win of each."""

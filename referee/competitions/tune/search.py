@@ -10,7 +10,7 @@ from mexican_train.referee.competitions.compare.paired_test import lead, share_a
 from mexican_train.referee.competitions.tune.parameters import start_of, values_at
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.records import TRIALS, Generation, Parameter, Values
-from mexican_train.referee.stats.numerics import load_cma, np
+from mexican_train.referee.stats.numerics import load, np
 
 _FIRST_STEP = 0.3
 # Points may lie a little past a range and stand for its end, or an end would never be tried.
@@ -76,7 +76,7 @@ class Search:
         self._seed = seed
         start = np.array([each for parameter in parameters for each in start_of(parameter)], float)
         bounds = np.array([_BOUNDS] * len(start))
-        self._optimiser = load_cma()(
+        self._optimiser = load("cmaes").CMA(
             start, _FIRST_STEP, bounds, population_size=TRIALS, lr_adapt=True
         )
 
