@@ -13,8 +13,8 @@ from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.messages import Command, Go, Hand, NewGame, NewRound, RoundOver
 from mexican_train.referee.replay.verdict import Verdict
 from mexican_train.referee.transcripts.moments import Moment
-from mexican_train.referee.transcripts.pasted_position import PastedPosition
-from mexican_train.referee.typed.unknown_tiles import unknown_count
+from mexican_train.referee.transcripts.pasted_position import PastedPosition, round_behind
+from mexican_train.referee.typed.unknown_tiles import has_unknown, unknown_count
 
 _USUAL_CLOCK = Clock(1000)
 _NO_COMMIT = "0" * 64
@@ -38,13 +38,12 @@ class Position(NamedTuple):
         """What is not given is filled in. The legal moves always come from the rules."""
         game = game or NewGame(view.seat, view.players, view.rules.rounds, 0, _NO_COMMIT)
         id, clock = (go.id, go.clock) if go else (1, None)
-        legal = _round_behind(view).legal_moves()
+        legal = round_behind(view).legal_moves()
         return cls(game, tuple(story), view, Go(id, clock or _USUAL_CLOCK, legal))
 
     @property
     def round(self) -> Round:
-        """A round that looks like this to the seat. Its hidden tiles are made up."""
-        return _round_behind(self.view)
+        return round_behind(self.view)
 
     def lines(self) -> tuple[bytes, bytes, bytes]:
         """The greeting, the story and the question, as a restarted bot gets them.
@@ -71,13 +70,14 @@ def position_at(verdict: Verdict, index: int, seat: int | None = None) -> Positi
         question, limit = moment.asked
         go = Go(question.id, header.clock_of(seat)._replace(limit=limit), [])
     rounds = [each.round for each in moments[:index] if each.round.is_over]
-    if any(unknown_count(each, other) for each in rounds for other in range(view.players)):
+    if any(map(has_unknown, rounds)):
         raise InputError(
             f"the totals at {moment.place} are not known, since an earlier round ends with unknown "
             "tiles; type them in, or give this round alone"
         )
     story = [line for each in (*rounds, moment.round) for line in _story_of(each, seat)]
-    if any(_is_draw(each, seat) and each.tile is None for each in story if isinstance(each, Event)):
+    own = [each for each in story if isinstance(each, Event) and each.seat == seat]
+    if any(event.kind == "drew" and event.tile is None for event in own):
         story = []
     game = None
     if verdict.replay is not None:
@@ -91,12 +91,6 @@ def position_of_paste(pasted: PastedPosition) -> Position:
     if not round.is_choice():
         raise InputError(f"seat {round.to_move} has no choice there, so a bot would not be asked")
     return Position.of(round.view(round.to_move), go=pasted.go)
-
-
-def _round_behind(view: View) -> Round:
-    round = Round()
-    round.assume(view, view.unseen)
-    return round
 
 
 def _written(messages: Iterable[Command]) -> bytes:
@@ -130,10 +124,6 @@ def _require_choice(
     nearest = [at for at in choices if at < index][-1:] + [at for at in choices if at > index][:1]
     places = " or ".join([moments[at].place for at in nearest])
     raise InputError(f"at {moments[index].place} {cause}" + (f"; try --at {places}" * bool(places)))
-
-
-def _is_draw(event: Event, seat: int) -> bool:
-    return event.kind == "drew" and event.seat == seat
 
 
 def _story_of(round: Round, seat: int) -> list[Command]:

@@ -29,11 +29,16 @@ from mexican_train.referee.transcripts.replay import Replay, read_log
 from mexican_train.referee.transcripts.status import Status
 from mexican_train.referee.transcripts.versions import Versions, compare_versions, playing_of
 from mexican_train.referee.typed.game import UNCHECKED, TypedGame
-from mexican_train.referee.typed.notebook import MAX_LINE, Line, read_lines
-from mexican_train.referee.typed.text import MAX_TYPED, is_typed
+from mexican_train.referee.typed.text import is_typed, lines_among
 
 if TYPE_CHECKING:
     from mexican_train.referee.signing.signers import Signers
+
+_HAS_RULES = "a transcript holds its own rules; --rules and --rule are for typed games"
+_NO_GAME = (
+    "this is not a transcript, which begins with `mtlog`, nor a typed game, which "
+    "begins with `hand`, `players`, `rules`, `round` or a # comment"
+)
 
 
 class IsExcerpt(InputError):
@@ -72,6 +77,7 @@ class Verdict:
         self.typed: TypedGame | None = None
         #: None if the header cannot be read.
         self.match: Match | None = None
+        self.discrepancy: Discrepancy | None = None
         #: For each hash that was given: whether it matches, or None if the file stops before it.
         self.hashes: dict[str, bool | None] = {}
         #: Whether the key of `--signer` signed it, or None if none was given.
@@ -81,34 +87,38 @@ class Verdict:
         self.is_void = False
         #: The seat whose knowledge it is narrowed to, if any.
         self.viewer: int | None = None
-        whole = read_log(path) if text is None else text
-        text, left_out = unpack(whole)
         #: The numbers of the lines around the game, which are not checked.
-        self.left_out = list(left_out)
-        game: Replay | TypedGame
+        self.left_out: list[int] = []
         try:
-            is_transcript = next(numbered_lines(text), (0, ""))[1].startswith("mtlog")
-            if not is_transcript and is_position(text):
-                raise IsPosition(path, text)
-            if is_excerpt(text):
-                raise IsExcerpt(Excerpt(path, text))
-            if not is_transcript and is_typed(text):
-                choice = choose_rules(base, settings)
-                outside = _lines_among(whole, set(left_out))
-                game = self.typed = TypedGame(text, base and choice.preset, choice.changes, outside)
-                self.left_out = sorted(self.left_out + game.left_out)
-            else:
-                _check_is_transcript(text, base is not None or bool(settings))
-                game = self.replay = Replay(text).run()
+            game = self._judge(read_log(path) if text is None else text, base, settings)
         except DamagedHeader as error:
             self.status = Status.UNFINISHED if error.cut_short else Status.FAILED
-            self.discrepancy: Discrepancy | None = Discrepancy(
-                error.line or 1, error.found, error.reason
-            )
+            self.discrepancy = Discrepancy(error.line or 1, error.found, error.reason)
         except TranscriptError as error:
             raise InputError(f"{path}: {error}") from None
         else:
             self.match, self.status, self.discrepancy = game.match, game.status, game.discrepancy
+
+    def _judge(self, whole: str, base: str | None, settings: Sequence[str]) -> Replay | TypedGame:
+        text, left_out = unpack(whole)
+        self.left_out = list(left_out)
+        number, first = next(numbered_lines(text), (None, ""))
+        is_transcript = first.startswith("mtlog")
+        if not is_transcript and is_position(text):
+            raise IsPosition(self.path, text)
+        if is_excerpt(text):
+            raise IsExcerpt(Excerpt(self.path, text))
+        if is_transcript:
+            if base is not None or settings:
+                raise TranscriptError(_HAS_RULES)
+            self.replay = Replay(text).run()
+            return self.replay
+        if not is_typed(text):
+            raise TranscriptError(_NO_GAME if first else "the file is empty", number)
+        preset, changes = choose_rules(base, settings)
+        self.typed = TypedGame(text, base and preset, changes, lines_among(whole, set(left_out)))
+        self.left_out = sorted(self.left_out + self.typed.left_out)
+        return self.typed
 
     @cached_property
     def moments(self) -> list[Moment]:
@@ -161,9 +171,9 @@ class Verdict:
 
     def check_hashes(self, given: Mapping[str, str]) -> None:
         """Compare with a `commit`, `receipt` or `seal` that was kept apart from the file."""
-        match = self.match if self.replay else None
         own: dict[str, str | None] = {}
-        if match is not None:
+        if self.replay is not None:
+            match = self.replay.match
             own = {"commit": match.game.commit, "receipt": match.digest, "seal": match.seal}
         is_whole = self.typed is not None or self.status in (Status.VERIFIED, Status.ABORTED)
         for name, value in given.items():
@@ -188,9 +198,8 @@ class Verdict:
     @property
     def matches(self) -> dict[str, bool | None]:
         """`hashes`, and the signer if one was given."""
-        return self.hashes | (
-            {} if self.signer_matches is None else {"signer": self.signer_matches}
-        )
+        signer = {} if self.signer_matches is None else {"signer": self.signer_matches}
+        return self.hashes | signer
 
     @property
     def findings(self) -> list[Finding]:
@@ -206,18 +215,16 @@ class Verdict:
     @property
     def unjudged(self) -> dict[str, list[int]]:
         """The rounds of a typed game that could not be checked, as JSON."""
-        typed = self.typed
-        return (
-            {"unchecked_rounds": typed.unchecked, "missing_rounds": typed.missing} if typed else {}
-        )
+        if self.typed is None:
+            return {}
+        return {"unchecked_rounds": self.typed.unchecked, "missing_rounds": self.typed.missing}
 
     def as_json(self) -> dict[str, Any]:
-        summary: dict[str, Any] = (
-            summarise(self.match, self.path) if self.match else {"transcript": self.path}
-        )
+        summary: dict[str, Any] = {"transcript": self.path}
+        if self.match is not None:
+            summary = summarise(self.match, self.path)
         if self.typed is not None:
-            summary = _as_far_as_known(summary, self.typed) | {"seed": None, "commit": None}
-            summary |= self.unjudged
+            summary = _as_far_as_known(summary, self.typed) | self.unjudged
         if self.game_number is not None:
             summary["game"] = self.game_number
         problem = None
@@ -268,28 +275,11 @@ def _as_far_as_known(summary: dict[str, Any], typed: TypedGame) -> dict[str, Any
             round["winners"] = None
         if result.engine < 0:
             round["engine"] = None
-    return summary | {"unknown": [gap._asdict() for gap in typed.gaps]}
-
-
-def _lines_among(text: str, numbers: set[int]) -> Iterator[Line]:
-    lines = enumerate(text[:MAX_TYPED].split("\n") if numbers else (), 1)
-    return read_lines("\n".join([line[:MAX_LINE] * (at in numbers) for at, line in lines]))
-
-
-def _check_is_transcript(text: str, has_rules: bool) -> None:
-    number, line = next(numbered_lines(text), (0, ""))
-    if not line:
-        raise TranscriptError("the file is empty")
-    if not line.startswith("mtlog"):
-        raise TranscriptError(
-            "this is not a transcript, which begins with `mtlog`, nor a typed game, which "
-            "begins with `hand`, `players`, `rules`, `round` or a # comment",
-            number,
-        )
-    if has_rules:
-        raise TranscriptError(
-            "a transcript holds its own rules; --rules and --rule are for typed games"
-        )
+    return summary | {
+        "unknown": [gap._asdict() for gap in typed.gaps],
+        "seed": None,
+        "commit": None,
+    }
 
 
 class Unreadable(NamedTuple):

@@ -12,6 +12,7 @@ from mexican_train.protocol.text import printable
 
 #: The records that begin an action. Those that follow from one are in `CONSEQUENCE_RULES`.
 ACTIONS = ("played", *SILENT_MOVES, "drew", "passed")
+_SEATS = frozenset(map(str, range(16)))
 
 
 class Discrepancy(InputError):
@@ -106,6 +107,3 @@ def _misdeal(words: list[str], wanted: list[str], names: Sequence[str]) -> str |
     if not missing:
         return f"the seed does not deal {place} {extra[0]}" if extra else None
     return f"the seed deals {place} {missing[0]}" + (f", not {extra[0]}" if extra else " too")
-
-
-_SEATS = frozenset(map(str, range(16)))

@@ -1,6 +1,7 @@
 """Takes a game out of the message that it came in, and undoes what mail does to its lines."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
@@ -11,7 +12,7 @@ _MAX_CHARACTERS, _MAX_LINES = 16 << 20, 200_000
 _MAX_HEADERS = 1 << 16
 
 _ENCODED = re.compile(r"^Content-Transfer-Encoding: *(?:quoted-printable|base64)", re.I | re.M)
-_QUOTED = re.compile(r"((?:\s*>)*)(.*)", re.DOTALL)
+_QUOTING = re.compile(r"^[\s>]*")
 _UNQUOTED_START = re.compile(r"(?:\s*+#[^\n]*+)*+\s*+mtlog")
 _GAME_INSIDE = re.compile(r"^[> \t]*+mtlog [0-9]|^[ \t]*+>.*[0-9][-|/][0-9]", re.MULTILINE)
 _FIRST_LINE = re.compile(r"mtlog [0-9]+")
@@ -47,8 +48,8 @@ def unpack(text: str) -> Received:
             raise _past_the_limit()
         text = _decoded(text)
     is_wrapped = _WRAPPED_RULES.search(text, 0, 1 << 20) is not None
-    is_bare = text.startswith("mtlog") and TRANSCRIPT_LINE.match(_last_line(text))
-    if is_bare and not is_wrapped:
+    last_line = text[-5000:].strip().rpartition("\n")[2].strip()
+    if text.startswith("mtlog") and TRANSCRIPT_LINE.match(last_line) and not is_wrapped:
         return Received(text)
     if len(text) > _MAX_CHARACTERS or text.count("\n") > _MAX_LINES:
         if is_wrapped or (not _UNQUOTED_START.match(text) and _GAME_INSIDE.search(text)):
@@ -57,7 +58,7 @@ def unpack(text: str) -> Received:
     depths, lines = zip(*map(_unquoted, text.split("\n")), strict=True)
     first = next((at for at, line in enumerate(lines) if _FIRST_LINE.fullmatch(line)), None)
     if first is not None:
-        return _transcript(depths, list(lines), first, is_wrapped)
+        return _transcript(depths, lines, first, is_wrapped)
     if not any(depth and _is_evidence(line) for depth, line in zip(depths, lines, strict=True)):
         return Received(text)
     kept = [line if depth else "" for depth, line in zip(depths, lines, strict=True)]
@@ -87,7 +88,7 @@ def _decoded(text: str) -> str:
 
 
 def _transcript(
-    depths: tuple[int, ...], lines: list[str], first: int, is_wrapped: bool
+    depths: Sequence[int], lines: Sequence[str], first: int, is_wrapped: bool
 ) -> Received:
     kept, outside = [""] * len(lines), list(range(first))
     last = max(at for at, line in enumerate(lines) if TRANSCRIPT_LINE.match(line))
@@ -123,15 +124,11 @@ def _is_evidence(line: str) -> bool:
 
 
 def _unquoted(line: str) -> tuple[int, str]:
-    found = _QUOTED.fullmatch(line)
-    assert found is not None
-    return found[1].count(">"), found[2].strip()
+    """How deeply a line is quoted, and its text."""
+    text = _QUOTING.sub("", line)
+    return line.count(">") - text.count(">"), text.rstrip()
 
 
-def _numbers(indices: list[int], lines: list[str] | tuple[str, ...]) -> tuple[int, ...]:
+def _numbers(indices: list[int], lines: Sequence[str]) -> tuple[int, ...]:
     # A crash can leave zeros at the end of a file, and some editors a Ctrl-Z.
     return tuple([at + 1 for at in indices if lines[at].strip("\0\x1a")])
-
-
-def _last_line(text: str) -> str:
-    return text[-5000:].strip().rpartition("\n")[2].strip()

@@ -39,32 +39,24 @@ def turn_of(round: Round) -> str:
     return f"{round.round}:{'end' if round.is_over else round.turn}"
 
 
-class Timeline:
-    """Collects moments from a round that is being played, which must be recorded."""
-
-    def __init__(self) -> None:
-        self.moments: list[Moment] = []
-
-    def add(self, round: Round) -> None:
-        """Call before and after each action. A position that is already the last is not added."""
-        action = 1
-        if self.moments and (last := self.moments[-1]).round.round == round.round:
-            events = (round.events or [])[len(last.round.events or []) :]
-            if not events:
-                return
-            actions = tuple(event for event in events if event.kind != "turn")
-            self.moments[-1] = last._replace(events=actions)
-            if turn_of(last.round) == turn_of(round):
-                action = last.action + 1
-        self.moments.append(Moment(round.copy(), action))
+def add_moment(moments: list[Moment], round: Round) -> None:
+    """Call before and after each action of a recorded round. No position is added twice."""
+    action = 1
+    if moments and (last := moments[-1]).round.round == round.round:
+        events = (round.events or [])[len(last.round.events or []) :]
+        if not events:
+            return
+        moments[-1] = last._replace(events=tuple(each for each in events if each.kind != "turn"))
+        if turn_of(last.round) == turn_of(round):
+            action = last.action + 1
+    moments.append(Moment(round.copy(), action))
 
 
 def moments_of(text: str) -> list[Moment]:
     """Every position of a transcript, as far as it is right."""
     replay = Replay(text)
     match = replay.match
-    timeline = Timeline()
-    moments = timeline.moments
+    moments: list[Moment] = []
     asked = faults = notes = 0
 
     def attach_notes() -> None:
@@ -82,13 +74,13 @@ def moments_of(text: str) -> list[Moment]:
 
     for _ in replay.steps():
         if match.in_round:
-            timeline.add(match.game.round)
+            add_moment(moments, match.game.round)
             if match.needs_fallback():
                 moments[-1] = moments[-1]._replace(is_fallback=True)
         attach_notes()
     is_bad_action = replay.discrepancy is not None and bool(match.unwritten)
     if match.in_round and not is_bad_action:
-        timeline.add(match.game.round)
+        add_moment(moments, match.game.round)
     attach_notes()
     return moments
 

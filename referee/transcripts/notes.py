@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections.abc import Sequence
-from typing import NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.formatter import format_message
@@ -248,11 +248,8 @@ class NoteReader:
             raise BadNote(f"the fault already has its `{kind}` note")
         if kind == "got" and fault.kind == FaultKind.ILLEGAL and self._is_legal_answer(text):
             raise BadNote("the fault is for an illegal move, but this answer is legal")
-        faults[-1] = fault._replace(
-            reason=text if kind == "reason" else fault.reason,
-            got=text if kind == "got" else fault.got,
-            hint=text if kind == "hint" else fault.hint,
-        )
+        evidence: dict[str, Any] = {kind: text}
+        faults[-1] = fault._replace(**evidence)
 
     def _is_legal_answer(self, text: str) -> bool:
         try:

@@ -87,6 +87,11 @@ class PastedPosition:
     def _round_under(self, rules: Rules) -> Round:
         view = parse_command(self._line.encode(), rules.players, rules)
         assert isinstance(view, View)
-        round = Round()
-        round.assume(view, view.unseen)
-        return round
+        return round_behind(view)
+
+
+def round_behind(view: View) -> Round:
+    """A round that looks like this to the seat. Its hidden tiles are made up."""
+    round = Round()
+    round.assume(view, view.unseen)
+    return round

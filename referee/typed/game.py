@@ -5,26 +5,11 @@ from contextlib import suppress
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
+from mexican_train.engine import objections
 from mexican_train.engine.codes import MUST_PASS
 from mexican_train.engine.deal import pick_engine
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.events import SILENT_MOVES, face_down
-from mexican_train.engine.objections import (
-    misadded,
-    miscounted,
-    not_out,
-    not_over,
-    not_unmarked,
-    objection,
-    objection_to_dealing,
-    objection_to_engine,
-    objection_to_hand,
-    other_starter,
-    other_winners,
-    reused_engine,
-    scored_on,
-    still_owes,
-)
 from mexican_train.engine.round import Round
 from mexican_train.engine.rulebook import Explanation, train_name
 from mexican_train.engine.rules import Rules, RulesError, deal_picks_engine, engine_of, make_rules
@@ -35,14 +20,13 @@ from mexican_train.protocol.transcript import Header, Player, TranscriptError
 from mexican_train.referee.common.findings import Claim, Finding
 from mexican_train.referee.common.spelling import laying, move_words, split_move
 from mexican_train.referee.transcripts.discrepancy import Discrepancy
-from mexican_train.referee.transcripts.moments import Timeline, find_moment
+from mexican_train.referee.transcripts.moments import Moment, add_moment, find_moment
 from mexican_train.referee.transcripts.status import Status
-from mexican_train.referee.typed.notebook import Line
-from mexican_train.referee.typed.text import Action, TypedHand, TypedRound, TypedText
+from mexican_train.referee.typed.text import Action, Line, TypedHand, TypedRound, TypedText
 from mexican_train.referee.typed.unknown_tiles import (
     UnknownTiles,
     could_hold,
-    hands_of,
+    has_unknown,
     unknown_count,
 )
 
@@ -94,17 +78,21 @@ class TypedGame:
         self.missing: list[int] = []
         #: The mask of the doubles that can no longer be the engine.
         self._used = 0
-        self._is_used_known = True
-        self._timeline = Timeline()
-        self.moments = self._timeline.moments
+        self.moments: list[Moment] = []
         try:
             for each in typed.rounds:
+                round, is_last = None, each is typed.rounds[-1]
+                number = self._number(each)
                 if each.is_blank and each.scores:
-                    self._take_on_trust(each)
-                elif not self._play_round(each, each is typed.rounds[-1]):
-                    return
-                self._check_claims(each, each is typed.rounds[-1])
+                    self._take_on_trust(each, number)
+                else:
+                    round, unknown = self._deal(each, number)
+                    self._play_round(each, round, unknown, is_last)
+                    if not round.is_over:
+                        return
+                self._check_claims(each, is_last)
         except Discrepancy as discrepancy:
+            discrepancy.position = round
             self.status, self.discrepancy = Status.FAILED, discrepancy
             return
         is_whole = not (self.gaps or self.unchecked or self.has_hole)
@@ -115,10 +103,8 @@ class TypedGame:
     @property
     def has_hole(self) -> bool:
         """Whether a round is missing between two that are typed."""
-        results = self.match.game.results
-        return any(
-            results[0].number < each < results[-1].number for each in self.missing if results
-        )
+        typed = [result.number for result in self.match.game.results]
+        return bool(typed) and any(typed[0] < each < typed[-1] for each in self.missing)
 
     @property
     def has_winner(self) -> bool:
@@ -174,13 +160,12 @@ class TypedGame:
         unknown = {gap.seat for gap in self.gaps if number in (None, gap.round)}
         return [None if seat in unknown else score for seat, score in enumerate(scores)]
 
-    def _take_on_trust(self, typed: TypedRound) -> None:
-        rules, game, number = self._rules, self.match.game, self._number(typed)
+    def _take_on_trust(self, typed: TypedRound, number: int) -> None:
+        rules, game = self._rules, self.match.game
         points = {seat: claim.points or 0 for seat, claim in typed.scores.items()}
         if lacking := [name for seat, name in enumerate(self._names) if seat not in points]:
-            reason = (
-                f"round {number} has no moves, so it needs a score for {', '.join(lacking)} too"
-            )
+            who = ", ".join(lacking)
+            reason = f"round {number} has no moves, so it needs a score for {who} too"
             raise TranscriptError(reason, max(claim.line for claim in typed.scores.values()))
         least, most = total_range(rules._replace(rounds=1))
         for claim in typed.scores.values():
@@ -188,15 +173,13 @@ class TypedGame:
                 reason = f"a round of these rules scores from {least} to {most}, not {claim.points}"
                 raise TranscriptError(f"{reason}; mend it, or add a `rules` line", claim.line)
         engine = typed.engine if deal_picks_engine(rules) else engine_of(rules, number)
-        if engine is None:
-            self._is_used_known = False
-        elif deal_picks_engine(rules):
+        if engine is not None and deal_picks_engine(rules):
             self._check_named_engine(typed, engine)
             self._used |= (rules.engine == "unused") << engine
         for claim in typed.actions:
             score = points.get(claim.seat, min(points.values()))
             if score > 0:
-                raise _false(claim, scored_on(self._who(claim.seat), score))
+                raise _false(claim, objections.scored_on(self._who(claim.seat), score))
         if rules.engine == "aside":
             self._check_starter(typed, number, (number - 1) % rules.players)
         scores = tuple([points[seat] for seat in range(rules.players)])
@@ -207,13 +190,10 @@ class TypedGame:
 
     def _check_claims(self, typed: TypedRound, is_last: bool) -> None:
         """Those about the end of the round that was just scored."""
-        game = self.match.game
-        result = game.results[-1]
-        scores, totals = self.known(result.scores, result.number), self.known(game.totals)
+        result = self.match.game.results[-1]
+        scores, totals = self.known(result.scores, result.number), self.known(result.totals)
         for claim in typed.claims:
             assert claim.seat is not None
-            if claim.kind == "starts":
-                continue
             if claim.prize not in (None, "game", "round", f"round {result.number}"):
                 reason = f"this line stands in round {result.number}; move it to {claim.prize}"
                 raise TranscriptError(reason, claim.line)
@@ -221,19 +201,16 @@ class TypedGame:
             is_final = claim.kind != "score" and not claim.prize and is_last and not self.missing
             is_of_game = is_final or claim.kind == "total" or claim.prize == "game"
             if is_of_game and self.missing:
-                reason = (
-                    f"this cannot be checked, since {_rounds_are(self.missing)} not in the file"
-                )
-                raise TranscriptError(reason, claim.line)
+                cause = f"{_rounds_are(self.missing)} not in the file"
+                raise TranscriptError(f"this cannot be checked, since {cause}", claim.line)
             known = totals if is_of_game else scores
             refusal = None
             if claim.points is not None and known[claim.seat] not in (None, claim.points):
-                refusal = misadded(totals) if is_of_game else miscounted(scores)
+                refusal = (objections.misadded if is_of_game else objections.miscounted)(known)
             if claim.kind == "wins":
                 refusal = self._objection_to_win(claim, is_of_game, None in known) or refusal
             if refusal is not None:
-                position = None if result.end == UNCHECKED else game.round
-                raise _false(claim, refusal, position)
+                raise _false(claim, refusal)
 
     def _objection_to_win(
         self, claim: Action, is_of_game: bool, has_gaps: bool
@@ -246,59 +223,55 @@ class TypedGame:
         if claim.seat in winners or (has_gaps and (is_of_game or result.end != "out")):
             return None
         names = [self._names[seat] for seat in winners]
-        refusal = other_winners(names, None if is_of_game else result.number)
+        refusal = objections.other_winners(names, None if is_of_game else result.number)
         if claim.seat in of_round and not claim.prize:
             reason = f"{refusal.reason}; if only the round is meant, write `wins the round`"
             raise TranscriptError(reason, claim.line)
         return refusal
 
     def _check_starter(self, typed: TypedRound, number: int, starter: int) -> None:
-        for claim in typed.claims:
-            if claim.kind == "starts" and claim.seat != starter:
-                raise _false(claim, other_starter(self._rules, number, self._names[starter]))
+        for claim in typed.starters:
+            if claim.seat != starter:
+                raise _false(
+                    claim, objections.other_starter(self._rules, number, self._names[starter])
+                )
 
-    def _play_round(self, typed: TypedRound, is_last: bool) -> bool:
-        """Returns False if the text stops before the round does."""
-        game = self.match.game
-        round, unknown = self._deal(typed)
-        game.round = round
-        self._timeline.add(round)
-        try:
-            self._check_engine(round, *_engine_line(typed))
-            has_started = False
-            for index, action in enumerate([*typed.actions, None]):
-                if not has_started and (round.turn or round.is_over):
-                    has_started = True
-                    self._check_starter(typed, round.round, round.starter)
-                if action is not None:
-                    self._take(round, action, unknown, index)
-                    _require_a_known_end(round, action)
-            counts = [unknown_count(round, seat) for seat in range(round.players)]
-            self.gaps += [UnknownCount(round.round, *each) for each in enumerate(counts) if each[1]]
-            closing = [claim for claim in typed.claims if claim.kind != "starts"]
-            is_closed = bool(closing) or not is_last
-            # Passes need not be typed, so those that end the round are taken as made.
-            *_, (skipped, final) = _implied(round, _GOING_ON if is_closed else None)
-            self._skip(round, skipped * final.is_over)
-            self._pass_if_forced(round)
-            if is_closed and not round.is_over:
-                blamed = [*closing, *typed.actions[-1:], Action(typed.line, "", None, "")][0]
-                raise _false(blamed, not_over(round, self._names))
-        except Discrepancy as discrepancy:
-            discrepancy.position = round
-            raise
+    def _play_round(
+        self, typed: TypedRound, round: Round, unknown: UnknownTiles, is_last: bool
+    ) -> None:
+        add_moment(self.moments, round)
+        self._check_start(typed, round, _engine_claim(typed))
+        for index, action in enumerate(typed.actions):
+            is_hunt = not round.turn
+            self._take(round, action, unknown, index)
+            if is_hunt:
+                self._check_start(typed, round, action)
+            # Where anyone may pass, only the hands tell when the round has stalled.
+            if _passes_leave_no_trace(round) and has_unknown(round):
+                reason = "a round whose yard runs out needs every hand and draw"
+                raise TranscriptError(f"under may_pass always, {reason}", action.line)
+        counts = [unknown_count(round, seat) for seat in range(round.players)]
+        self.gaps += [UnknownCount(round.round, *each) for each in enumerate(counts) if each[1]]
+        is_closed = bool(typed.claims) or not is_last
+        # Passes need not be typed, so those that end the round are taken as made.
+        *_, (skipped, final) = _implied(round, _GOING_ON if is_closed else None)
+        self._skip(round, skipped * final.is_over)
+        self._pass_if_forced(round)
         if round.is_over:
-            game.score_round()
+            self.match.game.score_round()
             self._used = round.engines_used()
-        return round.is_over
+        elif is_closed:
+            blamed = [*typed.claims, *typed.actions[-1:], Action(typed.line, "", None, "")][0]
+            raise _refused(
+                blamed, objections.not_over(round, self._names), _passes_leave_no_trace(round)
+            )
 
     def _pass_if_forced(self, round: Round) -> None:
         while round.must == MUST_PASS and not unknown_count(round, round.to_move):
             self._skip(round, 1)
 
-    def _deal(self, typed: TypedRound) -> tuple[Round, UnknownTiles]:
+    def _deal(self, typed: TypedRound, number: int) -> tuple[Round, UnknownTiles]:
         rules = self._rules
-        number = self._number(typed)
         pool = dict.fromkeys(full_set(rules.set))
         hands = [self._hand(typed, seat, number, pool) for seat in range(rules.players)]
         value = self._engine(typed, number, hands, pool)
@@ -308,14 +281,16 @@ class TypedGame:
         counts = [rules.hand - len(hand) for hand in hands]
         draws = [action for action in typed.actions if action.kind == "drew"]
         if any(counts) or any(draw.tile is None for draw in draws):
-            _require_names(typed)
             self.has_unknown_tiles = True
+            if nameless := [action.line for action in typed.actions if action.seat is None]:
+                reason = "with tiles unknown, begin each line with a name"
+                raise TranscriptError(reason, nameless[0])
         unknown = UnknownTiles(list(pool), counts, typed.actions, self.moments, self._names)
         for seat, hand in enumerate(hands):
             hand += unknown.reveal(seat, 0, engine)
-        rest = iter(unknown.stand_ins())
+        rest = iter(unknown.pool)
         full = [[*hand, *islice(rest, rules.hand - len(hand))] for hand in hands]
-        round = Round()
+        round = self.match.game.round = Round()
         order = [tile_code(tile) for tile in chain(*full, rest)]
         round.deal(rules, number, self.match.game.totals, order, True, self._used, value)
         unknown.drop_stand_ins(round)
@@ -328,15 +303,16 @@ class TypedGame:
         rules = self._rules
         if not deal_picks_engine(rules):
             return engine_of(rules, number)
-        if rules.engine == "unused" and (self.missing or not self._is_used_known):
+        is_unnamed = any(result.engine < 0 for result in self.match.game.results)
+        if rules.engine == "unused" and (self.missing or is_unnamed):
             reason = f"under `engine unused`, the engine of round {number} depends on all before it"
             raise TranscriptError(
                 f"{reason}; type those with their engines, or use `engine highest`", typed.line
             )
-        named = _named_engine(typed)
-        if named is not None:
-            self._check_named_engine(typed, named)
-            return named
+        # A double can be the first tile of a round only as its engine.
+        if (named := _engine_claim(typed).tile) and named.is_double:
+            self._check_named_engine(typed, named.high)
+            return named.high
         hunt = list(takewhile(lambda action: action.kind == "drew", typed.actions))
         drawn = list(takewhile(pool.__contains__, [action.tile for action in hunt]))
         order = [tile_code(tile) for tile in chain(*hands, drawn) if tile is not None]
@@ -347,50 +323,54 @@ class TypedGame:
         raise TranscriptError(f"{reason}; name it above the hands, as in `engine 9-9`", typed.line)
 
     def _check_named_engine(self, typed: TypedRound, named: int) -> None:
-        if named > self._rules.set:
-            raise TranscriptError(_not_in_set(Tile(named, named), self._rules), typed.line)
+        self._require_in_set(Tile(named, named), typed.line)
         if self._used >> named & 1:
-            raise Discrepancy.of(*_engine_line(typed), reused_engine(named))
+            raise _false(_engine_claim(typed), objections.reused_engine(named))
 
-    def _check_engine(self, round: Round, line: int, text: str) -> None:
-        """Call this after the deal and after each draw of a hunt."""
+    def _require_in_set(self, tile: Tile | None, line: int) -> None:
+        if tile is not None and tile.high > self._rules.set:
+            reason = f"{tile} is not in the double-{self._rules.set} set"
+            raise TranscriptError(f"{reason}; name the set, as in `rules set=15`", line)
+
+    def _check_start(self, typed: TypedRound, round: Round, blamed: Action) -> None:
+        """Check the engine and the starter, after the deal and after each draw of a hunt."""
         rules = self._rules
         is_mid_lap = rules.hunt == "laps" and round.to_move != round.starter and round.yard
         if deal_picks_engine(rules) and not is_mid_lap:
-            is_whole = not any(unknown_count(round, seat) for seat in range(round.players))
-            if refusal := objection_to_engine(round, self._used, is_whole, self._names):
-                raise Discrepancy.of(line, text, refusal)
+            is_whole = not has_unknown(round)
+            if refusal := objections.objection_to_engine(round, self._used, is_whole, self._names):
+                raise _false(blamed, refusal)
+        if round.turn or round.is_over:
+            self._check_starter(typed, round.round, round.starter)
 
     def _hand(
         self, typed: TypedRound, seat: int, number: int, pool: dict[Tile, None]
     ) -> list[Tile]:
         """A seat's known tiles, which are taken out of the pool."""
         rules = self._rules
-        if seat not in typed.hands or not _has_size(typed.hands[seat]):
+        hand = typed.hands.get(seat)
+        if hand is None or not hand.size:
             return []
-        line, text, tiles, unknown = typed.hands[seat]
-        if refusal := objection_to_hand(rules, self._names[seat], len(tiles) + unknown):
-            raise Discrepancy.of(line, text, refusal)
-        for tile in tiles:
-            if tile.high > rules.set:
-                raise TranscriptError(_not_in_set(tile, rules), line)
-            if refusal := objection_to_dealing(rules, number, tile, tile not in pool):
-                raise Discrepancy.of(line, text, refusal)
+        if refusal := objections.objection_to_hand(rules, self._names[seat], hand.size):
+            raise _false(hand, refusal)
+        for tile in hand.tiles:
+            self._require_in_set(tile, hand.line)
+            if refusal := objections.objection_to_dealing(rules, number, tile, tile not in pool):
+                raise _false(hand, refusal)
             del pool[tile]
-        return list(tiles)
+        return list(hand.tiles)
 
     def _number(self, typed: TypedRound) -> int:
-        results, top = self.match.game.results, self._rules.set
+        rules, results = self._rules, self.match.game.results
         previous = results[-1].number if results else 0
         number = previous + 1 if typed.number is None else typed.number
-        rules = self._rules
         if typed.engine is not None and not deal_picks_engine(rules):
             steps = typed.engine - engine_of(rules, 1)
             number = 1 + (steps if rules.round_order == "up" else -steps)
             if typed.number not in (None, number):
-                reason = f"round {typed.number} of the double-{top} set has another engine"
+                reason = f"round {typed.number} of the double-{rules.set} set has another engine"
                 raise TranscriptError(f"{reason}; name the set, as in `rules set=9`", typed.line)
-        if not 1 <= number <= self._rules.rounds:
+        if not 1 <= number <= rules.rounds:
             first = engine_of(rules, 1)
             start = "" if deal_picks_engine(rules) else f", from engine {first}-{first}"
             raise TranscriptError(f"these rules have rounds 1 to {rules.rounds}{start}", typed.line)
@@ -400,30 +380,27 @@ class TypedGame:
         return number
 
     def _take(self, round: Round, action: Action, unknown: UnknownTiles, index: int) -> None:
-        if action.tile is not None and action.tile.high > round.rules.set:
-            raise TranscriptError(_not_in_set(action.tile, round.rules), action.line)
+        self._require_in_set(action.tile, action.line)
         if action.kind == "out":
             self._check_out(round, action)
-            return
-        if action.kind == "unmarked":
+        elif action.kind == "unmarked":
             self._check_unmarked(round, action)
-            return
-        if _lays_engine(round, action) or self._is_done(round, action):
-            return
+        elif not (_lays_engine(round, action) or self._is_done(round, action)):
+            self._act(round, action, unknown, index)
+
+    def _act(self, round: Round, action: Action, unknown: UnknownTiles, index: int) -> None:
+        """Take an action, after as few untyped passes and ends as make it legal."""
         if action.kind == "marked":
             action = action._replace(kind="passed")
         if action.kind == "drew":
-            round.rearrange(hands_of(round), unknown.stand_ins(top=action.tile))
-        elif not round.turn and any(unknown_count(round, seat) for seat in range(round.players)):
-            engine = f"{round.engine}-{round.engine}"
-            reason = (
-                f"with tiles unknown, say who laid the engine, as in `{self._names[0]} {engine}`"
-            )
+            unknown.put_on_top(round, action.tile)
+        elif not round.turn and has_unknown(round):
+            example = f"`{self._names[0]} {round.engine}-{round.engine}`"
+            reason = f"with tiles unknown, say who laid the engine, as in {example}"
             raise TranscriptError(reason, action.line)
         positions = _implied(round, action)
         if action.follows and action.seat is not None:
             positions = islice(positions, 1 + _declines(round, action))
-        is_hunt = not round.turn
         refusals = []
         for skipped, position in positions:
             if _declines(position, action):
@@ -435,13 +412,12 @@ class TypedGame:
             if refusal is None:
                 self._skip(round, skipped)
                 self._apply(round, action, move, unknown, index)
-                if is_hunt:
-                    self._check_engine(round, action.line, action.text)
                 return
             refusals.append((skipped, refusal, _is_actor(position, action)))
         skipped, refusal, _ = next((each for each in refusals if each[2]), refusals[-1])
+        is_in_doubt = _passes_leave_no_trace(round) and _may_follow_passes(round, action)
         self._skip(round, skipped)
-        raise Discrepancy.of(action.line, action.text, unknown.explained(refusal, round, action))
+        raise _refused(action, unknown.explained(refusal, round, action), is_in_doubt)
 
     def _apply(
         self, round: Round, action: Action, move: Move | None, unknown: UnknownTiles, index: int
@@ -452,7 +428,7 @@ class TypedGame:
             unknown.draw(round, index)
         else:
             round.step()
-        self._timeline.add(round)
+        add_moment(self.moments, round)
         if action.kind == "drew" and action.tile is None:
             drew, *rest = self.moments[-2].events
             self.moments[-2] = self.moments[-2]._replace(events=(face_down(drew), *rest))
@@ -464,9 +440,9 @@ class TypedGame:
         elif seat is None and 0 in round.counts:
             seat = round.counts.index(0)
         if seat is None or round.counts[seat]:
-            raise _false(action, not_out(self._who(seat)))
+            raise _false(action, objections.not_out(self._who(seat)))
         if seat == round.to_move and not round.is_over:
-            raise _false(action, still_owes(self._who(seat)))
+            raise _false(action, objections.still_owes(self._who(seat)))
 
     def _check_unmarked(self, round: Round, action: Action) -> None:
         """The seat's last turn, which may still be going on, took its marker off."""
@@ -477,7 +453,9 @@ class TypedGame:
         kinds = [each.kind for each in events if each.seat == seat]
         kinds = kinds[:-1] if kinds[-1:] == ["turn"] else kinds
         if "unmarked" not in takewhile(lambda kind: kind != "turn", reversed(kinds)):
-            raise _false(action, not_unmarked(self._who(seat)))
+            raise _refused(
+                action, objections.not_unmarked(self._who(seat)), _passes_leave_no_trace(round)
+            )
 
     def _who(self, seat: int | None) -> str:
         return "everyone" if seat is None else self._names[seat]
@@ -499,25 +477,46 @@ class TypedGame:
     def _skip(self, round: Round, count: int) -> None:
         for _ in range(count):
             _take_implied(round)
-            self._timeline.add(round)
+            add_moment(self.moments, round)
 
 
 def _settle_rules(typed: TypedText, preset: str | None, given: Mapping[str, object]) -> Rules:
     # Unless the rules say otherwise, the first hand shows how many tiles this table deals.
-    hands = (hand for round in typed.rounds for hand in round.hands.values())
-    first = next(filter(_has_size, hands), None)
-    changes: dict[str, object] = {"hand": len(first.tiles) + first.unknown} if first else {}
-    changes |= typed.changes | dict(given)
+    sizes = [hand.size for round in typed.rounds for hand in round.hands.values() if hand.size]
+    changes = ({"hand": sizes[0]} if sizes else {}) | typed.changes | dict(given)
     try:
         return make_rules(len(typed.names), preset or typed.preset, changes)
     except RulesError as error:
         raise TranscriptError(str(error), typed.rounds[0].line) from None
 
 
-def _false(claim: Action, refusal: Explanation, position: Round | None = None) -> Discrepancy:
-    found = Discrepancy.of(claim.line, claim.text, refusal)
-    found.position = position
-    return found
+def _false(claim: Action | TypedHand, refusal: Explanation) -> Discrepancy:
+    return Discrepancy.of(claim.line, claim.text, refusal)
+
+
+def _refused(action: Action, refusal: Explanation, may_lack_passes: bool) -> InputError:
+    """A line is not called false if passes that were left out could make it true."""
+    if not may_lack_passes:
+        return _false(action, refusal)
+    doubt = "under may_pass always, a pass with an empty yard cannot be guessed, so type each one"
+    return TranscriptError(f"{doubt}; if none is missing, this is wrong: {refusal}", action.line)
+
+
+def _passes_leave_no_trace(round: Round) -> bool:
+    """Whether anyone may pass at will, with no draw to show for it."""
+    return round.rules.may_pass == "always" and not round.yard
+
+
+def _may_follow_passes(round: Round, action: Action) -> bool:
+    """Passes change the turn and the markers, but no hand and no end of a train."""
+    if round.is_over or action.kind == "drew":
+        return False
+    if action.tile is None:
+        return True
+    seats = range(round.players) if action.seat is None else [action.seat]
+    ends = round.ends if action.train is None else [round.ends[action.train]]
+    is_held = any(action.tile in round.hand(seat) for seat in seats)
+    return is_held and any(end in action.tile for end in ends)
 
 
 def _rounds_are(numbers: Sequence[int]) -> str:
@@ -527,41 +526,13 @@ def _rounds_are(numbers: Sequence[int]) -> str:
     return f"rounds {', '.join(most)} and {last} are" if most else f"round {last} is"
 
 
-def _has_size(hand: TypedHand) -> bool:
-    """A lone `?` stands for a whole hand."""
-    return bool(hand.tiles) or hand.unknown > 1
-
-
-def _require_names(typed: TypedRound) -> None:
-    for action in typed.actions:
-        if action.seat is None:
-            raise TranscriptError("with tiles unknown, begin each line with a name", action.line)
-
-
-def _require_a_known_end(round: Round, action: Action) -> None:
-    """Where anyone may pass, only the hands tell when a round with an empty yard has stalled."""
-    has_unknown = any(unknown_count(round, seat) for seat in range(round.players))
-    if has_unknown and not round.yard and round.rules.may_pass == "always":
-        reason = "under may_pass always, a round whose yard runs out needs every hand and draw"
-        raise TranscriptError(reason, action.line)
-
-
-def _not_in_set(tile: Tile, rules: Rules) -> str:
-    return f"{tile} is not in the double-{rules.set} set; name the set, as in `rules set=15`"
-
-
-def _named_engine(typed: TypedRound) -> int | None:
-    """A double can be the first tile of a round only as its engine."""
-    first = next((action.tile for action in typed.actions if action.kind == "played"), None)
-    return first.high if typed.engine is None and first and first.is_double else typed.engine
-
-
-def _engine_line(typed: TypedRound) -> tuple[int, str]:
-    """The line that names a round's engine, and its text."""
-    plays = [action for action in typed.actions if action.kind == "played"]
-    if typed.engine is None and plays:
-        return plays[0].line, plays[0].text
-    return typed.line, f"engine {typed.engine}-{typed.engine}"
+def _engine_claim(typed: TypedRound) -> Action:
+    """A round's `engine` line, or else its first play."""
+    if typed.engine is not None:
+        tile = Tile(typed.engine, typed.engine)
+        return Action(typed.line, f"engine {tile}", None, "played", tile)
+    plays = (action for action in typed.actions if action.kind == "played")
+    return next(plays, Action(typed.line, "", None, ""))
 
 
 def _declines(round: Round, action: Action) -> bool:
@@ -635,7 +606,7 @@ def _judge(
         assert action.tile is not None
         train = _likely_train(round, action, seat, names) if action.train is None else action.train
         move = laying(action.tile, train)
-    return move, objection(round, seat, action.kind, move, action.tile, names)
+    return move, objections.objection(round, seat, action.kind, move, action.tile, names)
 
 
 def _likely_train(round: Round, action: Action, seat: int, names: Sequence[str]) -> int:

@@ -1,8 +1,10 @@
 """Reads the short form in which a person types a game. docs/typed-games.md describes it."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from difflib import get_close_matches
-from itertools import dropwhile, islice, pairwise
+from itertools import dropwhile, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
@@ -16,20 +18,35 @@ from mexican_train.referee.common.spelling import (
     is_number,
     join_names,
     read_tile,
-)
-from mexican_train.referee.typed.notebook import (
-    HEADINGS,
-    MAX_LINE,
-    MAX_NAME,
-    TILE_LIKE,
-    UNKNOWN_WORDS,
-    Line,
-    find_names,
-    read_lines,
+    words_of,
 )
 
-MAX_TYPED = 1 << 20
+MAX_TYPED, MAX_LINE, MAX_NAME = 1 << 20, 2000, 64
 _MAX_TITLE_LINES = 1000
+HEADINGS = ("players", "rules", "round", "engine", "hand", "scores")
+TILE_LIKE = re.compile(r"[0-9]+[-|:/][0-9]")
+#: Each stands for one tile that is not known, or alone for a whole hand.
+UNKNOWN_WORDS = ("?", "??", "?-?", "unknown")
+
+_BULLET = re.compile(r"[-*\u2022\u2013]\s+")
+_COUNTED = re.compile(r"(?:(turn|move)\s+)?([0-9]+)[.):]\s+(?=(\S))", re.IGNORECASE)
+_HOLDS = ("hand", "has", "had", "holds")
+_NUMERIC = re.compile(r"[0-9].")
+_BETWEEN_NAMES = re.compile(r"[,;]? (?:and|&) (?!,)|[,;]", re.IGNORECASE)
+_QUOTED = re.compile(r'["\u201c]([^"\u201d]+)["\u201d]')
+_SCORES = re.compile(
+    r"^(?:round [0-9]+(?: scores?)?|scores?) (?!engine|scores? )(?=\D.* -?[0-9]+$)", re.I
+)
+_SCORER = re.compile(r"(?:and )?(\S.*?) -?[0-9]+(?: |$)")
+_PAD_LINE = re.compile(r"(?i)round|score|total|final")
+#: A dash that only separates, as in `Round 3 - Ann - 40, Bob-0`. In `Ann -40` it is a sign.
+_PAD_DASH = re.compile(
+    r"\s[-\u2013\u2014]\s(?=[^\W\d])"
+    r"|(?<=[^\W\d])(?:\s?[-\u2013\u2014]\s(?=-?\d)|[-\u2013\u2014](?=\d+\s*(?:[,;]|$)))"
+)
+_NO_PLAY = re.compile(
+    r"\b(?:can['\u2019]?t|cannot|could(?:n['\u2019]t| not)) (?:play|go)\b", re.IGNORECASE
+)
 
 _ACTIONS = {
     "played": "play plays played",
@@ -64,6 +81,24 @@ _TELLING |= {"blocked", "stalled", "domino", "champion"}
 _REMARK = "if the line is a remark, begin it with #"
 
 
+class Line(NamedTuple):
+    number: int
+    text: str
+    words: list[str]
+    #: A name and tiles, if the line could be a hand such as `Ann: 6-5 5-5`.
+    as_hand: list[str] | None
+
+    @property
+    def is_heading(self) -> bool:
+        return self.words[0].casefold() in HEADINGS
+
+    @property
+    def begins_game(self) -> bool:
+        """Anything above the first such line is a title. A mistyped heading is not."""
+        tiles = sum(TILE_LIKE.match(word) is not None for word in self.words)
+        return self.is_heading or self.as_hand is not None or tiles > 1 or "=" in self.text
+
+
 class Action(NamedTuple):
     """`kind` is an event's, or that of a claim, such as `out`. What was not typed is None."""
 
@@ -85,28 +120,134 @@ class TypedHand(NamedTuple):
     line: int
     text: str
     tiles: list[Tile]
-    #: How many more tiles it has that are not known.
-    unknown: int = 0
+    #: With the tiles that are not known. It is 0 for a lone `?`, which stands for a whole hand.
+    size: int
 
 
+@dataclass
 class TypedRound:
-    def __init__(self, line: int) -> None:
-        self.line = line
-        self.number: int | None = None
-        self.engine: int | None = None
-        #: A seat that has none, or a lone `?`, has an unknown hand.
-        self.hands: dict[int, TypedHand] = {}
-        self.actions: list[Action] = []
-        #: Who is said to start and to win, and the scores and totals, one for each seat.
-        self.claims: list[Action] = []
-        self.scores: dict[int | None, Action] = {}
-        #: Whether more is typed than the hunt for the engine and its laying.
-        self.is_under_way = False
+    line: int
+    number: int | None = None
+    engine: int | None = None
+    #: A seat that has none has an unknown hand.
+    hands: dict[int, TypedHand] = field(default_factory=dict)
+    actions: list[Action] = field(default_factory=list)
+    #: The claims of who starts.
+    starters: list[Action] = field(default_factory=list)
+    #: The claims about its end: who wins, and the scores and totals, one for each seat.
+    claims: list[Action] = field(default_factory=list)
+    scores: dict[int | None, Action] = field(default_factory=dict)
+    #: Whether more is typed than the hunt for the engine and its laying.
+    is_under_way: bool = False
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.hands or self.actions or self.scores)
 
     @property
     def is_blank(self) -> bool:
         """Whether it has no hand and no move."""
         return not self.hands and all(action.kind == "out" for action in self.actions)
+
+
+def read_lines(text: str) -> Iterator[Line]:
+    """The lines that have words, without bullets and the numbers of a numbered list."""
+    # Seats count from 0 and lists from 1, so `1. 6-4` is a seat's play only beside a `0.` line.
+    names_seats = re.search(r"^\s*0[.):]", text, re.MULTILINE) is not None
+    for number, line in numbered_lines(text):
+        if len(line) > MAX_LINE:
+            raise TranscriptError(f"a line has at most {MAX_LINE} characters", number)
+        rest = line[found.end() :] if (found := _BULLET.match(line)) else line
+        counted = _COUNTED.match(rest)
+        if counted and (counted[1] or not (names_seats or counted[0].rstrip().endswith(":"))):
+            rest = rest[counted.end() :]
+        if _PAD_LINE.match(rest):
+            rest = _PAD_DASH.sub(" ", rest)
+        if words := words_of(_NO_PLAY.sub("passes", rest)):
+            yield Line(number, line, words, _as_hand(rest, words))
+
+
+def lines_among(text: str, numbers: Collection[int]) -> Iterator[Line]:
+    """Only the lines with these numbers."""
+    lines = enumerate(text[:MAX_TYPED].split("\n") if numbers else (), 1)
+    return read_lines("\n".join([line[:MAX_LINE] if at in numbers else "" for at, line in lines]))
+
+
+def _as_hand(text: str, words: list[str]) -> list[str] | None:
+    at = next((at for at, word in enumerate(words) if _is_tile(word)), 0)
+    name, tiles = words[:at], words[at:]
+    has_verb = len(name) > 1 and name[-1].casefold() in _HOLDS
+    is_labelled = has_verb or (":" in text and words_of(text.partition(":")[0]) == name)
+    name = name[:-1] if has_verb else name
+    is_whole = len(tiles) > 1 or tiles[0].casefold() in UNKNOWN_WORDS
+    if not (name and is_labelled and is_whole and all(map(_is_tile, tiles))):
+        return None
+    if name[1:] and name[0].casefold() in HEADINGS:
+        return None
+    return [" ".join(name).removesuffix("'s" * has_verb), *tiles]
+
+
+def _is_tile(word: str) -> bool:
+    return word.casefold() in UNKNOWN_WORDS or TILE_LIKE.match(word) is not None
+
+
+def _goes_on_a_name(word: str) -> bool:
+    """`Player 2` is a name, but in `Ann 65` a tile is mistyped."""
+    return not (_is_tile(word) or _NUMERIC.match(word) or word.casefold() in _HOLDS)
+
+
+def find_names(lines: Sequence[Line], keywords: Collection[str]) -> list[tuple[int, str]]:
+    """The players, each with its line: those of `players`, the first hands or the first scores."""
+    listings: list[Line] = []
+    dealt: dict[str, tuple[int, str]] = {}
+    for line in lines:
+        first, *rest = line.words
+        name = line.as_hand[0] if line.as_hand else ""
+        # `Ann plays: 6-5 5-5` brings in no new player.
+        if " ".join([word for word in name.casefold().split() if word not in keywords]) in dealt:
+            name = ""
+        if first.casefold() == "hand" and rest:
+            name = " ".join([rest[0], *takewhile(_goes_on_a_name, rest[1:])])
+        if name:
+            dealt.setdefault(name.casefold(), (line.number, name))
+        elif first.casefold() == "players" and not dealt:
+            listings.append(line)
+        elif dealt and not line.is_heading and any(map(_is_tile, line.words)):
+            break
+        if len(dealt) + len(listings) > MAX_PLAYERS * 2:
+            break
+    if listings:
+        return [(line.number, name) for line in listings for name in _listed(line, lines, dealt)]
+    if "hand" in dealt:
+        reason = "a player who is called Hand needs a line like `players Hand Bob` above the hands"
+        raise TranscriptError(reason, dealt["hand"][0])
+    found = (_SCORES.match(" ".join(line.words)) and line for line in lines if not dealt)
+    if pad := next(filter(None, found), None):
+        return [
+            (pad.number, name) for name in _SCORER.findall(_SCORES.sub("", " ".join(pad.words)))
+        ]
+    return list(dealt.values())
+
+
+def _listed(listing: Line, lines: Sequence[Line], dealt: Collection[str]) -> list[str]:
+    """Quotation marks, commas and the hands show where a name of several words ends."""
+    text = listing.text.partition("#")[0]
+    pieces = _BETWEEN_NAMES.split(re.sub(r"(?i)^.*?players[\s:]*", "", text))
+    marked = _QUOTED.findall(text) or pieces * (len(pieces) > 1)
+    names = {" ".join(words_of(each)).casefold() for each in marked[: MAX_PLAYERS + 1]}
+    # Commas need not stand between all names, as in `players Ann, Bob Cy` above `Bob 6-5`.
+    others = "".join([f"\n {' '.join(line.words)} " for line in lines if line is not listing])
+    others = others.casefold().replace("\n hand ", "\n ")
+    for name in list(names):
+        is_split = any(f"\n {word} " in others for word in {*name.split()[:9]} - names)
+        if is_split and f" {name} " not in others:
+            names.remove(name)
+    names.update(dealt)
+    return [
+        name
+        for piece in pieces
+        for name in join_names(words_of(piece), [each for each in names if len(each) <= MAX_NAME])
+    ]
 
 
 def is_typed(text: str) -> bool:
@@ -160,9 +301,11 @@ class TypedText:
             raise TranscriptError(
                 "there is no round; begin one with a line like `hand Ann 6-2 5-1`"
             )
+        # A pad may end in the heading of a round that was never played.
+        end = self.rounds[-1]
         is_pad = any(each.is_blank and each.scores for each in self.rounds)
-        if is_pad and self.rounds[-1].is_blank and not self.rounds[-1].scores:
-            self.rounds[-1:] = [each for each in self.rounds[-1:] if each.actions or each.claims]
+        if is_pad and not (end.has_begun or end.claims or end.starters):
+            self.rounds.pop()
 
     def refuse_any_part(self, outside: Iterable[Line]) -> None:
         """Raise TranscriptError if one of the lines around a quoted game goes on with it."""
@@ -177,7 +320,7 @@ class TypedText:
     def _is_plain(self, line: Line) -> bool:
         """Whether a line reads as a part of the game, even mistyped, and so is no title."""
         keys = self._keys(line)
-        first, second = [*keys, "", ""][:2]
+        first, second = _key(keys, 0), _key(keys, 1)
         is_named = first.removesuffix("'s") in self._seats and not is_number(first)
         # `Ann played well` is a title.
         has_tile = any(map(TILE_LIKE.match, keys[1:3]))
@@ -215,8 +358,7 @@ class TypedText:
         """A word such as `A` is kept where it can be a player's name."""
         kept: list[str] = []
         for at, word in enumerate(words):
-            key, before = word.casefold(), words[at - 1].casefold()
-            after = "".join(words[at + 1 : at + 2]).casefold()
+            before, key, after = words[at - 1].casefold(), word.casefold(), _key(words, at + 1)
             is_placed = not kept or before in _ON or _is_points(after)
             is_placed = is_placed or _VERBS.get(after) in _CLAIMS or before.startswith("winner")
             is_placed = is_placed or (len(kept) == 1 and before in _VERBS.keys() - self._seats)
@@ -228,24 +370,22 @@ class TypedText:
         return kept
 
     def _read(self, line: Line) -> None:
-        number, text, words, as_hand = line
+        words, as_hand = line.words, line.as_hand
         heading, rest = words[0].casefold(), words[1:]
-        second = "".join(self._keys(line)[1:2])
+        second = _key(self._keys(line), 1)
         is_deed = second not in self._seats and (second in _VERBS or TILE_LIKE.match(second))
         if heading in self._seats and (is_deed or as_hand):
             heading = ""  # A player may be called Round or Hand.
-        if heading in ("players", "rules") and any(
-            r.hands or r.actions or r.scores for r in self.rounds
-        ):
+        if heading in ("players", "rules") and any(each.has_begun for each in self.rounds):
             raise ValueError(f"the `{heading}` line belongs before the first round")
         if heading == "rules":
             self._read_rules([word.casefold() for word in rest])
         elif heading in ("round", "engine"):
             self._read_round(line)
         elif heading == "hand":
-            self._read_hand(number, text, rest)
+            self._read_hand(line, rest)
         elif as_hand and self._lacks_hand(as_hand[0]):
-            self._read_hand(number, text, as_hand)
+            self._read_hand(line, as_hand)
         elif _VERBS.get(heading) in ("score", "total"):
             self._read_scores(line, _VERBS[heading], rest)
         elif heading == "points" and heading not in self._seats:
@@ -285,12 +425,12 @@ class TypedText:
             self._add(Action(line.number, line.text, seat, kind, points=_points(word)))
 
     def _read_actions(self, line: Line, words: list[str]) -> None:
-        keys = self._keys(line._replace(words=words))
-        is_claim = any(_VERBS.get(key) in ("starts", "score") for key in keys[:2])
+        words = self._without_fillers(words)
+        is_claim = any(_VERBS.get(word.casefold()) in ("starts", "score") for word in words[:2])
         if not self.rounds and not is_claim:
             raise ValueError(f"the hands come first, on lines like `Ann: 6-2 5-1`; {_REMARK}")
         self._require_players()
-        actions = self._actions(line.number, line.text, words)
+        actions = self._actions(line, words)
         if actions[0].kind in ("out", "unmarked"):  # As in `Ann goes out with 1-3`.
             actions.append(actions.pop(0))
         if actions[0].kind == "starts" and self.rounds and self.rounds[-1].is_under_way:
@@ -304,18 +444,18 @@ class TypedText:
         if not self.rounds:
             self._begin_round(action.line)
         round = self.rounds[-1]
-        if action.kind == "score" and (earlier := round.scores.get(action.seat)):
-            is_repeated = earlier.points == action.points
-            if not self._is_headed and round.is_blank:
+        if action.kind == "score":
+            earlier = round.scores.get(action.seat)
+            if earlier and round.is_blank and not self._is_headed:
                 round = self._begin_round(action.line)
-            elif not is_repeated:
+            elif earlier and earlier.points != action.points:
                 reason = f"line {earlier.line} gives this round other scores; delete one of the two"
                 raise ValueError(f"{reason}, or begin the next round with a line like `round 2`")
-        if action.kind == "score":
             round.scores[action.seat] = action
         if action.kind in ("score", "played"):
             round.is_under_way |= action.tile is None or not action.tile.is_double
-        (round.claims if action.kind in _CLAIMS else round.actions).append(action)
+        claims = round.starters if action.kind == "starts" else round.claims
+        (claims if action.kind in _CLAIMS else round.actions).append(action)
 
     def _begin_round(self, number: int) -> TypedRound:
         self.rounds.append(TypedRound(number))
@@ -347,11 +487,11 @@ class TypedText:
         self.changes.update(map(read_rule, words[::2], words[1::2]))
 
     def _read_round(self, line: Line) -> None:
-        if not self.rounds or (last := self.rounds[-1]).hands or last.actions or last.scores:
+        if not self.rounds or self.rounds[-1].has_begun:
             self._begin_round(line.number)
         round, words, self._is_headed = self.rounds[-1], line.words, True
         while words:
-            key, value = [word.casefold() for word in [*words, ""][:2]]
+            key, value = _key(words, 0), _key(words, 1)
             if key == "round" and is_number(value):
                 round.number = int(value)
             elif key == "engine" and is_number(value):
@@ -371,22 +511,22 @@ class TypedText:
                 raise ValueError("a round begins with a line like `round 3` or `engine 10-10`")
             words = words[2:]
 
-    def _read_hand(self, number: int, line: str, words: list[str]) -> None:
+    def _read_hand(self, line: Line, words: list[str]) -> None:
         if len(words) < 2:
             raise ValueError("a hand is a name and its tiles, as in `hand Ann 6-2 5-1`")
         last = self.rounds[-1] if self.rounds else None
         # Under a `round` line, the scores may stand above the hands.
         if last is None or last.actions or (last.scores and not self._is_headed):
-            self._begin_round(number)
+            self._begin_round(line.number)
         seat = self._seat(words[0])
         if seat in self.rounds[-1].hands:
             raise ValueError(f"{self.names[seat]} already has a hand in this round")
         tiles = [read_tile(word) for word in words[1:] if word.casefold() not in UNKNOWN_WORDS]
-        self.rounds[-1].hands[seat] = TypedHand(number, line, tiles, len(words) - 1 - len(tiles))
+        size = len(words) - 1 if tiles or words[2:] else 0
+        self.rounds[-1].hands[seat] = TypedHand(line.number, line.text, tiles, size)
 
-    def _actions(self, number: int, line: str, words: list[str]) -> list[Action]:
-        words = self._without_fillers(words)
-        first, second = [word.casefold() for word in [*words, "", ""][:2]]
+    def _actions(self, line: Line, words: list[str]) -> list[Action]:
+        first, second = _key(words, 0), _key(words, 1)
         seat = None
         # A player's name wins over a verb that is spelled the same, as with Mark and Drew.
         if first in self._seats or (first and first not in _VERBS and not TILE_LIKE.match(first)):
@@ -396,8 +536,9 @@ class TypedText:
         actions: list[Action] = []
         while words:
             word = words.pop(0)
-            key, following = word.casefold(), "".join(words[:1]).casefold()
-            action = Action(number, line, seat, _VERBS.get(key, "played"), follows=bool(actions))
+            key, following = word.casefold(), _key(words, 0)
+            kind = _VERBS.get(key, "played")
+            action = Action(line.number, line.text, seat, kind, follows=bool(actions))
             last = actions[-1] if actions else None
             if key == "to" and last and last.kind == "wins" and len(self.names) == 2:
                 other = 1 - (last.seat or 0)  # As in `Ann wins 0 to 8`.
@@ -420,20 +561,20 @@ class TypedText:
                 if not any(map(str.isdigit, key)):
                     raise ValueError(f"`{word[:40]}` is no tile and no action; {_REMARK}")
                 actions.append(action._replace(tile=read_tile(word)))
-            elif action.kind in _CLAIMS:
+            elif kind in _CLAIMS:
                 actions.append(_claim(action, word, words))
             elif key == "marker" and following in ("on", "off"):
                 actions.append(action._replace(kind="marked" if following == "on" else "unmarked"))
                 del words[0]
-            elif action.kind == "drew" and (not words or following in _VERBS):
+            elif kind == "drew" and (not words or following in _VERBS):
                 actions.append(action)
             elif key.startswith("play") and following == "first":
                 continue
-            elif action.kind in ("played", "drew"):
+            elif kind in ("played", "drew"):
                 if not words:
                     raise ValueError(f"name the tile, as in `{word} 9-3`")
                 tile = words.pop(0)
-                is_unknown = action.kind == "drew" and tile.casefold() in UNKNOWN_WORDS
+                is_unknown = kind == "drew" and following in UNKNOWN_WORDS
                 actions.append(action._replace(tile=None if is_unknown else read_tile(tile)))
             else:
                 actions.append(action)
@@ -463,7 +604,7 @@ def _claim(action: Action, verb: str, words: list[str]) -> Action:
     """Takes from `words` what belongs to it, as in `wins the game with 6 points`."""
     if action.seat is None:
         raise ValueError(f"say who, as in `Ann {verb}`; {_REMARK}")
-    if action.kind == "wins" and words and words[0].casefold() in ("round", "hand", "game"):
+    if action.kind == "wins" and _key(words, 0) in ("round", "hand", "game"):
         action = action._replace(prize="game" if words.pop(0).casefold() == "game" else "round")
         if action.prize == "round" and words and is_number(words[0]):
             action = action._replace(prize=f"round {int(words.pop(0))}")
@@ -472,6 +613,11 @@ def _claim(action: Action, verb: str, words: list[str]) -> Action:
     if action.kind in ("score", "total", "trails") or (action.kind == "wins" and words):
         action = action._replace(points=_points(words.pop(0) if words else verb))
     return action
+
+
+def _key(words: list[str], at: int) -> str:
+    """A word in lower case, or nothing past the last."""
+    return words[at].casefold() if at < len(words) else ""
 
 
 def _is_points(word: str) -> bool:

@@ -26,8 +26,9 @@ class UnknownTiles:
         moments: Sequence[Moment],
         names: Sequence[str],
     ) -> None:
-        # A tile that stands in for an unknown one must not be taken for the engine.
-        self._pool = sorted(pool, key=lambda tile: (tile.is_double, tile))
+        #: These fill the yard and the unknown places. Doubles come last, or one could be taken
+        #: for the engine.
+        self.pool = sorted(pool, key=lambda tile: (tile.is_double, tile))
         #: By seat, for each unknown tile, the index of the first moment at which it was held.
         self._held_since = [[len(moments)] * count for count in counts]
         self._actions, self._moments, self._names = actions, moments, names
@@ -53,38 +54,38 @@ class UnknownTiles:
                 continue
             if action.kind == "drew" and action.tile is None:
                 break
-            is_new = action.tile in self._pool and self._played.get(action.tile) == index
+            is_new = action.tile in self.pool and self._played.get(action.tile) == index
             if action.tile is not None and is_new and self._find_place(seat, action.tile, engine):
-                self._pool.remove(action.tile)
+                self.pool.remove(action.tile)
                 self._shown_by[action.tile] = action.line
                 tiles.append(action.tile)
         return tiles
 
-    def stand_ins(self, top: Tile | None = None) -> list[Tile]:
-        """The pool, from which the yard and the unknown places are filled."""
-        return sorted(self._pool, key=lambda tile: tile != top)
+    def put_on_top(self, round: Round, top: Tile | None) -> None:
+        """Make this tile the next of the yard, if it can be there."""
+        round.rearrange(_hands_of(round), sorted(self.pool, key=lambda tile: tile != top))
 
     def draw(self, round: Round, index: int) -> None:
         """Take the draw that is action `index`."""
         seat, tile = round.to_move, self._actions[index].tile
         if tile is not None:
-            self._pool.remove(tile)
+            self.pool.remove(tile)
             round.step()
             return
         engine = Tile(round.engine, round.engine)
         self._held_since[seat].append(len(self._moments))
         shown = self.reveal(seat, index + 1, engine)
         # Which tile is drawn matters at once only in the hunt for the engine.
-        drawn = engine if engine in shown else (shown or self._pool)[0]
-        round.rearrange(hands_of(round), [drawn, *[t for t in self._pool if t != drawn]])
+        drawn = engine if engine in shown else (shown or self.pool)[0]
+        round.rearrange(_hands_of(round), [drawn, *[t for t in self.pool if t != drawn]])
         round.step()
         self.drop_stand_ins(round, seat, [each for each in shown if each != drawn])
 
     def drop_stand_ins(self, round: Round, seat: int = 0, shown: Sequence[Tile] = ()) -> None:
         """Leave only known tiles in the hands, and add those that are `shown` to a seat's."""
-        hands = [[tile for tile in hand if tile not in self._pool] for hand in hands_of(round)]
+        hands = [[tile for tile in hand if tile not in self.pool] for hand in _hands_of(round)]
         hands[seat] += shown
-        round.rearrange(hands, self._pool)
+        round.rearrange(hands, self.pool)
 
     def explained(self, refusal: Explanation, round: Round, action: Action) -> Explanation:
         """A refusal of an action, with what it owes to tiles that were unknown."""
@@ -121,7 +122,7 @@ class UnknownTiles:
         return place is not None
 
 
-def hands_of(round: Round) -> list[list[Tile]]:
+def _hands_of(round: Round) -> list[list[Tile]]:
     return [list(round.hand(seat)) for seat in range(round.players)]
 
 
@@ -129,16 +130,20 @@ def unknown_count(round: Round, seat: int) -> int:
     return round.counts[seat] - len(round.hand(seat))
 
 
+def has_unknown(round: Round) -> bool:
+    return any(unknown_count(round, seat) for seat in range(round.players))
+
+
 def could_hold(round: Round, seat: int, tile: Tile) -> bool:
     """Whether the tile is nowhere to be seen, and the seat has an unknown one."""
-    seen = {move.tile for train in round.trains for move in train}.union(*hands_of(round))
+    seen = {move.tile for train in round.trains for move in train}.union(*_hands_of(round))
     is_free = tile not in seen and tile.high <= round.rules.set and tile != (round.engine,) * 2
     return is_free and unknown_count(round, seat) > 0
 
 
 def supposing(round: Round, seat: int, tile: Tile) -> Round:
     """A copy of the round in which one of the seat's unknown tiles is this one."""
-    hands, copy = hands_of(round), round.copy()
+    hands, copy = _hands_of(round), round.copy()
     hands[seat].append(tile)
     copy.rearrange(hands, round.yard_tiles)
     return copy

@@ -1,4 +1,5 @@
 import random
+import re
 from itertools import zip_longest
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def terse_lines(events, names):
             yield " ".join([names[event.seat], *([] if kind == "played" else [kind]), *rest])
 
 
-def typed_out(seed, terse):
+def typed_out(seed, terse, **fixed):
     """A random game under random rules, as a person would type it, and its results."""
     chance = random.Random(seed)
     keys = [key for key in KEYS if isinstance(KEYS[key].values, tuple) and key != "set"]
@@ -33,7 +34,7 @@ def typed_out(seed, terse):
     changes["out_bonus"] = chance.choice([0, 10])
     if changes["engine"] in ("highest", "unused"):
         del changes["round_order"]
-    rules = make_rules(chance.randint(2, 4), changes=changes)
+    rules = make_rules(chance.randint(2, 4), changes=changes | fixed)
     names = ["Ann", "Bob", "Cy", "Dée"]
     lines = ["rules " + " ".join(f"{key}={value}" for key, value in rules.as_dict().items())]
     game = Game(rules, str(seed), True)
@@ -163,6 +164,45 @@ def test_what_the_rules_imply_may_be_typed_or_not(passing, ending):
     hands = "rules hub set=6\nhand A 6-6 6-1 1-2 6-0\nhand B 5-5 5-4 4-4 3-3\n"
     game = TypedGame(f"{hands}A 6-6 6-1 1-2 {ending}\n{passing}\nA 6-0 on B")
     assert (game.status, game.match.game.totals) == ("verified", (0, 33))
+
+
+def test_a_true_game_without_its_passes_is_never_false_where_anyone_may_pass():
+    outcomes = set()
+    for seed in range(150):
+        text, results = typed_out(seed, False, may_pass="always", set=6, hand=6)
+        lines = [line for line in text.split("\n") if not re.match("passed|declined", line)]
+        try:
+            game = TypedGame("\n".join(lines))
+        except TranscriptError as error:
+            outcomes.add("in doubt" if "type each one" in str(error) else str(error))
+            continue
+        # A pass by choice in the opening lap may have no draw either, and has to be typed.
+        if game.discrepancy is None or not game.discrepancy.position.yard:
+            assert game.discrepancy is None, seed
+            assert game.match.game.results == results[: len(game.match.game.results)]
+            outcomes.add(game.status)
+    assert {"in doubt", "verified"} <= outcomes <= {"in doubt", "verified", "unfinished"}
+
+
+@pytest.mark.parametrize(
+    ("line", "is_false"),
+    [
+        *[(line, False) for line in ("A 5-4", "B 5-3 on A", "A passes", "B unmarks", "A wins")],
+        *[(line, True) for line in ("A 5-3", "B 1-0", "B 5-3@m", "B draws 6-5", "A out")],
+    ],
+)
+def test_with_an_empty_yard_only_what_no_pass_explains_is_false(line, is_false):
+    text = (
+        "rules set=6 may_pass=always\n"
+        "hand A 6-5 5-4 6-4 6-3 5-5 5-2 5-1 5-0 4-4 4-3 4-2 4-1 4-0\n"
+        "hand B 6-2 6-1 6-0 5-3 3-3 3-2 3-1 3-0 2-2 2-1 2-0 1-1 1-0\n"
+        f"A draws 0-0\nA 6-5\n{line}"
+    )
+    if is_false:
+        assert TypedGame(text).discrepancy.line == 6
+    else:
+        with pytest.raises(TranscriptError, match=r"line 6: .*type each one"):
+            TypedGame(text)
 
 
 def test_one_later_round_has_its_own_engine_and_starter():
