@@ -1,4 +1,4 @@
-"""A bot's process, with its three pipes and everything that it forks."""
+"""A bot's process, with its three pipes and all that it forks, none of which outlives us."""
 
 import atexit
 import errno
@@ -142,11 +142,6 @@ class Child:
     def _signal(self, number: int) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.pid, number)
-
-
-def kill_all(children: Sequence[Child]) -> None:
-    for child in children:
-        child.kill()
 
 
 def killed_by(number: int) -> str:
