@@ -8,20 +8,12 @@ import warnings
 from base64 import b64decode
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error, read_text
-from mexican_train.referee.signing.public_key import (
-    MAX_KEY_FILE,
-    RSA,
-    PublicKey,
-    Reader,
-    keys_in,
-    strings,
-    uint32,
-)
-from mexican_train.referee.signing.sshsig import BadSignature, SigningKey, sign_data_with, signer_of
+from mexican_train.referee.signing import sshsig
+from mexican_train.referee.signing.sshsig import BadSignature, PublicKey, Reader, SigningKey
 
 _AGENT_VARIABLE = "SSH_AUTH_SOCK"
 _OPENSSH_KEY = re.compile(r"-----BEGIN OPENSSH PRIVATE KEY-----([^-]*)")
@@ -40,11 +32,10 @@ _MAX_REPLY = 1 << 18
 _AGENT_SECONDS = 120
 
 
-class Agent:
+class Agent(NamedTuple):
     """Asks ssh-agent for signatures (the SSH agent protocol, draft-ietf-sshm-ssh-agent)."""
 
-    def __init__(self, address: str) -> None:
-        self.address = address
+    address: str
 
     def holds(self, key: PublicKey) -> bool:
         """False too if the agent cannot be reached."""
@@ -55,9 +46,9 @@ class Agent:
             return False
 
     def sign(self, key: PublicKey, data: bytes) -> bytes:
-        flags = uint32(_RSA_SHA512_FLAG if key.kind == RSA else 0)
+        flags = sshsig.uint32(_RSA_SHA512_FLAG if key.kind == sshsig.RSA else 0)
         try:
-            return self._ask(_SIGN + strings(key.blob, data) + flags, _SIGNATURE).string()
+            return self._ask(_SIGN + sshsig.strings(key.blob, data) + flags, _SIGNATURE).string()
         except (OSError, ValueError) as error:
             cause = describe_os_error(error) if isinstance(error, OSError) else error
             raise InputError(
@@ -69,7 +60,7 @@ class Agent:
         with socket.socket(socket.AF_UNIX) as connection:
             connection.settimeout(_AGENT_SECONDS)
             connection.connect(self.address)
-            connection.sendall(strings(request))
+            connection.sendall(sshsig.strings(request))
             with connection.makefile("rb") as stream:
                 reply = Reader(stream.read(min(Reader(stream.read(4)).uint32(), _MAX_REPLY)))
         if reply.take(1) != expected:
@@ -89,7 +80,7 @@ def load_key(given: str | None) -> SigningKey | None:
         public, sign_data = _find(path, agent)
         paths = (path, path.removesuffix(".pub"), agent.address)
         key = SigningKey(public, sign_data, tuple(filter(os.path.exists, dict.fromkeys(paths))))
-        signer_of("".join(key.sign("mt-referee-trial", b"")), "mt-referee-trial", b"")
+        sshsig.signer_of("".join(key.sign("mt-referee-trial", b"")), "mt-referee-trial", b"")
     except BadSignature as error:
         raise InputError(f"cannot sign with {given}: a trial signature {error}") from None
     except ValueError as error:
@@ -112,64 +103,52 @@ def _take_agent() -> Agent:
 
 
 def _find(path: str, agent: Agent) -> tuple[PublicKey, Callable[[bytes], bytes]]:
-    """The file is quicker than the agent, so the agent only saves asking for a passphrase."""
-    text = read_text(path, MAX_KEY_FILE)
-    named = None
+    """The file is quicker than the agent, so the agent is only for a key that is locked, absent
+    or unreadable."""
+    text, named = read_text(path, sshsig.MAX_KEY_FILE), None
+    if text.startswith("PuTTY"):
+        raise ValueError("it is in PuTTY's format; export it from PuTTYgen as an OpenSSH key")
     if "PRIVATE KEY-----" not in text:
-        if text.startswith("PuTTY"):
-            raise ValueError("it is in PuTTY's format; export it from PuTTYgen as an OpenSSH key")
-        named = keys_in(text)[0][0]
+        named = sshsig.keys_in(text)[0][0]
         has_other_half = path.endswith(".pub") and os.path.isfile(path.removesuffix(".pub"))
         path = path.removesuffix(".pub")
-        text = read_text(path, MAX_KEY_FILE) if has_other_half else ""
-    private, public = None, named or _public_half(path, text)
+        text = read_text(path, sshsig.MAX_KEY_FILE) if has_other_half else ""
+    public = named or _public_half(path, text)
     try:
         private = _parse(text, None)
-    except TypeError:  # How the library says that a passphrase is needed.
-        if public is None or not agent.holds(public):
-            private = _unlock(path, text)
-    except ValueError:
-        if public is None or not agent.holds(public):
-            if text:
-                raise
+    except (TypeError, ValueError) as error:
+        if public and agent.holds(public):
+            return public, functools.partial(agent.sign, public)
+        if not text:
             raise ValueError(
                 "it is a public key, and ssh-agent does not hold its private half; "
                 "give that to --sign, or to ssh-add"
             ) from None
-    if private is None:
-        assert public is not None
-        return public, functools.partial(agent.sign, public)
+        if isinstance(error, ValueError):
+            raise
+        private = _unlock(path, text)  # By TypeError, the library asks for a passphrase.
     public = _public_of(private)
     if named not in (None, public):
         raise ValueError(f"{path} is not its private half")
-    return public, functools.partial(sign_data_with, private, public.kind)
+    return public, functools.partial(sshsig.sign_data_with, private, public.kind)
 
 
 def _public_half(path: str, text: str) -> PublicKey | None:
     """OpenSSH's format has it in the clear. For an older one it may lie beside the file."""
-    if found := _OPENSSH_KEY.search(text):
-        with suppress(_Damaged):
-            return PublicKey.of_blob(_public_blob(found[1]))
+    blob = None
     with suppress(InputError, ValueError):
-        return keys_in(read_text(path + ".pub", MAX_KEY_FILE))[0][0]
-    return None
-
-
-class _Damaged(ValueError):
-    def __init__(self) -> None:
-        super().__init__("it is damaged, or is not an SSH key")
-
-
-def _public_blob(encoded: str) -> bytes:
-    try:
-        reader = Reader(b64decode(encoded))
-        reader.take(len(_OPENSSH_MAGIC))
+        if not (found := _OPENSSH_KEY.search(text)):
+            return sshsig.keys_in(read_text(path + ".pub", sshsig.MAX_KEY_FILE))[0][0]
+        reader = Reader(b64decode(found[1]).removeprefix(_OPENSSH_MAGIC))
         for _ in ("cipher", "key derivation", "its options"):
             reader.string()
         reader.uint32()
-        return reader.string()
-    except ValueError:
-        raise _Damaged from None
+        blob = reader.string()
+    return PublicKey.of_blob(blob) if blob else None
+
+
+class _Damaged(ValueError):
+    """A wrong passphrase looks the same."""
 
 
 def _parse(text: str, passphrase: bytes | None) -> Any:
@@ -184,7 +163,7 @@ def _parse(text: str, passphrase: bytes | None) -> Any:
     except UnsupportedAlgorithm as error:
         raise ValueError(f"it cannot be read here ({error}); give it to ssh-add first") from None
     except (ValueError, InvalidTag):
-        raise _Damaged from None
+        raise _Damaged("it is damaged, or is not an SSH key") from None
 
 
 def _public_of(private: Any) -> PublicKey:
@@ -192,7 +171,7 @@ def _public_of(private: Any) -> PublicKey:
 
     with warnings.catch_warnings(action="ignore"):  # The library warns of DSA, which we refuse.
         line = private.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH)
-    return keys_in(line.decode())[0][0]
+    return sshsig.keys_in(line.decode())[0][0]
 
 
 def _unlock(path: str, text: str) -> Any:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import read_text
-from mexican_train.referee.signing.public_key import MAX_KEY_FILE, keys_in
+from mexican_train.referee.signing.sshsig import MAX_KEY_FILE, keys_in
 
 _OPTION = re.compile(r'cert-authority|(namespaces|valid-after|valid-before)="([^"\\]*)"', re.I)
 _FIELDS = re.compile(
@@ -37,9 +37,9 @@ class Signers(NamedTuple):
         refusals = [_refusal(fields, namespace) for key, fields in self.lines if key == signed_by]
         if None in refusals:
             return None
-        why = f"whose line in --signer {refusals[0]}" if refusals else None
-        why = why or "which is not the one that you gave"
-        return f"it is signed with the key {signed_by}, {why}"
+        if refusals:
+            return f"it is signed with the key {signed_by}, whose line in --signer {refusals[0]}"
+        return f"it is signed with the key {signed_by}, which is not the one that you gave"
 
 
 def read_signers(given: str) -> Signers:
