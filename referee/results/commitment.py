@@ -50,7 +50,7 @@ def document_hash(text: bytes) -> str:
 
 
 def dealing_seed(results: ResultsFile) -> str | None:
-    """The seed that the event's deals follow from, or None while the beacon's value is awaited."""
+    """The seed that the deals follow from, or None while the beacon's value is awaited."""
     beacon = results.beacon
     if beacon is None:
         return results.seed

@@ -17,14 +17,7 @@ import sqlite3
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import (
-    AbstractContextManager,
-    ExitStack,
-    closing,
-    contextmanager,
-    nullcontext,
-    suppress,
-)
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from time import monotonic
 from typing import Any
 from urllib.parse import quote
@@ -32,7 +25,7 @@ from urllib.parse import quote
 from mexican_train.referee.common.files import sync, sync_folder_of
 
 #: An SQL statement that writes, and its values.
-Change = tuple[str, Sequence[object]]
+SqlChange = tuple[str, Sequence[object]]
 
 _SPARE, _OUTGOING = "-spare", "-spare-next"
 #: What SQLite keeps beside a file that is written in place, as earlier releases wrote theirs.
@@ -53,24 +46,22 @@ class Database:
     """`path` is a real path. Only one process may `write`, and the caller sees to that."""
 
     def __init__(
-        self,
-        path: str,
-        write: bool,
-        around_save: Callable[[], AbstractContextManager[None]] = nullcontext,
+        self, path: str, write: bool, around_save: Callable[[], AbstractContextManager[None]]
     ) -> None:
         #: Entered within every transaction, to which it may add changes.
         self._around_save = around_save
         self._path = path
         self._spare = path + _SPARE
         #: What the spare lacks, or None if there is no spare to use.
-        self._behind: list[Change] | None = None
+        self._behind: list[SqlChange] | None = None
         self._stamps: list[object] = []
+        #: Whether the file has turned out to be one that no rename can replace.
         self._is_in_place = False
         #: What each call of `save_soon` has put off.
-        self.unsaved: list[Sequence[Change]] = []
+        self.unsaved: list[Sequence[SqlChange]] = []
         #: The connection of the open transaction, and its changes so far.
         self._draft: sqlite3.Connection | None = None
-        self._changes: list[Change] = []
+        self._changes: list[SqlChange] = []
         self._save_at = -_QUIET_SECONDS
         self._timer: threading.Timer | None = None
         self._timer_error: Exception | None = None
@@ -113,7 +104,7 @@ class Database:
         self._changes.append((text, values))
         return self._draft.execute(text, values)
 
-    def save_soon(self, *changes: Change) -> None:
+    def save_soon(self, *changes: SqlChange) -> None:
         """A transaction that may be put off for a second or two."""
         with self._lock:
             self.unsaved.append(changes)
@@ -127,11 +118,6 @@ class Database:
                     self._timer.start()
                 except RuntimeError:  # The system has no thread to spare.
                     self._flush()
-
-    def save(self) -> None:
-        """Save now what has been put off."""
-        with self._lock:
-            self._flush()
 
     def _flush_on_timer(self) -> None:
         with self._lock:
@@ -213,7 +199,7 @@ class Database:
     def _begin(self) -> sqlite3.Connection:
         """A connection in a transaction, which sees all that is saved."""
         if self._is_in_place:
-            return _begun(_connect(self._path), [])
+            return _connect(self._path, begin_with=[])
         behind, self._behind = self._behind, None
         if behind is not None and self._stamps == self._stamp():
             # A reader is waited for only as long as it would take to do without its file.
@@ -231,10 +217,10 @@ class Database:
         # Opening it afresh takes the copy of a file in WAL mode out of that mode.
         return self._begin_spare([])
 
-    def _begin_spare(self, behind: Sequence[Change], timeout: float = 0) -> sqlite3.Connection:
-        return _begun(_connect(self._spare, timeout, _SPARE_SETTINGS), behind)
+    def _begin_spare(self, behind: Sequence[SqlChange], timeout: float = 0) -> sqlite3.Connection:
+        return _connect(self._spare, timeout, _SPARE_SETTINGS, behind)
 
-    def _swap(self, changes: list[Change]) -> None:
+    def _swap(self, changes: list[SqlChange]) -> None:
         found = os.stat(self._path)
         with suppress(OSError):  # Some file systems have no owners or permissions.
             os.chmod(self._spare, found.st_mode & 0o777)
@@ -252,7 +238,7 @@ class Database:
             if error.errno != errno.EBUSY:
                 raise
             self._is_in_place = True  # The file is a mount point, as in some containers.
-            with closing(_begun(_connect(self._path), changes)) as connection:
+            with closing(_connect(self._path, begin_with=changes)) as connection:
                 connection.commit()
             return
         self._remove(*_LOGS, _SHARED_MEMORY)
@@ -282,8 +268,12 @@ class Database:
 
 
 def _connect(
-    path: str, timeout: float = _BUSY_SECONDS, settings: Sequence[str] = ()
+    path: str,
+    timeout: float = _BUSY_SECONDS,
+    settings: Sequence[str] = (),
+    begin_with: Sequence[SqlChange] | None = None,
 ) -> sqlite3.Connection:
+    """With `begin_with`, it is in a transaction that has made those changes."""
     # Even a reader opens it for writing where it may, so that SQLite can fold a log into it.
     address = f"file:{quote(os.fsencode(path))}?mode=rw"
     connection = sqlite3.connect(
@@ -293,17 +283,10 @@ def _connect(
         for setting in ("trusted_schema = OFF", "cache_size = -512", "fullfsync = ON", *settings):
             connection.execute(f"PRAGMA {setting}")
         connection.execute("PRAGMA schema_version")  # Any trouble in opening shows only now.
-    except BaseException:
-        connection.close()
-        raise
-    return connection
-
-
-def _begun(connection: sqlite3.Connection, changes: Sequence[Change]) -> sqlite3.Connection:
-    try:
-        connection.execute("BEGIN EXCLUSIVE")
-        for change in changes:
-            connection.execute(*change)
+        if begin_with is not None:
+            connection.execute("BEGIN EXCLUSIVE")
+            for change in begin_with:
+                connection.execute(*change)
     except BaseException:
         connection.close()
         raise

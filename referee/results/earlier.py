@@ -1,16 +1,19 @@
 """What earlier releases stored in a results file, in today's terms.
 
-`programs/` works out the names and hashes that those releases gave to a bot.
+`programs/earlier.py` works out the names and hashes that those releases gave to a bot.
 """
 
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from mexican_train.protocol.transcript import numbered_lines, read_header
+from mexican_train.referee.programs.earlier import first_settings, first_sha256, sha256_with_outputs
 from mexican_train.referee.programs.fingerprint import in_words
 from mexican_train.referee.programs.settle import Listing
-from mexican_train.referee.results.jobs import JobResult, stated_result
+from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.records import (
     DEFAULT_GAMES,
     BotSettings,
@@ -53,11 +56,34 @@ def game_signed_by_itself(id: int, transcript: bytes, key: str) -> JobResult | N
     return None
 
 
+def stated_result(id: int, text: str) -> JobResult:
+    """A game's result on the word of its signed transcript, much more quickly than by a replay."""
+    names = tuple([player.name for player in read_header(numbered_lines(text))[0].players])
+    [(totals, ranks, digest)] = re.findall(r"\ngameover totals (.*) ranks (.*)\ndigest (.*)", text)
+    faults, forfeits = (
+        tuple(map(int, re.findall(rf"\n\d+:\d+ {kind} (\d+)", text)))
+        for kind in ("fault", "forfeit")
+    )
+    seats = range(len(names))
+    times = [re.findall(rf"\n~ asked {seat} .* took (\d+)", text) for seat in seats]
+    return JobResult(
+        id,
+        names,
+        tuple(map(int, totals.split(","))),
+        tuple(map(int, ranks.split(","))),
+        tuple(map(faults.count, seats)),
+        forfeits,
+        tuple([sum(map(int, each)) for each in times]),
+        tuple(map(len, times)),
+        digest,
+    )
+
+
 # Release 0.1 named bots otherwise, and at first knew only of the files that a BOT names.
 
 
 def settings_in_form_of(stored: BotSettings, bot: "FoundBot") -> dict[str, Any]:
-    settings = bot.old_settings() if stored.fingerprint is None else bot.settings()
+    settings = first_settings(bot) if stored.fingerprint is None else bot.settings()
     if bot.entry and stored.fingerprint == bot.fingerprint:
         settings["sha256"] = stored.sha256  # It may have covered the referee's own outputs.
     return settings
@@ -70,8 +96,8 @@ def first_name(bot: "FoundBot") -> str:
 
 def has_the_files(stored: BotSettings, entry: "Entry") -> bool:
     if stored.fingerprint is None:
-        return stored.sha256 == [entry.first_sha256()]
-    return stored.sha256 in ([entry.sha256], [entry.sha256_with_outputs()])
+        return stored.sha256 == [first_sha256(entry)]
+    return stored.sha256 in ([entry.sha256], [sha256_with_outputs(entry)])
 
 
 def listing_of(record: ProgramRecord, bot: "FoundBot") -> Listing:

@@ -1,12 +1,10 @@
 """A game to be played and its result, in forms that can travel between processes."""
 
-import re
 from collections.abc import Sequence
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mexican_train.protocol.match import Match
-from mexican_train.protocol.transcript import numbered_lines, read_header
 from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.programs.program import Program
 
@@ -28,7 +26,7 @@ def scheduled_name(name: str) -> str:
 
 
 class Job(NamedTuple):
-    #: The game's number in its event, from 1.
+    #: The game's number in its competition, from 1.
     id: int
     #: By seat.
     programs: tuple[Program, ...]
@@ -82,9 +80,9 @@ class JobResult(NamedTuple):
         return {"game": self.id, "players": players, "digest": self.digest}
 
 
-def deal_seed(event_seed: str, deal: int) -> str:
-    """The seed of an event's deal. It reveals nothing of the event's seed or its other deals."""
-    text = f"mti deal {deal} of {event_seed}"
+def deal_seed(seed: str, deal: int) -> str:
+    """The seed of one deal. It reveals nothing of the competition's `seed` or its other deals."""
+    text = f"mti deal {deal} of {seed}"
     return sha256(text.encode("utf-8", "surrogateescape")).hexdigest()[:32]
 
 
@@ -110,26 +108,3 @@ def replayed_result(id: int, replay: "Replay") -> JobResult:
     for asked in replay.asked:
         thinking[asked.seat] += asked.took
     return result_of(id, replay.match, thinking)
-
-
-def stated_result(id: int, text: str) -> JobResult:
-    """The same on the word of a signed transcript, which is much quicker than a replay."""
-    names = tuple([player.name for player in read_header(numbered_lines(text))[0].players])
-    [(totals, ranks, digest)] = re.findall(r"\ngameover totals (.*) ranks (.*)\ndigest (.*)", text)
-    faults, forfeits = (
-        tuple(map(int, re.findall(rf"\n\d+:\d+ {kind} (\d+)", text)))
-        for kind in ("fault", "forfeit")
-    )
-    seats = range(len(names))
-    times = [re.findall(rf"\n~ asked {seat} .* took (\d+)", text) for seat in seats]
-    return JobResult(
-        id,
-        names,
-        tuple(map(int, totals.split(","))),
-        tuple(map(int, ranks.split(","))),
-        tuple(map(faults.count, seats)),
-        forfeits,
-        tuple([sum(map(int, each)) for each in times]),
-        tuple(map(len, times)),
-        digest,
-    )

@@ -110,9 +110,7 @@ def games_of(path: str, game: int | None = None, seat: str | None = None) -> Ite
             raise InputError(f"--game is for a results file, and {path} is not one")
         yield LoggedGame(path, text)
         return
-    from mexican_train.referee.results.results_file import ResultsFile
-
-    with ResultsFile(path) as results:
+    with _opened(path) as results:
         void = results.plan.void if results.rulings else ()
         for id in seats_by_game(results, seat) if game is None else [game]:
             if (data := results.transcript(id)) is None:
@@ -120,6 +118,13 @@ def games_of(path: str, game: int | None = None, seat: str | None = None) -> Ite
                 raise InputError(f"{path} has no game {id}; {listing}")
             text = data.decode("utf-8", "replace")
             yield LoggedGame(path, text, id, id in void, results.require_signer)
+
+
+def _opened(path: str) -> "ResultsFile":
+    # Most LOGs are one game's text, and need not wait for this import.
+    from mexican_train.referee.results.results_file import ResultsFile
+
+    return ResultsFile(path)
 
 
 def _listing(path: str) -> str:
@@ -138,9 +143,7 @@ def versions_of(path: str, game: int) -> Iterator[str]:
     """Every transcript of a game that a LOG has, even one that a ruling set aside."""
     if not is_results_file(path):
         return
-    from mexican_train.referee.results.results_file import ResultsFile
-
-    with ResultsFile(path) as results:
+    with _opened(path) as results:
         for ruling in range(len(results.rulings) + 1):
             if (data := results.transcript(game, ruling)) is not None:
                 yield data.decode("utf-8", "replace")
@@ -150,9 +153,7 @@ def as_version(paths: Sequence[str], game: int | None, seat: str | None) -> str 
     """`--seat` for all the games of one league, where an entrant's name is its current version."""
     if seat is None or game is not None or len(paths) != 1 or not is_results_file(paths[0]):
         return seat
-    from mexican_train.referee.results.results_file import ResultsFile
-
-    with suppress(InputError), ResultsFile(paths[0]) as results:  # It is reported in its turn.
+    with suppress(InputError), _opened(paths[0]) as results:  # It is reported in its turn.
         plan = results.plan
         find_bot_or_seat(seat, [*plan.bots, *map(plan.label, plan.bots)], plan.terms.rules.players)
         if len(plan.versions(version := plan.find_version(seat))) > 1:

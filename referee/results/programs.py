@@ -23,18 +23,18 @@ from mexican_train.referee.system.shell import quoted
 from mexican_train.referee.table.trial import recognised
 
 
-def settings_of(entrant: FoundBot, stored: BotSettings | None = None) -> BotSettings:
+def settings_of(bot: FoundBot, stored: BotSettings | None = None) -> BotSettings:
     """A bot's settings, in a form that can be held against those that are `stored` for it."""
     if stored is None:
-        return convert(entrant.settings(), BotSettings)
-    settings = convert(earlier.settings_in_form_of(stored, entrant), BotSettings)
+        return convert(bot.settings(), BotSettings)
+    settings = convert(earlier.settings_in_form_of(stored, bot), BotSettings)
     # Which Python runs a script depends on how the referee was installed.
     was, now = (re.sub(r"^python[\d.]* ", "python ", each.bot) for each in (stored, settings))
     return structs.replace(settings, bot=stored.bot) if was == now else settings
 
 
 def as_recorded(
-    results: ResultsFile, entrants: Mapping[str, FoundBot], *, is_confined: bool
+    results: ResultsFile, bots: Mapping[str, FoundBot], *, is_confined: bool
 ) -> dict[str, FoundBot]:
     """Each bot with the fingerprint under which it has played, if it is still that bot.
 
@@ -42,68 +42,63 @@ def as_recorded(
     or was in the record.
     """
     is_confined = is_confined or results.conditions().sandbox is not None
-    found = dict(entrants)
+    found = dict(bots)
     known: dict[object, FoundBot] = {}
-    for key, entrant in entrants.items():
-        if (record := results.facts.programs.get(key)) and entrant.program.home:
+    for key, bot in bots.items():
+        if (record := results.facts.programs.get(key)) and bot.program.home:
             # A bot in several seats is tried once.
-            mark = entrant.program._replace(name=""), str(record)
+            mark = bot.program._replace(name=""), str(record)
             if mark not in known:
-                known[mark] = _as_in(record, entrant, results.path, is_confined)
-            same = known[mark].renamed(entrant.name)
-            found[key] = entrant._replace(
-                program=same.program, notes=same.notes, changed=same.changed
-            )
+                known[mark] = _as_in(record, bot, results.path, is_confined)
+            same = known[mark].renamed(bot.name)
+            found[key] = bot._replace(program=same.program, notes=same.notes, changed=same.changed)
     return found
 
 
-def _as_in(record: ProgramRecord, entrant: FoundBot, path: str, is_confined: bool) -> FoundBot:
+def _as_in(record: ProgramRecord, bot: FoundBot, path: str, is_confined: bool) -> FoundBot:
     def words(description: str) -> list[str]:
         """A path in it is short or whole, by whether its file was there."""
         with suppress(ValueError):
             return [w if "=" in w else os.path.basename(w) for w in shlex.split(description)]
         return [description]
 
-    if not entrant.entry and words(record.program) != words(entrant.program.description):
-        return entrant
-    was, until = earlier.listing_of(record, entrant), os.path.getmtime(path)
-    found = recognised(entrant, record.fingerprint, was, is_confined=is_confined, until=until)
+    if not bot.entry and words(record.program) != words(bot.program.description):
+        return bot
+    was, until = earlier.listing_of(record, bot), os.path.getmtime(path)
+    found = recognised(bot, record.fingerprint, was, is_confined=is_confined, until=until)
     return found if found.changed else earlier.as_it_played(record, found, path)
 
 
 def changes(
-    results: ResultsFile, stored: Mapping[str, BotSettings], entrants: Mapping[str, FoundBot]
+    results: ResultsFile, stored: Mapping[str, BotSettings], bots: Mapping[str, FoundBot]
 ) -> list[str]:
     """A clause for each bot whose files are not those that played. `stored` has their settings."""
     # By fingerprint, so that a bot in several seats is named once.
     found: dict[str, str] = {}
-    for key, entrant in entrants.items():
+    for key, bot in bots.items():
         record, was = results.facts.programs.get(key), stored.get(key)
         fingerprint = (was and was.fingerprint) or (record and record.fingerprint)
-        if fingerprint in (None, entrant.fingerprint):
-            continue
-        pinned = record.revision if record and record.revision else entrant.program.text
-        if entrant.program.working and pinned != entrant.program.text:
-            again = quoted(pinned if "/" in entrant.name else f"{entrant.name}={pinned}")
-            found.setdefault(entrant.fingerprint, f"{entrant.name} has changed, and was {again}")
-        elif names := entrant.changed:
-            found.setdefault(
-                entrant.fingerprint, f"the files of {entrant.name} have changed ({in_words(names)})"
-            )
-        elif record and entrant.entry is None:
-            now = entrant.program.description
-            found.setdefault(
-                entrant.fingerprint, f"{entrant.name} was `{record.program}` and is now `{now}`"
-            )
-        else:
-            found.setdefault(entrant.fingerprint, f"the files of {entrant.name} have changed")
+        if fingerprint not in (None, bot.fingerprint):
+            found.setdefault(bot.fingerprint, _change_in_words(bot, record))
     return list(found.values())
 
 
+def _change_in_words(bot: FoundBot, record: ProgramRecord | None) -> str:
+    pinned = record and record.revision
+    if bot.program.working and pinned and pinned != bot.program.text:
+        again = quoted(pinned if "/" in bot.name else f"{bot.name}={pinned}")
+        return f"{bot.name} has changed, and was {again}"
+    if bot.changed:
+        return f"the files of {bot.name} have changed ({in_words(bot.changed)})"
+    if record and bot.entry is None:
+        return f"{bot.name} was `{record.program}` and is now `{bot.program.description}`"
+    return f"the files of {bot.name} have changed"
+
+
 def refuse_changed_programs(
-    results: ResultsFile, stored: Mapping[str, BotSettings], entrants: Mapping[str, FoundBot]
+    results: ResultsFile, stored: Mapping[str, BotSettings], bots: Mapping[str, FoundBot]
 ) -> None:
-    if found := changes(results, stored, entrants):
+    if found := changes(results, stored, bots):
         raise InputError(
             f"{results.path} was begun with other programs: {'; '.join(found)}.\n"
             "Put them back to resume, or choose another --db to start afresh. "
@@ -113,7 +108,7 @@ def refuse_changed_programs(
 
 def record_programs(
     results: ResultsFile,
-    entrants: Mapping[str, FoundBot],
+    bots: Mapping[str, FoundBot],
     programs: Mapping[str, Program],
     notice: Callable[[str], None],
 ) -> None:
@@ -122,31 +117,31 @@ def record_programs(
     `programs` has those that have been built.
     """
     records = dict(results.facts.programs)
-    for key, entrant in entrants.items():
-        (files, nearby, writes), description = entrant.listing(), entrant.program.description
+    for key, bot in bots.items():
+        (files, nearby, writes), description = bot.listing(), bot.program.description
         record = records[key] = structs.replace(
             earlier.carried_over(records.get(key) or ProgramRecord(description, "", {}, {})),
-            fingerprint=entrant.fingerprint,
+            fingerprint=bot.fingerprint,
             files=dict(files),
             nearby=dict(nearby),
             writes=list(writes),
         )
-        if entrant.program.working:
-            record.revision = entrant.program.text
+        if bot.program.working:
+            record.revision = bot.program.text
         if (program := programs.get(key)) and program.kind == ProgramKind.ENTRY:
             build = fingerprint_of(
                 {os.path.relpath(p, program.directory): h for p, h in program.watched}
             )
             if record.build not in (None, build):
                 notice(
-                    f"{entrant.name} was built again from the same files, and came out "
+                    f"{bot.name} was built again from the same files, and came out "
                     "differently. If its tools or dependencies have changed, use another --db."
                 )
             record.program, record.build = program.description, build
-        elif program and played_otherwise(results, key, entrant):
+        elif program and played_otherwise(results, key, bot):
             # Only a league can take a new version, and an upgrade must stop no competition.
             notice(
-                f"{entrant.name} has games in {results.path} from a release of mt-referee in "
+                f"{bot.name} has games in {results.path} from a release of mt-referee in "
                 "which it played differently. They count together with any new ones."
             )
             record.spans_editions = True
@@ -155,12 +150,12 @@ def record_programs(
     results.set_fact("programs", records)
 
 
-def played_otherwise(results: ResultsFile, key: str, entrant: FoundBot) -> bool:
+def played_otherwise(results: ResultsFile, key: str, bot: FoundBot) -> bool:
     """Whether the bot is a built-in that has games in the file from another of its editions."""
     record = results.facts.programs.get(key)
-    if (record.edition if record else 1) == _edition(entrant.program):
+    if (record.edition if record else 1) == _edition(bot.program):
         return False
-    return any(entrant.name in game.names for game in results.games())
+    return any(bot.name in game.names for game in results.games())
 
 
 def _edition(program: Program) -> int:

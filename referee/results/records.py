@@ -5,6 +5,7 @@ Hashes and signatures are made from the stored JSON, and never from these.
 
 from collections.abc import Mapping
 from enum import StrEnum
+from itertools import chain
 from typing import Annotated, Any, ClassVar, Self
 
 from msgspec import Meta, Struct, convert, structs, to_builtins
@@ -19,9 +20,9 @@ from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.table.conditions import Conditions
 
-Number = Annotated[int, Meta(gt=-(1 << 63), le=(1 << 63) - 1)]
-Count = Annotated[int, Meta(ge=0, le=(1 << 63) - 1)]
-Positive = Annotated[int, Meta(ge=1, le=(1 << 63) - 1)]
+_LARGEST = (1 << 63) - 1
+Count = Annotated[int, Meta(ge=0, le=_LARGEST)]
+Positive = Annotated[int, Meta(ge=1, le=_LARGEST)]
 
 
 class CompetitionKind(StrEnum):
@@ -449,25 +450,16 @@ class Facts(Record):
                 _require(each.takes(values.get(each.name)), f"a value of {each.name} is unfit")
 
 
-class GameRow(Struct, array_like=True):
-    """A `JobResult` as it is stored."""
-
-    id: int
-    names: tuple[str, ...]
-    totals: tuple[Number, ...]
-    ranks: tuple[Positive, ...]
-    faults: tuple[Number, ...]
-    forfeits: tuple[Count, ...]
-    thinking: tuple[Number, ...]
-    questions: tuple[Number, ...]
-    digest: str
-
-    def at_table_of(self, seats: int) -> JobResult:
-        lists = self.names, self.totals, self.ranks, self.faults, self.thinking, self.questions
-        if (
-            set(map(len, lists)) != {seats}
-            or not 1 == min(self.ranks) <= max(self.ranks) <= seats
-            or max(self.forfeits, default=0) >= seats
-        ):
-            raise ValueError(f"game {self.id} does not fit a table of {seats}")
-        return JobResult(*structs.astuple(self))
+def game_of(row: list[Any], seats: int) -> JobResult:
+    """Decode a stored game, which must be a finished one at a table of so many `seats`."""
+    game = convert(row, JobResult)
+    counts = game.totals, game.faults, game.thinking, game.questions
+    if (
+        set(map(len, (game.names, game.ranks, *counts))) != {seats}
+        or not 1 == min(game.ranks) <= max(game.ranks) <= seats
+        or not all(0 <= seat < seats for seat in game.forfeits)
+        or max(map(abs, chain(*counts))) > _LARGEST
+        or game.digest is None
+    ):
+        raise ValueError(f"game {game.id} does not fit a table of {seats}")
+    return game

@@ -24,9 +24,9 @@ from mexican_train.referee.results.records import (
     AnyRuling,
     Change,
     Facts,
-    GameRow,
     Settings,
     TournamentSettings,
+    game_of,
 )
 from mexican_train.referee.results.statement import EVENT_NAMESPACE, FACT, Signed, Statement
 from mexican_train.referee.signing.games import has_signature, with_signature
@@ -130,18 +130,16 @@ class ResultsFile:
             self._closing.close()
 
     def begin(self, seed: str, settings: Settings) -> None:
-        """Make a new file that of an event. Until `conclude`, only its owner may read the seed."""
+        """Put a competition in a new file. Until `conclude`, only its owner may read the seed."""
         with self._guarded():
             self._set_mode(_PRIVATE)
-            with self._change():
-                for statement in _SCHEMA:
-                    self._db.change(statement)
-                facts = {"kind": settings.kind, "seed": seed, "settings": settings}
-                for key, value in facts.items():
-                    self._put_fact(key, value)
+        with self._change():
+            for statement in _SCHEMA:
+                self._db.change(statement)
+            self._put_facts({"kind": settings.kind, "seed": seed, "settings": settings})
 
     def conclude(self, outcome: Mapping[str, Any]) -> None:
-        """Keep what the event showed. It is over, so the file holds no more secrets."""
+        """Keep what the competition showed. It is over, so the file holds no more secrets."""
         self.set_fact("outcome", outcome)
         self._set_mode(default_file_mode())
 
@@ -150,9 +148,8 @@ class ResultsFile:
 
     def set_facts(self, facts: Mapping[str, object]) -> None:
         """All or none."""
-        with self._guarded(), self._change():
-            for key, value in facts.items():
-                self._put_fact(key, value)
+        with self._change():
+            self._put_facts(facts)
 
     def stored(self, key: str) -> Any:
         """A fact's JSON as it is, or None. Hashes are made from this, and all else uses `facts`."""
@@ -162,8 +159,7 @@ class ResultsFile:
 
     def stored_rulings(self) -> list[Any]:
         with self._guarded():
-            rows = self._db.execute("SELECT ruling FROM rulings ORDER BY number")
-            return [json.loads(text) for (text,) in rows]
+            return list(map(json.loads, self._column("SELECT ruling FROM rulings ORDER BY number")))
 
     # What the records say
 
@@ -237,7 +233,7 @@ class ResultsFile:
             )
         self._key = key
         if is_first:
-            with self._guarded(), self._change():
+            with self._change():
                 pass
 
     def signature(self) -> Signed | None:
@@ -253,7 +249,7 @@ class ResultsFile:
                     raise BadSignature(
                         f"does not match: game {id} was put in or changed after the signing"
                     )
-            if self._db.execute("PRAGMA foreign_key_check(transcripts)").fetchall():
+            if self._column("PRAGMA foreign_key_check(transcripts)"):
                 raise BadSignature("does not match: a transcript has lost its game")
         return signed
 
@@ -299,8 +295,8 @@ class ResultsFile:
             raise NotVerified(f"{self.path} was replaced while it was in use")
         yield
         if self._key is not None:
-            self._put_fact(_SAVES_SIGNED, True)
-            self._put_fact(FACT, self._statement.sign(self._key))
+            self._put_facts({_SAVES_SIGNED: True})  # First, so that the statement covers it.
+            self._put_facts({FACT: self._statement.sign(self._key)})
 
     # Games
 
@@ -326,14 +322,10 @@ class ResultsFile:
         return len(self._db.unsaved)
 
     def count(self) -> int:
-        with self._guarded():
-            query = "SELECT count(*) FROM games WHERE replaced_by = 0"
-            return int(self._db.execute(query).fetchone()[0])
+        return int(self._column("SELECT count(*) FROM games WHERE replaced_by = 0")[0])
 
     def count_set_aside(self) -> int:
-        with self._guarded():
-            query = "SELECT count(*) FROM games WHERE replaced_by != 0"
-            return int(self._db.execute(query).fetchone()[0])
+        return int(self._column("SELECT count(*) FROM games WHERE replaced_by != 0")[0])
 
     def has(self, id: int) -> bool:
         with self._guarded():
@@ -341,16 +333,15 @@ class ResultsFile:
             return id in self._newest or bool(self._db.read_saved(query, (id,)))
 
     def ids(self) -> set[int]:
-        with self._guarded():
-            return {id for (id,) in self._db.execute("SELECT id FROM games WHERE replaced_by = 0")}
+        return set(self._column("SELECT id FROM games WHERE replaced_by = 0"))
 
     def games(self, replaced_by: int = 0) -> Iterator[JobResult]:
         """The games by id, without their transcripts; or the one that a ruling had replayed."""
         query = f"SELECT {_COLUMNS} FROM games WHERE replaced_by = ? ORDER BY id"
         with self._guarded():
             for id, *lists, digest in self._db.execute(query, (replaced_by,)):
-                row = msgspec.convert([id, *json.loads(f"[{','.join(lists)}]"), digest], GameRow)
-                yield row.at_table_of(self.settings.players)
+                row = [id, *json.loads(f"[{','.join(lists)}]"), digest]
+                yield game_of(row, self.settings.players)
 
     def counting_games(self, plan: TournamentPlan | None = None) -> Iterator[JobResult]:
         """The games that count: under the file's own plan, or under a draft."""
@@ -388,7 +379,7 @@ class ResultsFile:
 
     def add_ruling(self, ruling: AnyRuling) -> None:
         """The games that it sets aside are due again."""
-        with self._guarded(), self._change():
+        with self._change():
             insert = "INSERT INTO rulings (ruling) VALUES (?)"
             number = self._db.change(insert, (json.dumps(ruling.as_dict()),)).lastrowid
             update = "UPDATE games SET replaced_by = ? WHERE replaced_by = 0 AND id = ?"
@@ -400,8 +391,8 @@ class ResultsFile:
             self._reopen()
 
     def add_league_change(self, change: Change) -> None:
-        with self._guarded(), self._change():
-            self._put_fact("league", [*(self.stored("league") or []), change])
+        with self._change():
+            self._put_facts({"league": [*(self.stored("league") or []), change]})
             self._reopen()
 
     def damaged(self, cause: str) -> InputError:
@@ -431,7 +422,7 @@ class ResultsFile:
         self._db = Database(real, write, self._signing)
         stack.callback(self._db.close)
         self._statement = Statement(self._db, _SCHEMA)
-        if create and not self._db.execute("SELECT 1 FROM sqlite_master").fetchall():
+        if create and not self._column("SELECT 1 FROM sqlite_master"):
             return
         self._check_version()
         if not unchecked:
@@ -443,23 +434,22 @@ class ResultsFile:
         # A damaged index would hide games without an error. The transcripts are most of the file,
         # so they are gone through only before anything is written on top of them.
         for table in [""] if write else ["(facts)", "(games)", "(rulings)"]:
-            found = self._db.execute(f"PRAGMA integrity_check{table}").fetchall()
-            if found != [("ok",)]:
-                raise ValueError(" ".join(found[0][0].split("\n")[:2]))
+            if (found := self._column(f"PRAGMA integrity_check{table}")) != ["ok"]:
+                raise ValueError(" ".join(found[0].split("\n")[:2]))
         try:
             self._read_records()
         except ValueError:
             if unchecked:
                 self._checked_signer()  # If it was edited after the signing, that is the cause.
             raise
-        if write and self._db.execute("PRAGMA journal_mode").fetchall() == [("wal",)]:
+        if write and self._column("PRAGMA journal_mode") == ["wal"]:
             with self._db.transaction():
                 pass  # An earlier release left it so, perhaps with games in its log.
 
     def _check_version(self) -> None:
-        if self._db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+        if self._column("PRAGMA application_id") != [_APPLICATION_ID]:
             raise self._foreign()
-        version = self._db.execute("PRAGMA user_version").fetchone()[0]
+        [version] = self._column("PRAGMA user_version")
         if not SCHEMA_VERSION <= version <= _LATEST_VERSION:
             raise InputError(
                 f"{self.path} has schema version {version}, and this mt-referee reads up to "
@@ -498,16 +488,21 @@ class ResultsFile:
     def _foreign(self) -> InputError:
         return InputError(f"{self.path} is not a results file of mt-referee; give another name")
 
-    def _has_fact(self, key: str) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM facts WHERE key = ?", (key,)).fetchall())
+    def _column(self, query: str, *values: object) -> list[Any]:
+        with self._guarded():
+            return [row[0] for row in self._db.execute(query, values)]
 
-    def _put_fact(self, key: str, value: object) -> None:
-        text = json.dumps(value, default=msgspec.to_builtins)
-        self._db.change("REPLACE INTO facts VALUES (?, ?)", (key, text))
-        self._need_version(_VERSION_FOR_FACT.get(key, SCHEMA_VERSION))
+    def _has_fact(self, key: str) -> bool:
+        return bool(self._column("SELECT 1 FROM facts WHERE key = ?", key))
+
+    def _put_facts(self, facts: Mapping[str, object]) -> None:
+        for key, value in facts.items():
+            text = json.dumps(value, default=msgspec.to_builtins)
+            self._db.change("REPLACE INTO facts VALUES (?, ?)", (key, text))
+            self._need_version(_VERSION_FOR_FACT.get(key, SCHEMA_VERSION))
 
     def _need_version(self, version: int) -> None:
-        if version > self._db.execute("PRAGMA user_version").fetchone()[0]:
+        if version > self._column("PRAGMA user_version")[0]:
             self._db.change(f"PRAGMA user_version = {version}")
 
     @contextmanager
@@ -515,7 +510,7 @@ class ResultsFile:
         """For every write but a new game."""
         if self._key is None:
             self.sign_with(None)
-        with self._db.transaction():
+        with self._guarded(), self._db.transaction():
             yield
             self._read_records()  # So nothing is kept that could not be read again.
         self.signed_by = self._key.fingerprint if self._key else None

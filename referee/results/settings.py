@@ -72,7 +72,7 @@ def _shown(value: Any) -> str:
 def default_path(
     seed: str | None,
     settings: Settings,
-    entrants: Mapping[str, FoundBot],
+    bots: Mapping[str, FoundBot],
     *,
     here: bool = False,
     is_confined: bool = True,
@@ -83,8 +83,8 @@ def default_path(
     A contest's file is made `here`, in the working folder, and a tournament looks there first.
     """
     unhashed = settings.as_dict()
-    for bot in unhashed["bots"].values():
-        del bot["sha256"], bot["fingerprint"]
+    for each in unhashed["bots"].values():
+        del each["sha256"], each["fingerprint"]
     mark = sha256(json.dumps([seed, unhashed], sort_keys=True).encode()).hexdigest()[:6]
     folder = "" if here else _own_folder()
     places = ["", folder] if folder and settings.kind == CompetitionKind.TOURNAMENT else [folder]
@@ -94,7 +94,7 @@ def default_path(
             path = f"{stem}.db" if count == 1 else f"{stem}-{count}.db"
             if not os.path.exists(path):
                 break
-            changed = _changes_since(path, entrants, is_confined)
+            changed = _changes_since(path, bots, is_confined)
             if changed == []:
                 return path, []
             why = [f"Starting afresh, not from {path}: {'; '.join(changed)}."] if changed else []
@@ -126,15 +126,13 @@ def _about_size(home: str) -> list[str]:
     return [f"The results files in {home} take {size / (1 << 30):.1f} GiB; delete any not needed."]
 
 
-def _changes_since(
-    path: str, entrants: Mapping[str, FoundBot], is_confined: bool
-) -> list[str] | None:
-    """What has changed in the bots of a results file, or None if its event is over."""
+def _changes_since(path: str, bots: Mapping[str, FoundBot], is_confined: bool) -> list[str] | None:
+    """What has changed in the bots of a results file, or None if its competition is over."""
     try:
         with ResultsFile(path) as results:
             if results.is_concluded:
                 return None
-            entrants = as_recorded(results, entrants, is_confined=is_confined)
-            return changes(results, results.settings.bots, entrants)
+            bots = as_recorded(results, bots, is_confined=is_confined)
+            return changes(results, results.settings.bots, bots)
     except Error:
         return []  # Opening it to write will say what is wrong, if anything is.

@@ -1,4 +1,4 @@
-"""What the organiser of an event signs: hashes of all that its results file holds.
+"""What the organiser of a competition signs: hashes of all that its results file holds.
 
 It is made from the stored rows, so it covers facts and rulings of any kind.
 """

@@ -14,7 +14,8 @@ import pytest
 from mexican_train.engine.errors import Error, NotVerified
 from mexican_train.referee.cli.exit_status import of_error
 from mexican_train.referee.results import results_file
-from mexican_train.referee.results.jobs import replayed_result, stated_result
+from mexican_train.referee.results.earlier import stated_result
+from mexican_train.referee.results.jobs import replayed_result
 from mexican_train.referee.results.records import Void
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.signing.private_key import load_key
