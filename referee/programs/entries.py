@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.common.toml_file import as_text, read_toml
-from mexican_train.referee.programs import earlier
 from mexican_train.referee.programs.archives import unpacked
 from mexican_train.referee.programs.entry_paths import (
     MANIFEST,
@@ -42,12 +41,6 @@ class Entry(NamedTuple):
     sha256: str
     #: For a git revision, the folder of the working tree that `folder` is a version of.
     working: str = ""
-
-    def sha256_with_outputs(self) -> str:
-        return earlier.sha256_with_outputs(self)
-
-    def first_sha256(self) -> str:
-        return earlier.first_sha256(self)
 
 
 def has_manifest(folder: str) -> bool:

@@ -105,5 +105,5 @@ def program_tags(programs: Iterable[Program]) -> dict[str, str]:
 
 
 def recorded_fingerprint(header: Header, seat: int) -> str | None:
-    """None in a transcript of release 0.1."""
+    """None if the transcript has no such tag."""
     return header.tags.get(f"fingerprint-{seat}")

@@ -2,9 +2,8 @@
 
 import os
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, combinations, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
@@ -14,7 +13,7 @@ from mexican_train.referee.programs.arguments import path_of
 from mexican_train.referee.programs.builder import Builder, BuildFailed
 from mexican_train.referee.programs.fingerprint import fingerprint_of, setup_settings
 from mexican_train.referee.programs.program import Program
-from mexican_train.referee.programs.settle import Listing, paths_of
+from mexican_train.referee.programs.settle import Listing
 
 if TYPE_CHECKING:
     from mexican_train.referee.programs.entries import Entry
@@ -62,20 +61,6 @@ class FoundBot(NamedTuple):
             return earlier.first_settings(self) | {"fingerprint": self.fingerprint}
         stored = {"bot": self.entry.recipe.run, **setup_settings(self.program.as_player())}
         return stored | {"sha256": [self.entry.sha256], "fingerprint": self.fingerprint}
-
-    def old_settings(self) -> dict[str, Any]:
-        return earlier.first_settings(self)
-
-    def old_fingerprints(self) -> Iterator[str]:
-        """What release 0.1 may have made of it. That counted some of its data, and not all."""
-        if self.entry is not None:
-            yield from (self.entry.sha256, self.entry.sha256_with_outputs())
-            return
-        paths = paths_of(self.program)
-        data = [name for name, path in paths.items() if path in dict(self.program.data)]
-        sizes = sorted(range(len(data) + 1), key=lambda size: min(size, len(data) - size))
-        choices = chain.from_iterable(combinations(data, size) for size in sizes)
-        yield from (self.fingerprint_without(names, paths) for names in islice(choices, 5000))
 
     def fingerprint_without(self, names: Sequence[str], paths: Mapping[str, str]) -> str:
         """What it would be without some of its data. `paths` are as from `paths_of`."""
