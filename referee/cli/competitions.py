@@ -85,11 +85,9 @@ choices_option = shared.number_option(
 
 
 _REPORTS: dict[str, Callable[[ResultsFile], Report]] = {
-    CompetitionKind.TOURNAMENT: lambda results: standings_report(
-        results, Standings.of_file(results)
-    ),
-    CompetitionKind.COMPARE: lambda results: comparison_report(Comparison.of_file(results)),
-    CompetitionKind.TUNE: lambda results: tuning_report(Tuning(results)),
+    CompetitionKind.TOURNAMENT: lambda file: standings_report(file, Standings.of_file(file)),
+    CompetitionKind.COMPARE: lambda file: comparison_report(Comparison.of_file(file)),
+    CompetitionKind.TUNE: lambda file: tuning_report(Tuning(file)),
 }
 
 
@@ -207,10 +205,10 @@ def _pull_out(results: ResultsFile, game: int, ruling: int | None, output: str |
 
 
 def _list_games(results: ResultsFile, as_json: bool) -> None:
-    games = list(results.games())
-    not_counted = {game.id for game in games} - {game.id for game in results.counting_games()}
+    not_counted = {game.id for game in results.games()}
+    not_counted -= {game.id for game in results.counting_games()}
     if as_json:
-        listed = [game.as_dict() | {"counts": game.id not in not_counted} for game in games]
-        print_json({"games": len(games), "list": listed})
+        games = [it.as_dict() | {"counts": it.id not in not_counted} for it in results.games()]
+        print_json({"games": len(games), "list": games})
     else:
-        print_blocks([Games(games, not_counted)])
+        print_blocks([Games(results.games(), not_counted)])

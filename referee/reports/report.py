@@ -73,7 +73,8 @@ class Bars(NamedTuple):
 
 
 class Games(NamedTuple):
-    games: Sequence[JobResult]
+    #: A page needs a sequence. The terminal prints each game as it comes.
+    games: Iterable[JobResult]
     not_counted: Collection[int] = ()
     #: How many there are in all, if these are a selection.
     total: int = 0
