@@ -24,8 +24,7 @@ from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.competitions.tournament import organise
 from mexican_train.referee.competitions.tournament.check import check_entries
 from mexican_train.referee.competitions.tournament.file import TournamentFile, read_tournament_file
-from mexican_train.referee.competitions.tournament.play import TournamentCompetition
-from mexican_train.referee.competitions.tournament.setup import TournamentOptions, TournamentSetup
+from mexican_train.referee.competitions.tournament.play import Tournament, TournamentOptions
 from mexican_train.referee.reports.check_report import print_entries_summary, print_entry_check
 from mexican_train.referee.reports.progress import TERMINAL
 from mexican_train.referee.reports.standings import (
@@ -96,12 +95,12 @@ def _pass_setup(command: shared.Command) -> shared.Command:
         if isinstance(own["bots"], TournamentFile):
             own = _with_file(own, own["bots"])
         own["is_contest"] = click.get_current_context().command.name != "tournament"
-        return command(setup=TournamentSetup(TournamentOptions(**own)), **values)
+        return command(setup=Tournament(TournamentOptions(**own)), **values)
 
     return with_setup
 
 
-#: The command gets them as `setup: TournamentSetup`, and `as_json`.
+#: The command gets them as `setup: Tournament`, and `as_json`.
 _tournament_options = shared.together(
     click.argument(
         "bots",
@@ -158,13 +157,13 @@ _tournament_options = shared.together(
 @_tournament_options
 @export_options
 @choices_option
-def tournament_command(setup: TournamentSetup, exports: Exports, as_json: bool) -> int:
+def tournament_command(setup: Tournament, exports: Exports, as_json: bool) -> int:
     """Play many games, and rate the bots.
 
     A BOT is as for `play`. A TOML file may give the bots and any option.
     Each game goes to the results file as it ends, and the same command resumes.
     """
-    return run_and_show(TournamentCompetition(setup), exports, as_json)
+    return run_and_show(setup, exports, as_json)
 
 
 _db_argument = click.argument("path", metavar="DB")
@@ -192,7 +191,7 @@ def contest_command(context: click.Context) -> None:
 
 @contest_command.command()
 @_tournament_options
-def check(setup: TournamentSetup, as_json: bool) -> int:
+def check(setup: Tournament, as_json: bool) -> int:
     """Build and check every entry, and estimate the length.
 
     It takes the arguments of `tournament`, and holds the entries to the same rules, table, clock
@@ -212,7 +211,7 @@ def check(setup: TournamentSetup, as_json: bool) -> int:
 @contest_command.command()
 @_tournament_options
 @click.option("-o", "--output", metavar="FILE", help="Default: the results file's name, as JSON.")
-def commit(setup: TournamentSetup, output: str | None, as_json: bool) -> None:
+def commit(setup: Tournament, output: str | None, as_json: bool) -> None:
     """Fix the seed, rules, schedule and entries before play.
 
     It takes the arguments of `tournament`, starts the results file, and writes a commitment to

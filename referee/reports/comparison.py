@@ -17,9 +17,9 @@ from mexican_train.referee.reports.report import (
     Private,
     Report,
     ReportItem,
+    ReportTable,
     Section,
     Strong,
-    Table,
     first_fault_lines,
 )
 from mexican_train.referee.reports.timing import clock_in_words
@@ -133,7 +133,7 @@ def _setup_lines(comparison: Comparison) -> list[str]:
     return lines
 
 
-def _bots_table(summary: dict[str, Any]) -> Table:
+def _bots_table(summary: dict[str, Any]) -> ReportTable:
     bots = [("NEW", summary["new"]), ("OLD", summary["old"])]
     bots += [("", opponent) for opponent in summary["opponents"] if opponent["faults"]]
     rows = []
@@ -144,10 +144,10 @@ def _bots_table(summary: dict[str, Any]) -> Table:
         rows.append(
             [f"{role:3} {bot['name']}", total, wins, f"{bot['faults']}", f"{bot['forfeits']}"]
         )
-    return Table("bots", ["", "Mean total", "Win rate", "Faults", "Forfeits"], rows)
+    return ReportTable("bots", ["", "Mean total", "Win rate", "Faults", "Forfeits"], rows)
 
 
-def _play_table(comparison: Comparison) -> Table:
+def _play_table(comparison: Comparison) -> ReportTable:
     new, old = comparison.styles[comparison.new], comparison.styles[comparison.old]
     first = "the first " if comparison.test.pairs > COUNTED_PAIRS else ""
     pairs = first + counted(min(comparison.test.pairs, COUNTED_PAIRS), "pair")
@@ -155,7 +155,7 @@ def _play_table(comparison: Comparison) -> Table:
     for key, label in FIGURES.items():
         ours, theirs = (style.as_dict()[key] or 0 for style in (new, old))
         rows.append([label, f"{ours:.2f}", f"{theirs:.2f}", f"{ours - theirs:+.2f}"])
-    return Table("play", [f"A game, over {pairs}", "NEW", "OLD", "NEW - OLD"], rows)
+    return ReportTable("play", [f"A game, over {pairs}", "NEW", "OLD", "NEW - OLD"], rows)
 
 
 def tuning_report(tuning: Tuning) -> Report:

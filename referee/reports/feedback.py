@@ -14,13 +14,13 @@ from mexican_train.referee.reports.report import (
     Aside,
     Evidence,
     Games,
-    Moment,
     Private,
+    Remark,
     Report,
     ReportItem,
+    ReportTable,
     Section,
     Strong,
-    Table,
     repeat_command,
 )
 from mexican_train.referee.reports.score_sheet import fault_report
@@ -60,7 +60,7 @@ def feedback_report(results: ResultsFile, feedback: Feedback, standings: Standin
             "The games in which it finished ahead of each other bot, behind it, and level with it."
         )
         rows = [[other, *map(str, each), f"{each.share:.0%}"] for other, each in met.items()]
-        table = Table("meetings", ("Against", "Ahead", "Behind", "Tied", "Share"), rows)
+        table = ReportTable("meetings", ("Against", "Ahead", "Behind", "Tied", "Share"), rows)
         blocks.append(Section("head-to-head", "Head to head", [Aside(about), table]))
     games = Games(
         [each.result for each in feedback.games],
@@ -97,7 +97,7 @@ def _moves(path: str, feedback: Feedback, command: str) -> Iterator[ReportItem]:
     names = {game.result.id: game.result.names for game in feedback.games}
     for game, _, mark in moves:
         words = _mistake_in_words(mark, names[game])
-        yield Moment(f"Game {game}, at {mark.at}", words, game, f"#{mark.at}&seat={mark.seat}")
+        yield Remark(f"Game {game}, at {mark.at}", words, game, f"#{mark.at}&seat={mark.seat}")
     for game, _, mark in moves[:1]:
         place = ["--game", game, "--at", mark.at, "--seat", seat_word(mark.seat, names[game])]
         yield Private([f"To see one: {command_line('replay', path_word(path), *place)}"])
@@ -124,7 +124,7 @@ def _standing_lines(feedback: Feedback, standings: Standings) -> list[str]:
     lines += [_gap_in_words(gap, feedback.name) for gap in feedback.gaps]
     for number, ruling in enumerate(standings.plan.rulings, 1):
         if ruled_entrant(ruling, plan) == entrant.name:
-            lines.append(f"Ruling {number}: {describe_ruling(ruling)}")
+            lines.append(f"Ruling {number}: {describe_ruling(ruling, plan)}")
     return lines
 
 
@@ -165,7 +165,9 @@ def _play(feedback: Feedback) -> list[ReportItem]:
     headings = "In a game", "Difference", "This bot", "Leaders", "95% interval"
     return [
         f"Means over finished games, beside those of the best placed of the others: {leaders}.",
-        Table("play", headings, [_play_cells(each) for each in feedback.differences], left=[0, 1]),
+        ReportTable(
+            "play", headings, [_play_cells(each) for each in feedback.differences], left=[0, 1]
+        ),
     ]
 
 

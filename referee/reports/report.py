@@ -40,7 +40,7 @@ class Private(NamedTuple):
     lines: Iterable[str | Strong]
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     id: str
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -57,7 +57,7 @@ class Evidence(NamedTuple):
     anchor: str = ""
 
 
-class Moment(NamedTuple):
+class Remark(NamedTuple):
     """What is said of a place in a game."""
 
     place: str
@@ -87,7 +87,9 @@ class Section(NamedTuple):
 
 
 #: A string is a line. An empty one leaves a space at the terminal.
-ReportItem = str | Strong | Aside | Private | Table | Evidence | Moment | Bars | Games | Section
+ReportItem = (
+    str | Strong | Aside | Private | ReportTable | Evidence | Remark | Bars | Games | Section
+)
 
 
 class Report(NamedTuple):
@@ -122,13 +124,13 @@ def _as_text(blocks: Iterable[ReportItem]) -> Iterator[str | Strong]:
                 yield block
             case Private(lines):
                 yield from lines
-            case Table():
+            case ReportTable():
                 headings, *rows = _table_lines(block)
                 yield Strong(headings)
                 yield from rows
             case Evidence(text, lines):
                 yield from (text, *lines)
-            case Moment(place, text):
+            case Remark(place, text):
                 yield f"{place}: {text}"
             case Bars(groups):
                 costs = [band.cost or 0 for bands in groups.values() for band in bands]
@@ -142,7 +144,7 @@ def _as_text(blocks: Iterable[ReportItem]) -> Iterator[str | Strong]:
                 yield from _as_text(["", Strong(title), *inner])
 
 
-def _table_lines(table: Table) -> Iterator[str]:
+def _table_lines(table: ReportTable) -> Iterator[str]:
     rows = [list(map(printable, row)) for row in (table.headings, *table.rows)]
     widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
     for row in rows:

@@ -11,7 +11,7 @@ from mexican_train.referee.reports.report import (
     Private,
     Report,
     ReportItem,
-    Table,
+    ReportTable,
     first_fault_lines,
     print_blocks,
 )
@@ -58,10 +58,12 @@ _FAULTS_SHOWN = 3
 _GAPS_SHOWN = 20
 
 
-def describe_ruling(ruling: AnyRuling) -> str:
+def describe_ruling(ruling: AnyRuling, plan: TournamentPlan) -> str:
     match ruling:
         case Void(game):
             words = f"game {game} is void"
+        case Rerun(game) if game in plan.dropped:
+            words = f"game {game} was to be played again, but has since been dropped"
         case Rerun(game, _, seed):
             words = f"game {game} is played again" + " on fresh deals" * bool(seed)
         case Disqualify(bot, versions):
@@ -147,7 +149,7 @@ def _cells(row: Standing) -> list[str]:
     ]
 
 
-def gap_table(gaps: Sequence[Gap]) -> Table:
+def gap_table(gaps: Sequence[Gap]) -> ReportTable:
     rows = [
         [
             f"{ahead} over {behind}",
@@ -157,11 +159,13 @@ def gap_table(gaps: Sequence[Gap]) -> Table:
         ]
         for ahead, behind, lead, (low, high), told_apart in gaps
     ]
-    return Table("gaps", ("Neighbours", "Lead", "95% interval", "Told apart"), rows, left=[0, 3])
+    return ReportTable(
+        "gaps", ("Neighbours", "Lead", "95% interval", "Told apart"), rows, left=[0, 3]
+    )
 
 
-def standings_table(rows: Sequence[Standing]) -> Table:
-    return Table("standings", _HEADINGS, [_cells(row) for row in rows], left=[1])
+def standings_table(rows: Sequence[Standing]) -> ReportTable:
+    return ReportTable("standings", _HEADINGS, [_cells(row) for row in rows], left=[1])
 
 
 def standings_report(results: ResultsFile, standings: Standings) -> Report:
@@ -190,7 +194,7 @@ def _standings_blocks(standings: Standings) -> Iterator[ReportItem]:
         yield GAP_NOTE
     yield from roster_lines(standings)
     for number, ruling in enumerate(standings.plan.rulings, 1):
-        yield f"Ruling {number}: {describe_ruling(ruling)}"
+        yield f"Ruling {number}: {describe_ruling(ruling, standings.plan)}"
 
 
 def _where_to_look(results: ResultsFile, standings: Standings) -> Iterator[str]:
@@ -241,7 +245,7 @@ def print_commitment(digest: str, output: str, db: str, beacon: Beacon | None) -
 def print_ruling(before: Standings, after: Standings) -> None:
     """The last ruling, and what it did to the places."""
     rulings = after.plan.rulings
-    say(f"Ruling {len(rulings)}: {describe_ruling(rulings[-1])}")
+    say(f"Ruling {len(rulings)}: {describe_ruling(rulings[-1], after.plan)}")
     was = {row.name: row.place for row in before.rows}
     now = {row.name: row.place for row in after.rows}
     moved = [name for name in was | now if was.get(name) != now.get(name)]

@@ -98,7 +98,7 @@ def write_site(
         ratings=plot_of([(row.name, row.rating, row.interval) for row in rows]),
         totals=plot_of([(row.name, row.mean_total, row.mean_total_interval) for row in rows]),
         compared=rows[:_MAX_HEAD_TO_HEAD],
-        rulings=[describe_ruling(ruling) for ruling in standings.plan.rulings],
+        rulings=[describe_ruling(ruling, standings.plan) for ruling in standings.plan.rulings],
         games=Games(games, not_counted, results.count()),
         links=links,
         facts=_facts(results, standings),
