@@ -115,16 +115,14 @@ class Entrants:
     def __init__(self, results: ResultsFile, standings: Standings) -> None:
         self._results = results
         self._standings = standings
+        placed, plan = [row.name for row in standings.rows], standings.plan
         #: In the order of the standings, and then those who are not in them.
-        self.names = [row.name for row in standings.rows]
-        self.names = list(
-            dict.fromkeys([*self.names, *standings.plan.bots, *standings.plan.left_out])
-        )
+        self.names = list(dict.fromkeys([*placed, *plan.bots, *plan.left_out]))
         self._styles: dict[int, dict[str, PlayStyle]] = {}
         #: Each bot's games. Those that a stand-in played for it are not among them.
         self.games: defaultdict[str, list[OwnGame]] = defaultdict(list)
         for game in results.games():
-            counts = standings.plan.counts(game.id, game.lineup)
+            counts = plan.counts(game.id, game.lineup)
             for seat, name in enumerate(game.names):
                 self.games[name].append(OwnGame(game, seat, counts))
 

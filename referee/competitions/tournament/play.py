@@ -555,7 +555,3 @@ def _qualifiers_for(options: TournamentOptions) -> Qualified | None:
 def stand_in(name: str) -> Program:
     """A built-in that plays for a bot that is out, so that the others still get their games."""
     return builtin("greedy", os.getcwd())._replace(name=stand_in_name(name))
-
-
-def TournamentCompetition(tournament: Tournament) -> Tournament:
-    return tournament
