@@ -1,7 +1,4 @@
-"""Who plays each game of a tournament, and in which seat.
-
-A results file is checked against its schedule, so what `lineups` yields must never change.
-"""
+"""Who plays each game of a tournament, and in which seat."""
 
 import itertools
 import math
@@ -45,6 +42,7 @@ class Block(NamedTuple):
         return self.games * (self.players - len(self.fixed)) / max(len(self.field), 1)
 
     def lineups(self) -> Iterator[Lineup]:
+        """A results file is checked against its schedule, so what this yields must never change."""
         return itertools.islice(self._endless(), self.skip, self.skip + self.games)
 
     def _endless(self) -> Iterator[Lineup]:
