@@ -123,6 +123,8 @@ class Person:
     is_out: bool = False
 
     def hands_in(self, files):
+        if self.state == "retired":
+            return
         if files == "broken":
             self.state = "broken"
         elif self.state == "broken" or files != self.versions[self.current]:
@@ -161,6 +163,8 @@ class Competition(RuleBasedStateMachine):
         self.rulings = []
         #: The lineup of each game that a ruling wants played again.
         self.owed = {}
+        #: Those of them that a retirement then dropped.
+        self.dropped = set()
         #: The deals that have been played, or that follow from a file that could be published.
         self.known_deals = set()
         self.is_finished = False
@@ -240,7 +244,8 @@ class Competition(RuleBasedStateMachine):
             assert game.lineup == self.owed.pop(number, game.lineup)
             self.known_deals.add(game.seed)
             self.games[number] = game
-        self.owed = {n: rows for n, rows in self.owed.items() if self.retired().isdisjoint(rows)}
+        self.dropped |= {n for n, rows in self.owed.items() if self.retired().intersection(rows)}
+        self.owed = {n: rows for n, rows in self.owed.items() if n not in self.dropped}
         self.is_finished = is_finished
         if is_finished:
             assert not [n for n, lineup in self.owed.items() if self.counts(n, lineup)]
@@ -308,7 +313,8 @@ class Competition(RuleBasedStateMachine):
 
     @rule(pick=picks, kill=ruling_kills)
     def reinstate(self, pick=0, kill=None):
-        away = [each for each in self.people.values() if each.is_out or each.state == "retired"]
+        entered = [each for each in self.people.values() if each.versions]
+        away = [each for each in entered if each.is_out or each.state != "playing"]
         if not away:
             self.refuses("contest", "reinstate", DB, "zoe", *REASON)
             return
@@ -344,6 +350,7 @@ class Competition(RuleBasedStateMachine):
         summary = call_json("results", DB, *exports)
         self.check_entrants(summary)
         self.check_games(summary)
+        self.check_reruns(summary)
         self.check_exports(summary)
         self.check_feedback(summary)
         self.check_verdict(summary)
@@ -369,6 +376,8 @@ class Competition(RuleBasedStateMachine):
         }
         assert set(summary["disqualified"]) == self.out()
         assert set(summary["retired"]) == self.retired()
+        broken = {name for name, each in self.people.items() if each.state == "broken"}
+        assert set(summary["left_out"]) == broken
         assert [each["ruling"] for each in summary["rulings"]] == self.rulings
         playing = [self.rows()[row] for row in self.playing()]
         for name, person in self.people.items():
@@ -397,6 +406,13 @@ class Competition(RuleBasedStateMachine):
                 expected[row] = [person.name, state, len(totals), mean, 0]
         keys = ("entrant", "state", "games", "mean_total", "faults")
         assert {row["name"]: [row[key] for key in keys] for row in summary["standings"]} == expected
+
+    def check_reruns(self, summary):
+        reruns = {each["game"] for each in summary["rulings"] if each["ruling"] == "rerun"}
+        for text in (call("results", DB).stdout, Path("t.html").read_text()) if reruns else ():
+            said = set(map(int, re.findall(r"game (\d+) is played again", text)))
+            # The model does not know who was to sit in a game that it has never seen.
+            assert reruns & {*self.games, *self.owed} <= said <= reruns - self.dropped
 
     def check_exports(self, summary):
         keys = ("name", "place", "games", "entrant", "state")
@@ -474,7 +490,8 @@ class Season(Competition):
                 self.put(name, None if hand_in == "absent" else files_of(name, hand_in))
         playing = [self.rows()[row].name for row in sorted(self.playing()) if row != "greedy"]
         absent = [name for name in playing if name not in self.folder]
-        leaving = [name for name in playing if name in absent or news.get(name) == "retire"]
+        told = [name for name in news if news[name] == "retire" and name in self.rows()]
+        leaving = sorted({*absent, *told})
         command = ["tournament", *self.terms, "--new-versions", "--skip-broken"]
         command += ["--games", self.size + more]
         if absent:
@@ -625,6 +642,31 @@ def test_a_newcomer_with_the_files_of_an_absent_entrant_is_another_person():
 def test_files_that_are_restored_after_a_broken_week_play_again_and_reach_the_final():
     steps = [("week", {"ann": "broken"}, 3), ("week", {"ann": "first"}), ("final", 5)]
     assert "ann" in follow(Season(), ("begin", 3), *steps).playing()
+
+
+def test_a_broken_entrant_that_is_retired_stays_so_until_it_is_reinstated():
+    weeks = [("week", {"ann": each}) for each in ("broken", "retire", "broken", "second")]
+    season = follow(Season(), ("begin", 2), *weeks)
+    assert season.people["ann"].state == "retired"
+    assert "ann@2" in follow(season, ("reinstate",), ("week", {})).playing()
+
+
+def test_a_broken_entrant_that_is_reinstated_is_no_longer_left_out():
+    season = follow(Season(), ("begin", 2), ("week", {"ann": "broken"}), ("reinstate",))
+    assert call_json("results", DB)["left_out"] == {}
+    assert "ann" not in follow(season, ("week", {})).playing()
+
+
+def test_a_broken_entrant_is_still_broken_when_its_disqualification_is_lifted():
+    steps = [("week", {"ann": "broken"}), ("disqualify", "ann"), ("week", {}), ("reinstate",)]
+    assert "ann" in follow(Season(), ("begin", 2), *steps, ("week", {"ann": "first"})).playing()
+
+
+def test_a_rerun_that_is_dropped_is_not_said_to_be_played():
+    season = follow(Season(), ("begin", 2))
+    game = next(number for number, each in season.games.items() if "ann" in each.names)
+    follow(season, ("rerun", game - 1), ("week", {"ann": "retire"}))
+    assert season.dropped == {game}
 
 
 def test_a_disqualification_takes_every_version_out_of_the_final():

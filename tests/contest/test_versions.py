@@ -78,6 +78,11 @@ def test_going_back_to_an_earlier_version_goes_back_to_its_row(season):
     assert play(*WEEK)["changes"] == summary["changes"]
 
 
+def test_a_newcomer_that_has_never_played_has_no_row_to_retire(season):
+    week(eve=None)
+    assert "has never played" in refusal("tournament", *WEEK, "--retire", "eve")
+
+
 def test_a_ruling_is_on_the_person(season):
     week(ann="second")
     summary = rule("disqualify", "ann")
