@@ -490,7 +490,8 @@ class Season(Competition):
                 self.put(name, None if hand_in == "absent" else files_of(name, hand_in))
         playing = [self.rows()[row].name for row in sorted(self.playing()) if row != "greedy"]
         absent = [name for name in playing if name not in self.folder]
-        told = [name for name in news if news[name] == "retire" and name in self.rows()]
+        entered = self.rows().keys() - self.out()
+        told = [name for name in news if news[name] == "retire" and name in entered]
         leaving = sorted({*absent, *told})
         command = ["tournament", *self.terms, "--new-versions", "--skip-broken"]
         command += ["--games", self.size + more]
