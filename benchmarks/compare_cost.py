@@ -20,7 +20,7 @@ from compare_rates import compared, draws, normal_sprt, rating
 from mexican_train.bots.in_process import play_in_process
 from mexican_train.bots.planner import planner
 from mexican_train.engine.rules import make_rules
-from mexican_train.referee.competitions.compare.paired_test import share_ahead
+from mexican_train.referee.competitions.compare.comparison import share_ahead
 from mexican_train.referee.competitions.compare.play import sides_of
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.records import DEFAULT_MARGIN

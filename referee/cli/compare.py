@@ -14,8 +14,11 @@ from mexican_train.referee.cli.competitions import (
     export_options,
     run_and_show,
 )
-from mexican_train.referee.competitions.compare.play import CompareCompetition, CompareOptions
-from mexican_train.referee.competitions.compare.setup import PairedOptions
+from mexican_train.referee.competitions.compare.play import (
+    CompareCompetition,
+    CompareOptions,
+    PairedOptions,
+)
 from mexican_train.referee.competitions.tune.play import TuneCompetition, TuneOptions
 from mexican_train.referee.reports.progress import TERMINAL
 from mexican_train.referee.viewer.exports import Exports

@@ -9,8 +9,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.exit_status import ABORTED
 from mexican_train.referee.cli.main import COMMANDS
-from mexican_train.referee.play.hosting import HostedGame, HostOptions
-from mexican_train.referee.play.new_game import PlayOptions, play_game
+from mexican_train.referee.play.hosting import HostedGame, HostOptions, PlayOptions, play_game
 from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.reports.score_sheet import print_game_end
 from mexican_train.referee.reports.terminal import print_json

@@ -38,7 +38,13 @@ from mexican_train.referee.transcripts.pasted_position import PastedPosition, is
 from mexican_train.referee.transcripts.process_history import input_for_new_process
 from mexican_train.referee.transcripts.status import Status
 from mexican_train.referee.transcripts.versions import Versions
-from mexican_train.referee.workbench.candidate import Candidate
+from mexican_train.referee.workbench.candidate import (
+    Candidate,
+    Score,
+    attempts,
+    case_as_json,
+    passes_needed,
+)
 from mexican_train.referee.workbench.rerun import (
     Outcome,
     RerunTotals,
@@ -46,7 +52,6 @@ from mexican_train.referee.workbench.rerun import (
     rerun_bot,
     rerun_each,
 )
-from mexican_train.referee.workbench.scoring import Score, attempts, case_as_json, passes_needed
 from mexican_train.referee.workbench.suite import Case, find_case, is_suite
 
 _FOR_BOT = (

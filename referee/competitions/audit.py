@@ -15,12 +15,14 @@ from mexican_train.protocol.transcript import Header, TranscriptError
 from mexican_train.referee.common.findings import Claim, Finding, findings_as_json
 from mexican_train.referee.common.plural import counted
 from mexican_train.referee.common.toml_file import load_json
-from mexican_train.referee.competitions.figures.standings import Standings, qualifiers
-from mexican_train.referee.competitions.findings import sandbox_in_words
+from mexican_train.referee.competitions.figures.standings import (
+    Standings,
+    qualifiers,
+    sandbox_in_words,
+)
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
 from mexican_train.referee.programs.entries import Entry, read_entry
-from mexican_train.referee.programs.fingerprint import setup_settings
-from mexican_train.referee.programs.program import recorded_fingerprint
+from mexican_train.referee.programs.program import recorded_fingerprint, setup_settings
 from mexican_train.referee.results import commitment
 from mexican_train.referee.results import earlier as earlier_releases
 from mexican_train.referee.results.beacon import Beacon, normal_value
@@ -31,7 +33,7 @@ from mexican_train.referee.results.jobs import (
     scheduled_name,
     stand_in_name,
 )
-from mexican_train.referee.results.plan import TournamentPlan
+from mexican_train.referee.results.plan import Lineup, TournamentPlan
 from mexican_train.referee.results.records import (
     CompetitionKind,
     Disqualify,
@@ -39,7 +41,6 @@ from mexican_train.referee.results.records import (
     TournamentSettings,
 )
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.results.schedule import Lineup
 from mexican_train.referee.results.settings import differences
 from mexican_train.referee.results.statement import EVENT_NAMESPACE, Signed
 from mexican_train.referee.signing.games import stored_game_signer

@@ -25,7 +25,7 @@ from mexican_train.protocol.text import printable
 from mexican_train.protocol.transcript import Fault, Header
 from mexican_train.referee.common import spelling
 from mexican_train.referee.reports import seat_picture as picture
-from mexican_train.referee.reports.events import move_in_words, narrate
+from mexican_train.referee.reports.commentary import move_in_words, narrate
 from mexican_train.referee.reports.score_sheet import ScoreSheet
 from mexican_train.referee.reports.table_picture import WIDTH
 from mexican_train.referee.reports.terminal import shortened, wants_colour

@@ -13,7 +13,6 @@ from typing import IO, Any, NamedTuple
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.cache import Kept, clear_old, family_of, held, remove
-from mexican_train.referee.programs.fingerprint import hash_file
 from mexican_train.referee.programs.folders import (
     ALWAYS_IGNORED,
     MAX_BYTES,
@@ -21,6 +20,7 @@ from mexican_train.referee.programs.folders import (
     composed,
     past_the_limit,
 )
+from mexican_train.referee.programs.program import hash_file
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 _MAX_DEPTH = 100

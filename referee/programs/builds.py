@@ -10,15 +10,18 @@ from hashlib import sha256
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
-from mexican_train.referee.programs.arguments import is_runner, remote_runner
-from mexican_train.referee.programs.builder import Builder, BuildFailed
 from mexican_train.referee.programs.cache import Tree, family_of, kept_copy, list_tree
-from mexican_train.referee.programs.command import locate
+from mexican_train.referee.programs.command import is_runner, locate, remote_runner
 from mexican_train.referee.programs.entries import Entry
-from mexican_train.referee.programs.fingerprint import in_words
 from mexican_train.referee.programs.folders import copy_files, hash_files, make_runnable
 from mexican_train.referee.programs.interpreters import own_venv
-from mexican_train.referee.programs.program import Program, ProgramKind
+from mexican_train.referee.programs.program import (
+    Builder,
+    BuildFailed,
+    Program,
+    ProgramKind,
+    in_words,
+)
 from mexican_train.referee.programs.recipes import in_doubt, infer_from_sources
 from mexican_train.referee.programs.settle import settle
 from mexican_train.referee.system.shortage import raise_if_shortage, require_disk_space

@@ -9,9 +9,14 @@ from itertools import chain, combinations, islice
 from typing import TYPE_CHECKING, Any
 
 from mexican_train.protocol.transcript import Header
-from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file, setup_settings
 from mexican_train.referee.programs.names import stem_of
-from mexican_train.referee.programs.program import Program, ProgramKind
+from mexican_train.referee.programs.program import (
+    Program,
+    ProgramKind,
+    fingerprint_of,
+    hash_file,
+    setup_settings,
+)
 from mexican_train.referee.programs.settle import paths_of
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.common.toml_file import as_text, read_toml
 from mexican_train.referee.programs.archives import unpacked
-from mexican_train.referee.programs.entry_paths import (
+from mexican_train.referee.programs.command import (
     MANIFEST,
     is_archive,
     is_entry,

@@ -9,7 +9,6 @@ from hashlib import sha256
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.programs.cache import cache_home
-from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file
 from mexican_train.referee.programs.interpreters import is_venv
 from mexican_train.referee.programs.outputs import (
     is_ignored,
@@ -18,6 +17,7 @@ from mexican_train.referee.programs.outputs import (
     is_saved_output,
     mentions,
 )
+from mexican_train.referee.programs.program import fingerprint_of, hash_file
 from mexican_train.referee.programs.sources import code_in, starts_a_program
 
 MAX_FILES = 20_000

@@ -7,13 +7,13 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from mexican_train.protocol.text import printable
-from mexican_train.referee.programs.arguments import (
+from mexican_train.referee.programs.command import (
+    entry_stem,
     is_runner,
     named_code,
     project_of,
     remote_runner,
 )
-from mexican_train.referee.programs.entry_paths import entry_stem
 from mexican_train.referee.programs.program import MAX_NAME, Program, ProgramKind
 
 if TYPE_CHECKING:

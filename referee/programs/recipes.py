@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.toml_file import MAX_TOML, load_json, load_toml
-from mexican_train.referee.programs.entry_paths import MANIFEST
-from mexican_train.referee.programs.fingerprint import in_words
+from mexican_train.referee.programs.command import MANIFEST
 from mexican_train.referee.programs.interpreters import INTERPRETERS, NEEDS_BUILDING
-from mexican_train.referee.programs.program import Variables
+from mexican_train.referee.programs.program import Variables, in_words
 from mexican_train.referee.programs.sources import Sources, starts_a_program
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")

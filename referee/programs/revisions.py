@@ -20,7 +20,6 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.archives import Member, write_members
 from mexican_train.referee.programs.cache import family_of, kept_copy
-from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file, in_words
 from mexican_train.referee.programs.folders import (
     MAX_BYTES,
     MAX_FILES,
@@ -31,6 +30,7 @@ from mexican_train.referee.programs.folders import (
 )
 from mexican_train.referee.programs.names import NAMED
 from mexican_train.referee.programs.outputs import mentions
+from mexican_train.referee.programs.program import fingerprint_of, hash_file, in_words
 from mexican_train.referee.programs.sources import code_in, is_code
 from mexican_train.referee.system.shortage import raise_if_shortage
 

@@ -9,10 +9,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import read_text, write_file
 from mexican_train.referee.programs import earlier
-from mexican_train.referee.programs.arguments import path_of
-from mexican_train.referee.programs.builder import Builder, BuildFailed
-from mexican_train.referee.programs.fingerprint import fingerprint_of, setup_settings
-from mexican_train.referee.programs.program import Program
+from mexican_train.referee.programs.command import path_of
+from mexican_train.referee.programs.program import (
+    Builder,
+    BuildFailed,
+    Program,
+    fingerprint_of,
+    setup_settings,
+)
 from mexican_train.referee.programs.settle import Listing
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from mexican_train.referee.programs.arguments import (
+from mexican_train.referee.programs.command import (
     PYTHON,
     handed_paths,
     main_path,
@@ -20,10 +20,16 @@ from mexican_train.referee.programs.arguments import (
     remote_runner,
     runners_of,
 )
-from mexican_train.referee.programs.fingerprint import fingerprint_of, hash_file, mark_of
 from mexican_train.referee.programs.interpreters import own_venv, project_folders, with_python
 from mexican_train.referee.programs.outputs import is_export, is_ignored, is_output
-from mexican_train.referee.programs.program import Hashes, Program, ProgramKind
+from mexican_train.referee.programs.program import (
+    Hashes,
+    Program,
+    ProgramKind,
+    fingerprint_of,
+    hash_file,
+    mark_of,
+)
 from mexican_train.referee.programs.sources import SYSTEM, Sources, code_in, is_code
 from mexican_train.referee.system.streams import was_redirected_to
 

@@ -9,9 +9,8 @@ from mexican_train.referee.replay.position import Position
 from mexican_train.referee.reports.position_report import SHOWN_OUTPUT, position_lines
 from mexican_train.referee.reports.score_sheet import fault_report
 from mexican_train.referee.reports.table_picture import table_picture, wrapped
-from mexican_train.referee.workbench.candidate import Reply
+from mexican_train.referee.workbench.candidate import Attempt, Reply, Score, case_as_json
 from mexican_train.referee.workbench.rerun import Answer, Outcome, Rerun, RerunTotals
-from mexican_train.referee.workbench.scoring import Attempt, Score, case_as_json
 from mexican_train.referee.workbench.suite import Case, save_cases
 
 Suites = Mapping[str, Sequence[Case]]

@@ -6,10 +6,14 @@ from typing import Any
 
 from mexican_train.engine.view import Clock
 from mexican_train.referee.common.plural import counted
-from mexican_train.referee.competitions.compare.comparison import COUNTED_PAIRS, Comparison
-from mexican_train.referee.competitions.compare.paired_test import MOST_GAIN, CompareVerdict
+from mexican_train.referee.competitions.compare.comparison import (
+    COUNTED_PAIRS,
+    MOST_GAIN,
+    CompareVerdict,
+    Comparison,
+)
 from mexican_train.referee.competitions.figures.play_style import FIGURES
-from mexican_train.referee.competitions.tune.parameters import spelled
+from mexican_train.referee.competitions.tune.search import spelled
 from mexican_train.referee.competitions.tune.tuning import Tuning
 from mexican_train.referee.reports.report import (
     Aside,

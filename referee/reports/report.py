@@ -10,7 +10,7 @@ from mexican_train.protocol.text import printable
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.common.seat_names import seat_word
 from mexican_train.referee.competitions.figures.standings import Standings
-from mexican_train.referee.competitions.tune.effects import Band
+from mexican_train.referee.competitions.tune.tuning import Band
 from mexican_train.referee.reports.score_sheet import fault_report
 from mexican_train.referee.reports.terminal import padded, print_json, say, width_of
 from mexican_train.referee.results.jobs import JobResult

@@ -13,7 +13,7 @@ from mexican_train.engine.advice import duty
 from mexican_train.engine.tiles import Move, train_word
 from mexican_train.engine.view import View
 from mexican_train.protocol.messages import RoundOver
-from mexican_train.referee.reports.events import move_in_words, train_in_words
+from mexican_train.referee.reports.commentary import move_in_words, train_in_words
 from mexican_train.referee.reports.table_picture import engine_and_yard, train_rows
 from mexican_train.referee.reports.terminal import width_of
 

@@ -5,8 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from mexican_train.referee.common.plural import counted
 from mexican_train.referee.competitions.audit import MOST_PROBLEMS, Audit
-from mexican_train.referee.competitions.figures.standings import Gap, Standing, Standings
-from mexican_train.referee.competitions.findings import sandbox_in_words
+from mexican_train.referee.competitions.figures.standings import (
+    Gap,
+    Standing,
+    Standings,
+    sandbox_in_words,
+)
 from mexican_train.referee.reports.report import (
     Private,
     Report,

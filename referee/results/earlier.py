@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from mexican_train.protocol.transcript import numbered_lines, read_header
 from mexican_train.referee.programs.earlier import first_settings, first_sha256, sha256_with_outputs
-from mexican_train.referee.programs.fingerprint import in_words
+from mexican_train.referee.programs.program import in_words
 from mexican_train.referee.programs.settle import Listing
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.records import (

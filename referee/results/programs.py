@@ -13,8 +13,7 @@ from msgspec import convert, structs
 
 from mexican_train.bots.catalogue import BUILTINS
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.programs.fingerprint import fingerprint_of, in_words
-from mexican_train.referee.programs.program import Program, ProgramKind
+from mexican_train.referee.programs.program import Program, ProgramKind, fingerprint_of, in_words
 from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results import earlier
 from mexican_train.referee.results.records import BotSettings, ProgramRecord

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import mexican_train
-from mexican_train.referee.programs.arguments import handed_paths
+from mexican_train.referee.programs.command import handed_paths
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.system.child import CannotRun
 

@@ -1,11 +1,13 @@
 """Lines to and from a child's pipes. It never blocks, and its memory is bounded."""
 
 import select
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from os import read, write
 from time import monotonic
 
+from mexican_train.protocol.text import readable
 from mexican_train.referee.common.limits import (
     KEPT_LINE_BYTES,
     MAX_LINE_BYTES,
@@ -184,3 +186,23 @@ class Channel:
             amount = f"{MAX_OUTPUT_LINES:,} lines" if too_many else f"{MAX_OUTPUT_BYTES >> 20} MiB"
             stream = "error" if 2 * self._error_bytes > self._bytes_read else "output"
             self.flood = f"flooded standard {stream} with more than {amount} since its last answer"
+
+
+def run_to_end(child: Child, seconds: float) -> tuple[str | None, str]:
+    """Returns what went wrong, as in "exited with status 1", or None; and the last output."""
+    tail: deque[bytes] = deque(maxlen=20)
+    try:
+        channel = Channel(child, tail.append, None)
+        channel.close_input()
+        for line in channel.lines_until_exit(1000 * seconds):
+            tail.append(line)
+        ending = child.ending()
+        channel.finish_errors()
+    finally:
+        child.kill()
+    problem = channel.flood or ending or f"did not finish in {seconds:g} s"
+    output = "\n".join(readable(line[:500]) for line in tail)
+    if child.status() == 0 and problem == ending:
+        return None, output
+    child.rule_out_shortage()
+    return problem, output

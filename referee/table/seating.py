@@ -14,9 +14,14 @@ from mexican_train.engine.errors import InputError
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.messages import Option
 from mexican_train.referee.common.limits import Timeouts
-from mexican_train.referee.programs.builder import BUILD_TIME, BuildFailed
-from mexican_train.referee.programs.fingerprint import require_unchanged
-from mexican_train.referee.programs.program import Program, ProgramKind, Variables
+from mexican_train.referee.programs.program import (
+    BUILD_TIME,
+    BuildFailed,
+    Program,
+    ProgramKind,
+    Variables,
+    require_unchanged,
+)
 from mexican_train.referee.programs.roster import FoundBot, make_ready
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system.channel import Trace
@@ -60,7 +65,7 @@ class Launcher:
         """An entry that the sandbox would refuse fails here, so that it stops no other."""
         program = entrant.ready(self)
         if entrant.entry and (box := self.conditions.sandbox):
-            from mexican_train.referee.sandbox.toolchains import require_confinable
+            from mexican_train.referee.sandbox.sandbox import require_confinable
             from mexican_train.referee.sandbox.visibility import runtime_paths
 
             shown = [os.path.realpath(path) for path in (*runtime_paths(), *box.readable)]
@@ -90,17 +95,16 @@ class Launcher:
     def run(self, argv: Sequence[str], folder: str, env: Variables) -> tuple[str | None, str]:
         """Run a build. Returns what went wrong or None, and the end of the output."""
         if self.is_confined:
-            from mexican_train.referee.sandbox.toolchains import build_command
+            from mexican_train.referee.sandbox.sandbox import build_command
 
             return self._build_sandbox.build(build_command(argv, env), folder, self._build_time)
-        from mexican_train.referee.system.commands import run_to_end
+        from mexican_train.referee.system.channel import run_to_end
 
         return run_to_end(Child(argv, folder, {**os.environ, **dict(env)}), self._build_time)
 
     @cached_property
     def _build_sandbox(self) -> "Sandbox":
-        from mexican_train.referee.sandbox.sandbox import Sandbox
-        from mexican_train.referee.sandbox.toolchains import build_tools
+        from mexican_train.referee.sandbox.sandbox import Sandbox, build_tools
 
         box = self.conditions.sandbox
         assert box is not None

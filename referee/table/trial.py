@@ -18,17 +18,18 @@ from mexican_train.engine.view import Clock
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.programs import earlier
-from mexican_train.referee.programs.builder import BuildFailed
 from mexican_train.referee.programs.cache import remove
-from mexican_train.referee.programs.command import builtin
-from mexican_train.referee.programs.entry_paths import is_archive
-from mexican_train.referee.programs.fingerprint import (
+from mexican_train.referee.programs.command import builtin, is_archive
+from mexican_train.referee.programs.outputs import head, is_ours, mentions
+from mexican_train.referee.programs.program import (
+    BuildFailed,
+    Program,
     ProgramChanged,
+    ProgramKind,
     fingerprint_of,
     mark_of,
+    recorded_fingerprint,
 )
-from mexican_train.referee.programs.outputs import head, is_ours, mentions
-from mexican_train.referee.programs.program import Program, ProgramKind, recorded_fingerprint
 from mexican_train.referee.programs.roster import FoundBot, kept_files
 from mexican_train.referee.programs.settle import Listing, paths_of, with_data
 from mexican_train.referee.programs.sources import DOCUMENT, NOT_SOURCE, is_code

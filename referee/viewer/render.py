@@ -15,8 +15,7 @@ from mexican_train.protocol.text import printable
 from mexican_train.protocol.transcript import FROM_TAG
 from mexican_train.referee import VERSION
 from mexican_train.referee.common.findings import Claim
-from mexican_train.referee.replay.proof import findings_of
-from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.replay.verdict import Verdict, findings_of
 from mexican_train.referee.reports.timing import clocks_in_words
 from mexican_train.referee.signing.games import SIGNER_TAG
 from mexican_train.referee.transcripts.replay import Replay

@@ -10,8 +10,7 @@ from mexican_train.referee import VERSION
 from mexican_train.referee.competitions.exports import REPORT_START, write_export
 from mexican_train.referee.competitions.figures.costliest import Review
 from mexican_train.referee.competitions.figures.feedback import Entrants
-from mexican_train.referee.competitions.figures.standings import Standings
-from mexican_train.referee.competitions.findings import sandbox_in_words
+from mexican_train.referee.competitions.figures.standings import Standings, sandbox_in_words
 from mexican_train.referee.competitions.reporter import Reporter
 from mexican_train.referee.reports.feedback import feedback_report
 from mexican_train.referee.reports.report import (

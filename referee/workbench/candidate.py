@@ -1,9 +1,12 @@
-"""The bot that `replay --bot` tries out, and what it answers in a single position."""
+"""The bot that `replay --bot` tries out: what it answers in a position, and a suite's score."""
 
+import math
 import os
+import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from time import monotonic_ns
 from typing import Any, NamedTuple
 
@@ -12,13 +15,14 @@ from mexican_train.engine.round import Round
 from mexican_train.engine.tiles import Move
 from mexican_train.protocol.transcript import Fault, FaultKind, Player
 from mexican_train.referee.common.spelling import is_number
-from mexican_train.referee.programs.arguments import missing_files, with_option_files
+from mexican_train.referee.programs.command import missing_files, with_option_files
 from mexican_train.referee.programs.find import find_again, find_bots
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.replay.position import Position
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import BotDidNotStart, SeatFault, close_seats
 from mexican_train.referee.table.seating import Launcher
+from mexican_train.referee.workbench.suite import Case
 
 
 class Reply(NamedTuple):
@@ -165,3 +169,67 @@ def _addressed(option: str, seat: str | None) -> str:
     whose, colon, name = left.rpartition(":")
     is_own = not colon or whose == seat or is_number(whose)
     return f"0:{name}={value}" if equals and is_own else option
+
+
+class Attempt(NamedTuple):
+    suite: str
+    #: The case's place in its suite, from 1.
+    number: int
+    case: Case
+    reply: Reply
+
+    @property
+    def passed(self) -> bool:
+        return self.case.accepts(self.reply.move)
+
+    def as_json(self) -> dict[str, Any]:
+        return case_as_json(*self[:3]) | {"passed": self.passed} | self.reply.as_json()
+
+
+class Score(NamedTuple):
+    attempts: list[Attempt]
+    needed: int
+
+    @property
+    def passed(self) -> int:
+        return sum([each.passed for each in self.attempts])
+
+    @property
+    def faults(self) -> int:
+        return sum([each.reply.fault is not None for each in self.attempts])
+
+    @property
+    def is_enough(self) -> bool:
+        return self.passed >= self.needed and not self.faults
+
+    def as_json(self) -> dict[str, Any]:
+        counts = {"passed": self.passed, "needed": self.needed, "faults": self.faults}
+        cases = [each.as_json() for each in self.attempts]
+        return {"ok": self.is_enough, "total": len(cases), **counts, "cases": cases}
+
+
+def case_as_json(suite: str, number: int, case: Case) -> dict[str, Any]:
+    moves = {"best": case.best, "avoid": case.avoid, "legal": case.position.go.legal}
+    words = {key: list(map(str, each)) for key, each in moves.items()}
+    return {"suite": suite, "case": number, "name": case.name, **words}
+
+
+def passes_needed(mark: str | None, total: int) -> int:
+    """`mark` is a number of cases, or a percentage of them. With none, all must pass."""
+    if not total:
+        raise InputError("there are no cases to score; add one with `replay LOG --at R:T --save`")
+    if mark is None:
+        return total
+    found = re.fullmatch(r"([0-9]{1,9})|([0-9]{1,3}(?:\.[0-9]{1,9})?) ?%", mark.strip())
+    needed = found and (int(found[1]) if found[1] else math.ceil(Fraction(found[2]) * total / 100))
+    if needed is None or needed > total:
+        raise InputError(
+            f"--min-passed takes up to {total} cases, or a share such as 90%, not {mark[:20]!r}"
+        )
+    return needed
+
+
+def attempts(candidate: Candidate, suites: Mapping[str, Sequence[Case]]) -> Iterator[Attempt]:
+    for path, cases in suites.items():
+        for number, case in enumerate(cases, 1):
+            yield Attempt(path, number, case, candidate.ask(case.position))

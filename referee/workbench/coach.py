@@ -51,8 +51,8 @@ def choices_among(moments: Iterable[Moment], seat: int | None) -> list[Moment]:
 
 
 def mark(choice: Moment, nodes: int | None) -> Mark:
-    from mexican_train.bots.champion.appraisal import appraise
     from mexican_train.bots.champion.player import DEFAULT_NODES
+    from mexican_train.bots.champion.search import appraise
 
     round, played = choice.round, move_of(choice.events[0])
     best, cost, error = appraise(round.view(round.to_move), played, nodes or DEFAULT_NODES)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.rules import suggest
 from mexican_train.referee.common.files import describe_os_error, write_file
-from mexican_train.referee.programs.entry_paths import MANIFEST
+from mexican_train.referee.programs.command import MANIFEST
 
 
 class Language(NamedTuple):

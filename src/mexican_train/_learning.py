@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from mexican_train._encoding import Encoding
     from mexican_train._environment import MexicanTrainEnv
+    from mexican_train._episode import Encoding
     from mexican_train._gym import SingleSeatEnv
     from mexican_train._vector import ManyGamesEnv
     from mexican_train.referee.replay.choices import Choice
@@ -89,7 +89,7 @@ def vector_env(
 
 
 def _encoding_of(view: View) -> "Encoding":
-    from mexican_train._encoding import encoding_for
+    from mexican_train._episode import encoding_for
 
     return encoding_for(checked_view(view).rules)
 

@@ -10,7 +10,7 @@ from gymnasium import vector
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from mexican_train._encoding import encoding_for
+from mexican_train._episode import encoding_for
 from mexican_train._games import bot_functions
 from mexican_train._gym import SingleSeatEnv, first_with_a_choice
 from mexican_train.bots.episodes import AgentGame, Rows, mark_all

@@ -10,14 +10,13 @@ from hypothesis import given
 
 from mexican_train import Clock, State, builtin, make_rules, play, read_choices
 from mexican_train.bots.catalogue import BUILTINS
-from mexican_train.bots.champion.appraisal import appraise
 from mexican_train.bots.champion.budget import Budget
 from mexican_train.bots.champion.goal import standings_spread
 from mexican_train.bots.champion.habits import STRICT, hand_odds
 from mexican_train.bots.champion.history import read_clues
 from mexican_train.bots.champion.player import thinking_time
 from mexican_train.bots.champion.sampler import Sampler
-from mexican_train.bots.champion.search import rivals_of, search
+from mexican_train.bots.champion.search import appraise, rivals_of, search
 from mexican_train.engine.board import COMPILED
 from mexican_train.engine.game import Game
 from tests.engine.tables import any_rules, any_seed, dealt, seeded

@@ -7,7 +7,7 @@ from statistics import fmean
 import pytest
 
 from benchmarks import compare_rates as simulated
-from mexican_train.referee.competitions.compare.paired_test import (
+from mexican_train.referee.competitions.compare.comparison import (
     MOST_GAIN,
     PairedTest,
     share_ahead,

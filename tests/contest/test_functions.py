@@ -10,7 +10,7 @@ import pytest
 from mexican_train.engine.view import Clock
 from mexican_train.referee.common.game_options import Clocks
 from mexican_train.referee.competitions.audit import verify_tournament
-from mexican_train.referee.competitions.compare.paired_test import CompareVerdict
+from mexican_train.referee.competitions.compare.comparison import CompareVerdict
 from mexican_train.referee.competitions.compare.play import CompareCompetition, CompareOptions
 from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.competitions.reporter import Reporter

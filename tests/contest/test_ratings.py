@@ -5,7 +5,7 @@ from statistics import fmean
 
 import pytest
 
-from mexican_train.referee.results.schedule import Block
+from mexican_train.referee.results.plan import Block
 from mexican_train.referee.stats.ratings import FORFEITED, Ratings
 
 ELO = 400 / math.log(10)

@@ -4,8 +4,7 @@ from hashlib import sha256
 
 import pytest
 
-from mexican_train.referee.results.plan import first_block
-from mexican_train.referee.results.schedule import Block, for_reuse
+from mexican_train.referee.results.plan import Block, first_block, for_reuse
 
 SHAPES = [(n, k) for n in (2, 3, 4, 5, 6, 8, 9, 13, 30) for k in (2, 3, 4, 6, 8) if k <= n]
 

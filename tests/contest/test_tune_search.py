@@ -5,9 +5,8 @@ import random
 import pytest
 
 from mexican_train.protocol.messages import Option
-from mexican_train.referee.competitions.tune.effects import Trial, effects
-from mexican_train.referee.competitions.tune.parameters import spelled, value_at
-from mexican_train.referee.competitions.tune.search import Search, schedules
+from mexican_train.referee.competitions.tune.search import Search, schedules, spelled, value_at
+from mexican_train.referee.competitions.tune.tuning import Trial, effects
 from mexican_train.referee.results.records import Parameter
 
 PARAMETERS = [

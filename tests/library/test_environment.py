@@ -7,7 +7,7 @@ import pytest
 from pettingzoo.test import api_test, seed_test
 
 from mexican_train import END, PASS, IllegalMove, State, aec_env, builtin, make_rules, play
-from mexican_train._encoding import Encoding
+from mexican_train._episode import Encoding
 
 HOUSE = make_rules(
     2,

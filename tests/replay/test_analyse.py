@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from mexican_train import Move, read_choices
-from mexican_train.bots.champion.appraisal import appraise
+from mexican_train.bots.champion.search import appraise
 from tests.contest.bots import write_bot
 from tests.engine.tables import position
 from tests.support import ROOT, run, run_json

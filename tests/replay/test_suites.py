@@ -9,7 +9,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.replay.position import position_at
 from mexican_train.referee.replay.verdict import Verdict
 from mexican_train.referee.transcripts.moments import find_moment
-from mexican_train.referee.workbench.scoring import passes_needed
+from mexican_train.referee.workbench.candidate import passes_needed
 from mexican_train.referee.workbench.suite import Case, is_suite, read_suite, save_cases
 from tests.replay.logs import STORED, bot
 from tests.support import ROOT, run, run_json

@@ -9,7 +9,7 @@ import pytest
 
 from mexican_train.referee.sandbox.sandbox import Sandbox
 from mexican_train.referee.sandbox.settings import SandboxSettings
-from mexican_train.referee.system.commands import run_to_end
+from mexican_train.referee.system.channel import run_to_end
 from tests.sandbox import GAME
 from tests.support import COMMAND, find_programs, need, run_json
 

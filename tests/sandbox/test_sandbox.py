@@ -14,8 +14,8 @@ import pytest
 
 from mexican_train.referee.sandbox.sandbox import Sandbox
 from mexican_train.referee.sandbox.settings import SandboxSettings
-from mexican_train.referee.system.bubblewrap import remedy_for_refusal
-from mexican_train.referee.system.commands import run_to_end
+from mexican_train.referee.system.channel import run_to_end
+from mexican_train.referee.system.confined import remedy_for_refusal
 from tests.misbehaving import BOT, wait_until
 from tests.sandbox import GAME, PROBE, probe, prober, results
 from tests.soak import strays

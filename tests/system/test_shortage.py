@@ -16,8 +16,8 @@ from mexican_train.engine.errors import RefereeError
 from mexican_train.referee.sandbox.sandbox import Sandbox
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system import cgroups, confined
+from mexican_train.referee.system.channel import run_to_end
 from mexican_train.referee.system.child import CannotRun, Child
-from mexican_train.referee.system.commands import run_to_end
 from mexican_train.referee.system.shortage import Shortage
 from mexican_train.referee.transcripts.replay import Replay
 from tests.contest.bots import write_bot

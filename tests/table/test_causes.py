@@ -8,7 +8,7 @@ import pytest
 
 from mexican_train.engine.view import Clock
 from mexican_train.referee.common.limits import TAIL_LINES
-from mexican_train.referee.system.bubblewrap import remedy_for_refusal
+from mexican_train.referee.system.confined import remedy_for_refusal
 from tests.misbehaving import play
 from tests.support import need, need_sandbox, run, run_json
 

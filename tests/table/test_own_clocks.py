@@ -10,7 +10,7 @@ import pytest
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.view import Clock
 from mexican_train.referee.common.game_options import read_clocks
-from mexican_train.referee.programs.bot_setup import seats_named
+from mexican_train.referee.programs.find import seats_named
 from mexican_train.referee.transcripts.replay import Replay
 from tests.misbehaving import HONEST, bot
 from tests.support import COMMAND, ROOT, find_programs, need, run, run_json

@@ -19,6 +19,17 @@ from mexican_train.referee.results.records import Qualified
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.stats.ratings import ABSENT, FORFEITED, Z_95, Rating, Ratings
 
+
+def sandbox_in_words(plan: TournamentPlan) -> str:
+    switches = [(each.date, each.sandbox) for each in plan.changes if each.sandbox]
+    words = ("on" if plan.sandboxes[0] else "off") + " at first" * bool(switches)
+    for date, switch in switches:
+        state, games = "on" if switch.limits else "off", counted(switch.after_games, "game")
+        words += f"; {state} from {date}, after {games}"
+    risk = " Without it, a bot could read the seed, the other bots and the organiser's files."
+    return f"{words}." + risk * (not plan.always_confined)
+
+
 _FEWEST_FOR_AN_INTERVAL = 5
 
 Interval = tuple[float, float]

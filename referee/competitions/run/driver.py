@@ -14,8 +14,7 @@ from mexican_train.referee.common.plural import counted
 from mexican_train.referee.common.rules_file import choose_rules
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
 from mexican_train.referee.competitions.run.game_runner import Executor, GameRunner
-from mexican_train.referee.programs.builder import BUILD_TIME
-from mexican_train.referee.programs.program import Program
+from mexican_train.referee.programs.program import BUILD_TIME, Program
 from mexican_train.referee.results.jobs import Job, JobResult
 from mexican_train.referee.results.programs import stored_result_notice
 from mexican_train.referee.results.records import Settings

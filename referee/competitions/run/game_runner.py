@@ -8,8 +8,7 @@ from mexican_train.protocol.match import Match
 from mexican_train.protocol.transcript import GAME_TAG, KeptProcess
 from mexican_train.referee import VERSION
 from mexican_train.referee.common.timestamps import timestamp
-from mexican_train.referee.programs.fingerprint import require_unchanged
-from mexican_train.referee.programs.program import Program, program_tags
+from mexican_train.referee.programs.program import Program, program_tags, require_unchanged
 from mexican_train.referee.results.jobs import Job, JobResult, result_of
 from mexican_train.referee.system.cores import pin_to_core
 from mexican_train.referee.system.placement import Placement

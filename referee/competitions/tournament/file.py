@@ -8,8 +8,8 @@ from mexican_train.engine.errors import InputError
 from mexican_train.engine.rules import PRESETS
 from mexican_train.referee.common.rules_file import rules_from_table
 from mexican_train.referee.common.toml_file import as_text, read_toml, with_known_keys
+from mexican_train.referee.programs.command import MANIFEST
 from mexican_train.referee.programs.entries import entries_in
-from mexican_train.referee.programs.entry_paths import MANIFEST
 
 _OWN_KEYS = ("bots", "entries", "format")
 #: Not every command that reads the file has these.

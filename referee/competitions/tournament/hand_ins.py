@@ -12,8 +12,8 @@ from mexican_train.engine.errors import BotError, InputError
 from mexican_train.referee.common.files import write_file
 from mexican_train.referee.competitions.run.driver import CompetitionOptions
 from mexican_train.referee.programs.cache import cache_folder, cache_home
+from mexican_train.referee.programs.command import entry_stem, is_entry
 from mexican_train.referee.programs.entries import entries_in, has_manifest, strays_in
-from mexican_train.referee.programs.entry_paths import entry_stem, is_entry
 from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.programs.names import numbered, word_for
 from mexican_train.referee.programs.program import Program

@@ -25,13 +25,12 @@ from mexican_train.referee.competitions.tournament.hand_ins import (
     refusal_of,
     stray_notes,
 )
-from mexican_train.referee.programs.builder import BuildFailed
 from mexican_train.referee.programs.command import builtin
-from mexican_train.referee.programs.program import Program
+from mexican_train.referee.programs.program import BuildFailed, Program
 from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.commitment import beacon_for_play, dealing_seed
 from mexican_train.referee.results.jobs import Job, JobResult, stand_in_name
-from mexican_train.referee.results.plan import TournamentPlan, first_block
+from mexican_train.referee.results.plan import Lineup, TournamentPlan, first_block, for_reuse
 from mexican_train.referee.results.programs import (
     as_recorded,
     record_programs,
@@ -52,7 +51,6 @@ from mexican_train.referee.results.records import (
     TournamentSettings,
 )
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.results.schedule import Lineup, for_reuse
 from mexican_train.referee.results.settings import default_path, refuse_other_settings
 from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
 from mexican_train.referee.system.host import require_posix

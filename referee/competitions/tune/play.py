@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.competitions.compare.play import CompareCompetition
-from mexican_train.referee.competitions.compare.setup import (
+from mexican_train.referee.competitions.compare.play import (
+    CompareCompetition,
     PairedCompetition,
     PairedOptions,
     among_copies,
@@ -18,17 +18,15 @@ from mexican_train.referee.competitions.compare.setup import (
     seated,
 )
 from mexican_train.referee.competitions.run.driver import run
-from mexican_train.referee.competitions.tune.parameters import (
-    choose_parameters,
-    read_ranges,
-    with_values,
-)
 from mexican_train.referee.competitions.tune.search import (
     LEAST_GAMES,
     Schedule,
     Search,
+    choose_parameters,
+    read_ranges,
     schedules,
     scores,
+    with_values,
 )
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.roster import FoundBot

@@ -15,8 +15,7 @@ from mexican_train.referee import VERSION
 from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.find import find_again
-from mexican_train.referee.programs.fingerprint import hash_file, in_words
-from mexican_train.referee.programs.program import Program, ProgramKind
+from mexican_train.referee.programs.program import Program, ProgramKind, hash_file, in_words
 from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.programs.settle import Listing
 from mexican_train.referee.results.jobs import Job, JobResult
