@@ -29,7 +29,7 @@ COMMANDS = {
     "tune": "compare",
     "tournament": "tournament",
     "results": "competitions",
-    "contest": "tournament",
+    "contest": "contest",
     "rules": "listings",
     "bots": "listings",
 }

@@ -52,7 +52,7 @@ from mexican_train.referee.workbench.rerun import (
     rerun_bot,
     rerun_each,
 )
-from mexican_train.referee.workbench.suite import Case, find_case, is_suite
+from mexican_train.referee.workbench.suite import Case, find_case, is_suite, save_to_suite
 
 _FOR_BOT = (
     "option",
@@ -525,5 +525,5 @@ def _tags_of_competition(path: str) -> dict[str, str]:
 
 def _save(position: Position, origin: str, look: ReplayOptions) -> tuple[list[str], dict[str, Any]]:
     case = Case.of(look.name or origin, position, look.best, look.avoid)
-    lines, saved = bot_report.save_to_suite(look.save or "-", [case])
+    lines, saved = save_to_suite(look.save or "-", [case])
     return lines, {"saved": saved}

@@ -14,7 +14,6 @@ from mexican_train.referee.common.spelling import is_number
 from mexican_train.referee.replay.choices import choices_in
 from mexican_train.referee.replay.verdict import Unreadable, Verdict
 from mexican_train.referee.reports import coach_report
-from mexican_train.referee.reports.bot_report import save_to_suite
 from mexican_train.referee.reports.terminal import say, show, warn
 from mexican_train.referee.reports.verdict_report import one_line
 from mexican_train.referee.results.logs import Judge, as_version, games_in, is_results_file
@@ -24,7 +23,7 @@ from mexican_train.referee.transcripts.replay import Replay
 from mexican_train.referee.transcripts.status import Status
 from mexican_train.referee.viewer.page_file import check_destination, default_name, write_page
 from mexican_train.referee.workbench.coach import Mark, case_of, mistakes, seat_summary
-from mexican_train.referee.workbench.suite import open_suite
+from mexican_train.referee.workbench.suite import open_suite, save_to_suite
 
 
 @click.command("view")

@@ -42,6 +42,7 @@ def _one_word(text: str) -> str:
 
 
 def stem_of(path: str) -> str:
+    """Stored names depend on this, through earlier.py."""
     return _one_word(os.path.splitext(os.path.basename(path))[0])
 
 

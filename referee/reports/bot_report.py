@@ -11,7 +11,7 @@ from mexican_train.referee.reports.score_sheet import fault_report
 from mexican_train.referee.reports.table_picture import table_picture, wrapped
 from mexican_train.referee.workbench.candidate import Attempt, Reply, Score, case_as_json
 from mexican_train.referee.workbench.rerun import Answer, Outcome, Rerun, RerunTotals
-from mexican_train.referee.workbench.suite import Case, save_cases
+from mexican_train.referee.workbench.suite import Case
 
 Suites = Mapping[str, Sequence[Case]]
 
@@ -166,14 +166,6 @@ def score_line(name: str, score: Score) -> str:
     line = f"{name} passes {score.passed} of {counted(total, 'case')}"
     line += f", and needs {score.needed}" * (score.needed < total)
     return line + f". It made {counted(score.faults, 'fault')}" * bool(score.faults) + "."
-
-
-def save_to_suite(path: str, cases: Sequence[Case]) -> tuple[list[str], dict[str, Any]]:
-    """Does `--save`, and returns what it did as lines and as JSON."""
-    added, total = save_cases(path, cases)
-    line = f"Added {counted(added, 'case')} to {path}, which now has {total}."
-    line = line if added else f"There was nothing new to add to {path}."
-    return [line], {"suite": path, "added": added, "total": total}
 
 
 def _described(case: Case) -> str:

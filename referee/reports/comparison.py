@@ -15,6 +15,7 @@ from mexican_train.referee.competitions.compare.comparison import (
 from mexican_train.referee.competitions.figures.play_style import FIGURES
 from mexican_train.referee.competitions.tune.search import spelled
 from mexican_train.referee.competitions.tune.tuning import Tuning
+from mexican_train.referee.reports.first_fault import first_fault_lines
 from mexican_train.referee.reports.report import (
     Aside,
     Bars,
@@ -24,7 +25,6 @@ from mexican_train.referee.reports.report import (
     ReportTable,
     Section,
     Strong,
-    first_fault_lines,
 )
 from mexican_train.referee.reports.timing import clock_in_words
 

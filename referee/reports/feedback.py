@@ -10,6 +10,7 @@ from mexican_train.referee.competitions.figures.costliest import Review
 from mexican_train.referee.competitions.figures.feedback import Difference, Feedback, OwnGame
 from mexican_train.referee.competitions.figures.play_style import FIGURES
 from mexican_train.referee.competitions.figures.standings import Gap, Standings
+from mexican_train.referee.reports.first_fault import repeat_command
 from mexican_train.referee.reports.report import (
     Aside,
     Evidence,
@@ -21,7 +22,6 @@ from mexican_train.referee.reports.report import (
     ReportTable,
     Section,
     Strong,
-    repeat_command,
 )
 from mexican_train.referee.reports.score_sheet import fault_report
 from mexican_train.referee.reports.standings import (

@@ -1,23 +1,13 @@
-"""What a report on a competition is made of, its rendering as text, and what all such reports
-say of a bot's first fault."""
+"""What a report on a competition is made of, and its rendering as text."""
 
-import os
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mexican_train.protocol.text import printable
-from mexican_train.protocol.transcript import Header
-from mexican_train.referee.common.seat_names import seat_word
 from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.competitions.tune.tuning import Band
-from mexican_train.referee.reports.score_sheet import fault_report
 from mexican_train.referee.reports.terminal import padded, print_json, say, width_of
 from mexican_train.referee.results.jobs import JobResult
-from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.system.shell import command_line, path_word, quoted
-from mexican_train.referee.table.conditions import Conditions
-from mexican_train.referee.transcripts.replay import Replay
 
 _BAR = 30
 
@@ -180,39 +170,3 @@ def _game_line(game: JobResult) -> str:
         remark = " (forfeit)" if seat in game.forfeits else " (fault)" if game.faults[seat] else ""
         seats.append(f"{name} {game.totals[seat]}{remark}")
     return f"{game.id:>5}  {', '.join(seats)}"
-
-
-def first_fault_lines(path: str, games: Iterable[tuple[str, int]]) -> Iterator[str]:
-    """`games` has each bot's name, with the first game in which it faulted."""
-    for name, game in games:
-        with ResultsFile(path) as results:
-            try:
-                replay = Replay((results.transcript(game) or b"").decode()).run()
-            except ValueError as error:
-                raise results.damaged(f"game {game}: {error}") from None
-            header = replay.header
-            for fault in [it for it in replay.match.faults if header.names[it.seat] == name][:1]:
-                yield from ["", f"The first fault of {name} was in game {game}."]
-                yield from fault_report(header, fault)
-                yield f"To repeat it: {repeat_command(results, game, header, fault.seat)}"
-
-
-def repeat_command(results: ResultsFile, game: int, header: Header, seat: int) -> str:
-    """`replay --bot` takes the bot's options and clock from the game itself."""
-    directory, *readable = results.folders()
-    bot = header.players[seat].bot
-    conditions = Conditions.of_tags({**results.conditions().tags(), **header.tags})
-    if conditions.sandbox is not None:
-        conditions = conditions._replace(sandbox=conditions.sandbox._replace(readable=(*readable,)))
-    if header.tags.get(f"program-{seat}") == f"built-in {bot}":
-        bot, directory = "builtin:" * os.path.lexists(bot) + bot, "."
-    # The file may have been moved, or be older than the record of the folder.
-    places = [bot, bot.rpartition("@")[0] or bot, *re.findall(r"[^\s'\"]+", bot)]
-    is_there = any(os.path.exists(f"{directory}/{each}") for each in places)
-    is_here = not is_there or os.path.samefile(directory, ".")
-    path = results.path if is_here else os.path.relpath(os.path.realpath(results.path), directory)
-    place = ["--game", game, "--seat", seat_word(seat, header.names)]
-    command = command_line("replay", path_word(path), *place, "--bot", bot, *conditions.flags())
-    return (
-        command if is_here else f"(cd {quoted(path_word(os.path.relpath(directory)))} && {command})"
-    )

@@ -1,26 +1,21 @@
-"""The report on a tournament's standings, and what `contest` says of its commitment, rulings
-and audit."""
+"""The report on a tournament's standings."""
 
 from collections.abc import Iterator, Sequence
 
 from mexican_train.referee.common.plural import counted
-from mexican_train.referee.competitions.audit import MOST_PROBLEMS, Audit
 from mexican_train.referee.competitions.figures.standings import (
     Gap,
     Standing,
     Standings,
     sandbox_in_words,
 )
+from mexican_train.referee.reports.first_fault import first_fault_lines
 from mexican_train.referee.reports.report import (
     Private,
     Report,
     ReportItem,
     ReportTable,
-    first_fault_lines,
-    print_blocks,
 )
-from mexican_train.referee.reports.terminal import say
-from mexican_train.referee.reports.verdict_report import print_findings
 from mexican_train.referee.results.beacon import Beacon
 from mexican_train.referee.results.plan import TournamentPlan
 from mexican_train.referee.results.records import (
@@ -183,11 +178,11 @@ def standings_report(results: ResultsFile, standings: Standings) -> Report:
         "sandbox": plan.always_confined,
         "beacon": beacon and beacon._asdict(),
     }
-    blocks = [*_standings_blocks(standings), Private(_where_to_look(results, standings))]
+    blocks = [*standings_blocks(standings), Private(_where_to_look(results, standings))]
     return Report("Standings", blocks, json, csv_rows(standings), standings)
 
 
-def _standings_blocks(standings: Standings) -> Iterator[ReportItem]:
+def standings_blocks(standings: Standings) -> Iterator[ReportItem]:
     yield from (heading(standings), "", standings_table(standings.rows), "", *NOTES)
     # Of a long table's gaps, only the first few and those that are told apart.
     gaps = standings.gaps
@@ -208,14 +203,14 @@ def _where_to_look(results: ResultsFile, standings: Standings) -> Iterator[str]:
     if not standings.due:
         has_more = standings.plan.has_other_seeds
         yield f"Seed:     {results.seed}" + " (games added later have other seeds)" * has_more
-    yield from _beacon_lines(results.beacon)
+    yield from beacon_lines(results.beacon)
     yield f"Results:  {results.path}"
     if game := next(results.games(), None):
         taking = command_line("results", path_word(results.path), "--game", game.id)
         yield f"A game:   {taking} | mt-referee replay -"
 
 
-def _beacon_lines(beacon: Beacon | None) -> list[str]:
+def beacon_lines(beacon: Beacon | None) -> list[str]:
     if beacon is None:
         return []
     return [f"Beacon:   {beacon.source}", f"Value:    {beacon.value or '(not given yet)'}"]
@@ -233,52 +228,3 @@ def csv_rows(standings: Standings) -> list[Sequence[object]]:
         for row in standings.rows
     ]
     return [_COLUMNS, *rows]
-
-
-def print_commitment(digest: str, output: str, db: str, beacon: Beacon | None) -> None:
-    say(f"Commitment: {digest}")
-    if beacon is None:
-        say(f"Publish it, or {output}, before play.")
-    else:
-        say(f"Beacon: {beacon.source}")
-        say(f"Publish {output} before that value exists.")
-        say("Once it does, give it to the tournament with --beacon-value.")
-    say(f"Keep {db} secret until the last game: it holds the seed.")
-
-
-def print_ruling(before: Standings, after: Standings) -> None:
-    """The last ruling, and what it did to the places."""
-    rulings = after.plan.rulings
-    say(f"Ruling {len(rulings)}: {describe_ruling(rulings[-1], after.plan)}")
-    was = {row.name: row.place for row in before.rows}
-    now = {row.name: row.place for row in after.rows}
-    moved = [name for name in was | now if was.get(name) != now.get(name)]
-    for name in moved:
-        if name not in now:
-            say(f"{name} leaves the standings, from place {was[name]}.")
-        elif name not in was:
-            say(f"{name} enters the standings at place {now[name]}.")
-        else:
-            say(f"{name} moves from place {was[name]} to {now[name]}.")
-    if not moved:
-        say("No place changes.")
-    if (before.games, before.due) != (after.games, after.due):
-        say(f"Games that count: {after.games} (was {before.games}). Due: {after.due}.")
-
-
-def print_audit(path: str, audit: Audit) -> None:
-    if audit.problems:
-        for problem in audit.problems:
-            is_path = not problem.partition(" ")[0].removesuffix("'s").isalpha()
-            say(problem if is_path else problem[0].upper() + problem[1:])
-        if not audit.is_concluded:
-            say("It is unfinished, so a game that is missing may be still to play.")
-        more = " There may be more problems." if len(audit.problems) >= MOST_PROBLEMS else ""
-        say(f"{path} does not verify.{more}", fg="red")
-        return
-    if audit.standings is not None:
-        print_blocks([*_standings_blocks(audit.standings), ""])
-    outcome = "" if audit.standings is None else ", and give these standings"
-    say(f"Verified: all {audit.games} games replay{outcome}.", fg="green")
-    print_blocks(_beacon_lines(audit.beacon))
-    print_findings(audit.findings)

@@ -160,7 +160,7 @@ def _holds_deals(path: str) -> bool:
     return False
 
 
-@functools.cache
+@functools.lru_cache(maxsize=65_536)
 def _starts_a_record(path: str, changed: int) -> bool:
     """A file is read again only when it has `changed`."""
     with open(path, "rb", buffering=0) as file:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.events import Event
@@ -18,6 +18,7 @@ from mexican_train.protocol.parser import parse_command
 from mexican_train.protocol.text import printable
 from mexican_train.referee.common.files import read_text, write_file
 from mexican_train.referee.common.game_options import MAX_MILLISECONDS
+from mexican_train.referee.common.plural import counted
 from mexican_train.referee.common.spelling import is_number, read_move_option
 from mexican_train.referee.replay.position import Position
 from mexican_train.referee.system.host import updating
@@ -363,3 +364,11 @@ def _moves(word: str, texts: Iterable[str], round: Round) -> tuple[Move, ...]:
 
 def _legal_in_words(round: Round) -> str:
     return "the legal moves are " + (" ".join(map(str, round.legal_moves())) or "none")
+
+
+def save_to_suite(path: str, cases: Sequence[Case]) -> tuple[list[str], dict[str, Any]]:
+    """Does `--save`, and returns what it did as lines and as JSON."""
+    added, total = save_cases(path, cases)
+    line = f"Added {counted(added, 'case')} to {path}, which now has {total}."
+    line = line if added else f"There was nothing new to add to {path}."
+    return [line], {"suite": path, "added": added, "total": total}

@@ -1,4 +1,4 @@
-"""The options that a tuning searches, and the search, in which a generation's trials share deals."""
+"""The options that a tuning searches, and the search, where a generation shares its deals."""
 
 import itertools
 import math
