@@ -72,7 +72,9 @@ def _meanings(
     named = [at for at in places if any(each[at] == word for each in own)]
     named = named or [at for at in places if any(each[at] == word for each in aliases)]
     if not named:
-        alike = {each[at] for each in own for at in places if folded(each[at]) == folded(word)}
+        # A bot's name has `_` where its folder has a space.
+        forms = folded(word), "_".join(folded(word).split())
+        alike = {each[at] for each in own for at in places if folded(each[at]) in forms}
         if len(alike) > 1:
             raise InputError(f"{word[:40]!r} could be {' or '.join(sorted(alike))}; mind the case")
         named = [at for at in places if any(each[at] in alike for each in own)]

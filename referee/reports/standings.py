@@ -90,6 +90,11 @@ def roster_lines(standings: Standings) -> list[str]:
     if plan.retired:
         retired = ", ".join(map(plan.label, plan.retired))
         lines.append(f"Retired, with their games still counted: {retired}.")
+    if plan.disqualified:
+        lines.append(
+            "A disqualified bot takes no place and no win. Its games count among the others, "
+            "and greedy takes its seat in those that it had still to play."
+        )
     for name in plan.upgraded:
         lines.append(f"An upgrade changed {name} in mid-event; its row counts both editions.")
     for group in plan.alike():

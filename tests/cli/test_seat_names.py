@@ -77,3 +77,7 @@ def test_a_tournament_files_clock_goes_to_the_bot_that_it_stands_with():
         wire = run("replay", "t.db", "--game", 1, "--seat", f"name:{name}", "--wire").stdout
         assert ("movetime 77" in wire) == has_own
     assert run_json("results", "t.db", "--bot", "1")["name"] == "1"
+
+
+def test_a_name_may_be_typed_with_the_spaces_of_its_folder():
+    assert find_bot("zoë  o'neil", ["ann", "Zoë_O'Neil"]) == "Zoë_O'Neil"

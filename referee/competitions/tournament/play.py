@@ -331,9 +331,7 @@ class Tournament(Competition):
     def _keep_qualifiers(self, names: Collection[str]) -> None:
         if others := [name for name in self._given() if name not in names]:
             self.notice(f"Not among those who qualified: {', '.join(others)}.")
-            self.notice(
-                "An entrant that has retired, or whose last hand-in was broken, cannot qualify."
-            )
+            self.notice("The best of those who were still playing qualify, and nobody else.")
             self._pass_over(others)
 
     # Bots that cannot play
