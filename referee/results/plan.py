@@ -158,6 +158,8 @@ class State(StrEnum):
     RETIRED = "retired"
     #: Its latest hand-in cannot play.
     BROKEN = "broken"
+    #: It is missing from the latest download.
+    ABSENT = "absent"
     DISQUALIFIED = "disqualified"
 
 
@@ -223,6 +225,8 @@ class TournamentPlan:
         self.retired: dict[str, None] = {}
         #: The cause for each entrant whose hand-in cannot play.
         self.left_out = dict(settings.left_out)
+        #: The entrants that are missing from the latest download.
+        self.absent: list[str] = []
         #: The built-ins that an upgrade changed in mid-contest.
         self.upgraded = [name for name, each in facts.programs.items() if each.spans_editions]
         #: The sandbox at the start, and after each change of it. The last is in force.
@@ -274,8 +278,11 @@ class TournamentPlan:
         if version in self.bots and version not in self.retired:
             return State.PLAYING
         entrant = self.entrant_of(version)
-        is_broken = entrant in self.left_out and version == self.current(entrant)
-        return State.BROKEN if is_broken else State.RETIRED
+        if version != self.current(entrant):
+            return State.RETIRED
+        if entrant in self.absent:
+            return State.ABSENT
+        return State.BROKEN if entrant in self.left_out else State.RETIRED
 
     def alike(self) -> list[list[str]]:
         """Groups of versions that have the same files, options and clock, but several entrants."""
@@ -288,7 +295,7 @@ class TournamentPlan:
     def entrants(self) -> dict[str, Entrant]:
         groups = {name: group for group in self.alike() for name in group}
         entrants = {}
-        for name in dict.fromkeys([*self._versions, *self.left_out]):
+        for name in dict.fromkeys([*self._versions, *self.left_out, *self.absent]):
             versions, current = self.versions(name), self.current(name)
             alike = {self.entrant_of(other) for each in versions for other in groups.get(each, ())}
             entrants[name] = Entrant(
@@ -313,7 +320,7 @@ class TournamentPlan:
 
     def find_version(self, text: str) -> str:
         """From a word that someone typed. An entrant that has no version stands for itself."""
-        words = {name: self.current(name) for name in (*self.bots, *self.left_out)}
+        words = {name: self.current(name) for name in (*self.bots, *self.left_out, *self.absent)}
         words |= {self._first_label(name): name for name, its in self._versions.items() if its[1:]}
         return words[find_bot(text, list(words))]
 
@@ -459,6 +466,7 @@ class TournamentPlan:
                 self.bots[name] = settings
                 self._enter(name, name)
                 self.left_out.pop(name, None)
+                self.absent = [each for each in self.absent if each != name]
                 self._schedule(self._late_block(name, games, self.playing()))
                 self._deal(range(first_id, self.scheduled + 1), ruling.seed)
             case Reinstate(name, replayed, versions, games, redealt) if name in self.bots:
@@ -469,6 +477,7 @@ class TournamentPlan:
                     del out[version]
                 if self.state_of(self.current(name)) == State.PLAYING:
                     self.left_out.pop(self.entrant_of(name), None)
+                    self.absent = [each for each in self.absent if each != self.entrant_of(name)]
                 if games:
                     self._schedule(self._late_block(self.current(name), games, self.playing()))
                 self._deal({*replayed, *redealt}, ruling.seed)
@@ -517,7 +526,7 @@ class TournamentPlan:
         self._deal(range(first_id, self.scheduled + 1), change.seed)
         if change.sandbox is not None:
             self.sandboxes.append(change.sandbox.limits)
-        self.left_out = dict(change.left_out)
+        self.left_out, self.absent = dict(change.left_out), list(change.absent)
         self.changes.append(change)
 
     def _enter(self, version: str, entrant: str) -> None:

@@ -279,6 +279,8 @@ class Change(Record, forbid_unknown_fields=True):
     games: Count = 0
     #: The cause for each entry that cannot play. It replaces the earlier list.
     left_out: dict[str, str] = {}
+    #: The entrants that are missing from the download. It replaces the earlier list.
+    absent: list[str] = []
     #: The new games are dealt from this, since the league's own seed may have been published.
     seed: str | None = None
     sandbox: SandboxSwitch | None = None
@@ -343,6 +345,28 @@ class EntryRecord(Record):
 
     def summary(self) -> CheckSummary | None:
         return None if self.check is None else convert(self.check, CheckSummary)
+
+
+class Person(Record, frozen=True):
+    """As a download gives them. A Moodle, Canvas or Classroom group is one such."""
+
+    #: Canvas has only `leeann` for Ann Lee, and GitHub Classroom has only the login.
+    name: str
+    #: Canvas's user id, the GitHub login, or Gradescope's student id. Moodle gives none.
+    id: str = ""
+    email: str = ""
+
+
+class HandIn(Record):
+    """An entrant's part of the last download that had one. No page or commitment may show it."""
+
+    platform: str
+    people: list[Person]
+    #: Moodle's number for the participant, which holds for one assignment.
+    number: str = ""
+    late: bool = False
+    #: What was handed in and is no part of the bot, in sentences.
+    remarks: list[str] = []
 
 
 # Comparisons and tunings
@@ -423,6 +447,8 @@ class Facts(Record):
     #: By the keys of the settings' `bots`. No commitment binds these two, so it names no file.
     programs: dict[str, ProgramRecord] = {}
     entries: dict[str, EntryRecord] = {}
+    #: By entrant, for those that came from a learning platform's download.
+    hand_ins: dict[str, HandIn] = {}
     #: Where the bots were given, and what the sandbox showed them, relative to the file.
     folders: list[str] = []
     test: StoppingRule | None = None
