@@ -287,7 +287,9 @@ class Change(Record, forbid_unknown_fields=True):
 
     def as_shown(self) -> dict[str, Any]:
         shown = self.as_dict() | {"joined": list(self.joined)}
-        return {key: value for key, value in shown.items() if key != "seed"}
+        # A finished file has this list as it was announced, perhaps before there were absences.
+        hidden = ("seed",) if self.absent else ("seed", "absent")
+        return {key: value for key, value in shown.items() if key not in hidden}
 
 
 # What is known of each bot
@@ -311,6 +313,8 @@ class ProgramRecord(Record, omit_defaults=True):
     spans_editions: bool = False
     #: Whether it has to find the files of its options by itself.
     option_files_unresolved: bool = False
+    #: When it first went on record. Earlier releases did not note that.
+    entered: str | None = None
 
 
 class CheckFailure(Record):
