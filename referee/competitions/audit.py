@@ -167,7 +167,7 @@ def _audit_tournament(
         matches = [
             FoundEntry(folder, name, bot.sha256[0], name in late, name in plan.disqualified)
             for name, bot in plan.bots.items()
-            if earlier_releases.has_the_files(bot, entry)
+            if earlier_releases.has_the_files(bot, results.facts.programs.get(name), entry)
         ]
         audit.entries += matches
         if not matches:

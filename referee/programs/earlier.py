@@ -4,12 +4,16 @@ Results files and transcripts hold these values, so nothing here may change.
 """
 
 import os
+import re
 import shlex
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import chain, combinations, islice
 from typing import TYPE_CHECKING, Any
 
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.programs.names import stem_of
+from mexican_train.referee.programs.outputs import is_results_file
 from mexican_train.referee.programs.program import (
     Program,
     ProgramKind,
@@ -27,6 +31,13 @@ if TYPE_CHECKING:
 _SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".java", ".jar", ".pl", ".rb", ".sh")
 _CODE = (*_SCRIPTS, ".ts", ".lua")
 _LEFT_OUT = (".git", "__pycache__", ".DS_Store", "__MACOSX")
+#: The releases after it left these out, even of what a tool had vendored.
+_CLUTTER = (
+    r"(?s)\.(git|hg|svn|idea|vscode|DS_Store|(mypy|pytest|ruff)_cache)|__pycache__|__MACOSX|\._.*"
+    r"|(?i:thumbs\.db|desktop\.ini)|nohup\.out|.*(~|\.swp|\.log|\.mtlog(\.gz)?|\.db-builds)"
+)
+#: They read a zip's names as code page 437, in whichever Windows had written them.
+_CODE_PAGES = ("cp850", "cp852", "cp857", "cp866", "cp932", "cp936", "cp949")
 _MOST_TRIES = 5000
 
 
@@ -73,12 +84,42 @@ def first_sha256(entry: "Entry") -> str:
     return fingerprint_of(hash_files(entry.folder, names))
 
 
-def sha256_with_outputs(entry: "Entry") -> str:
-    """Its hash in the releases that counted the referee's CSV files, pages and the like."""
-    from mexican_train.referee.programs.folders import files_in, hash_files, is_clutter, sha256_of
+def listings(entry: "Entry") -> Iterator[dict[str, str]]:
+    """The hashes of its files, in each way in which the releases after 0.1 may have listed them."""
+    from mexican_train.referee.programs.folders import files_in, hash_files, vendored_among
 
-    names = files_in(entry.folder, is_clutter)
-    return sha256_of(hash_files(entry.folder, names) | dict(entry.files))
+    tidy, vendored = set(files_in(entry.folder, _was_clutter)), vendored_among(entry.files)
+    files = {n: it for n, it in entry.files.items() if n in tidy or not n.startswith(vendored)}
+    yield files
+    for page in _CODE_PAGES:
+        with suppress(UnicodeError):
+            yield {name.encode(page).decode("cp437"): each for name, each in files.items()}
+    # At first they counted the referee's CSV files, pages and the like.
+    yield hash_files(entry.folder, tidy) | files
+
+
+def had_sha256(entry: "Entry", sha256: str) -> bool:
+    from mexican_train.referee.programs.folders import sha256_of
+
+    return sha256 == entry.sha256 or sha256 in map(sha256_of, listings(entry))
+
+
+def as_listed_today(files: Mapping[str, str], entry: "Entry | None") -> Mapping[str, str]:
+    """The `files` that an earlier release noted, with the entry's own if it is unchanged."""
+    outside = {name: each for name, each in files.items() if name.startswith("../")}
+    inside = {name: each for name, each in files.items() if name not in outside}
+    if entry and inside != entry.files and inside in listings(entry):
+        return {**entry.files, **outside}
+    return files
+
+
+def _was_clutter(item: os.DirEntry[str]) -> bool:
+    if re.fullmatch(_CLUTTER, item.name):
+        return True
+    if not item.is_dir():
+        return is_results_file(item.path)
+    is_cargos = item.name == "target" and os.path.isfile(f"{item.path}/../Cargo.toml")
+    return is_cargos or os.path.isfile(f"{item.path}/pyvenv.cfg")
 
 
 def began_game(header: Header) -> bool:
@@ -97,7 +138,7 @@ def as_it_sat(bot: "FoundBot", recorded: str | None) -> "FoundBot | None":
 def _may_have_had(bot: "FoundBot", fingerprint: str) -> bool:
     """Release 0.1 counted some of a bot's data, and not all."""
     if bot.entry:
-        return fingerprint == bot.entry.sha256 or fingerprint == sha256_with_outputs(bot.entry)
+        return had_sha256(bot.entry, fingerprint)
     paths = paths_of(bot.program)
     data = [name for name, path in paths.items() if path in dict(bot.program.data)]
     sizes = sorted(range(len(data) + 1), key=lambda size: min(size, len(data) - size))

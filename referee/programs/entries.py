@@ -15,16 +15,20 @@ from mexican_train.referee.programs.command import (
     is_entry,
     is_foreign_archive,
 )
-from mexican_train.referee.programs.folders import checked, entry_files, hash_files, sha256_of
-from mexican_train.referee.programs.outputs import is_ignored, is_ours, is_output
+from mexican_train.referee.programs.folders import (
+    MANIFEST_NAME,
+    checked,
+    entry_files,
+    hash_files,
+    sha256_of,
+)
+from mexican_train.referee.programs.outputs import is_ignored, is_ours, is_output, lfs_notes
 from mexican_train.referee.programs.program import MAX_NAME, Variables
 from mexican_train.referee.programs.recipes import Recipe, infer_recipe
 from mexican_train.referee.programs.sources import DOCUMENT
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 _KEYS = ("name", "build", "run", "author", "env")
-# Notepad adds .txt to a name that it does not know.
-_MANIFEST_NAME = re.compile(r"(?i)entry\.toml(\.txt)?")
 
 
 class Entry(NamedTuple):
@@ -44,7 +48,7 @@ class Entry(NamedTuple):
 
 
 def has_manifest(folder: str) -> bool:
-    return os.access(folder, os.R_OK) and any(map(_MANIFEST_NAME.fullmatch, os.listdir(folder)))
+    return os.access(folder, os.R_OK) and any(map(MANIFEST_NAME.fullmatch, os.listdir(folder)))
 
 
 def entries_in(folder: str) -> list[str]:
@@ -77,7 +81,7 @@ def read_entry(path: str, shown: str | None = None) -> Entry:
         raise InputError(f"{shown} is not a folder, a .zip or a .tar.gz")
     try:
         folder = unpacked(path, shown) if is_archive(path) else os.path.abspath(path)
-        folder = _innermost(folder)
+        folder = _innermost(folder, shown)
         table = _read_manifest(folder, shown)
         needed = f"{table.get('build', '')} {table['run']}" if "run" in table else ""
         # What an entry builds for itself is no part of it.
@@ -99,16 +103,23 @@ def read_entry(path: str, shown: str | None = None) -> Entry:
 def _infer(folder: str, names: list[str], shown: str, table: Mapping[str, Any]) -> Recipe:
     if "build" in table and "package.json" not in names:
         return Recipe(evidence=MANIFEST)
-    return infer_recipe(folder, set(names), shown)
+    try:
+        return infer_recipe(folder, set(names), shown)
+    except InputError as error:
+        raise InputError("\n".join([*lfs_notes(folder, names, shown), str(error)])) from None
 
 
-def _innermost(folder: str) -> str:
-    """Go down through folders that hold only one other, and perhaps a report."""
+def _innermost(folder: str, shown: str, archives: int = 2) -> str:
+    """Go down through folders that hold only one other or an archive, and perhaps a report."""
     while True:
         names = [name for name in os.listdir(folder) if not is_ignored(name)]
         names = [name for name in names if not (DOCUMENT.fullmatch(name) or _is_ours(folder, name))]
         inner = os.path.join(folder, *names[:1])
-        if len(names) != 1 or os.path.islink(inner) or not os.path.isdir(inner):
+        if len(names) != 1 or os.path.islink(inner):
+            return folder
+        if archives and is_archive(inner):
+            return _innermost(unpacked(inner, os.path.join(shown, *names)), shown, archives - 1)
+        if not os.path.isdir(inner):
             return folder
         is_package = os.path.exists(os.path.join(inner, "__init__.py"))
         if is_package and os.path.exists(os.path.join(inner, "__main__.py")):
@@ -126,7 +137,7 @@ def _is_ours(folder: str, name: str) -> bool:
 
 def _read_manifest(folder: str, shown: str) -> dict[str, Any]:
     """The keys that have a value. There are none without a manifest."""
-    names = sorted(filter(_MANIFEST_NAME.fullmatch, os.listdir(folder)), key=MANIFEST.__ne__)
+    names = sorted(filter(MANIFEST_NAME.fullmatch, os.listdir(folder)), key=MANIFEST.__ne__)
     if not names:
         return {}
     checked(folder, names[:1], shown)

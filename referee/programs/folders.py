@@ -1,16 +1,18 @@
 """Which files of a folder make up an entry, their hashes, and the copy that is built."""
 
 import os
+import re
 import shutil
 import stat
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from hashlib import sha256
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.programs.cache import cache_home
 from mexican_train.referee.programs.interpreters import is_venv
 from mexican_train.referee.programs.outputs import (
+    head,
     is_ignored,
     is_output,
     is_results_file,
@@ -24,7 +26,16 @@ MAX_FILES = 20_000
 MAX_BYTES = 1 << 30
 
 #: Not even a manifest's commands can keep these.
-ALWAYS_IGNORED = (".git", "__pycache__", ".DS_Store", "__MACOSX")
+NEVER_COPIED = frozenset([".git", "__pycache__", "__MACOSX"])
+#: What a system adds to any folder, a vendored one too.
+_LITTER = re.compile(r"(?s)\.DS_Store|\._.*|(?i:thumbs\.db|desktop\.ini)")
+#: The folders that npm, cargo, go and pip fill, by the marks that they leave.
+_VENDORED = re.compile(
+    r"(?s)(.*?/)??(node_modules/|vendor/(?=modules\.txt$)"
+    r"|[^/]+/(?=\.cargo-checksum\.json$|[^/]+\.dist-info/RECORD$))"
+)
+# Notepad adds .txt to a name that it does not know.
+MANIFEST_NAME = re.compile(r"(?i)entry\.toml(\.txt)?")
 _MAX_SCRIPT = 1 << 20
 
 
@@ -32,9 +43,9 @@ def past_the_limit(what: str) -> InputError:
     return InputError(f"{what} is past an entry's limit of {MAX_FILES} files or 1 GiB")
 
 
-def is_clutter(item: os.DirEntry[str], needed: str = "") -> bool:
+def _is_clutter(item: os.DirEntry[str], needed: str = "") -> bool:
     """Whether tools left it in an entry. `needed` is the manifest's commands."""
-    if item.name in ALWAYS_IGNORED:
+    if item.name in NEVER_COPIED or item.name == ".DS_Store":
         return True
     if not item.is_dir():
         return is_results_file(item.path) or (is_ignored(item.name) and item.name not in needed)
@@ -44,11 +55,35 @@ def is_clutter(item: os.DirEntry[str], needed: str = "") -> bool:
     return (is_cargos or is_ignored(item.name)) and item.name not in needed
 
 
-def entry_files(folder: str, needed: str = "") -> Iterator[str]:
-    """The files that are the bot's, as relative paths."""
+def vendored_among(names: Iterable[str]) -> tuple[str, ...]:
+    """The folders of dependencies that these paths show, each with a last `/`."""
+    return tuple({found[0] for found in map(_VENDORED.match, names) if found})
 
+
+def entry_files(folder: str, needed: str = "") -> Iterator[str]:
+    """The files that are the bot's, as relative paths. A tool may check what it has vendored, so
+    all of that counts, whatever its name."""
+    found = set()
+    for name in _tidy_files(folder, needed):
+        found.add(name)
+        yield name
+    for inner in vendored_among(found):
+        checksums = head(os.path.join(folder, inner, ".cargo-checksum.json"), 16 << 20)
+        for name in files_in(os.path.join(folder, inner), _is_never_vendored):
+            is_litter = _LITTER.fullmatch(os.path.basename(name))
+            is_listed = is_litter and os.fsencode(f'"{name}"') in checksums
+            if inner + name not in found and (is_listed or not is_litter):
+                found.add(inner + name)
+                yield inner + name
+
+
+def _is_never_vendored(item: os.DirEntry[str]) -> bool:
+    return item.name in NEVER_COPIED or (item.is_dir() and is_venv(item.path))
+
+
+def _tidy_files(folder: str, needed: str) -> Iterator[str]:
     def is_left_out(item: os.DirEntry[str]) -> bool:
-        if is_clutter(item, needed):
+        if _is_clutter(item, needed):
             return True
         return not item.is_dir() and item.name not in needed and is_output(item.path)
 
@@ -131,8 +166,10 @@ def copy_files(source: str, target: str, names: Iterable[str]) -> None:
         shutil.copy2(os.path.join(source, name), path, follow_symlinks=False)
 
 
-def make_runnable(folder: str, names: Iterable[str]) -> None:
-    """Undo what Windows or an archive does to a copy: lost permissions, and CRLF in scripts."""
+def make_runnable(folder: str, names: Collection[str]) -> None:
+    """Undo what Windows or an archive does to a copy: lost permissions, and CRLF in the scripts
+    that are the entrant's own."""
+    vendored = vendored_among(names)
     for name in names:
         path = os.path.join(folder, name)
         mode = os.lstat(path).st_mode
@@ -144,7 +181,7 @@ def make_runnable(folder: str, names: Iterable[str]) -> None:
         is_program = starts_a_program(plain) or name.endswith(".sh")
         os.chmod(path, 0o755 if mode & 0o100 or is_program else 0o644)
         is_script = is_program or os.path.basename(name).lower() == "makefile"
-        is_text = len(data) <= _MAX_SCRIPT and b"\0" not in data
+        is_text = len(data) <= _MAX_SCRIPT and b"\0" not in data and not name.startswith(vendored)
         if is_script and is_text and (tidy := plain.replace(b"\r\n", b"\n")) != data:
             with open(path, "wb") as script:
                 script.write(tidy)

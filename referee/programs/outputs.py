@@ -3,7 +3,10 @@
 import os
 import re
 from collections.abc import Iterable
+from hashlib import sha256
 
+from mexican_train.referee.programs.program import in_words
+from mexican_train.referee.system.host import state_home
 from mexican_train.referee.system.shortage import raise_if_shortage
 from mexican_train.referee.system.streams import was_redirected_to
 
@@ -26,6 +29,10 @@ _START = (
 _START_OF_DATA = (
     rb'(\xef\xbb\xbf)?(\s*#[^\n]*\n)*+\s*mtsuite \d|\{"version":\d+,"game":[^,]*,"player":'
 )
+LFS_POINTER = re.compile(
+    rb"version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\n(?:ext-.*\n)*"
+    rb"oid sha256:([0-9a-f]{64})\r?\n"
+)
 
 
 def is_ignored(name: str) -> bool:
@@ -33,9 +40,27 @@ def is_ignored(name: str) -> bool:
 
 
 def is_output(path: str) -> bool:
-    """Whether it is a results file, transcript, CSV, page or commitment."""
-    is_named_so = _NAME.fullmatch(os.path.basename(path))
-    return bool(is_named_so or re.match(_START, head(path, 1024))) or is_results_file(path)
+    """Whether it is a results file, transcript, CSV, page, commitment, roster or gradebook."""
+    is_private = os.path.isfile(path) and os.path.exists(private_note(path))
+    is_known = is_private or _NAME.fullmatch(os.path.basename(path))
+    return bool(is_known or re.match(_START, head(path, 1024))) or is_results_file(path)
+
+
+def private_note(path: str) -> str:
+    """Where it is noted that a file is a roster or a gradebook, which its text need not show."""
+    name = sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:24]
+    return os.path.join(state_home(), "private", name)
+
+
+def lfs_notes(folder: str, names: Iterable[str], bot: str) -> list[str]:
+    """A sentence, if Git LFS has left pointers in place of some files. The bot may not need them,
+    as with the data that it was trained on, so this is a cause only once it has failed."""
+    found = [name for name in names if LFS_POINTER.match(head(os.path.join(folder, name), 1024))]
+    note = (
+        f"{bot} has only a Git LFS pointer in place of {in_words(sorted(found))}. "
+        "Run `git lfs pull`, and hand in the files themselves."
+    )
+    return [note] if found else []
 
 
 def is_saved_output(path: str) -> bool:

@@ -4,7 +4,6 @@ The repository may be a stranger's, so only raw objects are read: a checkout wou
 """
 
 import os
-import re
 import shutil
 import stat
 import subprocess
@@ -29,17 +28,13 @@ from mexican_train.referee.programs.folders import (
     past_the_limit,
 )
 from mexican_train.referee.programs.names import NAMED
-from mexican_train.referee.programs.outputs import mentions
+from mexican_train.referee.programs.outputs import LFS_POINTER, mentions
 from mexican_train.referee.programs.program import fingerprint_of, hash_file, in_words
 from mexican_train.referee.programs.sources import code_in, is_code
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 _MAX_OUTPUT = 32 << 20
 _SECONDS = 120
-_LFS_POINTER = re.compile(
-    rb"version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\n(?:ext-.*\n)*"
-    rb"oid sha256:([0-9a-f]{64})\r?\n"
-)
 #: Nothing is fetched or written, and a commit means its own files. No protocol is allowed.
 _VARIABLES = {
     "GIT_ALLOW_PROTOCOL": "",
@@ -230,7 +225,7 @@ def _members(git: _Git, tree: str) -> Generator[Member, None, None]:
             data = output.read(int(size)) if is_there else b""
             if not is_there or output.read(1) != b"\n":
                 raise InputError(f"cannot read {git.shown}: its repository lacks the file {name}")
-            if pointer := _LFS_POINTER.match(data):
+            if pointer := LFS_POINTER.match(data):
                 path = _in_lfs(git, pointer[1].decode(), name)
                 yield Member(name, int(mode, 8), os.path.getsize(path), partial(FileIO, path))
             else:

@@ -10,7 +10,12 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from mexican_train.protocol.transcript import numbered_lines, read_header
-from mexican_train.referee.programs.earlier import first_settings, first_sha256, sha256_with_outputs
+from mexican_train.referee.programs.earlier import (
+    as_listed_today,
+    first_settings,
+    first_sha256,
+    had_sha256,
+)
 from mexican_train.referee.programs.program import in_words
 from mexican_train.referee.programs.settle import Listing
 from mexican_train.referee.results.jobs import JobResult
@@ -85,7 +90,8 @@ def stated_result(id: int, text: str) -> JobResult:
 def settings_in_form_of(stored: BotSettings, bot: "FoundBot") -> dict[str, Any]:
     settings = first_settings(bot) if stored.fingerprint is None else bot.settings()
     if bot.entry and stored.fingerprint == bot.fingerprint:
-        settings["sha256"] = stored.sha256  # It may have covered the referee's own outputs.
+        # The hash may have covered other files, and the command may have been inferred otherwise.
+        settings |= {"sha256": stored.sha256, "bot": stored.bot}
     return settings
 
 
@@ -94,16 +100,19 @@ def first_name(bot: "FoundBot") -> str:
     return bot.old_name
 
 
-def has_the_files(stored: BotSettings, entry: "Entry") -> bool:
+def has_the_files(stored: BotSettings, record: ProgramRecord | None, entry: "Entry") -> bool:
     if stored.fingerprint is None:
         return stored.sha256 == [first_sha256(entry)]
-    return stored.sha256 in ([entry.sha256], [sha256_with_outputs(entry)])
+    if record and record.entered:
+        return stored.sha256 == [entry.sha256]
+    return len(stored.sha256) == 1 and had_sha256(entry, stored.sha256[0])
 
 
 def listing_of(record: ProgramRecord, bot: "FoundBot") -> Listing:
     """The files that were not noted are held to from now on."""
     if record.nearby is not None:
-        return Listing(record.files, record.nearby, record.writes)
+        files = record.files if record.entered else as_listed_today(record.files, bot.entry)
+        return Listing(files, record.nearby, record.writes)
     now = bot.listing()
     unnoted = Listing.of(bot.program).files if bot.entry else now.files
     return Listing({**unnoted, **record.files}, now.nearby)

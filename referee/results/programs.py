@@ -13,6 +13,7 @@ from msgspec import convert, structs
 
 from mexican_train.bots.catalogue import BUILTINS
 from mexican_train.engine.errors import InputError
+from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.programs.program import Program, ProgramKind, fingerprint_of, in_words
 from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results import earlier
@@ -118,8 +119,11 @@ def record_programs(
     records = dict(results.facts.programs)
     for key, bot in bots.items():
         (files, nearby, writes), description = bot.listing(), bot.program.description
+        # Release 0.1 kept no record at first, so a founder that has none may be older.
+        is_new = key not in results.settings.bots or not results.count()
+        new = ProgramRecord(description, "", {}, {}, entered=timestamp() if is_new else None)
         record = records[key] = structs.replace(
-            earlier.carried_over(records.get(key) or ProgramRecord(description, "", {}, {})),
+            earlier.carried_over(records.get(key, new)),
             fingerprint=bot.fingerprint,
             files=dict(files),
             nearby=dict(nearby),
