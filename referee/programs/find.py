@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from mexican_train.bots.catalogue import SUMMARIES
 from mexican_train.engine.errors import InputError
@@ -28,6 +28,9 @@ from mexican_train.referee.programs.names import NAMED, naming_of, numbered, tol
 from mexican_train.referee.programs.program import MAX_NAME, Program, ProgramKind, fingerprint_of
 from mexican_train.referee.programs.roster import MAX_BOTS, FoundBot
 from mexican_train.referee.programs.settle import MAX_NEARBY, Listing, is_shared, settle, with_data
+
+if TYPE_CHECKING:
+    from mexican_train.referee.programs.entries import Entry
 
 _EVERY_BOT = "*"
 
@@ -232,7 +235,17 @@ def _is_a_path(text: str, directory: str, holding: str = "") -> bool:
 
 
 def _exists(path: str, directory: str) -> bool:
-    return os.path.exists(os.path.join(directory, os.path.expanduser(path)))
+    whole = os.path.join(directory, os.path.expanduser(path))
+    return os.path.exists(whole) or (os.sep in path and is_hand_in(whole))
+
+
+def is_hand_in(path: str) -> bool:
+    """Whether it means one person's part of a download, as `download.zip/Ann_Lee` does."""
+    if os.path.lexists(path) or not is_entry(os.path.dirname(path)):
+        return False
+    from mexican_train.referee.programs.downloads import holder_of
+
+    return holder_of(path) is not None
 
 
 def _cuts(text: str) -> list[tuple[str, str]]:
@@ -278,23 +291,34 @@ def _find_revision(path: str, revision: str, directory: str) -> FoundBot:
     return FoundBot(program._replace(text=read.pinned, working=working), entry, revision=read)
 
 
+def read_entry_or_hand_in(path: str, shown: str) -> "Entry":
+    from mexican_train.referee.programs.entries import read_entry
+
+    try:
+        return read_entry(path, shown)
+    except InputError:
+        from mexican_train.referee.programs.downloads import read_hand_in
+
+        if entry := read_hand_in(path, shown):
+            return entry
+        raise
+
+
 def _find_as_it_is(text: str, directory: str) -> FoundBot:
     path = os.path.normpath(os.path.join(directory, os.path.expanduser(text)))
     if os.path.basename(path) == MANIFEST and os.path.isfile(path):
         raise InputError(f"{text} is an entry's manifest; give its folder")
-    if not (text.strip() and is_entry(path)):
+    if not (text.strip() and (is_entry(path) or (os.sep in text and is_hand_in(path)))):
         try:
             return FoundBot(locate(text, directory))
         except NoSuchBot:
             if text == text.strip():
                 raise
             return _find_unnamed(text.strip(), directory)
-    from mexican_train.referee.programs.entries import read_entry
-
     on_path = None if os.sep in text or is_runner(text) else which(text, directory)
     rival = f"builtin:{text}" if text.lower() in SUMMARIES else on_path
     try:
-        entry = read_entry(path, text)
+        entry = read_entry_or_hand_in(path, text)
     except InputError:
         if rival is None:
             raise

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.common.seat_names import seat_word
+from mexican_train.referee.programs.find import is_hand_in
 from mexican_train.referee.reports.score_sheet import fault_report
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.shell import command_line, path_word, quoted
@@ -39,7 +40,8 @@ def repeat_command(results: ResultsFile, game: int, header: Header, seat: int) -
         bot, directory = "builtin:" * os.path.lexists(bot) + bot, "."
     # The file may have been moved, or be older than the record of the folder.
     places = [bot, bot.rpartition("@")[0] or bot, *re.findall(r"[^\s'\"]+", bot)]
-    is_there = any(os.path.exists(f"{directory}/{each}") for each in places)
+    paths = [f"{directory}/{each}" for each in places]
+    is_there = any(map(os.path.exists, paths)) or is_hand_in(paths[0])
     is_here = not is_there or os.path.samefile(directory, ".")
     path = results.path if is_here else os.path.relpath(os.path.realpath(results.path), directory)
     place = ["--game", game, "--seat", seat_word(seat, header.names)]

@@ -17,7 +17,7 @@ from mexican_train.referee.reports.report import (
     ReportTable,
 )
 from mexican_train.referee.results.beacon import Beacon
-from mexican_train.referee.results.plan import TournamentPlan
+from mexican_train.referee.results.plan import State, TournamentPlan
 from mexican_train.referee.results.records import (
     Add,
     AnyRuling,
@@ -87,9 +87,10 @@ def roster_lines(standings: Standings) -> list[str]:
     lines += [
         f"Change {n} ({each.date}): {_in_clauses(each)}." for n, each in enumerate(plan.changes, 1)
     ]
-    if plan.retired:
-        retired = ", ".join(map(plan.label, plan.retired))
-        lines.append(f"Retired, with their games still counted: {retired}.")
+    if retired := [plan.label(it) for it in plan.retired if plan.state_of(it) != State.ABSENT]:
+        lines.append(f"Retired, with their games still counted: {', '.join(retired)}.")
+    if plan.absent:
+        lines.append(f"Absent from the latest download: {', '.join(plan.absent)}.")
     if plan.disqualified:
         lines.append(
             "A disqualified bot takes no place and no win. Its games count among the others, "
@@ -103,7 +104,8 @@ def roster_lines(standings: Standings) -> list[str]:
 
 
 def _in_clauses(change: Change) -> str:
-    clauses = [f"{name} retires" for name in change.retired]
+    clauses = [f"{name} retires" for name in change.retired if name not in change.absent]
+    clauses += [f"{name} is absent" for name in change.absent]
     if change.dropped:
         clauses.append(f"the league drops {counted(len(change.dropped), 'unplayed game')}")
     clauses += [f"{name} plays again" for name in change.restored]

@@ -343,6 +343,8 @@ class EntryRecord(Record):
     author: str = ""
     #: An entry of `contest check --json` with its `date`. It is kept whole, to be given out again.
     check: dict[str, Any] | None = None
+    #: The name of its folder or archive, if its manifest gives it another. No page may show it.
+    folder: str = ""
 
     def __post_init__(self) -> None:
         self.summary()

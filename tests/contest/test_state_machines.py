@@ -127,7 +127,7 @@ class Person:
             return
         if files == "broken":
             self.state = "broken"
-        elif self.state == "broken" or files != self.versions[self.current]:
+        elif self.state != "playing" or files != self.versions[self.current]:
             new = f"{self.name}@{len(self.versions) + 1}" if self.versions else self.name
             self.current = next((row for row, was in self.versions.items() if was == files), new)
             self.versions[self.current] = files
@@ -150,6 +150,8 @@ class Competition(RuleBasedStateMachine):
 
     stop = staticmethod(stop_in_process)
     evidence = ()
+    #: If the class is a download from Moodle, the number that it has this week.
+    assignment = 0
 
     def __init__(self):
         super().__init__()
@@ -202,15 +204,19 @@ class Competition(RuleBasedStateMachine):
 
     # Running commands
 
+    def folder_of(self, name):
+        return f"{name}_{self.assignment}_assignsubmission_file" if self.assignment else name
+
     def put(self, name, files):
-        shutil.rmtree(f"class/{name}", ignore_errors=True)
+        folder = Path("class", self.folder_of(name))
+        shutil.rmtree(folder, ignore_errors=True)
         self.folder.pop(name, None)
         if files:
             self.folder[name] = files
-            Path(f"class/{name}").mkdir(parents=True)
-            Path(f"class/{name}/entry.toml").write_text('run = "bot.sh"\n')
+            folder.mkdir(parents=True)
+            (folder / "entry.toml").write_text('run = "bot.sh"\n')
             script = "exit 1\n" if files == "broken" else f"# {files}\n{SCRIPT}"
-            Path(f"class/{name}/bot.sh").write_text(script)
+            (folder / "bot.sh").write_text(script)
 
     def found(self, players, *founders):
         self.terms = ("class", "greedy", "--db", DB, "--players", players, *TINY)
@@ -470,8 +476,9 @@ class Competition(RuleBasedStateMachine):
 
 
 class Season(Competition):
-    @initialize(players=st.sampled_from([3, 2]), kill=kills)
-    def begin(self, players, kill=None):
+    @initialize(players=st.sampled_from([3, 2]), kill=kills, is_download=st.booleans())
+    def begin(self, players, kill=None, is_download=False):
+        self.assignment = int(is_download)
         self.found(players, "ann", "bob")
         self.size = 5
         self.changes = 0
@@ -490,6 +497,17 @@ class Season(Competition):
                 self.put(name, None if hand_in == "absent" else files_of(name, hand_in))
         playing = [self.rows()[row].name for row in sorted(self.playing()) if row != "greedy"]
         absent = [name for name in playing if name not in self.folder]
+        away = []
+        if self.assignment:
+            self.assignment += 1
+            for name in self.folder:
+                [old] = Path("class").glob(f"{name}_*")
+                old.rename(Path("class", self.folder_of(name)))
+            expected = [
+                it for it in self.people.values() if it.state != "retired" and not it.is_out
+            ]
+            away = [it.name for it in expected if it.name not in (*self.folder, "greedy")]
+            absent = []
         entered = self.rows().keys() - self.out()
         told = [name for name in news if news[name] == "retire" and name in entered]
         leaving = sorted({*absent, *told})
@@ -504,6 +522,8 @@ class Season(Competition):
         # A kill leaves all of the week's change or nothing.
         if is_finished or changes > self.changes:
             self.size += more
+            for name in away:
+                self.people[name].state = "absent"
             for name in leaving:
                 self.people[name].state = "retired"
             for name, files in self.folder.items():

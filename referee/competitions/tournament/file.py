@@ -9,20 +9,31 @@ from mexican_train.engine.rules import PRESETS
 from mexican_train.referee.common.rules_file import rules_from_table
 from mexican_train.referee.common.toml_file import as_text, read_toml, with_known_keys
 from mexican_train.referee.programs.command import MANIFEST
+from mexican_train.referee.programs.downloads import read_download
 from mexican_train.referee.programs.entries import entries_in
 
 _OWN_KEYS = ("bots", "entries", "format")
 #: Not every command that reads the file has these.
 _EXPORT_KEYS = ("csv", "html", "pages", "choices")
 _NOT_KEYS = ("json", "gauntlet", "output")
-_PATH_KEYS = ("db", "csv", "html", "seed_file", "sandbox_read", "sign", "from")
+_PATH_KEYS = (
+    "db",
+    "csv",
+    "html",
+    "seed_file",
+    "sandbox_read",
+    "sign",
+    "from",
+    "roster",
+    "gradebook",
+)
 _LIST_KEYS = ("rule", "option", "movetime", "time", "no_clock", "sandbox_read", "retire")
 
 
 class TournamentFile(NamedTuple):
     path: str
     bots: tuple[str, ...]
-    #: The folders of entries that some of those come from.
+    #: The folders of entries and the downloads that some of those come from.
     entries: tuple[str, ...]
     #: Each option's values by its key, as they would be typed on the command line.
     values: dict[str, list[str]]
@@ -88,7 +99,7 @@ def _read_bots(
             own["option"].append(f"{target}:{key}={as_text(value, key, path)}")
         bots.append((name and f"{name}=") + as_text(item["bot"], "bot", path))
     for folder in entries:
-        found = entries_in(folder)
+        found = [folder] if read_download(folder) else entries_in(folder)
         bots += [f"./{os.path.relpath(each, os.path.dirname(path) or '.')}" for each in found]
     if entries and not bots:
         raise InputError(f"{entries[0]} has no entries; put each bot in a folder of its own there")

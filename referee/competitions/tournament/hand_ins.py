@@ -2,23 +2,31 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from hashlib import sha256
 from typing import Any, NamedTuple
 
 import msgspec
 
+from mexican_train.bots.catalogue import SUMMARIES
 from mexican_train.engine.errors import BotError, InputError
+from mexican_train.protocol.text import printable
 from mexican_train.referee.common.files import write_file
 from mexican_train.referee.competitions.run.driver import CompetitionOptions
 from mexican_train.referee.programs.cache import cache_folder, cache_home
 from mexican_train.referee.programs.command import entry_stem, is_entry
+from mexican_train.referee.programs.downloads import Download, read_download, word_for_people
 from mexican_train.referee.programs.entries import entries_in, has_manifest, strays_in
-from mexican_train.referee.programs.find import find_bots
+from mexican_train.referee.programs.find import find_bots, is_hand_in
+from mexican_train.referee.programs.folders import composed
 from mexican_train.referee.programs.names import numbered, word_for
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.roster import FoundBot
-from mexican_train.referee.results.records import CheckSummary
+from mexican_train.referee.results.plan import TournamentPlan
+from mexican_train.referee.results.records import CheckSummary, HandIn, Person
+from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.host import updating
 from mexican_train.referee.table.seat import BotDidNotStart, SeatFault, close_seats
 from mexican_train.referee.table.seating import Seating
@@ -33,41 +41,134 @@ class HandIns(NamedTuple):
     entrants: list[FoundBot]
     #: The entries that cannot be unpacked, or do not say how they are run.
     unreadable: Broken
-    #: The arguments that are folders of entries.
+    #: The paths of the folders of entries and the downloads.
     folders: list[str]
     #: What the user should be told.
     notes: list[str]
+    #: By entrant, for those that come from a download.
+    records: dict[str, HandIn]
 
 
-def find_hand_ins(bots: Sequence[str], options: CompetitionOptions, directory: str) -> HandIns:
-    """A BOT that is no entry and cannot be found is the organiser's slip, and raises."""
-    folders = [bot for bot in bots if _holds_entries(os.path.join(directory, bot), len(bots) == 1)]
-    arguments, notes = [], []
-    for bot in bots:
-        if bot not in folders:
-            arguments.append(bot)
-            continue
-        path = os.path.join(directory, bot)
-        arguments += [os.path.join(bot, os.path.basename(each)) for each in entries_in(path)]
-        notes += stray_notes(path)
-        _refuse_one_name_for_two(entries_in(path))
+def find_hand_ins(
+    bots: Sequence[str],
+    options: CompetitionOptions,
+    results_for: Callable[[list[str]], Sequence[str | None]],
+) -> HandIns:
+    """A BOT that is no entry and cannot be found is the organiser's slip, and raises.
+
+    Given the folders, `results_for` has the results files from which people keep their names.
+    """
+    directory = options.directory
+    paths = {bot: os.path.join(directory, bot) for bot in bots}
+    downloads = {bot: it for bot, path in paths.items() if bot and (it := read_download(path))}
+    classes = [it for it in bots if it in downloads or _holds_entries(paths[it], len(bots) == 1)]
+    folders = [paths[bot] for bot in classes]
+    known: dict[str, HandIn] = {}
+    for path in filter(None, results_for(folders) if downloads else ()):
+        with suppress(InputError), ResultsFile(path) as results:  # It may be yet to be made.
+            known = results.facts.hand_ins | known
+            if not results.facts.hand_ins:
+                plan = results.plan
+                downloads = {k: it for k, it in downloads.items() if not _began_plain(it, plan)}
+    given: dict[str, list[str]] = {bot: [bot] for bot in bots}
+    notes: list[str] = []
+    for bot in [each for each in classes if each not in downloads]:
+        entries = entries_in(paths[bot])
+        given[bot] = [os.path.join(bot, os.path.basename(each)) for each in entries]
+        notes += stray_notes(paths[bot])
+        _refuse_one_name_for_two(entries)
+    records: dict[str, HandIn] = {}
+    others = [each for bot in bots if bot not in downloads for each in given[bot]]
+    house = {name for each in others for name in _names_of(each, directory)} if downloads else set()
+    for bot, download in downloads.items():
+        found = _people_in(download, bot, known, {*house, *records})
+        given[bot] = [f"{name}={os.path.join(bot, word)}" for name, (word, _) in found.items()]
+        records |= {name: record for name, (_, record) in found.items()}
+        notes += [f"{os.path.join(bot, it)} is nobody's hand-in." for it in download.strays]
+    for name, record in records.items():
+        notes += [f"{name}: {it}" for it in ["It came in late."] * record.late + record.remarks]
+    arguments = [each for bot in bots for each in given[bot]]
 
     def find(arguments: Sequence[str]) -> list[FoundBot]:
         return find_bots(arguments, options.options, directory, clocks=options.clocks)
 
     try:
-        return HandIns(find(arguments), {}, folders, notes)
+        return HandIns(find(arguments), {}, folders, notes, records)
     except InputError:
         failures = {each: _unreadable(each, directory) for each in arguments}
-        if not (found := list(filter(None, failures.values()))):
+        if not (failed := list(filter(None, failures.values()))):
             raise
     try:
         entrants = find([each for each in arguments if failures[each] is None])
     except InputError as error:
-        raise InputError("\n".join([*[str(each) for _, each in found], str(error)])) from None
-    names = numbered([*[each.name for each in entrants], *[name for name, _ in found]])
-    errors = [error for _, error in found]
-    return HandIns(entrants, dict(zip(names[len(entrants) :], errors, strict=True)), folders, notes)
+        raise InputError("\n".join([*[str(each) for _, each in failed], str(error)])) from None
+    names = numbered([*[each.name for each in entrants], *[name for name, _ in failed]])
+    unreadable = dict(zip(names[len(entrants) :], [error for _, error in failed], strict=True))
+    return HandIns(entrants, unreadable, folders, notes, records)
+
+
+def record_of(download: Download, word: str) -> HandIn:
+    parts = download.hand_ins[word]
+    remarks = ["Its text or link is no part of the bot."] * any(it.kind != "file" for it in parts)
+    with suppress(InputError):  # Finding the bot reports that.
+        remarks += download.read(word, word)[1]
+    people = [Person(*map(printable, each)) for each in parts[0].people]
+    number = parts[0].number if len({each.number for each in parts}) == 1 else ""
+    late = any(each.late for each in parts)
+    return HandIn(download.platform, people, number, late, remarks)
+
+
+def _people_in(
+    download: Download, shown: str, known: Mapping[str, HandIn], taken: Collection[str]
+) -> dict[str, tuple[str, HandIn]]:
+    """By entrant, the download's word for each hand-in, and its record. A person keeps the name
+    under which they are `known`, and a newcomer gets one that nobody else has had."""
+    records = {word: record_of(download, word) for word in download.hand_ins}
+    pairs = [
+        (word, name) for word in records for name in known if is_same(records[word], known[name])
+    ]
+    if clashes := [name for _, name in pairs if name in taken]:
+        raise InputError(f"{', '.join(clashes)} is in {shown}, and among the other bots too")
+    words, names = Counter(word for word, _ in pairs), Counter(name for _, name in pairs)
+    if doubtful := [name for word, name in pairs if words[word] > 1 or names[name] > 1]:
+        raise InputError(
+            f"{shown} gives nothing that tells who is {' or '.join(dict.fromkeys(doubtful))}; "
+            "mend their names or ids on the platform, or choose another --db"
+        )
+    new = [word for word in records if word not in words]
+    used = list({*taken, *known, *SUMMARIES})
+    fresh = numbered([*used, *[word_for_people(download.hand_ins[word][0]) for word in new]])
+    pairs += zip(new, fresh[len(used) :], strict=True)
+    for word, name in pairs:
+        was = known.get(name)
+        if was and was.platform == "Moodle" and not was.number and records[word].number:
+            records[word].remarks.append("Several people had this name before; see who this is.")
+    return {name: (word, records[word]) for word, name in sorted(pairs, key=lambda it: it[1])}
+
+
+def is_same(first: HandIn, second: HandIn) -> bool:
+    def is_one(one: Person, other: Person) -> bool:
+        ids = [pair for pair in ((one.id, other.id), (one.email, other.email)) if all(pair)]
+        if ids and first.platform == second.platform:
+            return any(mine == theirs for mine, theirs in ids)
+        return composed(one.name).casefold() == composed(other.name).casefold()
+
+    return len(first.people) == len(second.people) and all(
+        any(is_one(one, other) for other in second.people) for one in first.people
+    )
+
+
+def _names_of(argument: str, directory: str) -> list[str]:
+    try:
+        return [each.name for each in find_bots([argument], directory=directory)]
+    except InputError:
+        return [_name_of_path(os.path.join(directory, argument))]
+
+
+def _began_plain(download: Download, plan: TournamentPlan) -> bool:
+    """Whether an earlier release took it for a plain folder, whose entries keep their names."""
+    paths = entries_in(download.path) if os.path.isdir(download.path) else []
+    return any(name in plan.bots for path in paths for name in _names_of(path, ""))
 
 
 def _refuse_one_name_for_two(paths: Sequence[str]) -> None:
@@ -89,9 +190,7 @@ def may_hold_entries(entrant: FoundBot) -> bool:
     path = entrant.entry.path if entrant.entry else ""
     if not os.path.isdir(path) or has_manifest(path):
         return False
-    inner = [each for each in entries_in(path) if os.path.basename(each) != "src"]
-    inner = [each for each in inner if not os.path.exists(f"{each}/__init__.py")]
-    return bool(_plain_entries(path) or (inner and not strays_in(path)))
+    return bool(_plain_entries(path) or (_inner_projects(path) and not strays_in(path)))
 
 
 def file_name_of(entrant: FoundBot) -> str:
@@ -137,7 +236,18 @@ def _holds_entries(path: str, is_alone: bool) -> bool:
         return False
     if is_alone:
         return len(entries_in(path)) > 1
-    return len(_plain_entries(path)) > max(1, len(strays_in(path)))
+    strays, inner = len(strays_in(path)), _inner_projects(path)
+    if len(_plain_entries(path)) > max(1, strays):
+        return True
+    if len(inner) < 2 or os.path.isdir(os.path.join(path, "src")):
+        return False
+    bots = sum(not _unreadable(each, "") for each in inner)
+    return bots > (min(strays, 1) if _unreadable(path, "") else strays + 1)
+
+
+def _inner_projects(folder: str) -> list[str]:
+    inner = [each for each in entries_in(folder) if os.path.basename(each) != "src"]
+    return [each for each in inner if not os.path.exists(f"{each}/__init__.py")]
 
 
 def _plain_entries(folder: str) -> list[str]:
@@ -149,7 +259,7 @@ def _unreadable(argument: str, directory: str) -> tuple[str, InputError] | None:
     if not os.path.exists(path):
         name, _, text = argument.partition("=")
         path = text and os.path.join(directory, text)
-    if is_entry(path):
+    if is_entry(path) or (path and is_hand_in(path)):
         try:
             find_bots([argument], directory=directory)
         except InputError as error:

@@ -20,6 +20,9 @@ from mexican_train.referee.results.programs import (
 from mexican_train.referee.results.records import Change
 from mexican_train.referee.results.results_file import ResultsFile
 
+#: Such an entrant returns with its next hand-in that can play.
+_AWAY = (State.BROKEN, State.ABSENT)
+
 
 @dataclass
 class Roster:
@@ -43,16 +46,20 @@ def sort_out(
     results: ResultsFile,
     retire: Collection[str],
     *,
+    absent: Collection[str],
     new_versions: bool,
     is_confined: bool,
 ) -> Roster:
     """A version leaves only when it is told to, so that a slip in a command changes nothing."""
     plan, roster = results.plan, Roster()
     playing, given = plan.playing(), [each.name for each in bots]
-    if missing := [name for name in playing if name not in (*given, *unreadable, *retire)]:
+    explained = {*given, *unreadable, *retire, *map(plan.current, absent)}
+    if missing := [name for name in playing if name not in explained]:
         found = [f"{plan.label(name)} is missing" for name in missing]
         found += [f"{name} is new" for name in given if name not in plan.bots]
         flags = shlex.join([word for name in missing for word in ("--retire", plan.label(name))])
+        if not new_versions and results.facts.hand_ins.keys() & map(plan.entrant_of, missing):
+            flags += ". With --new-versions, whoever is missing from a download is absent"
         raise InputError(
             f"{results.path} has other bots: {', '.join(found)}.\n"
             f"Name every bot that plays on, or give {flags}."
@@ -61,7 +68,7 @@ def sort_out(
     def may_change(version: str) -> bool:
         """One that was told to stop stays retired, whatever it hands in."""
         state = plan.state_of(version)
-        return state == State.BROKEN or (new_versions and state == State.PLAYING)
+        return state in _AWAY or (new_versions and state == State.PLAYING)
 
     def is_other(bot: FoundBot) -> bool:
         return has_changed(bot, results) or played_otherwise(results, bot.name, bot)
@@ -91,7 +98,7 @@ def sort_out(
                 roster.notes.append(f"An upgrade has changed {name}, so it is now {version.name}.")
         elif state == State.PLAYING:
             roster.members.append(bot)
-        elif state == State.BROKEN:
+        elif state in _AWAY:
             roster.arriving.append(bot)
         else:
             roster.notes.append(
@@ -106,11 +113,28 @@ def sort_out(
     return roster
 
 
-def as_their_versions(bots: Sequence[FoundBot], plan: TournamentPlan) -> list[FoundBot]:
-    """Each with its version's name. A default name depends on the release and the other bots."""
+def absentees(
+    results: ResultsFile, named: Collection[str], *, has_download: bool, new_versions: bool
+) -> list[str]:
+    """The entrants that have come from a download, and whose versions are not `named` now."""
+    plan, expected = results.plan, results.facts.hand_ins if has_download else {}
+    states = (State.BROKEN, State.PLAYING) if new_versions else (State.BROKEN,)
+    return [
+        name
+        for name, entrant in plan.entrants().items()
+        if plan.current(name) not in named
+        and (name in plan.absent or (name in expected and entrant.state in states))
+    ]
+
+
+def as_their_versions(
+    bots: Sequence[FoundBot], plan: TournamentPlan, people: Collection[str]
+) -> list[FoundBot]:
+    """Each with its version's name. A default name depends on the release and the other bots,
+    but the names of the `people` from downloads are theirs alone."""
     names = {each.name for each in bots}
     found = [each.renamed(_version_of(each, plan, names - {each.name})) for each in bots]
-    taken = {plan.entrant_of(each.name) for each in found}
+    taken = {*people, *[plan.entrant_of(each.name) for each in found]}
     free = {plan.current(name) for name in {*map(plan.entrant_of, plan.bots)} - taken}
     for index, bot in enumerate(found):
         if bot.name not in plan.bots and not bot.is_named:
@@ -123,6 +147,8 @@ def as_their_versions(bots: Sequence[FoundBot], plan: TournamentPlan) -> list[Fo
                 found[index] = bot.renamed(name)
                 free.remove(name)
     for index, bot in enumerate(found):
+        if bot.name in people:
+            continue
         first = earlier.first_name(bot)
         is_entrant = plan.entrant_of(first) == first  # `ann@2` may be a version of another's.
         if bot.name not in plan.bots and is_entrant and (name := plan.current(first)) in free:

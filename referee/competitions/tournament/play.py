@@ -25,7 +25,8 @@ from mexican_train.referee.competitions.tournament.hand_ins import (
     refusal_of,
     stray_notes,
 )
-from mexican_train.referee.programs.command import builtin
+from mexican_train.referee.programs.command import builtin, entry_stem
+from mexican_train.referee.programs.downloads import read_download
 from mexican_train.referee.programs.program import BuildFailed, Program
 from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.commitment import beacon_for_play, dealing_seed
@@ -101,17 +102,18 @@ class Tournament(Competition):
 
     def __init__(self, options: TournamentOptions) -> None:
         require_posix()
-        found, self.unreadable, folders, notes = find_hand_ins(
-            options.bots, options, options.directory
+        found, self.unreadable, folders, notes, self._hand_ins = find_hand_ins(
+            options.bots, options, lambda folders: [_path_for(options, folders), options.earlier]
         )
         #: By name: at first all that were found, and after `admit` those that play.
         self.bots = self._handed_in = {each.name: each for each in found}
-        folders = [os.path.join(options.directory, each) for each in folders]
         entries = [each.entry.path for each in found if each.entry]
+        entries += filter(read_download, folders)
         secrets = filter(None, [*options.secrets, options.file, options.earlier, *entries])
         self.options = replace(options, secrets=tuple(secrets))
         self._seed = options.given_seed()
-        self.notices: list[str] = notes + [n for each in options.entries for n in stray_notes(each)]
+        plain = [each for each in options.entries if not read_download(each)]
+        self.notices: list[str] = notes + [note for each in plain for note in stray_notes(each)]
         self._built: dict[str, Program] = {}
         self._left_out: Broken = {}
         #: What `put_on_record` is to add to a file that has been begun.
@@ -121,7 +123,7 @@ class Tournament(Competition):
         #: The sandbox of a new tournament, unless the organiser says otherwise.
         self._usual_sandbox = self._sandbox_for_strangers(folders)
         self._launcher: Launcher | None = None
-        self.path = options.db or self._default_path(folders)
+        self.path = _path_for(options, folders) or self._default_path()
         if options.earlier and os.path.realpath(options.earlier) == os.path.realpath(self.path):
             raise InputError(f"{self.path} is the earlier event; give this one another --db")
 
@@ -267,11 +269,16 @@ class Tournament(Competition):
     def _resume_league(self) -> None:
         options, results, plan = self.options, self.results, self.plan
         retire = [plan.find_played(name) for name in options.retire]
+        named, has_download = {*self._given(), *retire}, bool(self._hand_ins)
+        absent = league.absentees(
+            results, named, has_download=has_download, new_versions=options.new_versions
+        )
         roster = league.sort_out(
             list(self.bots.values()),
             self.unreadable,
             results,
             retire,
+            absent=absent,
             new_versions=options.new_versions,
             is_confined=bool(options.sandbox),
         )
@@ -298,18 +305,18 @@ class Tournament(Competition):
         failing = self._try_members(roster.members) if has_games or roster.arriving else {}
         unheard = {name: why for name, why in left_out.items() if name not in plan.left_out}
         self._go_on_without(unheard | failing)
-        # An entrant whose last hand-in was broken stays so while it is absent or disqualified.
-        absent = plan.retired.keys() - {*self._given(), *retire}
+        # An entrant whose last hand-in was broken stays so while it is not named or disqualified.
+        unnamed = plan.retired.keys() - named - {*map(plan.current, absent)}
         out = causes(left_out) | {
-            name: cause for name, cause in plan.left_out.items() if plan.current(name) in absent
+            name: cause for name, cause in plan.left_out.items() if plan.current(name) in unnamed
         }
         self._disqualify(failing)
         self.bots = {each.name: each for each in (*roster.members, *roster.arriving)}
         has_moves = roster.arriving or roster.retiring or out.keys() != plan.left_out.keys()
-        if switch or more or has_moves:
+        if switch or more or has_moves or absent != plan.absent:
             seed = None if self._seed else choose_seed(None, None)
             self._change = league.growth(plan, results, roster, more, out, seed)
-            self._change.sandbox = switch
+            self._change.sandbox, self._change.absent = switch, absent
             plan.apply_change(self._change)
 
     def _given(self) -> list[str]:
@@ -320,7 +327,8 @@ class Tournament(Competition):
         return {name: bot for name, bot in self.bots.items() if name in playing}
 
     def _as_versions(self) -> dict[str, FoundBot]:
-        found = league.as_their_versions(list(self.bots.values()), self.results.plan)
+        people = {*self._hand_ins, *self.results.facts.hand_ins}
+        found = league.as_their_versions(list(self.bots.values()), self.results.plan, people)
         by_name = {each.name: each for each in found}
         return as_recorded(self.results, by_name, is_confined=bool(self.options.sandbox))
 
@@ -430,6 +438,10 @@ class Tournament(Competition):
         is_news = bool(not results.kind or self._rulings or self._change)
         if not results.kind:
             results.begin(choose_seed(self._seed, None), self.plan.settings)
+        entrants = self.plan.entrants() if self._hand_ins else {}
+        hand_ins = {name: each for name, each in self._hand_ins.items() if name in entrants}
+        if (hand_ins := results.facts.hand_ins | hand_ins) != results.facts.hand_ins:
+            results.set_fact("hand_ins", hand_ins)
         for ruling in self._rulings:
             results.add_ruling(ruling)
         if self._change is not None:
@@ -462,18 +474,14 @@ class Tournament(Competition):
         checks, records = kept_checks(self.path), dict(self.results.facts.entries)
         for name, bot in bots.items():
             author, check = bot.entry.author if bot.entry else "", checks.get(key_of(bot))
-            if author or check:
-                records[name] = EntryRecord(author, check or self.results.plan.entry(name).check)
+            is_renamed = bot.entry and bot.entry.name and not bot.is_named
+            if (folder := file_name_of(bot) if is_renamed else "") or author or check:
+                check = check or self.results.plan.entry(name).check
+                records[name] = EntryRecord(author, check, folder)
         if records != self.results.facts.entries:
             self.results.set_fact("entries", records)
 
-    def _default_path(self, folders: Sequence[str]) -> str:
-        """The file for a folder of entries is named after it, and so is found as they change."""
-        if len(folders) == 1:
-            folder = os.path.normpath(folders[0])
-            is_bare = os.path.basename(folder) in (".", "..")
-            stem = os.path.basename(os.path.abspath(folder)) if is_bare else folder
-            return stem + (f"-top{self.options.top}.db" if self._qualified else ".db")
+    def _default_path(self) -> str:
         if self.unreadable and len(self.bots) < (self.options.players or 2):
             raise refusal_of(self.unreadable)
         # The name depends on the sandbox, which the file may have been begun with or without.
@@ -538,6 +546,16 @@ class Tournament(Competition):
             qualified=self._qualified or stored.qualified,
         )
         refuse_other_settings(results, self._seed, given, stored)
+
+
+def _path_for(options: TournamentOptions, folders: Sequence[str]) -> str | None:
+    """The file for a folder of entries is named after it, and so is found as they change."""
+    if options.db or len(folders) != 1:
+        return options.db
+    folder = entry_stem(os.path.normpath(folders[0]))
+    is_bare = os.path.basename(folder) in (".", "..")
+    stem = os.path.basename(os.path.abspath(folder)) if is_bare else folder
+    return stem + (f"-top{options.top}.db" if options.top else ".db")
 
 
 def _qualifiers_for(options: TournamentOptions) -> Qualified | None:

@@ -14,7 +14,7 @@ from mexican_train.engine.errors import Error, InputError, RefereeError
 from mexican_train.referee import VERSION
 from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.programs.command import builtin
-from mexican_train.referee.programs.find import find_again
+from mexican_train.referee.programs.find import find_again, is_hand_in
 from mexican_train.referee.programs.program import Program, ProgramKind, hash_file, in_words
 from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.programs.settle import Listing
@@ -157,7 +157,7 @@ def _local(program: Program, origin: str, is_confined: bool) -> FoundBot:
         paths, text = [], f"{_moved(typed, origin)}@{commit}"
     for path in paths:
         here = _moved(path, origin)
-        if not os.path.exists(here):
+        if not (os.path.exists(here) or is_hand_in(here)):
             raise InputError(f"it has no {here}; copy the bots there, or set {ROOT_VARIABLE}")
         if path in hashes and hash_file(here) != hashes[path]:
             raise InputError(f"its {here} differs; copy the bots to it again")

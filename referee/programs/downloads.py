@@ -1,0 +1,322 @@
+"""Reads a learning platform's download of a class's work: who handed in what.
+
+The path `download.zip/Ann_Lee` means one person's hand-in, although no file has that path.
+"""
+
+import functools
+import os
+import re
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from mexican_train.engine.errors import InputError
+from mexican_train.protocol.text import printable
+from mexican_train.referee.common.files import describe_os_error
+from mexican_train.referee.programs.archives import names_in, unpacked_class
+from mexican_train.referee.programs.cache import family_of, kept_copy
+from mexican_train.referee.programs.command import is_archive, is_entry
+from mexican_train.referee.programs.entries import Entry, has_manifest, read_entry
+from mexican_train.referee.programs.folders import composed, files_in, hash_files, sha256_of
+from mexican_train.referee.programs.names import numbered
+from mexican_train.referee.programs.outputs import head, is_ignored, is_ours
+from mexican_train.referee.programs.program import MAX_NAME, hash_file, in_words
+from mexican_train.referee.programs.sources import DOCUMENT
+from mexican_train.referee.system.shortage import raise_if_shortage
+
+# Moodle turns each _ of a name into a space. Its default group has no number.
+_MOODLE = re.compile(
+    r"(?s)(?P<name>.+?)(_(?P<number>\d+))?_assignsubmission_(?P<kind>[a-z0-9]+)(_(?P<file>.*))?"
+)
+_CANVAS = re.compile(
+    r"(?s)((?P<name>\w*?)_)??(?P<late>LATE_)?((?P<id>\d+)|anon_(?P<number>[^\W_]+))_"
+    r"(\d+_(?P<file>.+)|(?P<kind>text|link)\.html)"
+)
+#: What Canvas adds to a file's name when its author has uploaded one of that name before.
+_AGAIN = re.compile(r"-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.[A-Za-z]\w*)*$)")
+#: Classroom puts this in each README, which tells its clones in a folder that has been renamed.
+_BADGE = b"classroom.github.com"
+_METADATA = "submission_metadata.yml"
+_MOST_WRAPPERS = 3
+_MAX_CODE = 1 << 20
+
+
+class Part(NamedTuple):
+    """A file or a folder at the top of a download."""
+
+    name: str
+    #: Each author's name, id and e-mail address.
+    people: tuple[tuple[str, str, str], ...]
+    #: Tells apart those who have no id, in this download alone.
+    number: str = ""
+    #: The name that its author gave it. The folder that holds all of a hand-in has none.
+    own_name: str = ""
+    #: Such as `onlinetext`, for what is no upload.
+    kind: str = "file"
+    late: bool = False
+
+
+class Download(NamedTuple):
+    path: str
+    platform: str
+    #: The folders that wrap the parts, with a last slash.
+    inside: str
+    #: By a word for the person, such as `Ann_Lee`.
+    hand_ins: dict[str, list[Part]]
+    #: The names of what belongs to nobody.
+    strays: list[str]
+
+    def read(self, word: str, shown: str) -> tuple[Entry, list[str]]:
+        """A hand-in's entry, and what is to be said of its other files. Messages are published, so
+        none has the platform's names for the files, which hold ids."""
+        everything = self.hand_ins[word]
+        parts = [each for each in everything if each.kind == "file"]
+        if (count := len({each.number for each in everything})) > 1:
+            raise InputError(
+                f"{count} people in {os.path.dirname(shown)} are called "
+                f"{printable(everything[0].people[0][0])}, and {self.platform} gives nothing that "
+                "tells them apart from week to week; change a name there, or end anonymous marking"
+            )
+        if not parts:
+            raise InputError(f"{shown} is only text or a link; upload the bot's files")
+        root, refused = self.unpacked()
+        try:
+            for part in parts:
+                if cause := refused.get(self.inside + part.name):
+                    raise InputError(cause)
+            paths = {os.path.join(root, self.inside, it.name): it.own_name for it in parts}
+            path = os.path.join(self.path, word)
+            folder = _gathered(paths, path) if any(paths.values()) else next(iter(paths))
+            entry, remarks = _read_bot(folder, shown)
+        except (InputError, OSError) as error:
+            raise_if_shortage(error)
+            cause = str(error)
+            if isinstance(error, OSError):
+                cause = f"cannot read {shown}: {describe_os_error(error)}"
+            for part in parts:
+                cause = cause.replace(part.name, part.own_name or word)
+            raise InputError(cause) from None
+        return entry._replace(name=word, path=path), remarks
+
+    def unpacked(self) -> tuple[str, dict[str, str]]:
+        if os.path.isdir(self.path):
+            return self.path, {}
+        return unpacked_class(self.path, os.path.basename(self.path), self.inside.count("/") + 1)
+
+
+def read_download(path: str) -> Download | None:
+    """None if the folder or archive has no platform's layout."""
+    path = os.path.abspath(path)
+    if is_archive(path):
+        return _read_archive(path, hash_file(path))
+    if not os.path.isdir(path) or has_manifest(path):
+        return None
+
+    def listed(inside: str) -> list[str]:
+        with suppress(OSError):
+            names = os.listdir(folder := os.path.join(path, inside))
+            return [name for name in names if not is_ours(os.path.join(folder, name))]
+        return []
+
+    return _recognised(path, listed)
+
+
+def holder_of(path: str) -> Download | None:
+    """The download, if the path means one of its hand-ins."""
+    parent, word = os.path.split(os.path.abspath(path))
+    download = None if os.path.lexists(path) else read_download(parent)
+    return download if download and composed(word) in download.hand_ins else None
+
+
+def read_hand_in(path: str, shown: str) -> Entry | None:
+    """None for a path that has nothing to do with a download. A whole download is refused."""
+    if download := holder_of(path):
+        return download.read(composed(os.path.basename(os.path.abspath(path))), shown)[0]
+    if download := read_download(path):
+        one = os.path.join(shown, next(iter(download.hand_ins)))
+        raise InputError(f"{shown} is a download from {download.platform}; give one bot, as {one}")
+    return None
+
+
+def word_for_people(part: Part) -> str:
+    """It can stand in `name=BOT`, in a path and before an option."""
+    names = printable("+".join(sorted(name for name, *_ in part.people)))
+    words = re.findall(r"[^\s=/\\:@]+", re.sub(r"['\"]", "", composed(names)))
+    return "_".join(words).lstrip("-.")[: MAX_NAME - 4] or "student"
+
+
+# Layouts
+
+
+@functools.lru_cache(maxsize=8)
+def _read_archive(path: str, digest: str) -> Download | None:
+    """It is asked for once for each student, so it is kept for as long as the `digest` holds."""
+    try:
+        names = names_in(path, path)
+    except InputError:
+        return None  # Reading it as an entry gives the cause.
+
+    def listed(inside: str) -> list[str]:
+        below = (name.removeprefix(inside) for name in names if name.startswith(inside))
+        return list({name.partition("/")[0] for name in below} - {""})
+
+    return _recognised(path, listed)
+
+
+def _recognised(path: str, listed: Callable[[str], list[str]]) -> Download | None:
+    download = Download(path, "", "", {}, [])
+    for _ in range(_MOST_WRAPPERS + 1):
+        names = sorted(it for it in listed(download.inside) if it[0] != "." and not is_ignored(it))
+        for platform, layout in _LAYOUTS.items():
+            if parts := layout(names, download):
+                strays = sorted({*names} - {_METADATA, *[each.name for each in parts]})
+                return Download(path, platform, download.inside, _by_person(parts, strays), strays)
+        if len(names) != 1:
+            break
+        download = download._replace(inside=f"{download.inside}{names[0]}/")
+    return None
+
+
+def _by_person(parts: Sequence[Part], strays: Sequence[str]) -> dict[str, list[Part]]:
+    groups: dict[object, list[Part]] = {}
+    for part in sorted(parts, key=lambda part: part.people):
+        key = frozenset(id or email or composed(name).casefold() for name, id, email in part.people)
+        groups.setdefault(key, []).append(part)
+    words = numbered([*strays, *[word_for_people(each[0]) for each in groups.values()]])
+    return dict(zip(words[len(strays) :], groups.values(), strict=True))
+
+
+def _moodle(names: Sequence[str], _: Download) -> list[Part]:
+    return [
+        Part(it[0], ((it["name"], "", ""),), it["number"] or "", it["file"] or "", it["kind"])
+        for it in filter(None, map(_MOODLE.fullmatch, names))
+    ]
+
+
+def _canvas(names: Sequence[str], _: Download) -> list[Part]:
+    parts = []
+    for it in filter(None, map(_CANVAS.fullmatch, names)):
+        person = it["name"] or "anonymous", it["id"] or "", ""
+        facts = it["number"] or "", it["file"] or "", it["kind"] or "file", bool(it["late"])
+        if person[0] == person[0].lower() and (it["name"] or it["number"]):
+            parts.append(Part(it[0], (person,), *facts))
+    # Only numbers mark this layout, and a bot's data or a dated hand-in may have such names too.
+    people = {each.people[0][:2] for each in parts}
+    others = _others(names, parts)
+    is_a_class = others <= 0 or (len(dict(people)) > 1 and len(parts) >= others)
+    return parts if is_a_class and len({id for _, id in people}) == len(people) else []
+
+
+def _classroom(names: Sequence[str], download: Download) -> list[Part]:
+    """`gh classroom clone student-repos` makes SLUG-submissions/SLUG-LOGIN."""
+    folder = os.path.normpath(os.path.join(download.path, download.inside))
+    prefix = ""
+    if named := re.match(r"(.+-)submissions\b", os.path.basename(folder)):
+        prefix = named[1]
+    elif any(_BADGE in head(f"{folder}/{name}/README.md", 4096) for name in names):
+        clones = [name for name in names if os.path.isdir(f"{folder}/{name}/.git")]
+        prefix = re.sub(r"[^-]*$", "", os.path.commonprefix(clones))  # noqa: RUF071
+    logins = [re.fullmatch(rf"{re.escape(prefix)}([\w-]+)", name) for name in names if prefix]
+    parts = [Part(it[0], ((it[1], it[1].lower(), ""),)) for it in filter(None, logins)]
+    return parts if len(parts) > _others(names, parts) else []
+
+
+def _others(names: Sequence[str], parts: Sequence[Part]) -> int:
+    return len([name for name in names if not DOCUMENT.fullmatch(name)]) - len(parts)
+
+
+def _gradescope(names: Sequence[str], download: Download) -> list[Part]:
+    if _METADATA not in names:
+        return []
+    path = os.path.join(download.unpacked()[0], download.inside, _METADATA)
+    return _submissions(path, hash_file(path))
+
+
+@functools.lru_cache(maxsize=8)
+def _submissions(path: str, digest: str) -> list[Part]:
+    import yaml
+
+    try:
+        with open(path, "rb") as file:
+            # This loader makes nothing but text, so an id keeps its zeros.
+            table = yaml.load(file, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        parts = []
+        for name, facts in table.items():
+            people = [
+                (it[":name"].strip(), it.get(":sid", "").strip(), it.get(":email", "").lower())
+                for it in facts[":submitters"]
+            ]
+            if people and re.fullmatch(r"\w[\w.-]*", name):
+                parts.append(Part(name, tuple(people), name))
+        return parts
+    except (OSError, yaml.YAMLError, AttributeError, LookupError, TypeError, RecursionError) as why:
+        raise_if_shortage(why)
+        raise InputError(f"Gradescope's {_METADATA} is damaged; export it again") from None
+
+
+_LAYOUTS = {
+    "Gradescope": _gradescope,
+    "Moodle": _moodle,
+    "GitHub Classroom": _classroom,
+    "Canvas": _canvas,
+}
+
+
+# One person's files
+
+
+def _gathered(own_names: dict[str, str], path: str) -> str:
+    """A folder in the cache that has the files at these paths, under their own names."""
+    sources: dict[str, str] = {}
+    for source, own in own_names.items():
+        if os.path.isdir(source) and not os.path.islink(source):
+            inner = files_in(source, lambda item: False)
+            files = {os.path.join(own, name): os.path.join(source, name) for name in inner}
+        else:
+            files = {own: source}
+        if twice := [name for name in files if name in sources or name in ("", ".", "..")]:
+            raise InputError(f"two files called {twice[0]} were handed in; hand in one")
+        sources |= files
+    for name in list(sources):
+        # A name that the other files spell is the author's own.
+        plain, spelled = _AGAIN.sub("", name), os.fsencode(name)
+        if plain != name and _CANVAS.fullmatch(os.path.basename(sources[name])):
+            rivals = [each for each in sources if _AGAIN.sub("", each) == plain]
+            others = [head(sources[each], _MAX_CODE) for each in sources if each != name]
+            if rivals == [name] and not any(spelled in each for each in others):
+                sources[plain] = sources.pop(name)
+
+    def make(folder: str) -> str:
+        for name, source in sources.items():
+            os.makedirs(os.path.dirname(target := os.path.join(folder, name)), exist_ok=True)
+            shutil.copy(source, target, follow_symlinks=False)
+        return ""
+
+    hashes = hash_files("", sources.values())
+    version = sha256_of({name: hashes[source] for name, source in sources.items()})
+    return kept_copy(family_of(path, "unpacked"), version[:16], make)[0]
+
+
+def _read_bot(folder: str, shown: str) -> tuple[Entry, list[str]]:
+    """The bot is in the one archive, unless the loose files are a bot themselves."""
+    if os.path.islink(folder) or not os.path.isdir(folder):
+        raise InputError(f"{shown} has no files of a bot; upload them")
+    paths = [os.path.join(folder, it) for it in sorted(os.listdir(folder)) if not is_ignored(it)]
+    packed = [it for it in paths if is_entry(it) and os.path.isfile(it) and not os.path.islink(it)]
+    archives = list(map(os.path.basename, packed))
+    loose = [os.path.basename(each) for each in paths if each not in packed]
+    if not all(map(DOCUMENT.fullmatch, loose)):
+        try:
+            entry = read_entry(folder, shown)
+            unopened = f"The loose files are the bot, so {in_words(archives)} stayed packed."
+            return entry, [unopened] * bool(archives)
+        except InputError:
+            if not archives or has_manifest(folder):
+                raise
+    if not archives:
+        raise InputError(f"{shown} has no bot, only {in_words(loose) or 'an empty folder'}")
+    if len(archives) > 1:
+        raise InputError(f"{shown} has several archives ({in_words(archives)}); hand in one")
+    unused = f"The bot is in {archives[0]}, so it plays without {in_words(loose)}."
+    return read_entry(packed[0], os.path.join(shown, archives[0])), [unused] * bool(loose)
