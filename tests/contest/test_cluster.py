@@ -159,6 +159,17 @@ def test_a_worker_confines_a_folder_of_entries_by_default(cluster):
 
 
 @pytest.mark.slow
+def test_a_worker_finds_each_hand_in_of_a_download(cluster):
+    cluster.add_workers({})
+    for name in ("Ann Lee_1", "Bo Ng_2"):
+        write_entry(f"cup/{name}_assignsubmission_file", name[:2])
+    shutil.make_archive("download", "zip", "cup")
+    event = ("download.zip", "--no-sandbox", "--games", 2, *QUICK, "--scheduler", cluster.address)
+    rows = call_json("tournament", *event)["standings"]
+    assert {(row["name"], row["games"]) for row in rows} == {("Ann_Lee", 2), ("Bo_Ng", 2)}
+
+
+@pytest.mark.slow
 def test_a_lost_scheduler_leaves_a_file_that_resumes(cluster):
     cluster.add_workers({})
     bot = write_bot("first", on_game="[ $games = 5 -a ! -e over ] && touch fifth && sleep 600")

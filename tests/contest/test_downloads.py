@@ -10,10 +10,12 @@ from pathlib import Path
 
 import pytest
 
+from mexican_train.engine.errors import BotError
 from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.results.records import HandIn, Person
 from mexican_train.referee.results.results_file import ResultsFile
 from tests.contest.commands import call, call_json, refusal
+from tests.support import need_sandbox
 
 TINY = ("--rule", "rounds=1", "--rule", "set=6", "--rule", "hand=3", "--movetime", 60000)
 TINY += ("--jobs", 1, "--players", 2, "--games", 3)
@@ -276,3 +278,22 @@ def test_a_league_that_took_a_download_s_archives_as_plain_entries_goes_on():
     save("class", {f"{it}.zip": zipped(bot(it, "")) for it in names})
     before = call_json("tournament", *[f"class/{it}.zip" for it in names], *WEEKLY)
     assert play("class")["standings"] == before["standings"]
+
+
+@pytest.mark.parametrize("suffix", [".zip", ""])
+def test_no_bot_or_build_can_read_the_download_or_a_classmate(suffix):
+    need_sandbox()
+    path = download("canvas", 1, {"Ann Lee": bot("ann")}, suffix)
+    [ann] = find_bots([f"{path}/annlee"])
+    whole = Path(path) if suffix else Path(path, LAYOUTS["canvas"]("Ann Lee", 1, "bot.sh"))
+    looks = [
+        f"cat {shlex.quote(str(it))}" for it in (whole.absolute(), f"{ann.entry.folder}/bot.sh")
+    ]
+    look = f"if ({' || '.join(looks)}) >/dev/null; then exit 1; fi"
+    spy = {"bot.sh": f"{look}\n{SCRIPT}", "entry.toml": f'run = "bot.sh"\nbuild = "{look}"'}
+    download("canvas", 1, {"Ann Lee": bot("ann"), "Zoë Ng": spy}, suffix)
+    with pytest.raises(BotError, match="zoëng"):
+        call("tournament", path, "--no-sandbox", *TINY)
+    summary = call_json("tournament", path, "--sandbox-read", ".", *TINY)
+    assert summary["sandbox"]
+    assert [row["faults"] for row in summary["standings"]] == [0, 0]
