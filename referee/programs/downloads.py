@@ -95,14 +95,16 @@ class Download(NamedTuple):
             if isinstance(error, OSError):
                 cause = f"cannot read {shown}: {describe_os_error(error)}"
             for part in parts:
-                cause = cause.replace(part.name, part.own_name or word)
+                own = os.path.join(shown, part.own_name).rstrip(os.sep)
+                cause = cause.replace(self.inside + part.name, own)
             raise InputError(cause) from None
         return entry._replace(name=word, path=path), remarks
 
     def unpacked(self) -> tuple[str, dict[str, str]]:
+        """The folder that has it, and the cause for each part that is not there."""
         if os.path.isdir(self.path):
             return self.path, {}
-        return unpacked_class(self.path, os.path.basename(self.path), self.inside.count("/") + 1)
+        return _unpacked(self.path, hash_file(self.path), self.inside.count("/") + 1)
 
 
 def read_download(path: str) -> Download | None:
@@ -162,6 +164,11 @@ def _read_archive(path: str, digest: str) -> Download | None:
         return list({name.partition("/")[0] for name in below} - {""})
 
     return _recognised(path, listed)
+
+
+@functools.lru_cache(maxsize=8)
+def _unpacked(path: str, digest: str, depth: int) -> tuple[str, dict[str, str]]:
+    return unpacked_class(path, os.path.basename(path), depth)
 
 
 def _recognised(path: str, listed: Callable[[str], list[str]]) -> Download | None:

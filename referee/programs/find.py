@@ -25,6 +25,7 @@ from mexican_train.referee.programs.command import (
 )
 from mexican_train.referee.programs.interpreters import NEEDS_BUILDING, own_venv, which
 from mexican_train.referee.programs.names import NAMED, naming_of, numbered, told_apart
+from mexican_train.referee.programs.outputs import lfs_notes
 from mexican_train.referee.programs.program import MAX_NAME, Program, ProgramKind, fingerprint_of
 from mexican_train.referee.programs.roster import MAX_BOTS, FoundBot
 from mexican_train.referee.programs.settle import MAX_NEARBY, Listing, is_shared, settle, with_data
@@ -334,6 +335,7 @@ def _find_as_it_is(text: str, directory: str) -> FoundBot:
 def _notes(bot: FoundBot, directory: str) -> Iterable[str]:
     program, entry, name, text = bot.program, bot.entry, bot.name, bot.program.text
     yield from missing_files(program)
+    yield from lfs_notes(program.home, bot.files(), name)
     is_full = len(program.nearby) + len(program.data) >= MAX_NEARBY
     if entry is None and program.watched and (is_full or is_shared(program.home)):
         yield f"{name} lies among many files, so only those that it names are sure to be watched."

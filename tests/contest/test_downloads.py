@@ -116,7 +116,7 @@ def test_a_person_stays_one_entrant_through_a_term(layout, suffix):
     work["Bo O'Neil"] = bot("better", ann)
     second = download(layout, 2, {who: work[who] for who in list(IDS)[:2]}, suffix)
     expected[bo] = "playing", 2
-    assert states(play(second, "--html", "site/index.html")) == expected | {zoe: ("absent", 1)}
+    assert states(play(second, "--html", "index.html")) == expected | {zoe: ("absent", 1)}
     assert f"Absent from the latest download: {zoe}." in call("results", "t.db").stdout
     assert len(play(second)["changes"]) == 1
 
@@ -148,7 +148,7 @@ def test_a_bad_hand_in_costs_only_its_author_and_nothing_goes_unmentioned():
     }
     save("class.zip", files)
     assert "damaged" in refusal("tournament", "class.zip", "greedy", "--no-sandbox", *TINY)
-    done = call("tournament", "class.zip", *WEEKLY, "--json", "--html", "site/index.html")
+    done = call("tournament", "class.zip", *WEEKLY, "--json", "--html", "index.html")
     summary = json.loads(done.stdout)
     assert {row["name"] for row in summary["standings"]} == {"leeann", "notes", "greedy"}
     causes = summary["left_out"]
@@ -159,7 +159,7 @@ def test_a_bad_hand_in_costs_only_its_author_and_nothing_goes_unmentioned():
 
     # One who has never played can be absent too.
     del files["damaged_5502_9002_bot.zip"]
-    summary = play(save("class.zip", files), "--html", "site/index.html")
+    summary = play(save("class.zip", files), "--html", "index.html")
     assert states(summary)["damaged"] == ("absent", 0)
     assert "damaged" not in summary["left_out"]
     assert call_json("results", "t.db", "--bot", "damaged", "--choices", 0)["entrant"] == "damaged"
@@ -229,9 +229,9 @@ def test_a_contest_from_a_download_publishes_no_id(layout):
     Path("cup.toml").write_text(f'entries = "{path}"\nbots = ["greedy"]\n')
     terms = ("cup.toml", "--no-sandbox", *TINY)
     call("contest", "commit", *terms, "--skip-broken")
-    texts = [call("tournament", *terms, "--html", "site/index.html").stdout]
+    texts = [call("tournament", *terms, "--html", "index.html").stdout]
     texts += [call("results", "cup.db", "--game", game).stdout for game in (1, 2, 3)]
-    texts += [each.read_text() for each in [*Path("site").rglob("*.html"), *Path().glob("*.json")]]
+    texts += [each.read_text() for each in [*Path().rglob("*.html"), *Path().glob("*.json")]]
     assert not re.findall(r"\b(?:00)?550[123]\b(?!\.)|_550[123]|example\.edu", "".join(texts))
     entry = f"{path}/{'annlee' if layout == 'canvas' else 'Ann_Lee'}"
     verdict = call_json("contest", "verify", "cup.db", "cup-commitment.json", "--entry", entry)

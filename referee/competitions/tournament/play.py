@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from mexican_train.engine.errors import InputError
+from mexican_train.engine.errors import BotError, InputError
 from mexican_train.referee.common.game_options import choose_seed
 from mexican_train.referee.common.plural import counted
 from mexican_train.referee.common.timestamps import timestamp
@@ -27,6 +27,7 @@ from mexican_train.referee.competitions.tournament.hand_ins import (
 )
 from mexican_train.referee.programs.command import builtin, entry_stem
 from mexican_train.referee.programs.downloads import read_download
+from mexican_train.referee.programs.outputs import lfs_notes
 from mexican_train.referee.programs.program import BuildFailed, Program
 from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.commitment import beacon_for_play, dealing_seed
@@ -365,6 +366,9 @@ class Tournament(Competition):
         built = [self._built[each.name] for each in bots if each.name not in broken]
         if built and start and self.options.scheduler is None:
             broken |= failed_starts(built, launcher.seating(built, quiet=True))
+        for bot in [each for each in bots if each.name in broken]:
+            for note in lfs_notes(bot.program.home, bot.files(), bot.name):
+                broken[bot.name] = BotError(f"{note}\n{broken[bot.name]}")
         return broken
 
     def _go_on_without(self, broken: Broken) -> None:
