@@ -63,7 +63,7 @@ competition_options = shared.together(
 )
 
 
-#: The command gets `exports: Exports`, with the value of `choices_option` if it has that.
+#: The command gets `exports: Exports`, with the values of `standings_options` if it has those.
 export_options = shared.together(
     click.option("--csv", metavar="FILE", help="Write the figures for a spreadsheet."),
     click.option("--html", metavar="FILE", help="Write a report with plots and links to games."),
@@ -76,11 +76,15 @@ export_options = shared.together(
     ),
     shared.gathered("exports", Exports),
 )
-choices_option = shared.number_option(
-    "--choices",
-    0,
-    10**9,
-    "About how many of a bot's choices the coach looks at for its feedback; 0 for none.",
+standings_options = shared.together(
+    shared.number_option(
+        "--choices",
+        0,
+        10**9,
+        "About how many of a bot's choices the coach looks at for its feedback; 0 for none.",
+    ),
+    click.option("--roster", metavar="FILE", help="The class list, as CSV, to match hand-ins to."),
+    click.option("--gradebook", metavar="FILE", help="Write that list with each student's result."),
 )
 
 
@@ -94,7 +98,7 @@ _REPORTS: dict[str, Callable[[ResultsFile], Report]] = {
 def _show_results(results: ResultsFile, as_json: bool, exports: Exports | None = None) -> None:
     report = _REPORTS.get(results.kind, _REPORTS[CompetitionKind.TOURNAMENT])(results)
     show_report(report, as_json)
-    if exports and (exports.csv or exports.html):
+    if exports and exports.are_wanted:
         exports.write(results, report, TERMINAL)
 
 
@@ -131,7 +135,7 @@ def run_and_show(competition: Competition, exports: Exports, as_json: bool) -> i
     "--before-ruling", 1, shared.LAST_GAME, "The --game that this rerun set aside."
 )
 @export_options
-@choices_option
+@standings_options
 @shared.signer_option
 @shared.json_option
 def results_command(
@@ -155,7 +159,7 @@ def results_command(
     mt-referee results league.db --bot ann
     mt-referee results league.db --game 7 | mt-referee view -
     """
-    wants_export = bool(exports.csv or exports.html)
+    wants_export = exports.are_wanted
     if game is None and (output or before_ruling):
         raise InputError("-o and --before-ruling go with --game N")
     if (game is not None) + (bot is not None) + as_list + wants_export > 1 or (game and as_json):

@@ -10,18 +10,21 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.competitions import (
     MAX_GAMES,
-    choices_option,
     competition_options,
     export_options,
     run_and_show,
+    standings_options,
 )
 from mexican_train.referee.common.game_options import read_clocks
 from mexican_train.referee.competitions.tournament.file import TournamentFile, read_tournament_file
 from mexican_train.referee.competitions.tournament.play import Tournament, TournamentOptions
 from mexican_train.referee.viewer.exports import Exports
+from mexican_train.referee.viewer.gradebook import check_class_files
 
 #: The command line adds to a file's values of these, in `_with_file`.
 _ADDED_TO = ("rule", "option", "movetime", "time")
+#: Only `tournament` has these options, but `contest` hides a TOML file's from its bots too.
+_CLASS_FILES = ("roster", "gradebook")
 
 
 def _read_file(
@@ -33,12 +36,13 @@ def _read_file(
         for parameter in context.command.params
         if isinstance(parameter, click.Option)
     }
-    file = read_tournament_file(bots, list(options))
+    file = read_tournament_file(bots, [*options, *_CLASS_FILES])
     if file is None:
         return bots
     context.default_map = defaults = {}
     for key, texts in file.values.items():
-        option = options[key]
+        if (option := options.get(key)) is None:
+            continue
         try:
             value = option.type_cast_value(context, texts if option.multiple else texts[0])
         except click.BadParameter as error:
@@ -75,8 +79,12 @@ def _pass_setup(command: shared.Command) -> shared.Command:
         names = [each.name for each in fields(TournamentOptions)]
         own = {name: values.pop(name) for name in names if name in values}
         own["sandbox_choice"] = own.pop("sandbox")
-        if isinstance(own["bots"], TournamentFile):
-            own = _with_file(own, own["bots"])
+        paths = [values.get(key) for key in _CLASS_FILES]
+        if isinstance(file := own["bots"], TournamentFile):
+            own = _with_file(own, file)
+            paths = [values.get(key, file.values.get(key, [None])[0]) for key in _CLASS_FILES]
+        check_class_files(*paths)  # Before the bots' files are listed.
+        own["secrets"] = tuple(filter(None, paths))
         own["is_contest"] = click.get_current_context().command.name != "tournament"
         return command(setup=Tournament(TournamentOptions(**own)), **values)
 
@@ -88,7 +96,7 @@ tournament_options = shared.together(
     click.argument(
         "bots",
         nargs=-1,
-        metavar="BOT BOT [BOT...] | FOLDER | FILE.toml",
+        metavar="BOT BOT [BOT...] | FOLDER [BOT...] | DOWNLOAD [BOT...] | FILE.toml",
         is_eager=True,
         callback=_read_file,
     ),
@@ -139,11 +147,12 @@ tournament_options = shared.together(
 @click.command("tournament")
 @tournament_options
 @export_options
-@choices_option
+@standings_options
 def tournament_command(setup: Tournament, exports: Exports, as_json: bool) -> int:
     """Play many games, and rate the bots.
 
     A BOT is as for `play`. A TOML file may give the bots and any option.
+    A DOWNLOAD is a class's hand-ins from Moodle, Canvas, GitHub Classroom or Gradescope.
     Each game goes to the results file as it ends, and the same command resumes.
     """
     return run_and_show(setup, exports, as_json)

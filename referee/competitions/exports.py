@@ -30,12 +30,12 @@ def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     for row in rows:
-        writer.writerow([_as_text(cell) if isinstance(cell, str) else cell for cell in row])
+        writer.writerow([as_text(cell) if isinstance(cell, str) else cell for cell in row])
     # Excel reads UTF-8 only after a byte-order mark.
     return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
     cell = printable(cell)
     return "'" + cell if _NOT_TEXT.fullmatch(cell) else cell
 
@@ -69,10 +69,14 @@ def check_source(path: str, db: str) -> None:
 
 def note_source(path: str, db: str) -> None:
     """A CSV has no place to name its source, so the user's state folder keeps that."""
-    with suppress(OSError, InputError):  # Without a home, only the kind of a file is checked.
+    keep_note(_source_note(path), os.fsencode(os.path.realpath(db)))
+
+
+def keep_note(note: str, data: bytes) -> None:
+    with suppress(OSError, InputError):  # Without a home, only a file's own text is checked.
         os.makedirs(state_home(), mode=0o700, exist_ok=True)
-        os.makedirs(os.path.dirname(_source_note(path)), exist_ok=True)
-        write_file(_source_note(path), os.fsencode(os.path.realpath(db)))
+        os.makedirs(os.path.dirname(note), exist_ok=True)
+        write_file(note, data)
 
 
 def _source_note(path: str) -> str:

@@ -1,4 +1,4 @@
-"""The files of `--csv` and `--html`."""
+"""The files of `--csv`, `--html` and `--gradebook`."""
 
 import os
 from typing import NamedTuple
@@ -14,10 +14,9 @@ from mexican_train.referee.competitions.exports import (
     write_export,
 )
 from mexican_train.referee.competitions.reporter import Reporter
-from mexican_train.referee.reports.report import (
-    Report,
-)
+from mexican_train.referee.reports.report import Report
 from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.viewer.gradebook import beside_a_site, check_class_files, write_gradebook
 
 DEFAULT_PAGES = 50
 
@@ -29,15 +28,29 @@ class Exports(NamedTuple):
     #: looks at. None leaves each to its default.
     pages: int | None = None
     choices: int | None = None
+    roster: str | None = None
+    gradebook: str | None = None
+
+    @property
+    def are_wanted(self) -> bool:
+        return bool(self.csv or self.html or self.roster or self.gradebook)
 
     def check(self, db: str) -> None:
-        paths = [os.path.realpath(path) for path in (db, self.csv, self.html) if path]
+        given = db, self.csv, self.html, self.gradebook
+        paths = [os.path.realpath(path) for path in given if path]
         if len(set(paths)) < len(paths):
-            raise InputError("give the results file, --csv and --html each a name of its own")
+            raise InputError("give the results file and each export a name of its own")
+        check_class_files(self.roster, self.gradebook)
+        if self.gradebook and os.path.realpath(self.roster or "") != paths[-1]:
+            check_source(self.gradebook, db)
         if self.csv:
             check_export(self.csv, CSV_START, "a CSV of standings")
         if self.html:
-            check_export(self.html, REPORT_START, "a report")
+            # A site's own folder is made for it.
+            folder = os.path.dirname(os.path.abspath(self.html))
+            is_there = os.path.isdir(folder) or not os.path.isdir(os.path.dirname(folder))
+            if is_there or os.path.lexists(folder):
+                check_export(self.html, REPORT_START, "a report")
         for path in filter(None, (self.csv, self.html)):
             check_source(path, db)
 
@@ -47,6 +60,14 @@ class Exports(NamedTuple):
             raise InputError(
                 f"{self.html} is a report on another kind of event; remove it, or give another name"
             )
+        if self.roster or self.gradebook:
+            if report.standings is None:
+                raise InputError("--roster and --gradebook are for a tournament")
+            write_gradebook(
+                self.roster, self.gradebook, results.facts, report.standings, reporter.notice
+            )
+            if self.gradebook:
+                note_source(self.gradebook, results.path)
         if self.csv:
             data = as_csv(report.rows)
             start = tuple(filter(data.decode("utf-8-sig").startswith, CSV_START))
@@ -57,6 +78,7 @@ class Exports(NamedTuple):
             from mexican_train.referee.viewer.report_page import write_report
             from mexican_train.referee.viewer.site import write_site
 
+            os.makedirs(os.path.dirname(os.path.abspath(self.html)), exist_ok=True)
             pages = DEFAULT_PAGES if self.pages is None else self.pages
             if standings := report.standings:
                 marked_too = self.pages is None
@@ -65,6 +87,8 @@ class Exports(NamedTuple):
                 write_report(self.html, results, report, pages, reporter)
             note_source(self.html, results.path)
             reporter.notice(f"Wrote {self.html}; open it in a browser.")
+        for path in filter(beside_a_site, {*filter(None, (self.roster, self.gradebook))}):
+            reporter.notice(f"Warning: {path} lies in the folder of a site. Do not publish it.")
 
 
 def _is_standings(report: str) -> bool | None:

@@ -230,7 +230,7 @@ def test_in_the_sandbox_no_scratch_directory_sees_a_deal_twice_and_the_results_a
         (["tournament", "greedy", "random", "--db", "no/such.db"], "no such file"),
         (["tournament", "greedy", "random", "--db", "."], "is not a file"),
         (["tournament", "greedy", "random", "--csv", "notes.txt"], "is not a CSV of standings"),
-        (["tournament", "greedy", "random", "--html", "no/r.html"], "a folder that exists"),
+        (["tournament", "greedy", "random", "--html", "no/no/r.html"], "a folder that exists"),
         (["tournament", "greedy", "random", "--db", "x", "--csv", "./x"], "a name of its own"),
         (["tournament", *["greedy"] * 501], "up to 500 bots"),
         (["results", "absent.db"], "no such file"),

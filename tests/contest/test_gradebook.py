@@ -1,0 +1,284 @@
+"""From a class list and a results file to a gradebook."""
+
+import csv
+import io
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from mexican_train.referee.results.records import HandIn, Person
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.viewer.gradebook import HEADINGS
+from tests.contest.bots import write_bot, write_entry
+from tests.contest.commands import QUICK, call, call_json, refusal
+from tests.support import need_sandbox, run, run_json
+
+SMALL = (*QUICK, "--players", "2", "--games", "6", "--jobs", "1")
+BOOK = ("--roster", "class.csv", "--gradebook", "grades.csv")
+
+
+def table(path="grades.csv", encoding="utf-8-sig", delimiter=","):
+    text = Path(path).read_bytes().decode(encoding)
+    return list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
+
+
+def column(name):
+    top, *rows = table()
+    return [row[top.index(f"Referee {name}")] for row in rows]
+
+
+def download(platform="Moodle", **hand_ins):
+    """A results file as if its entrants had come from that platform."""
+    bots = [f"{name}=random" for name in hand_ins]
+    call("tournament", *bots, "planner", *SMALL)
+    records = {
+        name: it if isinstance(it, HandIn) else HandIn(platform, [Person(*each) for each in it])
+        for name, it in hand_ins.items()
+    }
+    with ResultsFile("t.db", create=True) as results:
+        results.set_fact("hand_ins", records)
+
+
+def grade(roster):
+    Path("class.csv").write_text(roster)
+    return call("results", "t.db", *BOOK).stderr
+
+
+CANVAS = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Bot (77),Current Score
+,,,,,Manual Posting,
+    Points Possible,,,,,10.00,(read only)
+"Lee, Ann",5502,007,al2,A,,
+"Lee, Ann",5501,008,al1,A,9.50,95
+"Ray, Bob",5503,009,br,A,,
+"Student, Test",5599,,f00d,A,,
+"""
+
+
+@pytest.mark.parametrize(
+    ("platform", "hand_ins", "roster", "versions"),
+    [
+        (
+            "Canvas",
+            {"a": [("leeann", "5501")], "b": [("raybob", "6000")]},
+            CANVAS,
+            ["", "", "", "a", "", ""],
+        ),
+        (  # A school's own numbers are not Canvas's.
+            "Canvas",
+            {"a": [("leeann", "1")], "b": [("delacruzjose", "2")]},
+            "ID,Name\n1,José de la Cruz\n2,Ann Lee\n",
+            ["b", "a"],
+        ),
+        (
+            "Moodle",
+            {"a": [("Ann Lee",)], "b": [("Zoë Ó Sé",)], "c": [("Red team",)]},
+            '"First name","Last name","Email address",Groups\nAnn,Lee,a@x.org,\nZoe,O Se,z@x.org,\n'
+            'Cy,Young,c@x.org,"Lab 1, Red team"\nDi,Fox,d@x.org,Red team\nEd,Po,e@x.org,Lab 1\n',
+            ["a", "b", "c", "c", ""],
+        ),
+        (
+            "Moodle",
+            {"a": HandIn("Moodle", [Person("Ann Lee")], "102")},
+            'Identifier,"Full name",Status,Grade\nParticipant 101,Ann Lee,,\n'
+            "Participant 102,Ann Lee,,\n",
+            ["", "a"],
+        ),
+        (
+            "GitHub Classroom",
+            {"a": [("Octo-Ann", "Octo-Ann")], "b": [("team-002", "team-002")]},
+            '"identifier","github_username","github_id","name","group_name"\n'
+            '"a@x.org","octo-ann","1","",""\n"b@x.org","bb","2","Octo Ann","team 002"\n'
+            '"c@x.org","","","",""\n',
+            ["a", "b", ""],
+        ),
+        (
+            "Gradescope",
+            {"a": [("Annie Lee", "0042", "a@x.org"), ("Bob Ray", "", "B@x.org")]},
+            "First Name,Last Name,SID,Email,Role\nAnn,Lee,42,,Student\nRob,Ray,43,b@x.org,Student\n"
+            "Bob,Ray,44,r@x.org,Student\n",
+            ["a", "a", ""],
+        ),
+    ],
+)
+def test_each_platforms_list_is_matched_and_kept(platform, hand_ins, roster, versions):
+    download(platform, **hand_ins)
+    grade(roster)
+    assert column("version") == versions
+    assert [row[: -len(HEADINGS)] for row in table()] == table("class.csv")
+
+
+def test_rows_that_are_no_students_stay_blank():
+    download("Canvas", a=[("leeann", "5501")], t=[("studenttest", "5599")])
+    assert "The hand-in t matches nobody" in grade(CANVAS)
+    assert column("state") == ["", "", "absent", "playing", "absent", ""]
+    assert column("place") == ["", "", "", "1", "", ""]
+
+
+def test_nobody_gets_a_result_that_may_be_anothers():
+    download(a=[("Ann Lee",)], b=[("Bob Ray",)], c=[("Ray Bob",)], d=[("Di Fox",)])
+    said = grade("Name\nAnn Lee\nAnn Lee\nBob Ray\nDi\nplanner\n")
+    assert column("state") == ["unclear"] * 3 + ["absent"] * 2
+    assert column("games") == [""] * 5
+    assert "Ann Lee (row 2) and Ann Lee (row 3)" in said
+    assert "b and c" in said
+    assert "The hand-in d matches nobody" in said
+    said = grade("Name,Entrant\nAnn Lee,\nAnn Lee,a\nBob Ray,c\nDi,d\nEd,e\n")
+    assert column("version") == ["", "a", "c", "d", ""]
+    assert "no entrant e" in said
+
+
+@pytest.mark.parametrize(
+    ("encoding", "delimiter", "written"),
+    [("cp1252", ";", "utf-8-sig"), ("utf-16", "\t", "utf-16"), ("utf-8-sig", ",", "utf-8-sig")],
+)
+def test_a_spreadsheets_list_comes_back_as_it_was(encoding, delimiter, written):
+    download(a=[("Zoë Müller",)])
+    rows = [["Class 7b"], [], ["Vorname", "Name", "Note"], ["Zoë", "Müller", '1,5; "gut"\nx'], []]
+    with open("class.csv", "w", encoding=encoding, newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows(rows)
+    call("results", "t.db", *BOOK)
+    found = table(encoding=written, delimiter=delimiter)
+    assert [row[:3] for row in found] == rows
+    assert found[3][3] == "playing"
+
+
+def test_the_figures_are_those_of_the_standings():
+    download(a=[("Ann Lee",)], b=[("Bob Ray",)], c=[("Cy Young",)])
+    call("contest", "disqualify", "t.db", "c", "--reason", '=HYPERLINK("x");=1')
+    grade("Name\nAnn Lee\nBob Ray\nCy Young\n")
+    rows = {row["name"]: row for row in call_json("results", "t.db")["standings"]}
+    a, b = rows["a"], rows["b"]
+    assert column("overall place") == [str(a["place"]), str(b["place"]), ""]
+    assert column("place")[:2] == [str(1 + (x["place"] > y["place"])) for x, y in [(a, b), (b, a)]]
+    assert column("rating") == [str(round(a["rating"])), str(round(b["rating"])), ""]
+    assert column("games") == [str(a["games"]), str(b["games"]), ""]
+    assert column("state")[2] == "disqualified"
+    assert column("cause") == ["", "", '\'=HYPERLINK("x");=1']
+
+
+def test_a_bad_roster_stops_the_run_with_all_its_problems():
+    command = "tournament", "greedy", "random", *SMALL, *BOOK
+    Path("class.csv").write_text("Name,Email\nLee, Ann,a@x.org\nBob,b@x.org\nRob,B@x.org\n")
+    first, second = refusal(*command).splitlines()
+    assert "row 2 has more cells" in first
+    assert "Bob (row 3) and Rob (row 4)" in second
+    for text, cause in [
+        (b"", "no row of headings"),
+        (b"Ann Lee\nBob Ray\n", "no row of headings"),
+        (b"Name\n", "no student"),
+        (b'Name\n"Ann\nBob\n', "row 2: mend its quotes"),
+        (b"PK\x03\x04\x14\0\0\0", "CSV UTF-8"),
+    ]:
+        Path("class.csv").write_bytes(text)
+        assert cause in refusal(*command)
+    assert [path.name for path in Path().iterdir()] == ["class.csv"]
+
+
+def test_no_file_and_no_mark_of_the_teachers_is_lost():
+    download(a=[("Ann Lee",)])
+    grade("Name,Seen,Mark\nAnn Lee,Monday,\n")
+    grade("Name,Seen,Mark\nAnn Lee,Friday,\nBob Ray,,\n")  # A newer roster.
+    assert "not a gradebook" in refusal("results", "t.db", "--gradebook", "class.csv")
+    book = Path("grades.csv")
+    book.write_text(book.read_text().replace("Friday,,playing", "Friday,A+,stale"))
+    assert "would be lost" in refusal("results", "t.db", *BOOK)
+    call("results", "t.db", "--roster", book, "--gradebook", book)
+    assert table()[0] == ["Name", "Seen", "Mark", *HEADINGS]
+    assert table()[1][:4] == ["Ann Lee", "Friday", "A+", "playing"]
+    assert "would be lost" in refusal("results", "t.db", *BOOK)
+    assert "would be lost" in refusal("results", "t.db", "--gradebook", book)
+
+
+def test_without_a_roster_it_lists_those_who_handed_in():
+    download("Gradescope", a=[("=Ann", "42", "a@x.org"), ("Bob Ray", "43")])
+    for _ in range(2):
+        call("results", "t.db", "--gradebook", "grades.csv")
+    assert [row[:5] for row in table()[1:]] == [
+        ["'=Ann", "42", "a@x.org", "a", "playing"],
+        ["Bob Ray", "43", "", "a", "playing"],
+    ]
+    grade("Name,SID\nBob Ray,43\n")
+    assert column("version") == ["a"]
+
+
+def test_plain_folders_match_by_their_names_or_authors():
+    authors = {"ann_lee": "", "x": "Ray, Bob & Cy <c@x.org>", "df1": "Ed Po", "gus_orr": ""}
+    for folder, author in authors.items():
+        write_entry(f"cup/{folder}", f"bot-{folder}", *["false"] * (folder == "gus_orr"))
+        with open(f"cup/{folder}/entry.toml", "a") as file:
+            file.write(f'author = "{author}"\n')
+    Path("class.csv").write_text(
+        "Name,Email\nAnn Lee,\nBob Ray,\nC Young,c@x.org\nDi Fox,df1@x.org\nEd Po,\nGus Orr,\n"
+    )
+    Path("cup.toml").write_text(
+        'entries = "cup"\nbots = ["planner"]\nroster = "class.csv"\ngradebook = "grades.csv"\n'
+    )
+    here = Path.cwd()
+    Path("elsewhere").mkdir()
+    run("tournament", here / "cup.toml", *SMALL, "--no-sandbox", "--skip-broken", cwd="elsewhere")
+    assert column("version") == ["bot-ann_lee", "bot-x", "bot-x", "", "", ""]
+    assert column("state")[3:] == ["unclear", "unclear", "broken"]
+    assert "bot-gus_orr" in column("cause")[5]
+
+
+def test_confined_bots_cannot_read_either_file_and_do_not_change_with_them():
+    need_sandbox()
+    write_entry("ann", "ann", on_start="[ -s ann/class.csv -o -s class.csv ] && exit;")
+    house = write_bot("house", on_start="cat *.csv */*.csv 2>/dev/null | grep -q Lee && exit;")
+    command = "tournament", "ann", house, *SMALL, "--sandbox", "--jobs", "2"
+    command += "--roster", "ann/class.csv", "--gradebook", "grades.csv"
+    Path("ann/class.csv").write_text("Name,Login\nAnn Lee,ann\n")
+    run(*command)
+    Path("ann/class.csv").write_text("Name,Login\nAnn Lee,ann\nBob Ray,bob\n")
+    summary = run_json(*command, "--games", "8")
+    assert [(row["games"], row["faults"]) for row in summary["standings"]] == [(8, 0)] * 2
+    assert column("version") == ["ann", ""]
+    assert b"class.csv" not in Path("t.db").read_bytes()
+
+
+def test_a_gradebook_in_a_sites_folder_is_pointed_out():
+    download(a=[("Ann Lee",)])
+    site = "--html", "site/index.html", "--pages", "0", "--choices", "0"
+    assert "Warning" not in call("results", "t.db", *site, "--gradebook", "g.csv").stderr
+    assert "Do not publish" in call("results", "t.db", "--gradebook", "site/g.csv").stderr
+
+
+def test_one_command_a_week():
+    need_sandbox()
+    Path("class.csv").write_text(
+        "First name,Last name,ID number,Email address\nAnn,Lee,s90001,al@school.example\n"
+        "Bob,Ray,s90002,br@school.example\nZoë,Fox,s90003,zf@school.example\n"
+        "Cy,Young,s90004,cy@school.example\nNever,Seen,s90005,ns@school.example\n"
+    )
+    good = Path(shutil.move(write_bot("bot"), "bot.log")).read_text()
+    first = dict.fromkeys(["Ann Lee", "Bob Ray", "Zoë Fox", "Cy Young", "Odd One"], good)
+    second = first | {"Ann Lee": good + "# better\n", "Bob Ray": "echo =1+1 >&2; exit 3\n"}
+    del second["Zoë Fox"]
+    seen = []
+    for week, hand_ins in enumerate([first, second, first | {"Ann Lee": second["Ann Lee"]}], 1):
+        with zipfile.ZipFile("download.zip", "w") as archive:
+            for number, (name, text) in enumerate(hand_ins.items(), 100 * week):
+                archive.writestr(f"{name}_{number}_assignsubmission_file/bot.sh", text)
+        done = run(
+            *("tournament", "download.zip", "planner", "--db", "class.db", "--new-versions"),
+            *("--skip-broken", *BOOK, "--html", "site/index.html", "--rule", "rounds=1"),
+            *("--movetime", "60000", "--games", "6", "--choices", "0", "--pages", "1"),
+        )
+        assert "The hand-in Odd_One matches nobody" in done.stderr
+        seen.append(
+            [*zip(column("state"), column("version"), map(bool, column("cause")), strict=True)]
+        )
+        assert sorted(column("place"))[:2] == ["", "1"]
+    bob, zoe, cy = [("playing", name, False) for name in ("Bob_Ray", "Zoë_Fox", "Cy_Young")]
+    ann, never = ("playing", "Ann_Lee@2", False), ("absent", "", True)
+    assert seen == [
+        [("playing", "Ann_Lee", False), bob, zoe, cy, never],
+        [ann, ("broken", "Bob_Ray", True), ("absent", "Zoë_Fox", True), cy, never],
+        [ann, bob, zoe, cy, never],
+    ]
+    for path in [Path("class.db"), *Path("site").rglob("*.html")]:
+        data = path.read_bytes()
+        assert not any(word in data for word in (b"school.example", b"s9000", b"Never Seen")), path
