@@ -172,7 +172,7 @@ class ClassList:
         return self.having("name", _squeezed(label)) | self.having("any", _squeezed(label))
 
     def person(self, name: str, ids: Mapping[str, str], number: str = "") -> set[Student]:
-        """All who may be this person. `ids` are by kind, and a `number` can tell namesakes apart."""
+        """All who may be this person. `ids` are by kind. A `number` may part namesakes."""
         ids = {kind: _as_id(id) for kind, id in ids.items() if id}
         if by_id := {each for key in ids.items() for each in self.having(*key)}:
             return by_id

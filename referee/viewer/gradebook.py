@@ -215,11 +215,13 @@ def _result(
     """`places` are those that the students' bots have in the standings."""
     plan, entrant = standings.plan, standings.entrants[name]
     rulings = [it for it in plan.rulings if isinstance(it, Disqualify)]
+    reasons = {version: it.reason for it in rulings for version in it.versions}
     causes = {
         State.ABSENT: "Nothing in the latest download.",
         State.RETIRED: "Retired by the organiser.",
         State.BROKEN: plan.left_out.get(name, ""),
-    } | {State.DISQUALIFIED: it.reason for it in rulings if entrant.current in it.versions}
+        State.DISQUALIFIED: reasons.get(plan.current(name), ""),
+    }
     own: dict[str, str | int] = {"state": entrant.state}
     own["cause"] = without_folders(causes.get(entrant.state, ""))
     if (hand_in := facts.hand_ins.get(name)) and entrant.state != State.ABSENT:
