@@ -176,7 +176,7 @@ class ClassList:
         ids = {kind: _as_id(id) for kind, id in ids.items() if id}
         if by_id := {each for key in ids.items() for each in self.having(*key)}:
             return by_id
-        named = self.having("name", _squeezed(name)) | self.having("name", _squeezed(name + number))
+        named = self.having("name", _squeezed(name))
         named = {each for each in named if ids.keys().isdisjoint(each.ids)}
         exact = {each for each in named if _words(name) in map(_words, each.names)}
         return {each for each in named if number and each.number == number} or exact or named
