@@ -53,7 +53,10 @@ def _words(name: str) -> list[str]:
 
 
 def _as_id(text: str) -> str:
-    return text.casefold().lstrip("0")  # A spreadsheet drops leading zeros.
+    """A spreadsheet may have taken `01004` for a number, and saved `1,004` or `1004.0`."""
+    if re.fullmatch(r"[\d,.\s]+", text):
+        text = re.sub(r"[.,]00?$|\D", "", text)
+    return text.casefold().lstrip("0")
 
 
 class Student:
@@ -128,7 +131,7 @@ class ClassList:
             raise InputError(f"{path} is not text; save the class list as CSV UTF-8, and give that")
 
         def fit(delimiter: str) -> tuple[int, int]:
-            lines = [line[:10_000] for line in text.split("\n")[:_TOP_ROWS]]
+            lines = [line[:5000] for line in text.split("\n")[:_TOP_ROWS]]
             top = max(rows := list(csv.reader(lines, delimiter=delimiter)), key=_known)
             return _known(top), -sum(len(row) > len(top) for row in rows)
 

@@ -48,7 +48,7 @@ def _refuse_loss(path: str, roster: str | None, students: ClassList | None) -> N
     try:
         old = ClassList.read(path)
     except InputError as error:
-        raise InputError(f"{error}\nSo --gradebook cannot replace {path}.") from None
+        raise InputError(f"{path} exists and cannot be read as a gradebook:\n{error}") from None
     if HEADINGS[0] not in old.headings:
         raise InputError(f"{path} exists and is not a gradebook of ours; give another name")
     new = students or ClassList([_OWN_HEADINGS])
@@ -101,6 +101,9 @@ def write_gradebook(
             elif each and name not in owned[student := each.pop()]:
                 owned[student].append(name)
     for student, names in owned.items():
+        people = [{*facts.hand_ins[it].people} if it in facts.hand_ins else set() for it in names]
+        if set.intersection(*people):  # One person, who has changed groups.
+            names[:] = [it for it in names if it not in standings.plan.absent] or names
         if names[1:]:
             doubts[student] = f"Several hand-ins match: {', '.join(names)}."
             notice(f"{student} matches the hand-ins {' and '.join(names)}, so none of them counts.")

@@ -13,6 +13,8 @@ from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.viewer.gradebook import HEADINGS
 from tests.contest.bots import write_bot, write_entry
 from tests.contest.commands import QUICK, call, call_json, refusal
+from tests.contest.test_downloads import IDS, LAYOUTS, WEEKLY, bot, save
+from tests.contest.test_downloads import download as platforms_download
 from tests.support import need_sandbox, run, run_json
 
 SMALL = (*QUICK, "--players", "2", "--games", "6", "--jobs", "1")
@@ -97,7 +99,7 @@ Student,ID,SIS User ID,SIS Login ID,Section,Bot (77),Current Score
         (
             "Gradescope",
             {"a": [("Annie Lee", "0042", "a@x.org"), ("Bob Ray", "", "B@x.org")]},
-            "First Name,Last Name,SID,Email,Role\nAnn,Lee,42,,Student\nRob,Ray,43,b@x.org,Student\n"
+            "First Name,Last Name,SID,Email,Role\nAnn,Lee,42.0,,Student\nRob,Ray,43,b@x.org,Student\n"
             "Bob,Ray,44,r@x.org,Student\n",
             ["a", "a", ""],
         ),
@@ -244,6 +246,46 @@ def test_a_gradebook_in_a_sites_folder_is_pointed_out():
     site = "--html", "site/index.html", "--pages", "0", "--choices", "0"
     assert "Warning" not in call("results", "t.db", *site, "--gradebook", "g.csv").stderr
     assert "Do not publish" in call("results", "t.db", "--gradebook", "site/g.csv").stderr
+
+
+@pytest.mark.parametrize("layout", ["moodle", "canvas", "classroom", "gradescope"])
+def test_a_real_download_finds_its_students(layout):
+    Path("class.csv").write_text(
+        "Name,SID,GitHub\nZoë Ng,5503,zoëng-x\nBo O'Neil,5502,booneil-x\nAnn Lee,5501,annlee-x\n"
+    )
+    work = {who: bot(who) for who in IDS} | {"Zoë Ng": {"report.pdf": "%PDF"}}
+    call("tournament", platforms_download(layout, 1, work), *WEEKLY, *BOOK)
+    assert column("state") == ["broken", "playing", "playing"]
+    del work["Bo O'Neil"]
+    call("tournament", platforms_download(layout, 2, work), *WEEKLY, *BOOK)
+    assert column("state") == ["broken", "absent", "playing"]
+    assert [version[:2].lower() for version in column("version")] == ["", "bo", "an"]
+    assert ("late" in column("remarks")[2]) == (layout == "canvas")
+
+
+def test_namesakes_in_moodle_get_no_result():
+    Path("class.csv").write_text("Name\nAnn Lee\nAnn Lee\nZoë Ng\n")
+    files = {
+        LAYOUTS["moodle"](who, number, name): text
+        for number, who in enumerate(["Ann Lee", "Ann Lee", "Zoë Ng"])
+        for name, text in bot(number).items()
+    }
+    call("tournament", save("d.zip", files), *WEEKLY, *BOOK)
+    assert column("version") == ["", "", "Zoë_Ng"]
+    assert "absent" not in column("state")
+
+
+def test_one_who_changes_groups_gets_the_new_groups_result():
+    Path("class.csv").write_text("Name,SID\nAnn,1\nBob,2\nCy,3\n")
+    for groups in (["12", "3"], ["1", "23"]):
+        files = {f"submission_{it}/{name}": text for it in groups for name, text in bot(it).items()}
+        files["submission_metadata.yml"] = "".join(
+            f"submission_{it}:\n  :submitters:\n"
+            + "".join(f"  - :name: s{id}\n    :sid: '{id}'\n" for id in it)
+            for it in groups
+        )
+        call("tournament", save("d.zip", files), *WEEKLY, *BOOK)
+    assert column("version") == ["s1", "s2+s3", "s2+s3"]
 
 
 def test_one_command_a_week():
