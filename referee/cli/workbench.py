@@ -10,6 +10,7 @@ from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.exit_status import FAILED
 from mexican_train.referee.common.game_options import Clocks, Terms
 from mexican_train.referee.programs.find import find_bots
+from mexican_train.referee.programs.folders import FINGERPRINT_DIGITS, fingerprint_of_files
 from mexican_train.referee.reports.check_report import print_check, print_check_summary
 from mexican_train.referee.reports.terminal import print_json, say, warn
 from mexican_train.referee.sandbox.settings import SandboxSettings
@@ -69,7 +70,11 @@ def check_command(
     The exit status is 1 if a check fails.
     """
     launcher = Launcher(Conditions(sandbox, startup_time), warn=warn)
-    [program] = launcher.build(find_bots([bot], options, clocks=clocks))
+    [found] = find_bots([bot], options, clocks=clocks)
+    fingerprint = fingerprint_of_files(found.files(), found.entry is not None)
+    if fingerprint and not as_json:
+        say(f"The files of {found.name} have the fingerprint {fingerprint[:FINGERPRINT_DIGITS]}.")
+    [program] = launcher.build([found])
     terms, results = clocks.on(Terms(make_rules(2))), []
     for result in check_bot(program, launcher.seating([program]), terms, warn):
         results.append(result)
@@ -77,7 +82,7 @@ def check_command(
             print_check(program.name, result)
     report = CheckReport(tuple(results))
     if as_json:
-        print_json({"bot": program.name} | report.as_dict())
+        print_json({"bot": program.name, "fingerprint": fingerprint} | report.as_dict())
     else:
         print_check_summary(program.name, report)
     return 0 if report.passed else FAILED

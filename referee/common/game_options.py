@@ -38,12 +38,22 @@ class Terms(NamedTuple):
 
     def clock_flags(self) -> list[str]:
         """The options that ask for this clock and margin."""
-        limit, increment = self.clock.limit, self.clock.increment
-        if increment is None:
-            words = ["--movetime", str(limit)]
-        else:
-            words = ["--time", f"{limit / 1000:.10g}+{increment / 1000:.10g}"]
-        return words + ["--time-margin", str(self.margin)] * (self.margin != MARGIN)
+        return clock_flag(self.clock) + ["--time-margin", str(self.margin)] * (
+            self.margin != MARGIN
+        )
+
+
+def clock_flag(clock: Clock, whose: str = "") -> list[str]:
+    """`whose` is a BOT with its colon."""
+    if clock.increment is None:
+        return ["--movetime", f"{whose}{clock.limit}"]
+    return ["--time", f"{whose}{clock.limit / 1000:.10g}+{clock.increment / 1000:.10g}"]
+
+
+def clock_in_words(clock: Clock) -> str:
+    if clock.increment is None:
+        return f"{clock.limit} ms a move"
+    return f"{clock.limit / 1000:.10g} s a game, plus {clock.increment / 1000:.10g} s a move"
 
 
 def choose_seed(seed: str | None, seed_file: str | None) -> str:

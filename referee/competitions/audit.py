@@ -10,6 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from msgspec import ValidationError, convert
+
 from mexican_train.engine.errors import InputError, NotVerified
 from mexican_train.protocol.transcript import Header, TranscriptError
 from mexican_train.referee.common.findings import Claim, Finding, findings_as_json
@@ -21,8 +23,12 @@ from mexican_train.referee.competitions.figures.standings import (
     sandbox_in_words,
 )
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
+from mexican_train.referee.programs.command import is_entry
 from mexican_train.referee.programs.entries import Entry, read_entry
+from mexican_train.referee.programs.find import find_bots
+from mexican_train.referee.programs.folders import fingerprint_of_files
 from mexican_train.referee.programs.program import recorded_fingerprint, setup_settings
+from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results import commitment
 from mexican_train.referee.results import earlier as earlier_releases
 from mexican_train.referee.results.beacon import Beacon, normal_value
@@ -34,6 +40,7 @@ from mexican_train.referee.results.jobs import (
     stand_in_name,
 )
 from mexican_train.referee.results.plan import Lineup, TournamentPlan
+from mexican_train.referee.results.programs import entered_on
 from mexican_train.referee.results.records import (
     CompetitionKind,
     Disqualify,
@@ -58,9 +65,14 @@ class FoundEntry(NamedTuple):
     folder: str
     name: str
     sha256: str
-    #: A ruling admitted it, so no commitment has it.
+    #: A ruling admitted it or it joined a league, so no commitment has it.
     late: bool
     disqualified: bool
+    entrant: str
+    #: Its number among the entrant's, and that of the one that plays or played last.
+    version: int
+    current_version: int
+    entered: str | None
 
 
 @dataclass
@@ -112,7 +124,7 @@ def verify_tournament(
     """
     expected = None if published is None else _read_commitment(published)
     value = None if beacon_value is None else normal_value(beacon_value)
-    handed_in = {folder: read_entry(folder) for folder in entries}
+    handed_in = {path: _read_hand_in(path) for path in entries}
     audit = Audit(commitment_checked=expected is not None)
     try:
         results = ResultsFile(path, unchecked=True)
@@ -155,7 +167,7 @@ def _audit_tournament(
     results: ResultsFile,
     expected: str | dict[str, Any] | None,
     value: str | None,
-    handed_in: dict[str, Entry],
+    handed_in: dict[str, Entry | FoundBot],
     reporter: Reporter,
 ) -> None:
     plan, problems, late = results.plan, audit.problems, _late(results.plan)
@@ -164,11 +176,7 @@ def _audit_tournament(
         problems += _commitment_problems(results, expected)
     problems += _beacon_problems(audit.beacon, value)
     for folder, entry in handed_in.items():
-        matches = [
-            FoundEntry(folder, name, bot.sha256[0], name in late, name in plan.disqualified)
-            for name, bot in plan.bots.items()
-            if earlier_releases.has_the_files(bot, results.facts.programs.get(name), entry)
-        ]
+        matches = [_found(results, folder, it) for it in plan.bots if _is_its(results, it, entry)]
         audit.entries += matches
         if not matches:
             problems.append(f"no bot in the tournament has the files of {folder}")
@@ -185,7 +193,7 @@ def _audit_tournament(
         Finding(Claim.RULES, True, "Every game follows the rules, and the standings follow."),
         *_commitment_findings(audit, late),
         *_deal_findings(audit, value is not None),
-        *_entry_findings(audit),
+        *_entry_findings(audit, plan),
         _sandbox_finding(sandbox_in_words(plan)),
     ]
 
@@ -219,6 +227,36 @@ def _audit_unscheduled(audit: Audit, results: ResultsFile, reporter: Reporter) -
         Finding(Claim.VERDICT, False, doubt),
         _sandbox_finding("on." if audit.sandbox else "off."),
     ]
+
+
+def _read_hand_in(path: str) -> Entry | FoundBot:
+    is_script = os.path.isfile(path) and not is_entry(path)
+    return find_bots([os.path.join(".", path)])[0] if is_script else read_entry(path)
+
+
+def _is_its(results: ResultsFile, version: str, given: Entry | FoundBot) -> bool:
+    stored = results.plan.bots[version]
+    if isinstance(given, Entry):
+        return earlier_releases.has_the_files(stored, results.facts.programs.get(version), given)
+    # A script may have played as itself, or as an entry of loose files.
+    as_entry = fingerprint_of_files(given.files(), is_entry=False)
+    return stored.fingerprint == given.fingerprint or stored.sha256 == [as_entry]
+
+
+def _found(results: ResultsFile, path: str, name: str) -> FoundEntry:
+    plan = results.plan
+    entrant, versions = plan.entrant_of(name), plan.versions(name)
+    return FoundEntry(
+        path,
+        name,
+        plan.bots[name].sha256[0],
+        name in _late(plan),
+        name in plan.disqualified,
+        entrant,
+        versions.index(name) + 1,
+        versions.index(plan.current(entrant)) + 1,
+        entered_on(results, name),
+    )
 
 
 def _late(plan: TournamentPlan) -> list[str]:
@@ -263,9 +301,24 @@ def _commitment_problems(results: ResultsFile, published: str | dict[str, Any]) 
         if commitment.document_hash(actual) != published:
             yield "the seed, the settings or an entry is not what the commitment's hash binds"
         return
-    found = differences(published, json.loads(actual))
-    for words in dict.fromkeys("the seed differs" if k == "seed_sha256" else w for k, w in found):
-        yield f"against the commitment, {words}"
+    if published != (now := json.loads(actual)):
+        found = list(_commitment_differences(published, now, results.plan.settings))
+        for words in dict.fromkeys(found or ["the file differs in what no option sets"]):
+            yield f"against the commitment, {words}"
+
+
+def _commitment_differences(
+    published: dict[str, Any], now: dict[str, Any], settings: TournamentSettings
+) -> Iterator[str]:
+    for key in ("seed_sha256", "schedule_sha256", "beacon"):
+        if published.get(key) != now.get(key):
+            yield f"the {key.removesuffix('_sha256')} differs"
+    try:
+        yield from map(
+            str, differences(convert(published.get("settings"), type(settings)), settings)
+        )
+    except ValidationError as error:
+        yield f"the settings differ, and those that were published cannot be read: {error}"
 
 
 def _qualifier_problems(settings: TournamentSettings, earlier: str) -> Iterator[str]:
@@ -504,13 +557,22 @@ def _deal_findings(audit: Audit, has_value: bool) -> Iterator[Finding]:
     yield Finding(Claim.DEALS_UNPICKED, False, doubt + remedy, lacking)
 
 
-def _entry_findings(audit: Audit) -> Iterator[Finding]:
+def _entry_findings(audit: Audit, plan: TournamentPlan) -> Iterator[Finding]:
+    joined = {name for change in plan.changes for name in change.joined}
     for entry in audit.entries:
         source = "commitment" if audit.commitment_checked and not entry.late else "results file"
-        text = f"Found the entry {entry.folder}: the {source} lists its files as {entry.name}"
-        text += (
-            ", admitted by a ruling" * entry.late + ", who was disqualified" * entry.disqualified
-        )
+        name = entry.name
+        if plan.versions(name)[1:]:
+            name = f"version {entry.version} of {entry.entrant}"
+        text = f"Found the entry {entry.folder}: the {source} lists its files as {name}"
+        text += ", admitted by a ruling" * (entry.late and entry.name not in joined)
+        text += ", who was disqualified" * entry.disqualified
+        if plan.changes:
+            text += f", entered on {entry.entered[:10]}" if entry.entered else ""
+            is_current = entry.version == entry.current_version
+            text += (
+                f". The current version is {'that one' if is_current else entry.current_version}"
+            )
         yield Finding(Claim.ENTRY, True, text + ".")
     if audit.entries:
         text = "That the organiser ran that code. `replay --bot` compares it with a game's moves."

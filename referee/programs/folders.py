@@ -24,6 +24,8 @@ from mexican_train.referee.programs.sources import code_in, starts_a_program
 
 MAX_FILES = 20_000
 MAX_BYTES = 1 << 30
+#: So many are shown for a person to compare.
+FINGERPRINT_DIGITS = 16
 
 #: Not even a manifest's commands can keep these.
 NEVER_COPIED = frozenset([".git", "__pycache__", "__MACOSX"])
@@ -145,6 +147,13 @@ def hash_files(folder: str, names: Iterable[str]) -> dict[str, str]:
 def sha256_of(files: Mapping[str, str]) -> str:
     """An entry's hash, from those of its files."""
     return fingerprint_of({composed(name): each for name, each in files.items()})
+
+
+def fingerprint_of_files(files: Mapping[str, str], is_entry: bool) -> str | None:
+    """What an author compares, given a bot's listing. A script has that of a folder with just its
+    files. An entry's leaves out those of its options, which lie outside it."""
+    own = {name: it for name, it in files.items() if not (is_entry and name.startswith("../"))}
+    return sha256_of(own) if own else None
 
 
 def composed(name: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from mexican_train.engine.view import Clock
+from mexican_train.referee.common.game_options import clock_in_words
 from mexican_train.referee.common.plural import counted
 from mexican_train.referee.competitions.compare.comparison import (
     COUNTED_PAIRS,
@@ -26,7 +27,6 @@ from mexican_train.referee.reports.report import (
     Section,
     Strong,
 )
-from mexican_train.referee.reports.timing import clock_in_words
 
 #: The games to suggest for the size of a gain, as a multiple of those that its verdict took.
 _GROWTH = 10

@@ -10,6 +10,7 @@ from mexican_train.referee.competitions.figures.costliest import Review
 from mexican_train.referee.competitions.figures.feedback import Difference, Feedback, OwnGame
 from mexican_train.referee.competitions.figures.play_style import FIGURES
 from mexican_train.referee.competitions.figures.standings import Gap, Standings
+from mexican_train.referee.programs.folders import FINGERPRINT_DIGITS
 from mexican_train.referee.reports.first_fault import repeat_command
 from mexican_train.referee.reports.report import (
     Aside,
@@ -31,6 +32,7 @@ from mexican_train.referee.reports.standings import (
     ruled_entrant,
     standings_table,
 )
+from mexican_train.referee.results.plan import State, TournamentPlan
 from mexican_train.referee.results.records import CheckSummary
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.shell import command_line, path_word
@@ -49,6 +51,8 @@ def feedback_report(results: ResultsFile, feedback: Feedback, standings: Standin
     ]
     if feedback.standing is not None:
         blocks += ["", standings_table([feedback.standing]), *NOTES]
+    if any(each.fingerprint for each in feedback.history):
+        blocks.append(Section("versions", "Versions", _versions(feedback, standings.plan)))
     blocks += [
         Section("check", "Check", [_check_in_words(feedback.record.summary())]),
         Section("faults", "Faults", [*_faults(results, feedback, command)]),
@@ -69,6 +73,24 @@ def feedback_report(results: ResultsFile, feedback: Feedback, standings: Standin
     played = f"It played {counted(len(feedback.games), 'game')}."
     blocks.append(Section("played", "Games", [played, games]))
     return Report(title, blocks, feedback.as_dict(standings))
+
+
+def _versions(feedback: Feedback, plan: TournamentPlan) -> list[ReportItem]:
+    rows = [
+        [
+            plan.label(name),
+            (fingerprint or "none")[:FINGERPRINT_DIGITS],
+            entered[:16].replace("T", " ") if entered else "not noted",
+            plan.state_of(name),
+        ]
+        for name, fingerprint, entered in feedback.history
+    ]
+    headings = "Version", "Fingerprint", "Entered (UTC)", "State"
+    return [
+        ReportTable("fingerprints", headings, rows, left=range(len(headings))),
+        "To see whether your latest version is here, run `mt-referee check` on your own folder, "
+        "zip or script. It prints the same fingerprint for the same files.",
+    ]
 
 
 def _faults(results: ResultsFile, feedback: Feedback, command: str) -> Iterator[ReportItem]:
@@ -111,7 +133,9 @@ def _standing_lines(feedback: Feedback, standings: Standings) -> list[str]:
         lines.append(f"It is in place {row.place} of {len(standings.rows)}.")
     else:
         lines.append("It has played no game that counts.")
-    if feedback.name in standings.plan.retired:
+    if standings.plan.state_of(feedback.name) == State.ABSENT:
+        lines.append("It is missing from the latest download, and plays when it is next handed in.")
+    elif feedback.name in standings.plan.retired:
         lines.append("It has retired, and its games still count.")
     plan, entrant = standings.plan, feedback.entrant
     if others := [plan.label(each) for each in entrant.versions if each != feedback.name]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.timing import Timing, in_milliseconds
 from mexican_train.protocol.transcript import Fault, FaultKind, Header, Player
+from mexican_train.referee.common.game_options import clock_in_words
 from mexican_train.referee.common.plural import counted
 
 if TYPE_CHECKING:
@@ -14,12 +15,6 @@ if TYPE_CHECKING:
 
 #: The faults at which the referee's wait ended with an answer.
 _ANSWERED = (FaultKind.ILLEGAL, FaultKind.UNREADABLE)
-
-
-def clock_in_words(clock: Clock) -> str:
-    if clock.increment is None:
-        return f"{clock.limit} ms a move"
-    return f"{clock.limit / 1000:.10g} s a game, plus {clock.increment / 1000:.10g} s a move"
 
 
 def clocks_in_words(clock: Clock, margin: int, players: Iterable[Player]) -> str:

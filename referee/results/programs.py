@@ -14,10 +14,11 @@ from msgspec import convert, structs
 from mexican_train.bots.catalogue import BUILTINS
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.timestamps import timestamp
+from mexican_train.referee.programs.folders import fingerprint_of_files
 from mexican_train.referee.programs.program import Program, ProgramKind, fingerprint_of, in_words
 from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results import earlier
-from mexican_train.referee.results.records import BotSettings, ProgramRecord
+from mexican_train.referee.results.records import Add, BotSettings, ProgramRecord
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.shell import quoted
 from mexican_train.referee.table.trial import recognised
@@ -163,6 +164,23 @@ def played_otherwise(results: ResultsFile, key: str, bot: FoundBot) -> bool:
 
 def _edition(program: Program) -> int:
     return BUILTINS[program.text].edition if program.kind == ProgramKind.BUILTIN else 1
+
+
+def fingerprint_shown(results: ResultsFile, version: str) -> str | None:
+    """What `check` prints for the files of a tournament's version. A built-in has none."""
+    hashes, record = results.plan.bots[version].sha256, results.facts.programs.get(version)
+    if record is None:
+        return None
+    own = fingerprint_of_files(record.files, is_entry=True)
+    return own if record.build or own in hashes else fingerprint_of_files(record.files, False)
+
+
+def entered_on(results: ResultsFile, version: str) -> str | None:
+    """None for a founding entrant of an earlier release, which noted no date."""
+    plan, record = results.plan, results.facts.programs.get(version)
+    dates = [each.date for each in plan.changes if version in each.joined]
+    dates += [each.date for each in plan.rulings if isinstance(each, Add) and each.bot == version]
+    return dates[0] if dates else record.entered if record else None
 
 
 def stored_result_notice(results: ResultsFile) -> str:

@@ -20,7 +20,6 @@ from mexican_train.referee.results.jobs import Job, JobResult, deal_seed
 from mexican_train.referee.results.programs import (
     as_recorded,
     record_programs,
-    refuse_changed_programs,
     settings_of,
 )
 from mexican_train.referee.results.records import (
@@ -95,8 +94,8 @@ class PairedCompetition(Competition):
             is_same = was.fingerprint == bot.fingerprint and not bot.is_named
             if is_same or was.name == earlier.first_name(bot):
                 found[role] = bot.renamed(was.name)
-        refuse_changed_programs(results, stored, found)
-        refuse_other_settings(results, self.seed, settings.with_bots(role_settings(found, stored)))
+        given = settings.with_bots(role_settings(found, stored))
+        refuse_other_settings(results, self.seed, given, bots=found)
         self.roles = found
 
     def build(self) -> tuple[Launcher, Sequence[Program]]:

@@ -25,6 +25,7 @@ from mexican_train.referee.competitions.figures.standings import (
 from mexican_train.referee.competitions.reporter import Reporter
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.plan import Entrant
+from mexican_train.referee.results.programs import entered_on, fingerprint_shown
 from mexican_train.referee.results.records import EntryRecord
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.stats.ratings import few_games_factor
@@ -70,10 +71,18 @@ class Difference(NamedTuple):
     interval: Interval | None
 
 
+class Version(NamedTuple):
+    name: str
+    fingerprint: str | None
+    entered: str | None
+
+
 class Feedback(NamedTuple):
     #: The version's.
     name: str
     entrant: Entrant
+    #: All of the entrant's, oldest first.
+    history: list[Version]
     record: EntryRecord
     #: None for a bot that is not in the standings.
     standing: Standing | None
@@ -95,6 +104,7 @@ class Feedback(NamedTuple):
             "entrant": self.entrant.name,
             "state": standings.plan.state_of(self.name),
             "versions": self.entrant.versions,
+            "history": [each._asdict() for each in self.history],
             "same_files_as": self.entrant.same_files_as,
             **self.record.as_dict(),
             "standing": self.standing and standings.row_as_dict(self.standing),
@@ -117,7 +127,7 @@ class Entrants:
         self._standings = standings
         placed, plan = [row.name for row in standings.rows], standings.plan
         #: In the order of the standings, and then those who are not in them.
-        self.names = list(dict.fromkeys([*placed, *plan.bots, *plan.left_out]))
+        self.names = list(dict.fromkeys([*placed, *plan.bots, *plan.left_out, *plan.absent]))
         self._styles: dict[int, dict[str, PlayStyle]] = {}
         #: Each bot's games. Those that a stand-in played for it are not among them.
         self.games: defaultdict[str, list[OwnGame]] = defaultdict(list)
@@ -129,11 +139,15 @@ class Entrants:
     def feedback(
         self, name: str, review: Review | None, most_faults: int | None = None
     ) -> Feedback:
-        standings = self._standings
+        results, standings = self._results, self._standings
         leaders = self._leaders(name)
         return Feedback(
             name,
             standings.entrants[standings.plan.entrant_of(name)],
+            [
+                Version(each, fingerprint_shown(results, each), entered_on(results, each))
+                for each in standings.plan.versions(name)
+            ],
             standings.plan.entry(name),
             next((row for row in standings.rows if row.name == name), None),
             [gap for gap in standings.gaps if name in (gap.ahead, gap.behind)],
