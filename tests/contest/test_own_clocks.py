@@ -40,8 +40,8 @@ def test_a_comparison_prices_thinking_time():
     assert limits(new) == limits(old) == {"ann": (70_000, 1000), "bob": (60_000, None)}
     assert new.header.margin == 80
     message = refusal(*event, "--time", "ann:71+1")
-    assert "NEW.clock.ms was 70000 and is now 71000" in message
-    assert "time_margin is missing now" in message
+    assert "give --time ann:70+1" in message
+    assert "give --time-margin 80" in message
 
 
 def test_a_file_gives_clocks_and_the_command_line_wins_and_verify_holds_games_to_them():
@@ -86,4 +86,4 @@ def test_processes_are_kept_unless_each_game_is_to_be_fresh():
         )
         assert fresh.match.digest == kept.match.digest
     assert call_json("contest", "verify", "fresh.db")["verified"]
-    assert "fresh is new" in refusal(*event, "--fresh")
+    assert "leave out --fresh" in refusal(*event, "--fresh")

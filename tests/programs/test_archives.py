@@ -37,9 +37,10 @@ def small_limits(monkeypatch):
 )
 def test_what_is_left_out_is_not_held_against_an_archive(clutter, format, small_limits):
     files = {"entry.toml": 'run = "greedy book.log"', "book.log": "", "Cargo.toml": ""}
-    files |= {"node_modules/a/a.log": "", ".venv/pyvenv.cfg": ""}
-    folder = read_entry(write(files | {clutter.format(n): "x" * 1000 for n in range(60)}, "b"))
-    assert sorted(folder.files) == ["Cargo.toml", "book.log", "entry.toml", "node_modules/a/a.log"]
+    files |= {"node_modules/a.js": "", "node_modules/a.log": ""}
+    left_out = {".venv/pyvenv.cfg": ""} | {clutter.format(n): "x" * 1000 for n in range(60)}
+    folder = read_entry(write(files | left_out, "b"))
+    assert sorted(folder.files) == sorted(files)
     assert read_entry(shutil.make_archive("b", format, ".", "b")).sha256 == folder.sha256
 
 
