@@ -24,8 +24,8 @@ from mexican_train.referee.competitions.figures.standings import (
 )
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
 from mexican_train.referee.programs.command import is_entry
-from mexican_train.referee.programs.entries import Entry, read_entry
-from mexican_train.referee.programs.find import find_bots
+from mexican_train.referee.programs.entries import Entry
+from mexican_train.referee.programs.find import find_bots, read_entry_or_hand_in
 from mexican_train.referee.programs.folders import fingerprint_of_files
 from mexican_train.referee.programs.program import recorded_fingerprint, setup_settings
 from mexican_train.referee.programs.roster import FoundBot
@@ -231,7 +231,9 @@ def _audit_unscheduled(audit: Audit, results: ResultsFile, reporter: Reporter) -
 
 def _read_hand_in(path: str) -> Entry | FoundBot:
     is_script = os.path.isfile(path) and not is_entry(path)
-    return find_bots([os.path.join(".", path)])[0] if is_script else read_entry(path)
+    return (
+        find_bots([os.path.join(".", path)])[0] if is_script else read_entry_or_hand_in(path, path)
+    )
 
 
 def _is_its(results: ResultsFile, version: str, given: Entry | FoundBot) -> bool:

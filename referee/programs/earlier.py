@@ -31,12 +31,12 @@ if TYPE_CHECKING:
 _SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".java", ".jar", ".pl", ".rb", ".sh")
 _CODE = (*_SCRIPTS, ".ts", ".lua")
 _LEFT_OUT = (".git", "__pycache__", ".DS_Store", "__MACOSX")
-#: The releases after it left these out, even of what a tool had vendored.
+#: Later it left these out, even of what a tool had vendored.
 _CLUTTER = (
     r"(?s)\.(git|hg|svn|idea|vscode|DS_Store|(mypy|pytest|ruff)_cache)|__pycache__|__MACOSX|\._.*"
     r"|(?i:thumbs\.db|desktop\.ini)|nohup\.out|.*(~|\.swp|\.log|\.mtlog(\.gz)?|\.db-builds)"
 )
-#: They read a zip's names as code page 437, in whichever Windows had written them.
+#: It read a zip's names as code page 437, in whichever Windows had written them.
 _CODE_PAGES = ("cp850", "cp852", "cp857", "cp866", "cp932", "cp936", "cp949")
 _MOST_TRIES = 5000
 
@@ -84,31 +84,31 @@ def first_sha256(entry: "Entry") -> str:
     return fingerprint_of(hash_files(entry.folder, names))
 
 
-def listings(entry: "Entry") -> Iterator[dict[str, str]]:
-    """The hashes of its files, in each way in which the releases after 0.1 may have listed them."""
+def _listings(entry: "Entry") -> Iterator[dict[str, str]]:
+    """The hashes of its files, in each way in which an earlier release may have listed them."""
     from mexican_train.referee.programs.folders import files_in, hash_files, vendored_among
 
     tidy, vendored = set(files_in(entry.folder, _was_clutter)), vendored_among(entry.files)
     files = {n: it for n, it in entry.files.items() if n in tidy or not n.startswith(vendored)}
-    yield files
-    for page in _CODE_PAGES:
-        with suppress(UnicodeError):
-            yield {name.encode(page).decode("cp437"): each for name, each in files.items()}
-    # At first they counted the referee's CSV files, pages and the like.
-    yield hash_files(entry.folder, tidy) | files
+    # It counted the referee's CSV files, pages and the like.
+    for listing in (files, hash_files(entry.folder, tidy) | files):
+        yield listing
+        for page in _CODE_PAGES:
+            with suppress(UnicodeError):
+                yield {name.encode(page).decode("cp437"): it for name, it in listing.items()}
 
 
 def had_sha256(entry: "Entry", sha256: str) -> bool:
     from mexican_train.referee.programs.folders import sha256_of
 
-    return sha256 == entry.sha256 or sha256 in map(sha256_of, listings(entry))
+    return sha256 == entry.sha256 or sha256 in map(sha256_of, _listings(entry))
 
 
 def as_listed_today(files: Mapping[str, str], entry: "Entry | None") -> Mapping[str, str]:
     """The `files` that an earlier release noted, with the entry's own if it is unchanged."""
     outside = {name: each for name, each in files.items() if name.startswith("../")}
     inside = {name: each for name, each in files.items() if name not in outside}
-    if entry and inside != entry.files and inside in listings(entry):
+    if entry and inside != entry.files and inside in _listings(entry):
         return {**entry.files, **outside}
     return files
 

@@ -110,12 +110,12 @@ def has_the_files(stored: BotSettings, record: ProgramRecord | None, entry: "Ent
 
 def listing_of(record: ProgramRecord, bot: "FoundBot") -> Listing:
     """The files that were not noted are held to from now on."""
+    files = record.files if record.entered else as_listed_today(record.files, bot.entry)
     if record.nearby is not None:
-        files = record.files if record.entered else as_listed_today(record.files, bot.entry)
         return Listing(files, record.nearby, record.writes)
     now = bot.listing()
     unnoted = Listing.of(bot.program).files if bot.entry else now.files
-    return Listing({**unnoted, **record.files}, now.nearby)
+    return Listing({**unnoted, **files}, now.nearby)
 
 
 def as_it_played(record: ProgramRecord, bot: "FoundBot", path: str) -> "FoundBot":

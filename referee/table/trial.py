@@ -83,9 +83,6 @@ def resumable(
         return earlier.as_it_sat(entrant, recorded)
     now, until = entrant.listing(), os.path.getmtime(path)
     files = now.files if recorded == entrant.fingerprint else kept_files(recorded)
-    if (entry := entrant.entry) and recorded != entrant.fingerprint:
-        is_same = earlier.had_sha256(entry, recorded)
-        files = now.files if is_same else files and earlier.as_listed_today(files, entry)
     paths = paths_of(program)
     data = [name for name, path in paths.items() if path in dict(program.data)]
     if files is None and data and recorded == entrant.fingerprint_without(data, paths):

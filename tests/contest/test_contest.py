@@ -170,7 +170,10 @@ def add_to_last_row(column, amount):
             "game 2: its deals are not those of the tournament's seed",
         ),
         ("UPDATE facts SET value = '\"other\"' WHERE key = 'seed'", "the seed differs"),
-        (change_fact("settings", '"games": 6', '"games": 5'), "settings.games was 6 and is now 5"),
+        (
+            change_fact("settings", '"games": 6', '"games": 5'),
+            "the number of games was 6 and is now 5",
+        ),
         (change_fact("settings", "60000", "50000"), "another clock"),
         (change_fact("settings", '["ann", "bob"', '["bob", "ann"'), "the schedule seats"),
         (change_fact("settings", '"sha256": ["', '"sha256": ["0'), "the files of ann have changed"),

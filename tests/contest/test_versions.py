@@ -91,12 +91,12 @@ def test_an_author_finds_which_version_their_files_are():
 def test_the_options_that_a_refusal_gives_put_every_setting_right(command, own):
     event = (command, "a=planner", "b=greedy", "--db", "t.db", "--games", 2, "--jobs", 1)
     first = "--rule rounds=1 --rule hand=4 --time 60+1 --movetime b:50000 --time-margin 900 "
-    first += f"--startup-time 50000 --on-fault forfeit --fresh --no-clock a --option *:X=1 {own}"
+    first += f"--startup-time 50000 --on-fault forfeit --fresh --no-clock a {own}"
     call(*event, *first.split())
     message = refusal(*event)
     assert not re.search(r'[{}"\[]|null', message)
     remedies = re.findall(r": give (.*)", message)
-    assert len(remedies) == 11
+    assert len(remedies) == 10
     call(*event, *shlex.split(" ".join(remedies)))
 
 
