@@ -63,9 +63,7 @@ class Exports(NamedTuple):
         if self.roster or self.gradebook:
             if report.standings is None:
                 raise InputError("--roster and --gradebook are for a tournament")
-            write_gradebook(
-                self.roster, self.gradebook, results.facts, report.standings, reporter.notice
-            )
+            write_gradebook(self.roster, self.gradebook, results, report.standings, reporter.notice)
             if self.gradebook:
                 note_source(self.gradebook, results.path)
         if self.csv:

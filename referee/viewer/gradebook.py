@@ -13,9 +13,12 @@ from mexican_train.referee.common.files import write_file
 from mexican_train.referee.common.plural import counted
 from mexican_train.referee.competitions.exports import as_text, check_export, keep_note
 from mexican_train.referee.competitions.figures.standings import Standings
+from mexican_train.referee.programs.folders import FINGERPRINT_DIGITS
 from mexican_train.referee.programs.outputs import head, is_output, private_note
 from mexican_train.referee.results.plan import State
+from mexican_train.referee.results.programs import fingerprint_shown
 from mexican_train.referee.results.records import Disqualify, Facts, Person
+from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.viewer.local_paths import without_folders
 
 _COLUMNS = (
@@ -72,11 +75,12 @@ def _hash(path: str, roster: str | None) -> bytes:
 def write_gradebook(
     roster: str | None,
     path: str | None,
-    facts: Facts,
+    results: ResultsFile,
     standings: Standings,
     notice: Callable[[str], None],
 ) -> None:
     """Without a `path`, it only tells who was matched."""
+    facts = results.facts
     hand_ins = _hand_ins(facts, standings)
     students = check_class_files(roster, path) or _own_list(hand_ins, facts, standings)
     owned, doubts = defaultdict[Student, list[str]](list), dict[Student, str]()
@@ -101,8 +105,9 @@ def write_gradebook(
             elif each and name not in owned[student := each.pop()]:
                 owned[student].append(name)
     for student, names in owned.items():
-        people = [{*facts.hand_ins[it].people} if it in facts.hand_ins else set() for it in names]
-        if set.intersection(*people):  # One person, who has changed groups.
+        groups = [facts.hand_ins[it].people if it in facts.hand_ins else [] for it in names]
+        if any(all(person in group for group in groups) for person in groups[0]):
+            # It is one person, who has changed groups.
             names[:] = [it for it in names if it not in standings.plan.absent] or names
         if names[1:]:
             doubts[student] = f"Several hand-ins match: {', '.join(names)}."
@@ -123,7 +128,7 @@ def write_gradebook(
         if student in doubts:
             own: dict[str, str | int] = {"state": "unclear", "cause": doubts[student]}
         elif student in owned:
-            own = _result(owned[student][0], places, facts, standings)
+            own = _result(owned[student][0], places, results, standings)
         else:
             doubt = f" The roster has nobody for {counted(len(strays), 'hand-in')}." * bool(strays)
             own = {"state": State.ABSENT, "cause": f"No hand-in matches this student.{doubt}"}
@@ -213,7 +218,7 @@ def _authors(line: str, students: ClassList) -> Iterator[set[Student]]:
 
 
 def _result(
-    name: str, places: list[int], facts: Facts, standings: Standings
+    name: str, places: list[int], results: ResultsFile, standings: Standings
 ) -> dict[str, str | int]:
     """`places` are those that the students' bots have in the standings."""
     plan, entrant = standings.plan, standings.entrants[name]
@@ -227,12 +232,12 @@ def _result(
     }
     own: dict[str, str | int] = {"state": entrant.state}
     own["cause"] = without_folders(causes.get(entrant.state, ""))
-    if (hand_in := facts.hand_ins.get(name)) and entrant.state != State.ABSENT:
+    if (hand_in := results.facts.hand_ins.get(name)) and entrant.state != State.ABSENT:
         own["remarks"] = " ".join(["Handed in late."] * hand_in.late + hand_in.remarks)
     for row in standings.rows:
         if row.name == entrant.current:
             own |= {"version": row.name, "games": row.games, "faults": row.faults}
-            own["fingerprint"] = (plan.bots[row.name].fingerprint or "")[:12]
+            own["fingerprint"] = (fingerprint_shown(results, row.name) or "")[:FINGERPRINT_DIGITS]
             if row.games:
                 own["place"] = 1 + sum(place < row.place for place in places)
                 own["overall place"] = row.place

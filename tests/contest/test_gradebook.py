@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from mexican_train.referee.results.programs import fingerprint_shown
 from mexican_train.referee.results.records import HandIn, Person
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.viewer.gradebook import HEADINGS
@@ -260,6 +261,9 @@ def test_a_real_download_finds_its_students(layout):
     call("tournament", platforms_download(layout, 2, work), *WEEKLY, *BOOK)
     assert column("state") == ["broken", "absent", "playing"]
     assert [version[:2].lower() for version in column("version")] == ["", "bo", "an"]
+    with ResultsFile("t.db") as results:
+        shown = fingerprint_shown(results, column("version")[2])
+    assert column("fingerprint")[2].lstrip("'") == shown[:16]
     assert ("late" in column("remarks")[2]) == (layout == "canvas")
 
 
