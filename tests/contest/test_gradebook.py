@@ -100,8 +100,8 @@ Student,ID,SIS User ID,SIS Login ID,Section,Bot (77),Current Score
         (
             "Gradescope",
             {"a": [("Annie Lee", "0042", "a@x.org"), ("Bob Ray", "", "B@x.org")]},
-            "First Name,Last Name,SID,Email,Role\nAnn,Lee,42.0,,Student\nRob,Ray,43,b@x.org,Student\n"
-            "Bob,Ray,44,r@x.org,Student\n",
+            "First Name,Last Name,SID,Email,Role\nAnn,Lee,42.0,,Student\n"
+            "Rob,Ray,43,b@x.org,Student\nBob,Ray,44,r@x.org,Student\n",
             ["a", "a", ""],
         ),
     ],

@@ -134,13 +134,13 @@ def test_an_interrupted_run_without_a_db_is_found_again_and_a_finished_one_is_le
     ("change", "named"),
     [
         (["--games", 2], "games was 3 and is now 2"),
-        (["--rule", "blank=50"], "rules.blank was 0 and is now 50"),
-        (["--movetime", 5], "clock.ms was 60000 and is now 5"),
+        (["--rule", "blank=50"], "the rule blank was 0 and is now 50: give --rule blank=0"),
+        (["--movetime", 5], "give --movetime 60000"),
         (["--seed", "t"], "the seed differs"),
         (["--gauntlet"], "format was round-robin and is now gauntlet"),
         (["--players", 2], "players was 3 and is now 2"),
-        (["--on-fault", "forfeit"], "on_fault was strikes and is now forfeit"),
-        (["--option", "a:Depth=2"], "bots.a.options.Depth is new"),
+        (["--on-fault", "forfeit"], "give --on-fault strikes"),
+        (["--option", "a:Depth=2"], "leave out --option a:Depth=2"),
     ],
 )
 def test_other_settings_are_refused_by_name(bots, change, named):
@@ -152,7 +152,7 @@ def test_other_settings_are_refused_by_name(bots, change, named):
 
 def test_an_edited_bot_and_another_order_are_refused(bots):
     call("tournament", *bots, "--games", 3, "--jobs", 1, *QUICK)
-    assert "order was" in refusal("tournament", *bots[::-1], "--games", 3, *QUICK)
+    assert "the order of the bots was" in refusal("tournament", *bots[::-1], "--games", 3, *QUICK)
     write_bot("b", on_go="true")
     assert "the files of b have changed" in refusal("tournament", *bots, "--games", 3, *QUICK)
 
