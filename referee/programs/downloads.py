@@ -7,8 +7,7 @@ import functools
 import os
 import re
 import shutil
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
@@ -18,7 +17,13 @@ from mexican_train.referee.programs.archives import names_in, unpacked_class
 from mexican_train.referee.programs.cache import family_of, kept_copy
 from mexican_train.referee.programs.command import is_archive, is_entry
 from mexican_train.referee.programs.entries import Entry, has_manifest, read_entry
-from mexican_train.referee.programs.folders import composed, files_in, hash_files, sha256_of
+from mexican_train.referee.programs.folders import (
+    MANIFEST_NAME,
+    composed,
+    files_in,
+    hash_files,
+    sha256_of,
+)
 from mexican_train.referee.programs.names import numbered
 from mexican_train.referee.programs.outputs import head, is_ignored, is_ours
 from mexican_train.referee.programs.program import MAX_NAME, hash_file, in_words
@@ -109,19 +114,7 @@ class Download(NamedTuple):
 
 def read_download(path: str) -> Download | None:
     """None if the folder or archive has no platform's layout."""
-    path = os.path.abspath(path)
-    if is_archive(path):
-        return _read_archive(path, hash_file(path))
-    if not os.path.isdir(path) or has_manifest(path):
-        return None
-
-    def listed(inside: str) -> list[str]:
-        with suppress(OSError):
-            names = os.listdir(folder := os.path.join(path, inside))
-            return [name for name in names if not is_ours(os.path.join(folder, name))]
-        return []
-
-    return _recognised(path, listed)
+    return _read(os.path.abspath(path), "")
 
 
 def holder_of(path: str) -> Download | None:
@@ -148,41 +141,49 @@ def word_for_people(part: Part) -> str:
     return "_".join(words).lstrip("-.")[: MAX_NAME - 4] or "student"
 
 
-# Layouts
+# Layouts. A download is read for each of its students, so the answers are kept by its `digest`.
 
 
-@functools.lru_cache(maxsize=8)
-def _read_archive(path: str, digest: str) -> Download | None:
-    """It is asked for once for each student, so it is kept for as long as the `digest` holds."""
+def _read(path: str, inside: str) -> Download | None:
     try:
-        names = names_in(path, path)
-    except InputError:
-        return None  # Reading it as an entry gives the cause.
+        if is_archive(path):
+            names = _listed(path, digest := hash_file(path), inside)
+        else:
+            names = tuple(os.listdir(os.path.join(path, inside)))
+            digest = hash_file(os.path.join(path, inside, _METADATA))
+    except (OSError, ValueError, InputError) as error:
+        raise_if_shortage(error)
+        return None  # If it is an entry, reading it as one gives the cause.
+    download, wrapper = _recognised(path, digest, inside, names)
+    is_wrapped = wrapper and inside.count("/") < _MOST_WRAPPERS
+    return download or (_read(path, f"{inside}{wrapper}/") if is_wrapped else None)
 
-    def listed(inside: str) -> list[str]:
-        below = (name.removeprefix(inside) for name in names if name.startswith(inside))
-        return list({name.partition("/")[0] for name in below} - {""})
 
-    return _recognised(path, listed)
+@functools.lru_cache(maxsize=16)
+def _listed(path: str, digest: str, inside: str) -> tuple[str, ...]:
+    below = (name.removeprefix(inside) for name in names_in(path, path) if name.startswith(inside))
+    return tuple({name.partition("/")[0] for name in below} - {""})
 
 
-@functools.lru_cache(maxsize=8)
+@functools.lru_cache(maxsize=16)
 def _unpacked(path: str, digest: str, depth: int) -> tuple[str, dict[str, str]]:
     return unpacked_class(path, os.path.basename(path), depth)
 
 
-def _recognised(path: str, listed: Callable[[str], list[str]]) -> Download | None:
-    download = Download(path, "", "", {}, [])
-    for _ in range(_MOST_WRAPPERS + 1):
-        names = sorted(it for it in listed(download.inside) if it[0] != "." and not is_ignored(it))
-        for platform, layout in _LAYOUTS.items():
-            if parts := layout(names, download):
-                strays = sorted({*names} - {_METADATA, *[each.name for each in parts]})
-                return Download(path, platform, download.inside, _by_person(parts, strays), strays)
-        if len(names) != 1:
-            break
-        download = download._replace(inside=f"{download.inside}{names[0]}/")
-    return None
+@functools.lru_cache(maxsize=16)
+def _recognised(
+    path: str, digest: str, inside: str, listed: tuple[str, ...]
+) -> tuple[Download | None, str]:
+    """The download that lies `inside`, or else the name of the only thing there."""
+    names = sorted(name for name in listed if name[0] != "." and not is_ignored(name))
+    names = [name for name in names if not is_ours(os.path.join(path, inside, name))]
+    if any(map(MANIFEST_NAME.fullmatch, names)):
+        return None, ""
+    for platform, layout in _LAYOUTS.items():
+        if parts := layout(names, Download(path, platform, inside, {}, [])):
+            strays = sorted({*names} - {_METADATA, *[each.name for each in parts]})
+            return Download(path, platform, inside, _by_person(parts, strays), strays), ""
+    return None, names[0] if len(names) == 1 else ""
 
 
 def _by_person(parts: Sequence[Part], strays: Sequence[str]) -> dict[str, list[Part]]:
@@ -236,16 +237,10 @@ def _others(names: Sequence[str], parts: Sequence[Part]) -> int:
 def _gradescope(names: Sequence[str], download: Download) -> list[Part]:
     if _METADATA not in names:
         return []
-    path = os.path.join(download.unpacked()[0], download.inside, _METADATA)
-    return _submissions(path, hash_file(path))
-
-
-@functools.lru_cache(maxsize=8)
-def _submissions(path: str, digest: str) -> list[Part]:
     import yaml
 
     try:
-        with open(path, "rb") as file:
+        with open(os.path.join(download.unpacked()[0], download.inside, _METADATA), "rb") as file:
             # This loader makes nothing but text, so an id keeps its zeros.
             table = yaml.load(file, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         parts = []

@@ -353,7 +353,7 @@ class EntryRecord(Record):
         return None if self.check is None else convert(self.check, CheckSummary)
 
 
-class Person(Record, frozen=True):
+class Person(Record):
     """As a download gives them. A Moodle, Canvas or Classroom group is one such."""
 
     #: Canvas has only `leeann` for Ann Lee, and GitHub Classroom has only the login.

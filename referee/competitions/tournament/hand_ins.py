@@ -103,7 +103,9 @@ def find_hand_ins(
     except InputError as error:
         raise InputError("\n".join([*[str(each) for _, each in failed], str(error)])) from None
     names = numbered([*[each.name for each in entrants], *[name for name, _ in failed]])
-    unreadable = dict(zip(names[len(entrants) :], [error for _, error in failed], strict=True))
+    unreadable: Broken = dict(
+        zip(names[len(entrants) :], [error for _, error in failed], strict=True)
+    )
     return HandIns(entrants, unreadable, folders, notes, records)
 
 

@@ -36,6 +36,8 @@ class Roster:
     follows: dict[str, str] = field(default_factory=dict)
     retiring: list[str] = field(default_factory=list)
     unreadable: Broken = field(default_factory=dict)
+    #: What stops the run.
+    differences: list[str] = field(default_factory=list)
     #: What the user should be told.
     notes: list[str] = field(default_factory=list)
 
@@ -60,10 +62,8 @@ def sort_out(
         flags = shlex.join([word for name in missing for word in ("--retire", plan.label(name))])
         if not new_versions and results.facts.hand_ins.keys() & map(plan.entrant_of, missing):
             flags += ". With --new-versions, whoever is missing from a download is absent"
-        raise InputError(
-            f"{results.path} has other bots: {', '.join(found)}.\n"
-            f"Name every bot that plays on, or give {flags}."
-        )
+        remedy = f"name every bot that plays on, or give {flags}"
+        roster.differences.append(f"{', '.join(found)}: {remedy}")
 
     def may_change(version: str) -> bool:
         """One that was told to stop stays retired, whatever it hands in."""

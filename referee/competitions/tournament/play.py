@@ -36,7 +36,6 @@ from mexican_train.referee.results.plan import Lineup, TournamentPlan, first_blo
 from mexican_train.referee.results.programs import (
     as_recorded,
     record_programs,
-    refuse_changed_programs,
     settings_of,
     stored_result_notice,
 )
@@ -117,6 +116,8 @@ class Tournament(Competition):
         self.notices: list[str] = notes + [note for each in plain for note in stray_notes(each)]
         self._built: dict[str, Program] = {}
         self._left_out: Broken = {}
+        #: From the results file, apart from its settings. All are refused together.
+        self._differences: list[str] = []
         #: What `put_on_record` is to add to a file that has been begun.
         self._rulings: list[Disqualify] = []
         self._change: Change | None = None
@@ -251,12 +252,11 @@ class Tournament(Competition):
         found = [f"{name} is new" for name in self._given() if name not in playing]
         found += [f"{name} is missing" for name in playing if name not in self._given()]
         if found:
-            raise InputError(
-                f"{self.path} has other bots: {', '.join(found)}.\n"
-                "Put them back, choose another --db, or rule on it with "
-                "`mt-referee contest add` or `mt-referee contest disqualify`."
+            self._differences.append(
+                f"{', '.join(found)}: put the bots back, or rule on it with "
+                "`mt-referee contest add` or `mt-referee contest disqualify`"
             )
-        self._refuse_other_settings(self.bots)
+        self._refuse_other_settings({n: bot for n, bot in self.bots.items() if n in playing})
         broken = dict(self.unreadable)
         if self.results.progress(plan)[1] > 0:
             if self.options.sandbox is None and self.options.sandbox_choice.wanted is None:
@@ -283,6 +283,7 @@ class Tournament(Competition):
             new_versions=options.new_versions,
             is_confined=bool(options.sandbox),
         )
+        self._differences += roster.differences
         try:
             self._refuse_other_settings({each.name: each for each in roster.members})
         except InputError as error:
@@ -422,10 +423,8 @@ class Tournament(Competition):
         self.options = replace(self.options, sandbox=sandbox)
         if is_bound and (stored is None) != (sandbox is None):
             flag = "--no-sandbox" if stored else "--sandbox"
-            raise InputError(
-                f"{self.path} is bound to have the sandbox {'on' if stored else 'off'}.\n"
-                f"Leave out {flag}, or choose another --db to start afresh."
-            )
+            state = "on" if stored else "off"
+            self._differences.append(f"it is bound to have the sandbox {state}: leave out {flag}")
 
     def _sandbox_switch(self) -> SandboxSwitch | None:
         """What a league must keep if this run turns its sandbox on or off."""
@@ -528,7 +527,6 @@ class Tournament(Competition):
     def _refuse_other_settings(self, members: Mapping[str, FoundBot]) -> None:
         """Without `--games`, `--players` or `--top`, the file's own value holds."""
         results, plan = self.results, self.plan
-        refuse_changed_programs(results, plan.bots, members)
         options, first = self.options, plan.settings.order
         games, limits = options.games or plan.regular_games, Limits.of(options.sandbox)
         stored = structs.replace(
@@ -549,7 +547,7 @@ class Tournament(Competition):
             left_out=stored.left_out,
             qualified=self._qualified or stored.qualified,
         )
-        refuse_other_settings(results, self._seed, given, stored)
+        refuse_other_settings(results, self._seed, given, stored, members, self._differences)
 
 
 def _path_for(options: TournamentOptions, folders: Sequence[str]) -> str | None:
