@@ -16,6 +16,7 @@ from mexican_train.protocol.transcript import Header
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.exit_status import FAILED, OF_STATUS, of_error, worst_of
 from mexican_train.referee.common.game_options import MAX_MILLISECONDS
+from mexican_train.referee.programs import earlier
 from mexican_train.referee.programs.program import recorded_fingerprint
 from mexican_train.referee.replay.position import Position, position_at, position_of_paste
 from mexican_train.referee.replay.verdict import (
@@ -505,7 +506,10 @@ class _Candidates:
     def _point_out_edits(self, candidate: Candidate, header: Header, seat: int) -> None:
         player, was = header.players[seat], recorded_fingerprint(header, seat)
         is_meant = candidate.name == player.name or self._look.bot == player.bot
-        if is_meant and was not in (None, candidate.fingerprint, candidate.origin[1]):
+        is_same = was in (None, candidate.fingerprint, candidate.origin[1])
+        if was and not is_same and candidate.entry and earlier.began_game(header):
+            is_same = earlier.had_sha256(candidate.entry, was)
+        if is_meant and not is_same:
             warn(f"The files of {candidate.name} are not those with which {player.name} played.")
 
 

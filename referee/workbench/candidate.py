@@ -63,7 +63,8 @@ class Candidate:
     ) -> None:
         self.limit, self._is_confined, self._warn = limit, launcher.is_confined, launcher.warn
         options = [_addressed(option, seat) for option in options]
-        [found] = launcher.build(find_bots([bot], options))
+        [given] = find_bots([bot], options)
+        [found], self.entry = launcher.build([given]), given.entry
         self.name, self.fingerprint = found.name, found.fingerprint
         #: Where the game in hand was begun, if this user began it, and its player's fingerprint.
         self.origin: tuple[str | None, str | None] = None, None

@@ -12,6 +12,7 @@ import pytest
 
 from tests.contest.commands import call, call_json, refusal
 from tests.programs.bots import shell, write
+from tests.programs.test_archives import POINTER
 from tests.programs.test_entries import write_zip
 
 SAMPLES = Path(__file__).parent / "samples/vendored"
@@ -51,6 +52,7 @@ def test_entries_whose_hashes_an_upgrade_changed_are_the_same_entries():
     verdict = call_json("contest", "verify", "cup.db", "cup-commitment.json", *entries)
     assert [each["name"] for each in verdict["entries"]] == ["ann", "bob"]
     call("resume", "game.mtlog", "class/ann", "class/bob.zip")
+    assert "not those" not in call("replay", "game.mtlog", "--seat", 0, "--bot", "class/ann").output
     write({"node_modules/a/a.log": "edited"}, "class/ann")
     call("tournament", *LEAGUE)
     assert [each["name"] for each in history("ann")] == ["ann", "ann@2"]
@@ -110,3 +112,11 @@ def test_changed_files_and_settings_are_told_in_one_run():
         "  a bot's process was kept between games and is now new for each game: leave out --fresh",
         "  the seed differs: leave out --seed and --seed-file",
     ]
+
+
+def test_a_git_lfs_pointer_is_the_cause_on_record():
+    write({"ann/entry.toml": GREEDY, "ann/unused.bin": POINTER, "bob/entry.toml": GREEDY}, "class")
+    write({"entry.toml": 'run = "sh bot.sh"', "bot.sh": "exit 1", "w.bin": POINTER}, "class/cy")
+    summary = call_json("tournament", *LEAGUE, "--games", 2, "--skip-broken")
+    assert list(summary["left_out"]) == ["cy"]
+    assert "Git LFS pointer in place of w.bin" in summary["left_out"]["cy"]
