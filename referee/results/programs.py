@@ -12,7 +12,6 @@ from contextlib import suppress
 from msgspec import convert, structs
 
 from mexican_train.bots.catalogue import BUILTINS
-from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.programs.folders import fingerprint_of_files
 from mexican_train.referee.programs.program import Program, ProgramKind, fingerprint_of, in_words
@@ -94,17 +93,6 @@ def _change_in_words(bot: FoundBot, record: ProgramRecord | None) -> str:
     if record and bot.entry is None:
         return f"{bot.name} was `{record.program}` and is now `{bot.program.description}`"
     return f"the files of {bot.name} have changed"
-
-
-def refuse_changed_programs(
-    results: ResultsFile, stored: Mapping[str, BotSettings], bots: Mapping[str, FoundBot]
-) -> None:
-    if found := changes(results, stored, bots):
-        raise InputError(
-            f"{results.path} was begun with other programs: {'; '.join(found)}.\n"
-            "Put them back to resume, or choose another --db to start afresh. "
-            "A file whose name ends in .log never counts."
-        )
 
 
 def record_programs(

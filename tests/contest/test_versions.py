@@ -120,3 +120,11 @@ def test_a_git_lfs_pointer_is_the_cause_on_record():
     summary = call_json("tournament", *LEAGUE, "--games", 2, "--skip-broken")
     assert list(summary["left_out"]) == ["cy"]
     assert "Git LFS pointer in place of w.bin" in summary["left_out"]["cy"]
+
+
+def test_a_missing_bot_is_told_with_the_other_differences():
+    event = ("--db", "t.db", "--games", 2, "--players", 2, *TINY)
+    call("tournament", "greedy", "random", "planner", *event)
+    message = refusal("tournament", "greedy", "random", *event, "--fresh")
+    assert "--retire planner" in message
+    assert "leave out --fresh" in message
