@@ -75,9 +75,11 @@ def unpacked_class(path: str, shown: str, depth: int = 1) -> tuple[str, dict[str
     """
     if os.path.getsize(path) > _MAX_TOTAL:
         raise _past_the_total(shown)
-    digest = hash_file(path)
+    digest, is_new = hash_file(path), False
 
     def make(folder: str) -> str:
+        nonlocal is_new
+        is_new = True
         os.mkdir(folder)
         with _reading(shown, folder):
             refused = _unpack(path, folder, shown, depth)
@@ -87,7 +89,8 @@ def unpacked_class(path: str, shown: str, depth: int = 1) -> tuple[str, dict[str
 
     family = family_of(os.path.abspath(path), "unpacked")
     folder, refused = kept_copy(family, f"{digest[:15]}{depth:x}", make)
-    clear_old(family, versions=1)
+    if is_new:
+        clear_old(family, versions=1)
     return folder, json.loads(refused)
 
 
