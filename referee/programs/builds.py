@@ -14,19 +14,28 @@ from mexican_train.referee.programs.cache import Tree, family_of, kept_copy, lis
 from mexican_train.referee.programs.command import is_runner, locate, remote_runner
 from mexican_train.referee.programs.entries import Entry
 from mexican_train.referee.programs.folders import copy_files, hash_files, make_runnable
-from mexican_train.referee.programs.interpreters import own_venv
+from mexican_train.referee.programs.interpreters import instead_of, own_venv
 from mexican_train.referee.programs.program import (
     Builder,
     BuildFailed,
     Program,
     ProgramKind,
-    in_words,
 )
-from mexican_train.referee.programs.recipes import in_doubt, infer_from_sources
+from mexican_train.referee.programs.recipes import infer_from_sources
 from mexican_train.referee.programs.settle import settle
+from mexican_train.referee.programs.tools import TOOLS, Build, build_with
 from mexican_train.referee.system.shortage import raise_if_shortage, require_disk_space
 
-_NOT_A_PROGRAM = re.compile(r".*\.(so|dylib|o|a)(\.\d+)*|target/.*/.*/.*|node_modules/.*")
+_NOT_A_PROGRAM = re.compile(
+    r".*\.(so|dylib|o|a)(\.\d+)*|target/.*/(build|deps|examples|incremental)/.*"
+    r"|(.*/)?(node_modules|CMakeFiles|meson-private|\.m2)/.*"
+)
+#: How a tool says that this machine lacks it, its plugins, or the version that the project wants.
+_MACHINE_LACKS = re.compile(
+    r"\b(cmake|meson|mvn): (command )?not found|CMake \S+ or higher is required|Meson version is"
+    r"|Plugin \S+ or one of its dependencies could not be resolved|Source option \d is no longer"
+    r"|invalid (source|target) release|release version \d+ not supported"
+)
 
 
 def build_entry(entry: Entry, name: str, builder: Builder) -> Program:
@@ -39,9 +48,11 @@ def build_entry(entry: Entry, name: str, builder: Builder) -> Program:
     except OSError as error:
         raise_if_shortage(error)
         raise InputError(f"cannot build {name} in {family}: {describe_os_error(error)}") from None
+    run, _, note = run.partition("\0")
     if entry.recipe.evidence:
         built = f"built with `{entry.recipe.build}` and " * bool(entry.recipe.build)
-        builder.warn(f"Going by {entry.recipe.evidence}, {name} is {built}run as `{run}`.")
+        usual = f"Going by {entry.recipe.evidence}, {name} is {built}run as `{run}`."
+        builder.warn(note or usual)
     try:
         return _program(entry, run, folder)
     except InputError as error:
@@ -72,31 +83,57 @@ def _program(entry: Entry, run: str, folder: str) -> Program:
 
 
 def _make(folder: str, entry: Entry, name: str, builder: Builder) -> str:
-    """Copy and build an entry. Returns the command that runs it."""
+    """Copy and build an entry. Returns the command that runs it, with any note after a NUL."""
     copy_files(entry.folder, folder, entry.files)
     if hash_files(folder, entry.files) != entry.files:
         raise InputError(f"{name} was edited while it was being read; try again")
     make_runnable(folder, entry.files)
     before, recipe = list_tree(folder), entry.recipe
-    if recipe.build:
-        builder.warn(f"Building {name} in {folder}.")
-        argv = ["/bin/sh", "-c", recipe.build]
-        problem, output = builder.run(argv, folder, recipe.env)
+
+    def run(command: str) -> None:
+        problem, output = builder.run(["/bin/sh", "-c", command], folder, recipe.env)
         if problem is not None:
             require_disk_space(folder)
-            lines = [f"  | {line}" for line in output.splitlines()]
-            lines += _advice(problem, output, builder)
+            lines = [f"  $ {line}" for line in command.splitlines()]
+            lines += [f"  | {line}" for line in output.splitlines()]
+            lines += _advice(problem, output, entry, builder)
             raise BuildFailed("\n".join([f"{name} did not build: it {problem}.", *lines]))
+
+    build = Build(name, folder, entry.files, builder.is_confined, run)
+    if recipe.build:
+        builder.warn(f"Building {name} in {folder}.")
+    if recipe.build in TOOLS and not recipe.run:
+        return _by_tool(recipe.build, build)
+    if recipe.build:
+        run(recipe.build)
     try:
         after = list_tree(folder)
     except OSError as error:
         raise_if_shortage(error)
         cause = describe_os_error(error)
         raise BuildFailed(f"the build of {name} cannot be read: {cause}") from None
-    return recipe.run or _made_program(folder, before, after, name)
+    return recipe.run or _made_program(build, recipe.build, before, after)
 
 
-def _made_program(folder: str, before: Tree, after: Tree, name: str) -> str:
+def _by_tool(tool: str, build: Build) -> str:
+    """What the machine lacks is not the author's fault, so the compiler alone is tried then."""
+    try:
+        return build_with(tool, build)
+    except InputError as error:
+        raise BuildFailed(f"{build.name} did not build: {error}") from None
+    except BuildFailed as error:
+        if lack := _MACHINE_LACKS.search(str(error)):
+            with suppress(InputError, BuildFailed):
+                plain = infer_from_sources(build.folder, build.files, build.name)
+                build.run(plain.build)
+                return (
+                    f"{plain.run}\0This machine's {tool} cannot build {build.name} ({lack[0]}), so "
+                    f"it is built with `{plain.build}` and run as `{plain.run}`."
+                )
+        raise
+
+
+def _made_program(build: Build, command: str, before: Tree, after: Tree) -> str:
     files = sorted(each for each in after if not stat.S_ISDIR(after[each][0]))
     # A change of mode alone makes no program.
     made = [each for each in files if before.get(each, [])[1:] != after[each][1:]]
@@ -104,23 +141,19 @@ def _made_program(folder: str, before: Tree, after: Tree, name: str) -> str:
     programs = [
         each
         for each in made
-        if os.access(os.path.join(folder, each), os.X_OK) or each.endswith(".jar")
+        if os.access(os.path.join(build.folder, each), os.X_OK) or each.endswith(".jar")
     ]
-    usual = [each for each in programs if os.path.basename(each) == "bot"]
-    if len(programs) == 1 or len(usual) == 1:
-        return f"./{(usual or programs)[0]}"
-    if programs:
-        why = f"its build made several programs ({in_words(programs)})"
-        likeliest = min(programs, key=lambda each: "test" in each.lower())
-        raise BuildFailed(str(in_doubt(name, why, likeliest)))
-    for sources in (made, files):
+    for sources in () if programs else (made, files):
         with suppress(InputError):
-            if not (recipe := infer_from_sources(folder, sources, name)).build:
+            if not (recipe := infer_from_sources(build.folder, sources, build.name)).build:
                 return recipe.run
-    raise BuildFailed(str(in_doubt(name, "its build made no program")))
+    return build.choose(programs, command)
 
 
-def _advice(problem: str, output: str, builder: Builder) -> list[str]:
+def _advice(problem: str, output: str, entry: Entry, builder: Builder) -> list[str]:
+    if entry.recipe.build.startswith("javac") and entry.recipe.evidence:
+        projects = [name for name in entry.files if ".gradle" in os.path.basename(name)]
+        return [f"{name} is {instead_of('.gradle')}" for name in projects[:1]]
     if not builder.is_confined:
         return ["Install the tool that was not found."] if problem.endswith("status 127") else []
     if missing := re.search(r"([\w+.-]+): (?:command )?not found", output):
@@ -128,9 +161,15 @@ def _advice(problem: str, output: str, builder: Builder) -> list[str]:
             home = os.path.dirname(os.path.dirname(os.path.realpath(found)))
             return [f"The sandbox hides {found}; add --sandbox-read {home}"]
         return [f"Install {missing[1]}."]
+    if entry.recipe.build == "mvn" and "resol" in output:
+        return [
+            "A sandboxed build has no network. Run `mvn -Dmaven.repo.local=.m2/repository compile` "
+            "and hand in .m2 too, or hand in only a jar that `java -jar` runs. See docs/bots.md."
+        ]
     if re.search(r"(?i)resolve|network|download|dial tcp|EAI_AGAIN|name resolution", output):
         return [
             "A sandboxed build has no network, so an entry must bring its dependencies: run "
-            "`cargo vendor`, `go mod vendor` or `npm install` in it first. See docs/bots.md."
+            "`cargo vendor`, `go mod vendor` or `npm install` in it first, or copy their sources "
+            "into it. See docs/bots.md."
         ]
     return []

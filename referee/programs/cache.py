@@ -121,7 +121,10 @@ class Kept:
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self.record = Path(folder + ".json")
+        self.record = Path(folder + ".record")
+        # Earlier releases called it so, and `node .` would load that in place of the folder.
+        with suppress(OSError):
+            os.rename(folder + ".json", self.record)
         self._users = Path(folder + ".users")
 
     def reuse(self) -> str | None:
@@ -172,7 +175,7 @@ def clear_old(family: str, versions: int) -> None:
     home, own = os.path.split(family)
     names = filter(None, map(_NAME.fullmatch, os.listdir(home)))
     families = {name[1]: name[2] or name[1].removesuffix(".new") for name in names}
-    idle = {name: _idle_days(Path(home, name + ".json")) for name in families}
+    idle = {name: _idle_days(Kept(os.path.join(home, name)).record) for name in families}
     surplus = sorted((name for name in idle if families[name] == own), key=idle.__getitem__)
     for name in {*surplus[versions:], *[name for name in idle if idle[name] >= _UNUSED_DAYS]}:
         with suppress(OSError):  # Another run may be working on that family.

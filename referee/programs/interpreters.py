@@ -6,10 +6,12 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.program import Program
+from mexican_train.referee.programs.sources import starts_a_program
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 #: A program's first word is the referee's own Python until `with_python` has chosen one.
@@ -30,6 +32,16 @@ INTERPRETERS = {
     ".tcl": ["tclsh"],
 }
 NEEDS_BUILDING = (".c", ".cc", ".cpp", ".rs", ".go")
+_A_JAR = "hand in only a jar that `java -jar` runs, with its dependencies inside"
+#: By suffix, what a file is that we neither build nor run, and what to hand in instead.
+_UNSUPPORTED = {
+    (".ipynb",): "a notebook; hand in the script that `jupyter nbconvert --to script` makes of it",
+    (".gradle", ".kts"): f"for Gradle, which the referee does not run; {_A_JAR}",
+    (".kt", ".scala", ".class"): f"for a JVM project that the referee cannot build; {_A_JAR}",
+    (".csproj", ".fsproj", ".sln", ".cs"): "for .NET; hand in only the program that `dotnet publish "
+    "-r linux-x64 --self-contained -p:PublishSingleFile=true` makes",
+    (".exe",): "a program for Windows; hand in its source, or a program for Linux",
+}
 _NODE_WITH_TYPES = (22, 6)
 _VENV_NAMES = (".venv", "venv", "env", ".env")
 
@@ -40,6 +52,10 @@ def which(program: str, directory: str, search_path: str | None = None) -> str |
     path = os.path.join(directory, program) if os.sep in program else program
     found = shutil.which(path, path=search_path)
     return found and os.path.abspath(found)
+
+
+def instead_of(name: str) -> str:
+    return next((words for ends, words in _UNSUPPORTED.items() if name.lower().endswith(ends)), "")
 
 
 def file_command(path: str, text: str) -> tuple[str, ...]:
@@ -59,7 +75,7 @@ def file_command(path: str, text: str) -> tuple[str, ...]:
             named = [word for word in named[1:] if word != "-S"] or named
         interpreter = [sys.executable, *named[1:]] if named[0] in ("python", "python3") else named
     elif suffix in (".ts", ".mts"):
-        interpreter = _typescript_runner(text)
+        interpreter = _typescript_runner(path, text)
     # Python, Node and Perl read CRLF as LF. A shell does not.
     is_script = first_line.startswith(b"#!") and suffix not in INTERPRETERS
     if first_line.endswith(b"\r\n") and (suffix == ".sh" or is_script):
@@ -79,12 +95,14 @@ def file_command(path: str, text: str) -> tuple[str, ...]:
         raise InputError(
             f"{text} is source code; build it and give the program, or give its folder"
         )
+    if (remedy := instead_of(path)) and not starts_a_program(first_line):
+        raise InputError(f"{text} is {remedy}")
     if not os.access(path, os.X_OK):
         raise InputError(f"{text} is not executable; run chmod +x on it, or give it a #! line")
     return (path,)
 
 
-def _typescript_runner(text: str) -> list[str]:
+def _typescript_runner(path: str, text: str) -> list[str]:
     import subprocess
 
     if shutil.which("node"):
@@ -94,10 +112,33 @@ def _typescript_runner(text: str) -> list[str]:
     for runner in (["tsx"], ["bun", "run"], ["deno", "run", "--allow-read"]):
         if shutil.which(runner[0]):
             return runner
+    if tsx_folder(path):
+        return ["node", "--no-warnings"]
     raise InputError(
         f"{text} is TypeScript, which needs Node 22.6 or later, tsx, bun or deno; "
         "install one, as with `npm install --global tsx`"
     )
+
+
+def tsx_folder(script: str = "/") -> str:
+    """The package of the tsx on PATH, or else of that in a script's project, or nothing."""
+    places = [os.path.realpath(shutil.which("tsx") or "/").removesuffix("/dist/cli.mjs")]
+    places += [f"{folder}/node_modules/tsx" for folder in Path(script).parents]
+    return next((each for each in places if os.path.isfile(f"{each}/dist/loader.mjs")), "")
+
+
+def with_tsx(program: Program, script: str) -> Program:
+    """Node alone refuses enums, and imports that have no suffix, so it loads any tsx."""
+    is_ours = os.path.basename(program.argv[0]) == "node" and "--no-warnings" in program.argv
+    if not (is_ours and script.endswith((".ts", ".mts")) and (tsx := tsx_folder(script))):
+        return program
+    env = dict(program.env)
+    env["NODE_OPTIONS"] = f"--import={tsx_loader(tsx)} {env.get('NODE_OPTIONS', '')}"
+    return program._replace(env=tuple(env.items()))
+
+
+def tsx_loader(folder: str) -> str:
+    return Path(folder, "dist/loader.mjs").as_uri()
 
 
 def own_venv(folders: Iterable[str]) -> str:

@@ -1,30 +1,36 @@
 """Works out how to build and run a folder that does not say, if it leaves no doubt."""
 
+import json
 import os
 import re
 import shlex
-from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+import shutil
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.toml_file import MAX_TOML, load_json, load_toml
 from mexican_train.referee.programs.command import MANIFEST
-from mexican_train.referee.programs.interpreters import INTERPRETERS, NEEDS_BUILDING
+from mexican_train.referee.programs.interpreters import INTERPRETERS, NEEDS_BUILDING, instead_of
+from mexican_train.referee.programs.outputs import head
 from mexican_train.referee.programs.program import Variables, in_words
 from mexican_train.referee.programs.sources import Sources, starts_a_program
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+#: These come after a Makefile that was written by hand, which may well call them.
+_OTHER_TOOLS = {"CMakeLists.txt": "cmake", "meson.build": "meson", "pom.xml": "mvn"}
 _MOST_SCRIPTS = 50
 #: What a bot's code has, and a tool beside it has not.
 _SPEAKS = r"mtiok|\bserve\("
 _NOT_A_BOT = re.compile(
-    r"(.*/)?(tests?|docs?|examples?|node_modules|vendor|\.[^/]+)/.*"
+    r"(.*/)?(tests?|docs?|examples?|node_modules|vendor|CMakeFiles|gradle/wrapper|\.[^/]+)/.*"
+    r"|(.*/)?(gradlew|mvnw|.*\.d\.ts)"
     r"|(.*/)?(test_.*|.*[_.]test\.\w+|conftest\.py|setup\.py|__init__\.py|\..*)"
 )
 
 
 class Recipe(NamedTuple):
-    #: A shell command, or empty.
+    #: A shell command, a tool that `tools.py` drives, or empty.
     build: str = ""
     #: A BOT, as typed in the folder. If empty, it is the one program that the build makes.
     run: str = ""
@@ -35,9 +41,9 @@ class Recipe(NamedTuple):
 
 def infer_recipe(folder: str, files: Collection[str], shown: str) -> Recipe:
     """`files` are relative paths. The user calls the folder `shown`."""
-    projects = {
-        "Cargo.toml": _cargo,
-        "go.mod": _go,
+    projects: dict[str, Callable[[str, Collection[str], str], Recipe | None]] = {
+        "Cargo.toml": lambda *_: Recipe("cargo"),
+        "go.mod": lambda *_: Recipe("go"),
         "package.json": _npm,
         "pyproject.toml": _python,
     }
@@ -52,18 +58,28 @@ def infer_recipe(folder: str, files: Collection[str], shown: str) -> Recipe:
     except (AttributeError, TypeError, LookupError, ValueError):
         raise in_doubt(shown, f"its {markers[0]} has an unusual shape") from None
     makefile = next((name for name in _MAKEFILES if name in files), None)
-    if makefile and "pyproject.toml" not in files:
-        # A program that came with the folder may be older than its source, whatever its date.
-        return Recipe("make -B", evidence=makefile)
+    if "pyproject.toml" not in files:
+        if makefile and not _head(folder, makefile, 20).startswith(b"# CMAKE generated"):
+            # A program that came with the folder may be older than its source, whatever its date.
+            return Recipe("make -B", evidence=makefile)
+        for name, tool in _OTHER_TOOLS.items():
+            if name in files and not _has_ready_bot(folder, files):
+                return Recipe(tool, evidence=name)
     return infer_from_sources(folder, files, shown)
 
 
-def in_doubt(shown: str, why: str, built: str | None = None) -> InputError:
-    """`built` is one of the programs that a build made, which exist only in our copy."""
-    remedy = "Add" if built else "Give the bot's file, or add"
+def _has_ready_bot(folder: str, files: Collection[str]) -> bool:
+    """Whether it is a jar or a script that came with a project file, and without the sources."""
+    is_source = re.compile(r"(?i).*\.(c|cc|cpp|cxx|java|kt|scala|rs|f90|cu)").fullmatch
+    return not any(map(is_source, files)) and any(_is_script(folder, name) for name in files)
+
+
+def in_doubt(shown: str, why: str, build: str = "", run: str = "./bot") -> InputError:
+    """With `run`, nothing is inferred, so an entry that is built must give `build` too."""
+    lines = f"the lines build = {json.dumps(build)} and" if build else "a line like"
+    remedy = "Add" if build else "Give the bot's file, or add"
     return InputError(
-        f"cannot tell how to run {shown}: {why}.\n"
-        f'{remedy} an {MANIFEST} with a line like run = "./{built or "bot"}".'
+        f'cannot tell how to run {shown}: {why}.\n{remedy} an {MANIFEST} with {lines} run = "{run}".'
     )
 
 
@@ -77,7 +93,12 @@ def infer_from_sources(folder: str, files: Collection[str], shown: str) -> Recip
             raise in_doubt(shown, f"it has both {compiled[0]} and {rivals[0]}")
         return _compile(folder, compiled, shown)._replace(evidence=in_words(compiled))
     scripts = scripts or [name for name in own if starts_a_program(_head(folder, name))]
-    if not scripts:
+    notebooks = [name for name in own if name.endswith(".ipynb")]
+    is_in_notebook = any(b"mtiok" in _head(folder, name, 1 << 24) for name in notebooks)
+    if not scripts or (is_in_notebook and not _any_speaks(folder, scripts)):
+        for name in notebooks if is_in_notebook else own:
+            if remedy := instead_of(name):
+                raise InputError(f"{shown} cannot be run: {name} is {remedy}")
         raise in_doubt(shown, "it has no script, source file or project file")
     script = scripts[0] if len(scripts) == 1 else _main_script(folder, scripts, shown)
     package, name = os.path.split(script)
@@ -93,11 +114,11 @@ def _is_script(folder: str, name: str) -> bool:
 
 
 def _head(folder: str, name: str, size: int = 4) -> bytes:
-    path = os.path.join(folder, name)
-    if not os.path.isfile(path):
-        return b""
-    with open(path, "rb") as file:
-        return file.read(size)
+    return head(os.path.join(folder, name), size)
+
+
+def _any_speaks(folder: str, scripts: Sequence[str]) -> bool:
+    return any(_sources(folder, name).mentions(_SPEAKS) for name in scripts[:_MOST_SCRIPTS])
 
 
 def _sources(folder: str, script: str) -> Sources:
@@ -135,17 +156,19 @@ def _compile(folder: str, sources: Sequence[str], shown: str) -> Recipe:
     suffixes = {os.path.splitext(name)[1].replace(".cc", ".cpp") for name in sources}
     if len(suffixes) > 1:
         raise in_doubt(shown, f"it has sources in several languages ({in_words(sources)})")
-    texts = {name: _head(folder, name, 1 << 20) for name in sources}
-    mains = [name for name in sources if re.search(rb"\bmain\s*\(", texts[name])]
+    if suffixes == {".go"} and len(sources) > 1:
+        return Recipe("go")
+    mains = [name for name in sources if re.search(rb"\bmain\s*\(", _head(folder, name, 1 << 20))]
     if len(mains) != 1:
         raise in_doubt(shown, f"{in_words(mains)} each have a main" if mains else "it has no main")
     every = shlex.join(f"./{name}" for name in sources)
     if suffixes == {".java"}:
-        package = re.search(rb"(?m)^\s*package\s+([\w.]+)", texts[mains[0]])
-        main = (package[1].decode() + "." if package else "") + os.path.basename(mains[0])[:-5]
-        return Recipe(
-            f"javac -encoding UTF-8 -d classes {every}", f"java -cp classes {shlex.quote(main)}"
-        )
+        main = [*java_mains(folder, mains), os.path.basename(mains[0])[:-5]][0]
+        # Gradle and Maven put a project's resources beside its classes.
+        resources = re.sub(r"(?<=src/main/)java/.*", "resources", mains[0])
+        has_some = os.path.isdir(os.path.join(folder, resources))
+        run = shlex.join(["java", "-cp", "classes" + f":{resources}" * has_some, main])
+        return Recipe(f"javac -encoding UTF-8 -d classes {every}", run)
     # A folder may have the program's usual name.
     program = "bot.out" if os.path.isdir(os.path.join(folder, "bot")) else "bot"
     commands = {
@@ -157,29 +180,15 @@ def _compile(folder: str, sources: Sequence[str], shown: str) -> Recipe:
     return Recipe(commands[suffixes.pop()], f"./{program}")
 
 
-def _toml(folder: str, name: str) -> dict[str, Any]:
-    return load_toml(os.path.join(folder, name), MAX_TOML, 'name = "bot"')
-
-
-def _cargo(folder: str, files: Collection[str], shown: str) -> Recipe:
-    chosen = _toml(folder, "Cargo.toml").get("package", {}).get("default-run")
-    only = f" --bin {shlex.quote(chosen)}" if chosen else ""
-    return Recipe(f"cargo build --release --target-dir target{only}")
-
-
-def _go(folder: str, files: Collection[str], shown: str) -> Recipe:
-    sources = [name for name in files if name.endswith(".go") and not _NOT_A_BOT.fullmatch(name)]
-    mains = sorted(
-        {
-            os.path.join(".", os.path.dirname(name))
-            for name in sources
-            if re.search(rb"(?m)^(\xef\xbb\xbf)?package main\b", _head(folder, name, 1 << 16))
-        }
-    )
-    if len(mains) != 1 and "./" not in mains:
-        raise in_doubt(shown, f"it has {len(mains)} main packages")
-    program = "bot.out" if os.path.isdir(os.path.join(folder, "bot")) else "bot"
-    return Recipe(f"go build -buildvcs=false -o {program} {shlex.quote(mains[0])}", f"./{program}")
+def java_mains(folder: str, files: Collection[str]) -> list[str]:
+    """The full names of the classes that have a main."""
+    mains = []
+    for name in files:
+        text = _head(folder, name, 1 << 20).decode(errors="replace") * name.endswith(".java")
+        if re.search(r"\bvoid\s+main\s*\(", text):
+            package = re.findall(r"(?m)^\ufeff?[ \t]*package\s+([\w.]+)", text)
+            mains.append(".".join([*package[:1], os.path.basename(name)[:-5]]))
+    return mains
 
 
 def _npm(folder: str, files: Collection[str], shown: str) -> Recipe:
@@ -187,19 +196,23 @@ def _npm(folder: str, files: Collection[str], shown: str) -> Recipe:
         os.path.join(folder, "package.json"), MAX_TOML, os.path.join(shown, "package.json")
     )
     scripts, steps = package.get("scripts", {}), []
-    has_needs = package.get("dependencies") or (
-        "build" in scripts and package.get("devDependencies")
-    )
+    start = scripts.get("start", "")
+    prepares = [name for name in ("build", "prestart") if name in scripts]
+    uses_tools = prepares or not shutil.which([*start.split(), "node"][0])
+    has_needs = package.get("dependencies") or (uses_tools and package.get("devDependencies"))
     if has_needs and not any(name.startswith("node_modules/") for name in files):
         steps.append("npm ci" if "package-lock.json" in files else "npm install")
-    if "build" in scripts:
-        steps.append("npm run build")
+    # A confined bot cannot write, so what npm would do before each start is done once.
+    steps += [f"npm run {name}" for name in prepares]
     programs = package.get("bin", {})
     programs = [programs] if isinstance(programs, str) else list(programs.values())
     main = programs[0] if len(programs) == 1 else package.get("main", "")
-    if "start" in scripts:
-        is_plain = re.fullmatch(r"node [\w./= -]+", scripts["start"])
-        run = scripts["start"] if is_plain else "npm --silent start"
+    if re.fullmatch(r"tsx [\w./-]+\.m?ts", start):
+        run = os.path.join(".", start.split()[1])
+    elif start:
+        # npm would only pass a plain command on, and stay in memory beside it.
+        is_plain = re.fullmatch(r"node [\w./= -]+", start)
+        run = start if is_plain else "npm --silent start" + " --ignore-scripts" * ("prestart" in scripts)
     elif main and ("build" in scripts or os.path.normpath(main) in files):
         run = os.path.join(".", main)
     else:  # `npm init` names an index.js whether or not there is one.
@@ -208,7 +221,7 @@ def _npm(folder: str, files: Collection[str], shown: str) -> Recipe:
 
 
 def _python(folder: str, files: Collection[str], shown: str) -> Recipe | None:
-    table = _toml(folder, "pyproject.toml")
+    table = load_toml(os.path.join(folder, "pyproject.toml"), MAX_TOML, 'name = "bot"')
     scripts = table.get("project", {}).get("scripts")
     scripts = scripts or table.get("tool", {}).get("poetry", {}).get("scripts")
     if not scripts:

@@ -20,7 +20,7 @@ from mexican_train.referee.programs.command import (
     remote_runner,
     runners_of,
 )
-from mexican_train.referee.programs.interpreters import own_venv, project_folders, with_python
+from mexican_train.referee.programs.interpreters import own_venv, project_folders, with_python, with_tsx
 from mexican_train.referee.programs.outputs import is_export, is_ignored, is_output
 from mexican_train.referee.programs.program import (
     Hashes,
@@ -84,7 +84,7 @@ def settle(program: Program, caller: str, venv: str | None = None) -> Program:
             venv = own_venv(project_folders(scripts[0], caller)) if scripts else ""
         ours = program._replace(argv=(sys.executable, *program.argv[1:]))
         return with_python(ours, venv, "mexican_train" in sources.modules)
-    return program
+    return with_tsx(program, named[0]) if named else program
 
 
 def _drop_stale_bytecode(paths: Sequence[str]) -> None:

@@ -13,6 +13,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.cache import cache_home
 from mexican_train.referee.programs.command import PYTHON, is_runner, remote_runner
+from mexican_train.referee.programs.interpreters import tsx_folder, tsx_loader
 from mexican_train.referee.programs.program import (
     Program,
     ProgramKind,
@@ -79,11 +80,9 @@ def with_variables(argv: Sequence[str], env: Variables) -> list[str]:
     """
     if not env:
         return list(argv)
-    # The sandbox has a PYTHONPATH of its own.
-    settings = [
-        f"{name}={shlex.quote(value)}" + ':"$PYTHONPATH"' * (name == "PYTHONPATH")
-        for name, value in env
-    ]
+    # The sandbox has values of its own for these.
+    ours = {"PYTHONPATH": ':"$PYTHONPATH"', "NODE_OPTIONS": '" $NODE_OPTIONS"'}
+    settings = [f"{name}={shlex.quote(value)}{ours.get(name, '')}" for name, value in env]
     return ["/bin/sh", "-c", f'{" ".join(settings)} exec "$@"', "sh", *argv]
 
 
@@ -219,7 +218,11 @@ class Sandbox:
         if program.venv:
             mounts.show_runtime(program.venv)
             mounts.show_runtime(program.argv[0])
-        argv = [self._show_interpreter(program.argv[0], mounts), *program.argv[1:]]
+        first, *words = program.argv
+        if first == shutil.which("tsx") and (tsx := tsx_folder()):
+            # Its own command listens on a named socket, which is forbidden here.
+            first, words = shutil.which("node") or "node", [f"--import={tsx_loader(tsx)}", *words]
+        argv = [self._show_interpreter(first, mounts), *words]
         directory = os.path.realpath(program.directory) if bot.folder else "/tmp"
         if bot.folder is not None:
             if not rivals:

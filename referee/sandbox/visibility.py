@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import mexican_train
 from mexican_train.referee.programs.command import handed_paths
+from mexican_train.referee.programs.interpreters import tsx_folder
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.system.child import CannotRun
 
@@ -22,7 +23,9 @@ _MAX_WORDS = 8700
 _MAX_LINKS = 40
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32")
-_SETTINGS = ("alternatives", "ld.so.*", "localtime", "java*", "perl", "python3*", "mono", "dotnet")
+_SETTINGS: tuple[str, ...] = ("alternatives", "ld.so.*", "localtime", "java*", "perl", "python3*", "mono", "dotnet")
+# Maven's settings.xml may hold passwords, so it stays hidden.
+_SETTINGS += ("maven/m2.conf", "maven/logging")
 
 #: SQLite keeps the newest games of a results file in these.
 COMPANIONS = ("", "-wal", "-shm", "-journal", "-spare", "-spare-next")
@@ -51,6 +54,8 @@ def runtime_paths() -> list[str]:
     for folder in mexican_train.__path__:
         if os.path.isdir(folder):
             paths += [folder, *(os.path.join(folder, name) for name in os.listdir(folder))]
+    if tsx := tsx_folder():  # Its dependencies may lie beside it.
+        paths.append(os.path.dirname(tsx))
     # An editable install keeps the layers outside the package's folder.
     for layer in ("engine", "protocol", "bots"):
         paths += sys.modules[f"mexican_train.{layer}"].__path__

@@ -41,6 +41,9 @@ _READ_ONLY = (
     "The sandbox makes a bot's folder read-only. Write files in /tmp, and send a log to standard "
     "error."
 )
+_IS_A_MODULE = 'package.json says "type": "module". Use import, or give the file the suffix .cjs.'
+_IS_NO_MODULE = 'To use import, put "type": "module" in package.json, or use the suffix .mjs.'
+_NEEDS_TSX = "Node alone cannot run this TypeScript. Run `npm install tsx` in the bot's folder."
 _NO_MEMORY = "The bot ran out of memory."
 _NO_STACK = "The bot ran out of stack. Recurse less deeply, and keep large arrays off the stack."
 # What runtimes say as they die, with the hint for a free bot and that for a confined one.
@@ -56,6 +59,9 @@ _LAST_WORDS = (
         _NO_STACK,
         _NO_STACK,
     ),
+    (r"not defined in ES module scope", _IS_A_MODULE, _IS_A_MODULE),
+    (r"import statement outside a module", _IS_NO_MODULE, _IS_NO_MODULE),
+    (r"ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX", _NEEDS_TSX, _NEEDS_TSX),
     (
         r"No module named|Cannot find (module|package)|Can't locate \S+ in @INC|cannot load such "
         r"file|NoClassDefFoundError|ClassNotFoundException|cannot open shared object file",

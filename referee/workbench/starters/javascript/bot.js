@@ -1,6 +1,5 @@
 // A Mexican Train bot. Change choose(); the rest speaks the protocol.
 "use strict";
-const readline = require("node:readline");
 
 const MEXICAN = -1; // the Mexican train; any other train is its owner's seat
 
@@ -52,7 +51,7 @@ function parseMove(word) {
 }
 
 let position;
-readline.createInterface({ input: process.stdin }).on("line", (line) => {
+function hear(line) {
   const [command, ...words] = line.trim().split(/\s+/);
   const keys = {};
   for (let i = 0; i + 1 < words.length; i += 2) keys[words[i]] = words[i + 1];
@@ -78,4 +77,9 @@ readline.createInterface({ input: process.stdin }).on("line", (line) => {
   } else if (command === "quit") {
     process.exit(0);
   }
+}
+
+// Unlike require(), this works both in CommonJS and in a package of "type": "module".
+import("node:readline").then((readline) => {
+  readline.createInterface({ input: process.stdin }).on("line", hear);
 });
