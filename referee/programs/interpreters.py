@@ -38,7 +38,12 @@ _UNSUPPORTED = {
     (".ipynb",): "a notebook; hand in the script that `jupyter nbconvert --to script` makes of it",
     (".gradle", ".kts"): f"for Gradle, which the referee does not run; {_A_JAR}",
     (".kt", ".scala", ".class"): f"for a JVM project that the referee cannot build; {_A_JAR}",
-    (".csproj", ".fsproj", ".sln", ".cs"): "for .NET; hand in only the program that `dotnet publish "
+    (
+        ".csproj",
+        ".fsproj",
+        ".sln",
+        ".cs",
+    ): "for .NET; hand in only the program that `dotnet publish "
     "-r linux-x64 --self-contained -p:PublishSingleFile=true` makes",
     (".exe",): "a program for Windows; hand in its source, or a program for Linux",
 }

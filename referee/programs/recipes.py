@@ -79,7 +79,8 @@ def in_doubt(shown: str, why: str, build: str = "", run: str = "./bot") -> Input
     lines = f"the lines build = {json.dumps(build)} and" if build else "a line like"
     remedy = "Add" if build else "Give the bot's file, or add"
     return InputError(
-        f'cannot tell how to run {shown}: {why}.\n{remedy} an {MANIFEST} with {lines} run = "{run}".'
+        f"cannot tell how to run {shown}: {why}.\n"
+        f'{remedy} an {MANIFEST} with {lines} run = "{run}".'
     )
 
 
@@ -212,7 +213,11 @@ def _npm(folder: str, files: Collection[str], shown: str) -> Recipe:
     elif start:
         # npm would only pass a plain command on, and stay in memory beside it.
         is_plain = re.fullmatch(r"node [\w./= -]+", start)
-        run = start if is_plain else "npm --silent start" + " --ignore-scripts" * ("prestart" in scripts)
+        run = (
+            start
+            if is_plain
+            else "npm --silent start" + " --ignore-scripts" * ("prestart" in scripts)
+        )
     elif main and ("build" in scripts or os.path.normpath(main) in files):
         run = os.path.join(".", main)
     else:  # `npm init` names an index.js whether or not there is one.

@@ -20,7 +20,12 @@ from mexican_train.referee.programs.command import (
     remote_runner,
     runners_of,
 )
-from mexican_train.referee.programs.interpreters import own_venv, project_folders, with_python, with_tsx
+from mexican_train.referee.programs.interpreters import (
+    own_venv,
+    project_folders,
+    with_python,
+    with_tsx,
+)
 from mexican_train.referee.programs.outputs import is_export, is_ignored, is_output
 from mexican_train.referee.programs.program import (
     Hashes,

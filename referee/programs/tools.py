@@ -17,6 +17,11 @@ from mexican_train.referee.programs.recipes import in_doubt, java_mains
 #: Holds what a tool writes for us. A folder that came with the entry has another machine's paths.
 _WORK = ".mt-build"
 _MAX_READ = 64 << 20
+_SETTINGS = "<settings><profiles>{}</profiles></settings>"
+_PROFILE = """<profile><id>{0}</id><activation><file><exists>{1}</exists></file></activation>
+<repositories><repository><id>{0}</id><url>file://{1}</url></repository></repositories>
+<pluginRepositories><pluginRepository><id>{0}</id><url>file://{1}</url></pluginRepository>
+</pluginRepositories></profile>"""
 
 
 class Build(NamedTuple):
@@ -110,26 +115,19 @@ def _maven(build: Build) -> str:
         command += " -Dmaven.repo.local=.m2/repository"
     if build.is_confined:
         # Debian's repository takes the place of Central. The user's is there only if it is shown.
-        places = {"user": os.path.expanduser("~/.m2/repository"), "central": "/usr/share/maven-repo"}
-        rows = "".join(
-            f"<KIND><id>{name}</id><url>file://{escape(path)}</url></KIND>"
-            for name, path in places.items()
-        )
-        build.write(
-            f"{_WORK}/settings.xml",
-            "<settings><profiles><profile><id>offline</id>"
-            f"<repositories>{rows.replace('KIND>', 'repository>')}</repositories>"
-            f"<pluginRepositories>{rows.replace('KIND>', 'pluginRepository>')}</pluginRepositories>"
-            "</profile></profiles></settings>",
-        )
-        command += f" -s {_WORK}/settings.xml -P offline"
+        places = [("central", "/usr/share/maven-repo"), ("user", "~/.m2/repository")]
+        profiles = [_PROFILE.format(name, escape(os.path.expanduser(at))) for name, at in places]
+        build.write(settings := f"{_WORK}/settings.xml", _SETTINGS.format("".join(profiles)))
+        command += f" -s {settings}"
     # Only its debugging output has the class path, and that buries the errors.
     log = f"{_WORK}/answer"
     build.run(f"{command} > {log} || {{ s=$?; grep -m 12 '^.ERROR. [^ ]' {log}; exit $s; }}")
     lists = re.findall(r"\(f\) (?:compilePath|classpathElements) = \[(.+)\]", build.read(log))
     paths = dict.fromkeys(build.relative(path) for each in lists for path in each.split(", "))
     poms = "".join(build.read(name) for name in sorted(build.files) if name.endswith("pom.xml"))
-    named = set(re.findall(r"[<.]mainClass>\s*([\w.]+)\s*<", re.sub(r"(?s)<!--.*?(-->|$)", "", poms)))
+    named = set(
+        re.findall(r"[<.]mainClass>\s*([\w.]+)\s*<", re.sub(r"(?s)<!--.*?(-->|$)", "", poms))
+    )
     found = java_mains(build.folder, [n for n in build.files if "src/test/" not in n])
     mains = sorted(named.intersection(found) or found or named)
     if len(mains) != 1:

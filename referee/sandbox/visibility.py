@@ -23,7 +23,16 @@ _MAX_WORDS = 8700
 _MAX_LINKS = 40
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32")
-_SETTINGS: tuple[str, ...] = ("alternatives", "ld.so.*", "localtime", "java*", "perl", "python3*", "mono", "dotnet")
+_SETTINGS: tuple[str, ...] = (
+    "alternatives",
+    "ld.so.*",
+    "localtime",
+    "java*",
+    "perl",
+    "python3*",
+    "mono",
+    "dotnet",
+)
 # Maven's settings.xml may hold passwords, so it stays hidden.
 _SETTINGS += ("maven/m2.conf", "maven/logging")
 

@@ -9,7 +9,6 @@ _AUDIT_ARCH = (0xC000003E, 0xC00000B7)
 _REFUSED = {
     # These would leave the process group that is paused, or wake it.
     "setsid": (112, 157),
-    "setpgid": (109, 154),
     "timer_create": (222, 107),
     "mq_open": (240, 180),
     "ptrace": (101, 117),
@@ -35,8 +34,9 @@ _ABSENT = {
     "memfd_create": (319, 279),
     "memfd_secret": (447, 447),
 }
-# This would leave the table's core. .NET will not start if it fails, so it only does nothing.
-_IGNORED = {"sched_setaffinity": (203, 122)}
+# These would leave the table's core, or the paused group. .NET and Ninja stop if they fail, so
+# they only do nothing.
+_IGNORED = {"sched_setaffinity": (203, 122), "setpgid": (109, 154)}
 # SIGCONT would undo a pause. Each call that sends a signal, and the argument that names it:
 _SENDERS = {
     "kill": ((62, 129), 1),

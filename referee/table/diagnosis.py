@@ -2,7 +2,9 @@
 
 import errno
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+from mexican_train.referee.programs.outputs import head
 
 _FLUSH = (
     "Flush after every line: print(..., flush=True) in Python, fflush(stdout) in C, std::endl in "
@@ -44,6 +46,10 @@ _READ_ONLY = (
 _IS_A_MODULE = 'package.json says "type": "module". Use import, or give the file the suffix .cjs.'
 _IS_NO_MODULE = 'To use import, put "type": "module" in package.json, or use the suffix .mjs.'
 _NEEDS_TSX = "Node alone cannot run this TypeScript. Run `npm install tsx` in the bot's folder."
+_INLINE_DEPENDENCIES = (
+    "The referee does not install what a script's `# /// script` block (PEP 723) lists. Put those "
+    "packages beside the script, with `pip install --target . NAME`, or in a virtual environment."
+)
 _NO_MEMORY = "The bot ran out of memory."
 _NO_STACK = "The bot ran out of stack. Recurse less deeply, and keep large arrays off the stack."
 # What runtimes say as they die, with the hint for a free bot and that for a confined one.
@@ -103,8 +109,13 @@ def hint_for_unreadable(line: bytes) -> str:
     return DEBUG_PRINT if is_text and (has_later_move or glued or lacks_move) else ""
 
 
-def hint_for_exit(ending: str, stderr: Sequence[str], *, confined: bool) -> str:
+def hint_for_exit(
+    ending: str, stderr: Sequence[str], code: Iterable[str], *, confined: bool
+) -> str:
+    """`code` has the paths of the bot's code."""
     text = "\n".join(stderr)
+    if "No module named" in text and any(b"# /// script" in head(path, 1 << 16) for path in code):
+        return _INLINE_DEPENDENCIES
     if "\\x0d" in text or "\\r'" in text:
         return CRLF
     if ending.endswith("status 127") and "shared object" not in text:

@@ -406,7 +406,8 @@ class ProcessSeat(Seat):
         pipe = "output" if channel.output_closed else "input"
         self._await_exit(channel, self._timeouts.farewell)
         ending = channel.child.ending() or f"closed its standard {pipe}"
-        hint = diagnosis.hint_for_exit(ending, self._last_words(channel), confined=self._pauses)
+        words, code = self._last_words(channel), dict(self.program.watched)
+        hint = diagnosis.hint_for_exit(ending, words, code, confined=self._pauses)
         return SeatFault(FaultKind.EXIT, ending, shorten(self._stray, 300), hint)
 
     def _last_words(self, channel: Channel) -> tuple[str, ...]:

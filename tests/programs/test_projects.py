@@ -3,11 +3,10 @@
 import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from tests.contest.commands import call_json, refusal
+from tests.contest.commands import call, call_json, refusal
 from tests.programs.bots import SHORT, played, shell, write
 from tests.support import ROOT, need, need_sandbox
 
@@ -42,7 +41,8 @@ public class Bot { public static void main(String[] a) throws Exception {
     var line = in.nextLine();
     if (line.matches("mti( .*)?")) System.out.println("id name " + name + "\\nmtiok");
     if (line.equals("isready")) System.out.println("readyok");
-    if (line.startsWith("go ")) System.out.println("bestmove " + line.split("legal ")[1].split(" ")[0]);
+    if (line.startsWith("go "))
+      System.out.println("bestmove " + line.split("legal ")[1].split(" ")[0]);
   } } }""",
     "src/main/resources/name": "${project.artifactId}",
 }
@@ -138,7 +138,6 @@ def test_a_project_plays(project, where):
 
 def maven_project(more):
     need("mvn")
-    need("/usr/bin/mvn")
     return write(JAVA | {"pom.xml": pom(more)}, "project")
 
 
@@ -206,3 +205,28 @@ def test_a_script_whose_inline_dependency_is_missing_is_told_so(bot):
     block = '# /// script\n# dependencies = [\n#   "absent_package>=1",\n# ]\n# ///\n'
     write({"b/bot.py": block + "import absent_package\n"})
     assert "PEP 723" in refusal("play", bot, "greedy")
+
+
+@pytest.mark.slow
+def test_a_league_and_a_contest_that_9f13236_began_go_on_with_the_same_versions():
+    need_sandbox()
+    for tool in ("cargo", "go", "npm", "make", "cmake", "javac"):
+        need(tool)
+    shutil.copytree(ROOT / "tests/programs/samples/projects", ".", dirs_exist_ok=True)
+    league = (
+        "class",
+        "--db",
+        "league.db",
+        "--sandbox",
+        "--new-versions",
+        "--games",
+        6,
+        "--jobs",
+        1,
+    )
+    for event, games in ((league, 2), (("cup.toml",), 1)):
+        rows = call_json("tournament", *event, *SHORT)["standings"]
+        assert sorted((row["name"], row["games"], row["faults"]) for row in rows) == [
+            (name, games, 0) for name in sorted(os.listdir("class"))
+        ]
+    call("contest", "verify", "cup.db", *[f"--entry=class/{name}" for name in os.listdir("class")])

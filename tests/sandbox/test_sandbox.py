@@ -207,7 +207,9 @@ def test_memory_is_limited_for_one_process_and_for_all_together():
 def test_a_bot_has_one_core_and_cannot_leave_its_process_group():
     code = """
 if os.fork() == 0:
-    os._exit(attempt(os.setsid) == attempt(os.setpgid, 0, 0) == 'PermissionError')
+    group = os.getpgrp()
+    os.setpgid(0, 0)
+    os._exit(attempt(os.setsid) == 'PermissionError' and os.getpgrp() == group != os.getpid())
 os.sched_setaffinity(0, range(64))
 result = [len(os.sched_getaffinity(0)), os.wait()[1]]
 """

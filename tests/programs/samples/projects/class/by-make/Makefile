@@ -1,0 +1,2 @@
+player: a.c
+	cc -o player a.c

@@ -1,0 +1,1 @@
+require("child_process").spawnSync("sh", ["play.txt"], { stdio: "inherit" });
