@@ -102,10 +102,10 @@ def _make(folder: str, entry: Entry, name: str, builder: Builder) -> str:
     build = Build(name, folder, entry.files, builder.is_confined, run)
     if recipe.build:
         builder.warn(f"Building {name} in {folder}.")
-    if recipe.build in TOOLS and not recipe.run:
-        return _by_tool(recipe.build, build)
-    if recipe.build:
-        run(recipe.build)
+        if recipe.build in TOOLS and not recipe.run:
+            recipe = recipe._replace(run=_by_tool(recipe.build, build))
+        else:
+            run(recipe.build)
     try:
         after = list_tree(folder)
     except OSError as error:

@@ -34,7 +34,12 @@ class Build(NamedTuple):
     run: Callable[[str], None]
 
     def read(self, name: str) -> str:
-        return head(os.path.join(self.folder, name), _MAX_READ).decode(errors="replace")
+        """A confined build could leave a link to a secret, for a message to repeat."""
+        path = os.path.realpath(os.path.join(self.folder, name))
+        is_inside = path.startswith(os.path.join(self.folder, ""))
+        return (
+            head(path, _MAX_READ).decode(errors="replace").replace("\0", " ") if is_inside else ""
+        )
 
     def write(self, name: str, text: str = "") -> None:
         """Only before the first command, which could leave a link in the way."""

@@ -82,7 +82,7 @@ def test_an_aborted_game_is_raised_with_its_transcript():
 def test_entries_that_do_not_build_are_all_reported():
     entries, estimate = check_entries(tournament(*[write_entry(n, n, "exit 1") for n in "ab"]))
     assert [entry.error for entry in entries] == [
-        f"{name} did not build: it exited with status 1." for name in "ab"
+        f"{name} did not build: it exited with status 1.\n  $ exit 1" for name in "ab"
     ]
     assert estimate.games == 4
 

@@ -230,3 +230,13 @@ def test_a_league_and_a_contest_that_9f13236_began_go_on_with_the_same_versions(
             (name, games, 0) for name in sorted(os.listdir("class"))
         ]
     call("contest", "verify", "cup.db", *[f"--entry=class/{name}" for name in os.listdir("class")])
+
+
+def test_a_tools_answer_is_not_read_through_a_link_out_of_the_build():
+    need_sandbox()
+    write({"private": "hunter2"})
+    go = f"#!/bin/sh\n/bin/ln -sf {os.path.abspath('private')} .mt-build/answer\n[ $1 = list ]\n"
+    write({"go.mod": "", "bin/go": go, "entry.toml": 'env.PATH = "bin"'}, "b")
+    error = refusal("play", "b", "greedy", "--sandbox")
+    assert "$ go build" in error
+    assert "hunter2" not in error
