@@ -15,21 +15,12 @@ from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.results.records import HandIn, Person
 from mexican_train.referee.results.results_file import ResultsFile
 from tests.contest.commands import call, call_json, refusal
+from tests.contest.test_state_machines import SCRIPT
 from tests.support import need_sandbox
 
 TINY = ("--rule", "rounds=1", "--rule", "set=6", "--rule", "hand=3", "--movetime", 60000)
 TINY += ("--jobs", 1, "--players", 2, "--games", 3)
 WEEKLY = ("greedy", "--db", "t.db", "--new-versions", "--skip-broken", "--no-sandbox", *TINY)
-SCRIPT = """\
-while read -r word rest; do
-  case $word in
-    mti) echo mtiok;;
-    isready) echo readyok;;
-    go) set -- ${rest#* legal }; echo "bestmove $1";;
-    quit) exit;;
-  esac
-done
-"""
 IDS = {"Ann Lee": 5501, "Bo O'Neil": 5502, "Zoë Ng": 5503}
 
 
