@@ -76,7 +76,9 @@ def family_of(path: str, part: str) -> str:
     return os.path.join(cache_folder(part), f"{label}-{mark}")
 
 
-def kept_copy(family: str, version: str, make: Callable[[str], str]) -> tuple[str, str]:
+def kept_copy(
+    family: str, version: str, make: Callable[[str], str], versions: int = _VERSIONS_KEPT
+) -> tuple[str, str]:
     """A folder in the cache that is as `make` left it, and what `make` returned then.
 
     One that has changed is made again, or beside itself if another command is using it.
@@ -97,7 +99,7 @@ def kept_copy(family: str, version: str, make: Callable[[str], str]) -> tuple[st
             copy.discard()
             raise
         copy.use()
-    clear_old(family, _VERSIONS_KEPT)
+    clear_old(family, versions)
     return copy.folder, run
 
 
