@@ -15,7 +15,7 @@ from zlib import crc32
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
-from mexican_train.referee.programs.cache import clear_old, family_of, kept_copy, remove
+from mexican_train.referee.programs.cache import family_of, kept_copy, remove
 from mexican_train.referee.programs.folders import (
     MANIFEST_NAME,
     MAX_BYTES,
@@ -75,11 +75,9 @@ def unpacked_class(path: str, shown: str, depth: int = 1) -> tuple[str, dict[str
     """
     if os.path.getsize(path) > _MAX_TOTAL:
         raise _past_the_total(shown)
-    digest, is_new = hash_file(path), False
+    digest = hash_file(path)
 
     def make(folder: str) -> str:
-        nonlocal is_new
-        is_new = True
         os.mkdir(folder)
         with _reading(shown, folder):
             refused = _unpack(path, folder, shown, depth)
@@ -88,9 +86,7 @@ def unpacked_class(path: str, shown: str, depth: int = 1) -> tuple[str, dict[str
         return json.dumps(refused)
 
     family = family_of(os.path.abspath(path), "unpacked")
-    folder, refused = kept_copy(family, f"{digest[:15]}{depth:x}", make)
-    if is_new:
-        clear_old(family, versions=1)
+    folder, refused = kept_copy(family, f"{digest[:15]}{depth:x}", make, versions=1)
     return folder, json.loads(refused)
 
 

@@ -53,7 +53,11 @@ def test_check_builds_and_checks_every_entry(sandbox):
     assert [each["passed"] for each in report["entries"]] == [True, False, False, False]
     assert good["sha256"] == read_entry("entries/good").sha256
     assert rude["checks"][0]["failure"]["stderr"] == ["no thanks"]
-    assert typo["error"] == "typo did not build: it exited with status 3.\n  | syntax error"
+    assert typo["error"].split("\n") == [
+        "typo did not build: it exited with status 3.",
+        "  $ echo syntax error; exit 3",
+        "  | syntax error",
+    ]
     assert "void cannot be run: no bot 'bot.sh'" in void["error"]
     assert 0 < report["estimate"]["seconds"] < report["estimate"]["longest_seconds"]
     assert sorted(os.listdir("entries/good")) == ["entry.toml", "source.sh"]

@@ -1,130 +1,232 @@
-"""Which version some files are, and how a command differs from the one that began an event.
+"""An entrant has versions, and games whose deals may be known get fresh secrets."""
 
-Release 9f13236 made samples/vendored from the entries of `write_class`. Never regenerate them.
-"""
-
-import re
-import shlex
+import csv
+import json
+import os
 import shutil
 from pathlib import Path
 
 import pytest
 
-from tests.contest.commands import call, call_json, refusal
-from tests.programs.bots import shell, write
-from tests.programs.test_archives import POINTER
-from tests.programs.test_entries import write_zip
+from mexican_train.referee.competitions.figures import standings
+from mexican_train.referee.competitions.tournament import league
+from mexican_train.referee.results.jobs import deal_seed
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.viewer.site import file_name
+from tests.contest.bots import write_bot
+from tests.contest.commands import call, call_json, refusal, sql
+from tests.contest.test_season import REASON, TINY, games_of, hand_in, play
 
-SAMPLES = Path(__file__).parent / "samples/vendored"
-TINY = ("--rule", "rounds=1", "--rule", "hand=4", "--movetime", 60000, "--jobs", 1)
-LEAGUE = ("class", *TINY, "--no-sandbox", "--db", "league.db", "--new-versions")
-GREEDY = 'run = "greedy"\n'
-
-
-def write_class():
-    vendored = dict.fromkeys(["a.js", "a.log", ".vscode/a.json"], "")
-    write({"entry.toml": GREEDY} | {f"node_modules/a/{n}": "" for n in vendored}, "class/ann")
-    path = Path(write_zip("class/bob.zip", {"entry.toml": GREEDY, "Jo#o.txt": ""}))
-    path.write_bytes(path.read_bytes().replace(b"Jo#o", "João".encode("cp850")))
+WEEK = ("cup", "--players", 2, "--no-sandbox", *TINY)
+BUILT_IN = ("a=greedy", "b=random", "c=greedy")
+CUP = ("--db", "cup.db", "--players", 2, "--games", 3, "--no-sandbox", *TINY)
 
 
-def history(bot):
-    return call_json("results", "league.db", "--bot", bot, "--choices", 0)["history"]
+@pytest.fixture
+def season():
+    for name in ("ann", "bob", "cy", "dee"):
+        hand_in(name, on_game=f": {name}")
+    return play(*WEEK, "--games", 4)
 
 
-def fingerprint(bot):
-    return call_json("check", bot, "--movetime", 60000, status=None)["fingerprint"]
+def week(*flags, **versions):
+    for name, text in versions.items():
+        hand_in(name, **({"on_start": "exit 1"} if text is None else {"on_game": f": {text}"}))
+    return play(*WEEK, "--new-versions", "--skip-broken", *flags)
 
 
-def test_entries_whose_hashes_an_upgrade_changed_are_the_same_entries():
-    shutil.copytree(SAMPLES, ".", dirs_exist_ok=True)
-    write_class()
-    for games in (4, 6):
-        summary = call_json("tournament", *LEAGUE, "--games", games)
-        assert {row["name"]: row["games"] for row in summary["standings"]} == dict.fromkeys(
-            ["ann", "bob"], games
-        )
-    assert history("ann") == [
-        {"name": "ann", "fingerprint": fingerprint("class/ann"), "entered": None}
-    ]
-    assert call_json("tournament", "class", *TINY, "--no-sandbox", "--db", "cup.db")["games"] == 2
-    entries = ("--entry", "class/ann", "--entry", "class/bob.zip")
-    verdict = call_json("contest", "verify", "cup.db", "cup-commitment.json", *entries)
-    assert [each["name"] for each in verdict["entries"]] == ["ann", "bob"]
-    call("resume", "game.mtlog", "class/ann", "class/bob.zip")
-    assert "not those" not in call("replay", "game.mtlog", "--seat", 0, "--bot", "class/ann").output
-    write({"node_modules/a/a.log": "edited"}, "class/ann")
-    call("tournament", *LEAGUE)
-    assert [each["name"] for each in history("ann")] == ["ann", "ann@2"]
+def entrant(summary, name):
+    return next(each for each in summary["entrants"] if each["name"] == name)
 
 
-def test_a_vendored_log_cannot_be_added_to_a_committed_entry():
-    write_class()
-    Path("class/ann/node_modules/a/a.log").rename("a.log")
-    shutil.rmtree("class/ann/node_modules/a/.vscode")
-    cup = ("class", *TINY, "--no-sandbox", "--db", "cup.db", "--games", 2)
-    call("contest", "commit", *cup)
-    Path("a.log").rename("class/ann/node_modules/a/a.log")
-    assert "node_modules/a/a.log is new" in refusal("tournament", *cup)
+def rule(*words):
+    return call_json("contest", words[0], "cup.db", *words[1:], *REASON)
 
 
-def test_an_author_finds_which_version_their_files_are():
-    write({"entry.toml": GREEDY}, "class/bob")
-    for week in ("one", "two"):
-        write({"bot.sh": shell(week)}, week)
-        write_zip("class/ann.zip", {"final/bot.sh": shell(week)})
-        call("tournament", *LEAGUE, "--games", 2)
-    first, second = history("ann")
-    assert first["fingerprint"] == fingerprint("one") != second["fingerprint"]
-    assert second["fingerprint"] == fingerprint("two/bot.sh") == fingerprint("class/ann.zip")
-    assert "2" < first["entered"] <= second["entered"]
-    call("results", "league.db", "--html", "index.html", "--choices", 0, "--pages", 0)
-    [digits] = re.findall(r"fingerprint (\w+)", call("check", "two", status=None).stdout)
-    assert second["fingerprint"].startswith(digits)
-    assert any(digits in page.read_text() for page in Path("index-bots").glob("ann*"))
-    verdict = call_json("contest", "verify", "league.db", "--entry", "one", "--entry", "two/bot.sh")
-    found = [(it["entrant"], it["version"], it["current_version"]) for it in verdict["entries"]]
-    assert found == [("ann", 1, 2), ("ann", 2, 2)]
+def is_dealt_from(seed, game, *flags):
+    return deal_seed(seed, game) in call("results", "cup.db", "--game", game, *flags).stdout
+
+
+def test_two_people_with_the_same_files_are_pointed_out(season):
+    shutil.move("cup/ann.zip", "cup/amy.zip")
+    summary = week("--retire", "ann")
+    alike = {each["name"]: each["same_files_as"] for each in summary["entrants"]}
+    assert alike == {"ann": ["amy"], "amy": ["ann"], "bob": [], "cy": [], "dee": []}
+    assert games_of(summary)["ann"] == games_of(season)["ann"]
+    assert "The same files: amy, ann." in call("results", "cup.db").stdout
+
+
+@pytest.mark.parametrize("is_absent_meanwhile", [False, True])
+def test_a_restored_file_plays_again_and_can_reach_the_final(season, is_absent_meanwhile):
+    summary = week("--games", 10, ann=None)
+    if is_absent_meanwhile:
+        os.remove("cup/ann.zip")
+        summary = week()
+    assert entrant(summary, "ann")["state"] == "broken"
+    hand_in("ann", on_game=": ann")
+    summary = play(*WEEK)
+    found = entrant(summary, "ann")
+    assert (found["state"], found["versions"], summary["left_out"]) == ("playing", ["ann"], {})
+    assert max(games_of(summary).values()) - games_of(summary)["ann"] <= 2
+    assert "ann" in games_of(play(*WEEK, "--games", 1, "--top", 4, "--from", "cup.db"))
+
+
+def test_going_back_to_an_earlier_version_goes_back_to_its_row(season):
+    week(ann="second")
+    summary = week(ann="ann")
+    assert (entrant(summary, "ann")["current"], summary["retired"]) == ("ann", ["ann@2"])
+    assert play(*WEEK)["changes"] == summary["changes"]
+
+
+def test_a_newcomer_that_has_never_played_has_no_row_to_retire(season):
+    week(eve=None)
+    assert "has never played" in refusal("tournament", *WEEK, "--retire", "eve")
+
+
+def test_a_ruling_is_on_the_person(season):
+    week(ann="second")
+    summary = rule("disqualify", "ann")
+    assert summary["disqualified"] == ["ann", "ann@2"]
+    assert entrant(summary, "ann")["state"] == "disqualified"
+    assert set(games_of(week(ann="third"))) == {"bob", "cy", "dee"}
+    assert "only 3 bots" in refusal("tournament", *WEEK, "--top", 4, "--from", "cup.db")
+    summary = rule("reinstate", "ann@2")
+    assert (summary["disqualified"], summary["retired"]) == ([], ["ann"])
+
+
+def test_feedback_and_exports_tell_the_current_version_from_the_earlier(season):
+    week(ann="second")
+    for word, row, state in ("ann", "ann@2", "playing"), ("ann@1", "ann", "retired"):
+        found = call_json("results", "cup.db", "--bot", word, "--choices", 0)
+        assert (found["name"], found["state"], found["versions"]) == (row, state, ["ann", "ann@2"])
+    call("results", "cup.db", "--csv", "t.csv", "--html", "t.html", "--choices", 0, "--pages", 0)
+    with open("t.csv") as file:
+        rows = {row["name"]: (row["entrant"], row["state"]) for row in csv.DictReader(file)}
+    assert (rows["ann"], rows["ann@2"]) == (("ann", "retired"), ("ann", "playing"))
+    assert "<h1><bdi>ann@2<" in Path("t-bots", file_name("ann")).read_text()
+
+
+@pytest.mark.parametrize("is_retired", [False, True])
+def test_a_reinstated_entrant_catches_up(season, is_retired):
+    if not is_retired:
+        rule("disqualify", "ann")
+    week("--games", 13, *["--retire", "ann"] * is_retired)
+    rule("reinstate", "ann")
+    games = games_of(play(*WEEK))
+    assert max(games.values()) - min(games.values()) <= 1
+
+
+def test_the_limits_are_on_those_who_play_and_on_the_rows_that_are_rated(season, monkeypatch):
+    monkeypatch.setattr(league, "MAX_BOTS", 4)
+    monkeypatch.setattr(standings, "MAX_BOTS", 5)
+    week(ann="second")
+    summary = week(ann="third")
+    rated = {row["name"]: row["rating"] is not None for row in summary["standings"]}
+    assert (len(rated), [name for name in rated if not rated[name]]) == (6, ["ann"])
+    assert games_of(summary)["ann"] == games_of(season)["ann"]
+    hand_in("eve")
+    assert "up to 4 bots at a time" in refusal("tournament", *WEEK)
+
+
+def claims(*flags):
+    found = call_json("contest", "verify", "cup.db", "cup-commitment.json", *flags)
+    doubted = {each["claim"] for each in found["not_proved"]}
+    return found["uncovered_games"], doubted & {"deals_unpicked", "entry"}
+
+
+def test_games_after_the_seed_was_published_have_fresh_secrets_and_are_not_vouched_for():
+    value = ("--beacon-value", 42)
+    call("contest", "commit", *BUILT_IN, *CUP, "--beacon", "a lottery")
+    play(*BUILT_IN, *CUP, *value)
+    assert claims(*value) == ([], set())
+    first = call("results", "cup.db", "--game", 2).stdout
+    shown = json.dumps([rule("rerun", 2), rule("add", "d=greedy", "--games", 2)])
+    play(*BUILT_IN, "d=greedy", *CUP)
+    with ResultsFile("cup.db") as results:
+        again, late = (each.seed for each in results.rulings)
+    assert again not in shown
+    assert late not in shown
+    assert [is_dealt_from(again, 2), is_dealt_from(late, 4), is_dealt_from(late, 5)] == [True] * 3
+    assert call("results", "cup.db", "--game", 2, "--before-ruling", 1).stdout == first
+    assert claims(*value) == ([2, 4, 5], {"deals_unpicked", "entry"})
+    assert sql("cup.db", "PRAGMA user_version") == [(3,)]
+
+
+def test_a_late_entry_before_play_is_dealt_from_the_committed_seed():
+    call("contest", "commit", *BUILT_IN, *CUP)
+    rule("add", "d=greedy", "--games", 1)
+    assert is_dealt_from(play(*BUILT_IN, "d=greedy", *CUP)["seed"], 4)
+
+
+@pytest.mark.parametrize("rulings", [("void", "rerun", 1), ("disqualify", "reinstate", "a")])
+def test_a_game_that_was_never_played_is_not_dealt_from_a_published_seed(rulings):
+    out, back, what = rulings
+    call("contest", "commit", *BUILT_IN, *CUP)
+    rule(out, what)
+    seed = play(*BUILT_IN, *CUP)["seed"]
+    rule(back, what)
+    play(*BUILT_IN, *CUP)
+    assert not is_dealt_from(seed, 1)
+    assert 1 in claims()[0]
 
 
 @pytest.mark.parametrize(
-    ("command", "own"), [("tournament", "--gauntlet"), ("compare", "--confidence 0.9")]
+    ("key", "value"),
+    [
+        ("programs", {"a": {"files": 1}}),
+        ("entries", {"a": {"author": "", "check": {"passed": 1}}}),
+        ("league", [{"date": "", "after_rulings": 0, "retired": ["nobody"]}]),
+        ("folders", [1]),
+        ("beacon_value", "42"),
+    ],
 )
-def test_the_options_that_a_refusal_gives_put_every_setting_right(command, own):
-    event = (command, "a=planner", "b=greedy", "--db", "t.db", "--games", 2, "--jobs", 1)
-    first = "--rule rounds=1 --rule hand=4 --time 60+1 --movetime b:50000 --time-margin 900 "
-    first += f"--startup-time 50000 --on-fault forfeit --fresh --no-clock a {own}"
-    call(*event, *first.split())
-    message = refusal(*event)
-    assert not re.search(r'[{}"\[]|null', message)
-    remedies = re.findall(r": give (.*)", message)
-    assert len(remedies) == 10
-    call(*event, *shlex.split(" ".join(remedies)))
+def test_a_damaged_fact_is_refused_by_every_command(key, value):
+    bots = (write_bot("a"), "greedy", "random")
+    play(*bots, *CUP)
+    sql("cup.db", "REPLACE INTO facts VALUES (?, ?)", key, json.dumps(value))
+    for command in (
+        ("results", "cup.db", "--game", 1),
+        ("contest", "verify", "cup.db"),
+        ("contest", "void", "cup.db", 1, *REASON),
+        ("tournament", *bots, *CUP),
+    ):
+        assert "cup.db is damaged" in refusal(*command)
 
 
-def test_changed_files_and_settings_are_told_in_one_run():
-    write({"a.sh": shell("one")})
-    event = ("compare", "a.sh", "greedy", "--db", "t.db", "--games", 2, *TINY)
-    call(*event)
-    write({"a.sh": shell("two")})
-    assert refusal(*event, "--seed", "other", "--fresh").splitlines()[1:-1] == [
-        "  the files of a have changed (a.sh)",
-        "  a bot's process was kept between games and is now new for each game: leave out --fresh",
-        "  the seed differs: leave out --seed and --seed-file",
-    ]
+class TestEveryCommandAgrees:
+    TERMS = ("--players", 2, "--rule", "rounds=1", "--movetime", 60000, "--jobs", 1, "--db", "t.db")
 
+    def test_a_seed_that_was_shown_before_any_game_deals_none(self):
+        bots = ("a=greedy", "b=random", "c=planner", *self.TERMS, "--games", 6, "--no-sandbox")
+        call("contest", "commit", *bots)
+        for name in "ab":
+            summary = call_json("contest", "disqualify", "t.db", name, "--reason", "r")
+        shown = {deal_seed(summary["seed"], game) for game in range(1, 100)}
+        for name in "ab":
+            call("contest", "reinstate", "t.db", name, "--reason", "r")
+        call("contest", "add", "t.db", "d=greedy", "--reason", "r")
+        assert "It is unfinished" in call("contest", "verify", "t.db", status=1).stdout
+        games = call_json("tournament", "d=greedy", *bots)["games"]
+        dealt = {call_json("replay", "t.db", "--game", n)["seed"] for n in range(1, games + 1)}
+        assert len(dealt) == games
+        assert not dealt & shown
 
-def test_a_git_lfs_pointer_is_the_cause_on_record():
-    write({"ann/entry.toml": GREEDY, "ann/unused.bin": POINTER, "bob/entry.toml": GREEDY}, "class")
-    write({"entry.toml": 'run = "sh bot.sh"', "bot.sh": "exit 1", "w.bin": POINTER}, "class/cy")
-    summary = call_json("tournament", *LEAGUE, "--games", 2, "--skip-broken")
-    assert list(summary["left_out"]) == ["cy"]
-    assert "Git LFS pointer in place of w.bin" in summary["left_out"]["cy"]
+    def test_a_name_is_its_current_version_and_a_void_game_is_told(self):
+        call("tournament", "a=greedy", "b=random", *self.TERMS, "--games", 2)
+        call("tournament", "a=planner", "b=random", *self.TERMS, "--new-versions")
+        for word, version in ("a", "a@2"), ("a@1", "a"):
+            lines = call("export", "t.db", "--seat", word).stdout.splitlines()
+            assert {json.loads(line)["player"] for line in lines} == {version}
+        assert call_json("replay", "t.db", "--seat", "a", "--bot", "planner")["differing"] == 0
+        call("contest", "void", "t.db", 1, "--reason", "r")
+        listed = call_json("results", "t.db", "--list")["list"]
+        assert [each["game"] for each in listed if not each["counts"]] == [1]
+        review = call_json("analyse", "t.db", "--seat", "a@1", "--nodes", 1, "--games", "all")
+        assert review["covered"]["games"] == [2]
+        assert "still counted: a@1." in call("results", "t.db").stdout
 
-
-def test_a_missing_bot_is_told_with_the_other_differences():
-    event = ("--db", "t.db", "--games", 2, "--players", 2, *TINY)
-    call("tournament", "greedy", "random", "planner", *event)
-    message = refusal("tournament", "greedy", "random", *event, "--fresh")
-    assert "--retire planner" in message
-    assert "leave out --fresh" in message
+    def test_two_hand_ins_with_one_name_are_refused(self):
+        for name in ("a b", "a_b", "c"):
+            Path("class", name).mkdir(parents=True)
+            write_bot(f"class/{name}/bot")
+        assert "rename one" in refusal("tournament", "class", "--no-sandbox")
