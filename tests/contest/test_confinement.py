@@ -143,7 +143,7 @@ def test_the_limits_need_no_flag_and_hold_for_later_runs_and_a_final(cup):
     assert play("cup/ann", "cup/spy", "--db", "cup.db", games=2)["sandbox"]
     assert seen(2)[1] == set()
     other = ("tournament", "cup", *SHORT, "--sandbox-memory", 256)
-    assert "sandbox.memory was 512" in refusal(*other)
+    assert "give --sandbox --sandbox-memory 512" in refusal(*other)
     assert "need --sandbox" in refusal(*other, "--no-sandbox")
     play("cup/ann", "cup/spy", "--top", 2, "--from", "cup.db", "--db", "final.db")
     assert seen(db="final.db")[1] == set()
