@@ -13,6 +13,7 @@ from mexican_train.referee.common.plural import counted
 from mexican_train.referee.competitions.compare.comparison import Comparison
 from mexican_train.referee.competitions.exports import write_export
 from mexican_train.referee.competitions.figures.standings import Standings
+from mexican_train.referee.competitions.gradebook.book import Gradebook
 from mexican_train.referee.competitions.run.driver import Competition, GameAborted, run
 from mexican_train.referee.competitions.tune.tuning import Tuning
 from mexican_train.referee.reports.comparison import comparison_report, tuning_report
@@ -63,7 +64,7 @@ competition_options = shared.together(
 )
 
 
-#: The command gets `exports: Exports`, with the values of `standings_options` if it has those.
+#: The command gets `exports: Exports`, with `--choices` if it has `standings_options`.
 export_options = shared.together(
     click.option("--csv", metavar="FILE", help="Write the figures for a spreadsheet."),
     click.option("--html", metavar="FILE", help="Write a report with plots and links to games."),
@@ -148,6 +149,8 @@ def results_command(
     signers: Signers | None,
     as_json: bool,
     exports: Exports,
+    roster: str | None,
+    gradebook: str | None,
 ) -> None:
     """Show the standings or the verdict in a results file, or take a game from it.
 
@@ -159,6 +162,7 @@ def results_command(
     mt-referee results league.db --bot ann
     mt-referee results league.db --game 7 | mt-referee view -
     """
+    exports = exports._replace(book=Gradebook(roster, gradebook))
     wants_export = exports.are_wanted
     if game is None and (output or before_ruling):
         raise InputError("-o and --before-ruling go with --game N")

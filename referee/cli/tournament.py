@@ -16,10 +16,10 @@ from mexican_train.referee.cli.competitions import (
     standings_options,
 )
 from mexican_train.referee.common.game_options import read_clocks
+from mexican_train.referee.competitions.gradebook.book import Gradebook
 from mexican_train.referee.competitions.tournament.file import TournamentFile, read_tournament_file
 from mexican_train.referee.competitions.tournament.play import Tournament, TournamentOptions
 from mexican_train.referee.viewer.exports import Exports
-from mexican_train.referee.viewer.gradebook import check_class_files
 
 #: The command line adds to a file's values of these, in `_with_file`.
 _ADDED_TO = ("rule", "option", "movetime", "time")
@@ -79,13 +79,15 @@ def _pass_setup(command: shared.Command) -> shared.Command:
         names = [each.name for each in fields(TournamentOptions)]
         own = {name: values.pop(name) for name in names if name in values}
         own["sandbox_choice"] = own.pop("sandbox")
-        paths = [values.get(key) for key in _CLASS_FILES]
+        paths = {key: values.pop(key) for key in _CLASS_FILES if key in values}
         if isinstance(file := own["bots"], TournamentFile):
             own = _with_file(own, file)
-            paths = [values.get(key, file.values.get(key, [None])[0]) for key in _CLASS_FILES]
-        check_class_files(*paths)  # Before the bots' files are listed.
-        own["secrets"] = tuple(filter(None, paths))
+            paths = {key: file.values.get(key, [None])[0] for key in _CLASS_FILES} | paths
+        book = Gradebook(*map(paths.get, _CLASS_FILES))
+        book.note_as_private()  # Before the bots' files are listed.
+        own["secrets"] = book.files
         own["is_contest"] = click.get_current_context().command.name != "tournament"
+        values |= {} if own["is_contest"] else {"book": book}
         return command(setup=Tournament(TournamentOptions(**own)), **values)
 
     return with_setup

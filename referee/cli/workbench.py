@@ -10,9 +10,10 @@ from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.exit_status import FAILED
 from mexican_train.referee.common.game_options import Clocks, Terms
 from mexican_train.referee.programs.find import find_bots
-from mexican_train.referee.programs.folders import FINGERPRINT_DIGITS, fingerprint_of_files
+from mexican_train.referee.programs.folders import fingerprint_of_files
 from mexican_train.referee.reports.check_report import print_check, print_check_summary
 from mexican_train.referee.reports.terminal import print_json, say, warn
+from mexican_train.referee.results.programs import short_fingerprint
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system.shell import command_line
 from mexican_train.referee.table.conditions import Conditions
@@ -73,7 +74,7 @@ def check_command(
     [found] = find_bots([bot], options, clocks=clocks)
     fingerprint = fingerprint_of_files(found.files(), found.entry is not None)
     if fingerprint and not as_json:
-        say(f"The files of {found.name} have the fingerprint {fingerprint[:FINGERPRINT_DIGITS]}.")
+        say(f"The files of {found.name} have the fingerprint {short_fingerprint(fingerprint)}.")
     [program] = launcher.build([found])
     terms, results = clocks.on(Terms(make_rules(2))), []
     for result in check_bot(program, launcher.seating([program]), terms, warn):

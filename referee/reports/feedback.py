@@ -10,7 +10,6 @@ from mexican_train.referee.competitions.figures.costliest import Review
 from mexican_train.referee.competitions.figures.feedback import Difference, Feedback, OwnGame
 from mexican_train.referee.competitions.figures.play_style import FIGURES
 from mexican_train.referee.competitions.figures.standings import Gap, Standings
-from mexican_train.referee.programs.folders import FINGERPRINT_DIGITS
 from mexican_train.referee.reports.first_fault import repeat_command
 from mexican_train.referee.reports.report import (
     Aside,
@@ -33,6 +32,7 @@ from mexican_train.referee.reports.standings import (
     standings_table,
 )
 from mexican_train.referee.results.plan import State, TournamentPlan
+from mexican_train.referee.results.programs import short_fingerprint
 from mexican_train.referee.results.records import CheckSummary
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.shell import command_line, path_word
@@ -79,7 +79,7 @@ def _versions(feedback: Feedback, plan: TournamentPlan) -> list[ReportItem]:
     rows = [
         [
             plan.label(name),
-            (fingerprint or "none")[:FINGERPRINT_DIGITS],
+            short_fingerprint(fingerprint) or "none",
             entered[:16].replace("T", " ") if entered else "not noted",
             plan.state_of(name),
         ]

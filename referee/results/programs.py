@@ -13,7 +13,7 @@ from msgspec import convert, structs
 
 from mexican_train.bots.catalogue import BUILTINS
 from mexican_train.referee.common.timestamps import timestamp
-from mexican_train.referee.programs.folders import fingerprint_of_files
+from mexican_train.referee.programs.folders import FINGERPRINT_DIGITS, fingerprint_of_files
 from mexican_train.referee.programs.program import Program, ProgramKind, fingerprint_of, in_words
 from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results import earlier
@@ -161,6 +161,11 @@ def fingerprint_shown(results: ResultsFile, version: str) -> str | None:
         return None
     own = fingerprint_of_files(record.files, is_entry=True)
     return own if record.build or own in hashes else fingerprint_of_files(record.files, False)
+
+
+def short_fingerprint(fingerprint: str | None) -> str:
+    """For a person to compare. The prefix keeps a spreadsheet from taking it for a number."""
+    return f"fp-{fingerprint[:FINGERPRINT_DIGITS]}" if fingerprint else ""
 
 
 def entered_on(results: ResultsFile, version: str) -> str | None:

@@ -30,7 +30,7 @@ from mexican_train.referee.system.host import state_home
 _MANY_BYTES = 1 << 30
 
 
-class Stated(NamedTuple):
+class Value(NamedTuple):
     """A setting's value in words, and the options that ask for it."""
 
     words: str
@@ -40,8 +40,8 @@ class Stated(NamedTuple):
 class ChangedSetting(NamedTuple):
     what: str
     #: None where it is not set.
-    was: Stated | None
-    now: Stated | None
+    was: Value | None
+    now: Value | None
 
     def __str__(self) -> str:
         was, now = (each.words if each else "not set" for each in (self.was, self.now))
@@ -56,89 +56,87 @@ class ChangedSetting(NamedTuple):
 
 
 def differences(
-    stored: Settings, given: Settings, told: Container[str] = ()
+    stored: Settings, given: Settings, already_reported: Container[str] = ()
 ) -> Iterator[ChangedSetting | str]:
-    """`told` are the keys of the bots whose other files are told of already."""
-    before, after = _stated(stored), _stated(given)
+    """`already_reported` are the keys of the bots whose changed files the caller reports."""
+    before, after = _values_of(stored), _values_of(given)
     for key, bot in (stored.bots | given.bots).items():
         was, now, name = stored.bots.get(key), given.bots.get(key), bot.name or key
         if was is None or now is None:
             yield f"{name} is {'missing' if was else 'new'}"
             continue
-        before |= _stated_bot(was, name)
-        after |= _stated_bot(now, name)
+        before |= _values_of_bot(was, name)
+        after |= _values_of_bot(now, name)
         if was.name != now.name:
             yield f"{was.name} is now called {now.name}: give it as {was.name}=BOT"
-        if key not in told and was.bot != now.bot:
+        if key in already_reported:
+            continue
+        if was.bot != now.bot:
             yield f"{name} was `{was.bot}` and is now `{now.bot}`"
-        elif key not in told and (was.sha256, was.fingerprint) != (now.sha256, now.fingerprint):
+        elif (was.sha256, was.fingerprint) != (now.sha256, now.fingerprint):
             yield f"the files of {name} have changed"
     for what in before | after:
         if before.get(what) != after.get(what):
             yield ChangedSetting(what, before.get(what), after.get(what))
 
 
-def _stated(settings: Settings) -> dict[str, Stated]:
+def _values_of(settings: Settings) -> dict[str, Value]:
     """By what each is called in a sentence."""
 
-    def flag(name: str, value: object, unit: str = "") -> Stated:
-        return Stated(f"{value}{unit}", [name, str(value)])
+    def flag(name: str, value: object, unit: str = "") -> Value:
+        return Value(f"{value}{unit}", [name, str(value)])
 
     clock, box = settings.clock.as_clock(), settings.sandbox
-    stated = {
+    values = {
         "the number of players": flag("--players", settings.players),
         **{
-            f"the rule {key}": Stated(str(value), ["--rule", f"{key}={value}"])
+            f"the rule {key}": Value(str(value), ["--rule", f"{key}={value}"])
             for key, value in settings.rules.items()
         },
-        "the clock": Stated(clock_in_words(clock), clock_flag(clock)),
+        "the clock": Value(clock_in_words(clock), clock_flag(clock)),
         "the time margin": flag("--time-margin", settings.time_margin, " ms"),
         "the start-up time": flag("--startup-time", settings.startup_time, " ms"),
         "the fault policy": flag("--on-fault", settings.on_fault),
-        "a bot's process": Stated("new for each game", ["--fresh"])
+        "a bot's process": Value("new for each game", ["--fresh"])
         if settings.fresh
-        else Stated("kept between games"),
-        "the sandbox": Stated(
+        else Value("kept between games"),
+        "the sandbox": Value(
             f"on, with {box.memory} MiB and {box.processes} processes",
             f"--sandbox --sandbox-memory {box.memory} --sandbox-processes {box.processes}".split(),
         )
         if box
-        else Stated("off", ["--no-sandbox"]),
+        else Value("off", ["--no-sandbox"]),
     }
     if isinstance(settings, CompareSettings):
-        stated["the confidence"] = flag("--confidence", settings.confidence)
+        values["the confidence"] = flag("--confidence", settings.confidence)
     if isinstance(settings, TuneSettings):
         for name, ends in settings.params.items():
             word = f"{name}={'..'.join(ends)}" if ends else name
-            stated[f"the range of {name}"] = Stated(" to ".join(ends) or "whole", ["--param", word])
+            values[f"the range of {name}"] = Value(" to ".join(ends) or "whole", ["--param", word])
     if isinstance(settings, TournamentSettings):
         is_gauntlet = settings.format == TournamentFormat.GAUNTLET
-        stated["the format"] = Stated(settings.format, ["--gauntlet"] * is_gauntlet)
-        stated["the number of games"] = flag("--games", settings.games)
-        stated["the order of the bots"] = Stated(", ".join(settings.order))
+        values["the format"] = Value(settings.format, ["--gauntlet"] * is_gauntlet)
+        values["the number of games"] = flag("--games", settings.games)
+        values["the order of the bots"] = Value(", ".join(settings.order))
         for name, cause in settings.left_out.items():
-            stated[f"the cause for leaving out {name}"] = Stated(f'"{cause}"')
+            values[f"the cause for leaving out {name}"] = Value(f'"{cause}"')
         if top := settings.qualified:
             words = f"the top {top.top} ({', '.join(top.bots.values())})"
             words += f" of the event {top.event_sha256[:FINGERPRINT_DIGITS]}"
-            stated["the field"] = Stated(words, ["--top", str(top.top), "--from", "EARLIER.db"])
-    return stated
+            values["the field"] = Value(words, ["--top", str(top.top), "--from", "EARLIER.db"])
+    return values
 
 
-def _stated_bot(bot: BotSettings, name: str) -> dict[str, Stated]:
-    target, stated = f"name:{name}:" if name.isdigit() else f"{name}:", {}
+def _values_of_bot(bot: BotSettings, name: str) -> dict[str, Value]:
+    target, values = f"name:{name}:" if name.isdigit() else f"{name}:", {}
     for key, value in bot.options.items():
-        stated[f"the option {key} of {name}"] = Stated(
-            value, ["--option", f"{target}{key}={value}"]
-        )
+        values[f"the option {key} of {name}"] = Value(value, ["--option", f"{target}{key}={value}"])
     for key, value in bot.options_if_offered.items():
-        stated[f"the option {key} for every bot"] = Stated(value, ["--option", f"*:{key}={value}"])
+        values[f"the option {key} for every bot"] = Value(value, ["--option", f"*:{key}={value}"])
     if clock := bot.clock and bot.clock.as_clock():
-        stated[f"the own clock of {name}"] = Stated(
-            clock_in_words(clock), clock_flag(clock, target)
-        )
-    timing = Stated("untimed", ["--no-clock", target[:-1]]) if bot.untimed else Stated("timed")
-    return stated | {f"the play of {name}": timing}
+        values[f"the own clock of {name}"] = Value(clock_in_words(clock), clock_flag(clock, target))
+    timing = Value("untimed", ["--no-clock", target[:-1]]) if bot.untimed else Value("timed")
+    return values | {f"the play of {name}": timing}
 
 
 def refuse_other_settings(
@@ -147,18 +145,17 @@ def refuse_other_settings(
     settings: Settings,
     amended: Settings | None = None,
     bots: Mapping[str, FoundBot] = {},
-    also: Sequence[str] = (),
+    known_differences: Sequence[str] = (),
 ) -> None:
     """Raise InputError unless the file is of this competition and these `bots`. With no seed, the
     file's is taken.
 
-    `amended` stands for the file's settings, where rulings have changed them. `also` are the
-    differences that the caller has found.
+    `amended` stands for the file's settings, where rulings have changed them.
     """
     stored = amended or results.settings_of(type(settings))
-    told = [key for key, bot in bots.items() if changes(results, stored.bots, {key: bot})]
-    found = [*also, *changes(results, stored.bots, bots)]
-    for each in differences(stored, settings, told):
+    changed_bots = [key for key, bot in bots.items() if changes(results, stored.bots, {key: bot})]
+    found = [*known_differences, *changes(results, stored.bots, bots)]
+    for each in differences(stored, settings, changed_bots):
         found.append(each if isinstance(each, str) else each.with_remedy())
     if seed not in (None, results.seed):
         found.append("the seed differs: leave out --seed and --seed-file")
@@ -167,7 +164,7 @@ def refuse_other_settings(
     if found:
         lines = [f"{results.path} has other settings:", *[f"  {it}" for it in dict.fromkeys(found)]]
         lines.append("Put them back to resume, or choose another --db to start afresh.")
-        lines[-1] += " A file whose name ends in .log never counts." * bool(told)
+        lines[-1] += " A file whose name ends in .log never counts." * bool(changed_bots)
         raise InputError("\n".join(lines))
 
 

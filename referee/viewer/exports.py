@@ -1,6 +1,7 @@
 """The files of `--csv`, `--html` and `--gradebook`."""
 
 import os
+from pathlib import Path
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
@@ -13,10 +14,10 @@ from mexican_train.referee.competitions.exports import (
     note_source,
     write_export,
 )
+from mexican_train.referee.competitions.gradebook.book import Gradebook
 from mexican_train.referee.competitions.reporter import Reporter
 from mexican_train.referee.reports.report import Report
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.viewer.gradebook import beside_a_site, check_class_files, write_gradebook
 
 DEFAULT_PAGES = 50
 
@@ -28,21 +29,19 @@ class Exports(NamedTuple):
     #: looks at. None leaves each to its default.
     pages: int | None = None
     choices: int | None = None
-    roster: str | None = None
-    gradebook: str | None = None
+    book: Gradebook = Gradebook()
 
     @property
     def are_wanted(self) -> bool:
-        return bool(self.csv or self.html or self.roster or self.gradebook)
+        return bool(self.csv or self.html or self.book.files)
 
     def check(self, db: str) -> None:
-        given = db, self.csv, self.html, self.gradebook
+        given = db, self.csv, self.html, self.book.path
         paths = [os.path.realpath(path) for path in given if path]
         if len(set(paths)) < len(paths):
             raise InputError("give the results file and each export a name of its own")
-        check_class_files(self.roster, self.gradebook)
-        if self.gradebook and os.path.realpath(self.roster or "") != paths[-1]:
-            check_source(self.gradebook, db)
+        if self.book.path and os.path.realpath(self.book.roster or "") != paths[-1]:
+            check_source(self.book.path, db)
         if self.csv:
             check_export(self.csv, CSV_START, "a CSV of standings")
         if self.html:
@@ -51,6 +50,14 @@ class Exports(NamedTuple):
             is_there = os.path.isdir(folder) or not os.path.isdir(os.path.dirname(folder))
             if is_there or os.path.lexists(folder):
                 check_export(self.html, REPORT_START, "a report")
+            # Nobody publishes the working folder whole, since it has the hand-ins too.
+            site = os.path.realpath(folder)
+            for path in self.book.files if site != os.getcwd() else ():
+                if Path(os.path.realpath(path)).is_relative_to(site):
+                    raise InputError(
+                        f"{path} would be published with {self.html}; "
+                        "give the site a folder of its own, as in --html site/index.html"
+                    )
         for path in filter(None, (self.csv, self.html)):
             check_source(path, db)
 
@@ -60,12 +67,12 @@ class Exports(NamedTuple):
             raise InputError(
                 f"{self.html} is a report on another kind of event; remove it, or give another name"
             )
-        if self.roster or self.gradebook:
+        if self.book.files:
             if report.standings is None:
                 raise InputError("--roster and --gradebook are for a tournament")
-            write_gradebook(self.roster, self.gradebook, results, report.standings, reporter.notice)
-            if self.gradebook:
-                note_source(self.gradebook, results.path)
+            self.book.write(results, report.standings, reporter.notice)
+            if self.book.path:
+                note_source(self.book.path, results.path)
         if self.csv:
             data = as_csv(report.rows)
             start = tuple(filter(data.decode("utf-8-sig").startswith, CSV_START))
@@ -85,8 +92,6 @@ class Exports(NamedTuple):
                 write_report(self.html, results, report, pages, reporter)
             note_source(self.html, results.path)
             reporter.notice(f"Wrote {self.html}; open it in a browser.")
-        for path in filter(beside_a_site, {*filter(None, (self.roster, self.gradebook))}):
-            reporter.notice(f"Warning: {path} lies in the folder of a site. Do not publish it.")
 
 
 def _is_standings(report: str) -> bool | None:

@@ -15,13 +15,13 @@ from mexican_train.protocol.text import printable
 from mexican_train.protocol.transcript import FROM_TAG
 from mexican_train.referee import VERSION
 from mexican_train.referee.common.findings import Claim
+from mexican_train.referee.common.local_paths import hide_folders
 from mexican_train.referee.replay.verdict import Verdict, findings_of
 from mexican_train.referee.reports.timing import clocks_in_words
 from mexican_train.referee.signing.games import SIGNER_TAG
 from mexican_train.referee.transcripts.replay import Replay
 from mexican_train.referee.transcripts.status import Status
 from mexican_train.referee.typed.game import TypedGame
-from mexican_train.referee.viewer.local_paths import hide_folders
 from mexican_train.referee.viewer.page_file import PAGE_START
 from mexican_train.referee.viewer.story import Chapter, Step, tell
 from mexican_train.referee.workbench.coach import Mark

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from mexican_train.protocol.text import printable
+from mexican_train.referee.common.local_paths import without_folders
 from mexican_train.referee.competitions.exports import REPORT_START, write_export
 from mexican_train.referee.competitions.figures.standings import Interval
 from mexican_train.referee.competitions.reporter import Reporter
@@ -25,7 +26,6 @@ from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.shell import path_word, quoted
 from mexican_train.referee.transcripts.replay import Replay
-from mexican_train.referee.viewer.local_paths import without_folders
 from mexican_train.referee.viewer.page_file import PAGE_START
 from mexican_train.referee.viewer.render import Link, page_of
 from mexican_train.referee.workbench.coach import Mark

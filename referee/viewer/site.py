@@ -7,6 +7,7 @@ from typing import Any
 
 from mexican_train.protocol.transcript import Player
 from mexican_train.referee import VERSION
+from mexican_train.referee.common.local_paths import fault_without_folders
 from mexican_train.referee.competitions.exports import REPORT_START, write_export
 from mexican_train.referee.competitions.figures.costliest import Review
 from mexican_train.referee.competitions.figures.feedback import Entrants
@@ -28,7 +29,6 @@ from mexican_train.referee.reports.standings import (
 from mexican_train.referee.reports.timing import clocks_in_words
 from mexican_train.referee.results import commitment
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.viewer.local_paths import fault_without_folders
 from mexican_train.referee.viewer.report_page import (
     MAX_LISTED,
     address_of,

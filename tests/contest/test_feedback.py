@@ -9,11 +9,11 @@ from urllib.parse import unquote
 import pytest
 
 from mexican_train.bots.champion import player
+from mexican_train.referee.common.local_paths import without_folders
 from mexican_train.referee.competitions.figures.feedback import differences
 from mexican_train.referee.competitions.figures.play_style import PlayStyle
 from mexican_train.referee.results.records import EntryRecord
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.viewer.local_paths import without_folders
 from mexican_train.referee.viewer.site import file_name
 from tests.contest.bots import write_bot
 from tests.contest.commands import QUICK, call, call_json, refusal, sql

@@ -2,16 +2,19 @@
 
 import csv
 import io
+import re
 import shutil
 import zipfile
 from pathlib import Path
 
 import pytest
 
-from mexican_train.referee.results.programs import fingerprint_shown
+from mexican_train.engine.errors import InputError
+from mexican_train.referee.common.student_ids import hashed_id
+from mexican_train.referee.competitions.figures.standings import Standings
+from mexican_train.referee.competitions.gradebook.book import HEADINGS, Gradebook
 from mexican_train.referee.results.records import HandIn, Person
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.viewer.gradebook import HEADINGS
 from tests.contest.bots import write_bot, write_entry
 from tests.contest.commands import QUICK, call, call_json, refusal
 from tests.contest.test_downloads import IDS, LAYOUTS, WEEKLY, bot, save
@@ -37,8 +40,10 @@ def download(platform="Moodle", **hand_ins):
     bots = [f"{name}=random" for name in hand_ins]
     call("tournament", *bots, "planner", *SMALL)
     records = {
-        name: it if isinstance(it, HandIn) else HandIn(platform, [Person(*each) for each in it])
-        for name, it in hand_ins.items()
+        name: HandIn(
+            platform, [Person(who, *[hashed_id(id, who) for id in ids]) for who, *ids in people]
+        )
+        for name, people in hand_ins.items()
     }
     with ResultsFile("t.db", create=True) as results:
         results.set_fact("hand_ins", records)
@@ -83,13 +88,6 @@ Student,ID,SIS User ID,SIS Login ID,Section,Bot (77),Current Score
             ["a", "b", "c", "c", ""],
         ),
         (
-            "Moodle",
-            {"a": HandIn("Moodle", [Person("Ann Lee")], "102")},
-            'Identifier,"Full name",Status,Grade\nParticipant 101,Ann Lee,,\n'
-            "Participant 102,Ann Lee,,\n",
-            ["", "a"],
-        ),
-        (
             "GitHub Classroom",
             {"a": [("Octo-Ann", "Octo-Ann")], "b": [("team-002", "team-002")]},
             '"identifier","github_username","github_id","name","group_name"\n'
@@ -115,13 +113,15 @@ def test_each_platforms_list_is_matched_and_kept(platform, hand_ins, roster, ver
 
 def test_rows_that_are_no_students_stay_blank():
     download("Canvas", a=[("leeann", "5501")], t=[("studenttest", "5599")])
-    assert "The hand-in t matches nobody" in grade(CANVAS)
+    said = grade(CANVAS)
+    assert "matches nobody" not in said
+    assert "no place in the class: planner, t." in said
     assert column("state") == ["", "", "absent", "playing", "absent", ""]
     assert column("place") == ["", "", "", "1", "", ""]
 
 
 def test_nobody_gets_a_result_that_may_be_anothers():
-    download(a=[("Ann Lee",)], b=[("Bob Ray",)], c=[("Ray Bob",)], d=[("Di Fox",)])
+    download("Gradescope", a=[("Ann Lee",)], b=[("Bob Ray",)], c=[("Ray Bob",)], d=[("Di Fox",)])
     said = grade("Name\nAnn Lee\nAnn Lee\nBob Ray\nDi\nplanner\n")
     assert column("state") == ["unclear"] * 3 + ["absent"] * 2
     assert column("games") == [""] * 5
@@ -195,13 +195,34 @@ def test_no_file_and_no_mark_of_the_teachers_is_lost():
     assert "would be lost" in refusal("results", "t.db", "--gradebook", book)
 
 
+def test_marks_typed_during_the_games_are_kept():
+    download(a=[("Ann Lee",)])
+    grade("Name,Mark\nAnn Lee,\n")
+    book, path = Gradebook("grades.csv", "grades.csv"), Path("grades.csv")
+    path.write_text(path.read_text().replace("Lee,,", "Lee,A+,"))
+    with ResultsFile("t.db") as results, pytest.raises(InputError, match="would be lost"):
+        book.write(results, Standings.of_file(results), print)
+    assert table()[1][1] == "A+"
+
+
+def test_an_untouched_gradebook_is_renewed_from_any_roster_and_in_a_copy():
+    download(a=[("Ann Lee",)])
+    grade("Name,Seen\nAnn Lee,Monday\n")
+    call("results", "t.db", "--roster", "grades.csv", "--gradebook", "grades.csv")
+    shutil.copy("grades.csv", "copy.csv")
+    Path("week2.csv").write_text("Name,Seen\nAnn Lee,Friday\n")
+    for path in ("grades.csv", "copy.csv"):
+        call("results", "t.db", "--roster", "week2.csv", "--gradebook", path)
+        assert table(path)[1][:3] == ["Ann Lee", "Friday", "playing"]
+
+
 def test_without_a_roster_it_lists_those_who_handed_in():
     download("Gradescope", a=[("=Ann", "42", "a@x.org"), ("Bob Ray", "43")])
     for _ in range(2):
         call("results", "t.db", "--gradebook", "grades.csv")
-    assert [row[:5] for row in table()[1:]] == [
-        ["'=Ann", "42", "a@x.org", "a", "playing"],
-        ["Bob Ray", "43", "", "a", "playing"],
+    assert [row[:3] for row in table()[1:]] == [
+        ["'=Ann", "a", "playing"],
+        ["Bob Ray", "a", "playing"],
     ]
     grade("Name,SID\nBob Ray,43\n")
     assert column("version") == ["a"]
@@ -227,6 +248,18 @@ def test_plain_folders_match_by_their_names_or_authors():
     assert "bot-gus_orr" in column("cause")[5]
 
 
+@pytest.mark.parametrize("line", ["Bo Ng", "Ann Lee and Bo Ng", "Bo Ng, Cy Young"])
+def test_an_author_line_takes_nothing_from_one_who_has_their_own_folder(line):
+    for folder, author in {"ann_lee": line, "bo_ng": "", "x": "Bo Ng"}.items():
+        write_entry(f"cup/{folder}", folder)
+        with open(f"cup/{folder}/entry.toml", "a") as file:
+            file.write(f'author = "{author}"\n')
+    Path("class.csv").write_text("Name\nAnn Lee\nBo Ng\nCy Young\n")
+    said = call("tournament", "cup", *SMALL, "--no-sandbox", *BOOK).stderr
+    assert column("version") == ["" if "Cy" in line else "ann_lee", "bo_ng", ""]
+    assert "ann_lee names Bo Ng (row 3)" in said
+
+
 def test_confined_bots_cannot_read_either_file_and_do_not_change_with_them():
     need_sandbox()
     write_entry("ann", "ann", on_start="[ -s ann/class.csv -o -s class.csv ] && exit;")
@@ -242,11 +275,26 @@ def test_confined_bots_cannot_read_either_file_and_do_not_change_with_them():
     assert b"class.csv" not in Path("t.db").read_bytes()
 
 
-def test_a_gradebook_in_a_sites_folder_is_pointed_out():
+def test_neither_file_may_lie_in_a_sites_folder():
     download(a=[("Ann Lee",)])
-    site = "--html", "site/index.html", "--pages", "0", "--choices", "0"
-    assert "Warning" not in call("results", "t.db", *site, "--gradebook", "g.csv").stderr
-    assert "Do not publish" in call("results", "t.db", "--gradebook", "site/g.csv").stderr
+    Path("site/more").mkdir(parents=True)
+    Path("site/class.csv").write_text("Name\nAnn Lee\n")
+    command = "results", "t.db", "--pages", "0", "--choices", "0", "--html"
+    for option in [("--gradebook", "site/more/g.csv"), ("--roster", "site/class.csv")]:
+        assert "would be published" in refusal(*command, "site/index.html", *option)
+    assert sorted(path.name for path in Path("site").rglob("*")) == ["class.csv", "more"]
+    for page in ("site/index.html", "index.html"):
+        call(*command, page, "--gradebook", "site.csv")
+
+
+def test_the_fingerprint_is_the_text_that_check_and_the_feedback_print():
+    for name in ("ann", "bob"):
+        write_entry(f"cup/{name}", name)
+    call("tournament", "cup", *SMALL, "--no-sandbox", "--gradebook", "grades.csv")
+    shown = column("fingerprint")[0]
+    assert re.fullmatch("fp-[0-9a-f]{16}", shown)
+    assert f"the fingerprint {shown}." in run("check", "cup/ann").stdout
+    assert shown in call("results", "t.db", "--bot", "ann", "--choices", "0").stdout
 
 
 @pytest.mark.parametrize("layout", ["moodle", "canvas", "classroom", "gradescope"])
@@ -261,9 +309,6 @@ def test_a_real_download_finds_its_students(layout):
     call("tournament", platforms_download(layout, 2, work), *WEEKLY, *BOOK)
     assert column("state") == ["broken", "absent", "playing"]
     assert [version[:2].lower() for version in column("version")] == ["", "bo", "an"]
-    with ResultsFile("t.db") as results:
-        shown = fingerprint_shown(results, column("version")[2])
-    assert column("fingerprint")[2].lstrip("'") == shown[:16]
     assert ("late" in column("remarks")[2]) == (layout == "canvas")
 
 
@@ -277,6 +322,28 @@ def test_namesakes_in_moodle_get_no_result():
     call("tournament", save("d.zip", files), *WEEKLY, *BOOK)
     assert column("version") == ["", "", "Zoë_Ng"]
     assert "absent" not in column("state")
+
+
+def test_namesakes_who_hand_in_by_turns_are_unclear_until_moodle_renames_them():
+    def week(names, hand_ins, entrant=""):
+        Path("class.csv").write_text(
+            f"Identifier,Full name,Entrant\nParticipant 1,{names[0]},{entrant}\n"
+            f"Participant 2,{names[1]},\nParticipant 3,Zoë Ng,\n"
+        )
+        files = {
+            f"{[*names, 'Zoë Ng'][number - 1]}_{number}_assignsubmission_file/{name}": text
+            for number, own in (hand_ins | {3: bot(3)}).items()
+            for name, text in own.items()
+        }
+        call("tournament", save("d.zip", files), *WEEKLY, *BOOK)
+        return [*zip(column("state"), column("version"), strict=True)][:2]
+
+    same, unclear = ["Ann Lee"] * 2, [("unclear", "")] * 2
+    assert week(same, {1: bot(1)}) == unclear
+    assert week(same, {2: {"report.pdf": "%PDF"}}) == unclear
+    assert week(same, {1: bot(1), 2: bot(2)}, "Ann_Lee") == unclear
+    renamed = week(["Ann A Lee", "Ann B Lee"], {1: bot(1), 2: bot(2)})
+    assert renamed == [("playing", "Ann_A_Lee"), ("playing", "Ann_B_Lee")]
 
 
 def test_one_who_changes_groups_gets_the_new_groups_result():

@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import decode, read_bytes
+from mexican_train.referee.common.student_ids import hashed_id, plain_id
+from mexican_train.referee.results.records import Person
 
 _MAX_BYTES = 8 << 20
 #: A title may come before the headings.
@@ -52,13 +54,6 @@ def _words(name: str) -> list[str]:
     return name.replace("_", " ").split()
 
 
-def _as_id(text: str) -> str:
-    """A spreadsheet may have taken `01004` for a number, and saved `1,004` or `1004.0`."""
-    if re.fullmatch(r"[\d,.\s]+", text):
-        text = re.sub(r"[.,]00?$|\D", "", text)
-    return text.casefold().lstrip("0")
-
-
 class Student:
     def __init__(self, row: int, cells: Iterable[tuple[str, str]]) -> None:
         """Each of the `cells` comes with the kind of its column."""
@@ -72,11 +67,9 @@ class Student:
             parts = (own["first"] or own["name"])[:1] + (own["last"] or own["name"])[:1]
             self.names = [" ".join(parts), *[name for name in self.names if _words(name)[1:]]]
         own["email"] += [each for each in own["identifier"] + own["login"] if "@" in each]
-        self.ids = {kind: {*map(_as_id, own[kind])} for kind in _IDS if own[kind]}
+        self.ids = {kind: {*map(plain_id, own[kind])} for kind in _IDS if own[kind]}
         self.groups = [each for cell in own["group"] for each in {cell, *cell.split(",")}]
         self.entrants = [each.removeprefix("'") for each in own["entrant"]]
-        #: Moodle's grading worksheet calls each student `Participant 101`.
-        self.number = re.sub(r"\D", "", "".join(own["identifier"] or own["id"]))
         is_staff = any(map(_STAFF.fullmatch, own["role"]))
         is_filler = (own["last"], own["first"]) == (["Student"], ["Test"])
         is_filler |= any(map(_NO_STUDENT.fullmatch, self.names))
@@ -110,14 +103,16 @@ class ClassList:
         self._kinds = [_KINDS.get(each, "") for each in squeezed]
         if {"id", "sisloginid"} <= {*squeezed} or squeezed[:3] == ["student", "id", "section"]:
             self._kinds[squeezed.index("id")] = "canvas"
-        everyone = [
+        #: What the file held, if the list was read from one.
+        self.data = b""
+        self._everyone = [
             Student(at, zip(self._kinds, row, strict=False))
             for at, row in enumerate(rows)
             if at > self._top and row != self.headings
         ]
-        self.students = [each for each in everyone if each.is_student]
+        self.students = [each for each in self._everyone if each.is_student]
         self._index = defaultdict[tuple[str, str], set[Student]](set)
-        for student in self.students:
+        for student in self._everyone:
             for key in student.keys():  # noqa: SIM118
                 self._index[key] |= {student} if key[1] else set()
 
@@ -147,6 +142,7 @@ class ClassList:
             raise InputError(f"{path}, row {len(rows) + 1}: mend its quotes ({error})") from None
         marks = {codecs.BOM_UTF8: "utf-8-sig", b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
         found = cls(rows, delimiter, marks.get(data[:3]) or marks.get(data[:2], ""))
+        found.data = data
         if problems := list(found._problems()):
             raise InputError("\n".join(f"{path}: {problem}" for problem in problems))
         return found
@@ -160,7 +156,8 @@ class ClassList:
                     f"row {at + 1} has more cells than there are headings; add a heading, "
                     f"or put quotes round a cell that has {self._delimiter!r} in it"
                 )
-        for (kind, id), students in self._index.items():
+        for (kind, id), holders in self._index.items():
+            students = [each for each in holders if each.is_student]
             if kind in _IDS and len(students) > 1 and id not in ("-", "n/a", "none"):
                 yield f"{listed(students)} have the same {kind} {id!r}; list each student once"
 
@@ -174,27 +171,20 @@ class ClassList:
         """Those of whom it is the name, or else any id, as a folder's name may be."""
         return self.having("name", _squeezed(label)) | self.having("any", _squeezed(label))
 
-    def person(self, name: str, ids: Mapping[str, str], number: str = "") -> set[Student]:
-        """All who may be this person. `ids` are by kind. A `number` may part namesakes."""
-        ids = {kind: _as_id(id) for kind, id in ids.items() if id}
-        if by_id := {each for key in ids.items() for each in self.having(*key)}:
-            return by_id
+    def person(self, person: Person, kind: str) -> set[Student]:
+        """All who may be this person, whose id is of that `kind`."""
+        name, ids = person.name, {kind: person.id, "email": person.email}
+        ids = {kind: id for kind, id in ids.items() if id}
+        by_id = {
+            each
+            for kind, hashed in ids.items()
+            for each in self._everyone
+            for id in each.ids.get(kind, ())
+            if hashed_id(id, name) == hashed
+        }
         named = self.having("name", _squeezed(name))
         named = {each for each in named if ids.keys().isdisjoint(each.ids)}
-        exact = {each for each in named if _words(name) in map(_words, each.names)}
-        return {each for each in named if number and each.number == number} or exact or named
-
-    def marks(self, ours: Sequence[str]) -> set[frozenset[tuple[str, str]]]:
-        """Each row that says more than who a student is, without the columns that are `ours`."""
-        rows = [
-            {cell for cell in zip(self.headings, row, strict=False) if cell[1].strip()}
-            for row in self.rows[self._top + 1 :]
-        ]
-        kinds = zip(self.headings, self._kinds, strict=True)
-        who = {heading for heading, kind in kinds if kind not in ("", "entrant")}.union(ours)
-        found = [row for row in rows if any(heading not in who for heading, _ in row)]
-        found += [{("", cell) for cell in row if cell} for row in self.rows[: self._top]]
-        return {frozenset(cell for cell in row if cell[0] not in ours) for row in found if row}
+        return by_id or {it for it in named if _words(name) in map(_words, it.names)} or named
 
     def with_columns(self, headings: Sequence[str], cells: Mapping[Student, Cells]) -> bytes:
         """The list as a file, with these columns added, or renewed where it has them."""
