@@ -132,8 +132,20 @@ def _read_sandbox(
     limits = "sandbox_memory", "sandbox_processes", "sandbox_read"
     if sandbox is False and not any(map(is_typed, limits)):
         return SandboxChoice(False)  # A tournament file's limits then count for nothing.
+    if sandbox is None and _names_a_hand_in(click.get_current_context().params):
+        sandbox = True
     readable = tuple(map(os.path.abspath, sandbox_read))
     return SandboxChoice(sandbox, sandbox_memory, sandbox_processes, readable)
+
+
+def _names_a_hand_in(values: dict[str, Any]) -> bool:
+    """A tournament sees to that itself, since a commitment may bind it."""
+    from mexican_train.referee.programs.find import is_hand_in
+
+    texts = [values.get(key) or "" for key in ("bot", "new", "old")]
+    texts += [*values.get("opponents", ()), *(() if "top" in values else values.get("bots", ()))]
+    paths = [each for text in texts for each in (text, text.partition("=")[2]) if os.sep in each]
+    return any(is_hand_in(os.path.expanduser(each)) for each in paths)
 
 
 #: The command gets `sandbox: SandboxChoice`.
@@ -141,7 +153,7 @@ sandbox_choice = together(
     click.option(
         "--sandbox/--no-sandbox",
         default=None,
-        help="Confine the bots, or trust them. Default: confine a contest's entries, and bots"
+        help="Confine the bots, or trust them. Default: confine entries, hand-ins, and bots"
         " that the record shows confined.",
     ),
     number_option(

@@ -22,6 +22,7 @@ from mexican_train.referee.programs.folders import (
     MAX_FILES,
     NEVER_COPIED,
     composed,
+    is_left_by_tools,
     past_the_limit,
     vendored_among,
 )
@@ -99,7 +100,7 @@ def names_in(path: str, shown: str) -> list[str]:
 def _unpack(path: str, folder: str, shown: str, depth: int) -> dict[str, str]:
     """The archive is read twice, so that nothing is written of a hand-in that is too large."""
     refused: dict[str, str] = {}
-    hand_ins: dict[str, _HandIn] = {}
+    hand_ins: dict[str, _Unpacker] = {}
 
     @contextmanager
     def costing_only(name: str) -> Iterator[None]:
@@ -121,7 +122,7 @@ def _unpack(path: str, folder: str, shown: str, depth: int) -> dict[str, str]:
         with costing_only(name):
             if len(member.parts) <= depth and stat.S_ISLNK(member.mode):
                 raise InputError(f"{name} is a link; put the file there")
-            hand_ins.setdefault(name, _HandIn(name or shown)).note(member)
+            hand_ins.setdefault(name, _Unpacker(name or shown)).note(member)
     for name, hand_in in hand_ins.items():
         with costing_only(name):
             hand_in.choose()
@@ -140,7 +141,7 @@ def _unpack(path: str, folder: str, shown: str, depth: int) -> dict[str, str]:
 
 def write_members(members: Iterable[Member], folder: str, shown: str) -> None:
     """For members that can be read only once."""
-    hand_in, size = _HandIn(shown), 0
+    hand_in, size = _Unpacker(shown), 0
     for member in members:
         if (size := size + member.size) > MAX_BYTES:
             raise past_the_limit(shown)
@@ -150,7 +151,7 @@ def write_members(members: Iterable[Member], folder: str, shown: str) -> None:
     remove(*[os.path.join(folder, each) for each in hand_in.venvs()])
 
 
-class _HandIn:
+class _Unpacker:
     """Its members are noted, chosen and written, and at last its links are made."""
 
     def __init__(self, shown: str) -> None:
@@ -220,8 +221,7 @@ class _HandIn:
 
     def _is_clutter(self, name: str) -> bool:
         return any(
-            (is_ignored(part) or (part == "target" and f"{folder}Cargo.toml" in self.sizes))
-            and part not in self._manifests
+            is_left_by_tools(part, self._manifests, f"{folder}Cargo.toml" in self.sizes)
             for folder, part in zip(_above(name), name.split("/"), strict=True)
         )
 

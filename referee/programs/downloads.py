@@ -7,7 +7,9 @@ import functools
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
@@ -24,35 +26,37 @@ from mexican_train.referee.programs.folders import (
     hash_files,
     sha256_of,
 )
-from mexican_train.referee.programs.names import numbered
 from mexican_train.referee.programs.outputs import head, is_ignored, is_ours
 from mexican_train.referee.programs.program import MAX_NAME, hash_file, in_words
-from mexican_train.referee.programs.sources import DOCUMENT
+from mexican_train.referee.programs.recipes import SPEAKS
+from mexican_train.referee.programs.sources import DOCUMENT, code_in, is_code
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 # Moodle turns each _ of a name into a space. Its default group has no number.
 _MOODLE = re.compile(
     r"(?s)(?P<name>.+?)(_(?P<number>\d+))?_assignsubmission_(?P<kind>[a-z0-9]+)(_(?P<file>.*))?"
 )
+# Canvas keeps the combining marks of a name, which \w does not cover.
 _CANVAS = re.compile(
-    r"(?s)((?P<name>\w*?)_)??(?P<late>LATE_)?((?P<id>\d+)|anon_(?P<number>[^\W_]+))_"
-    r"(\d+_(?P<file>.+)|(?P<kind>text|link)\.html)"
+    r"(?s)((?P<name>[\w\x80-\U0010ffff]*?)_)??(?P<late>LATE_)?"
+    r"((?P<id>\d+)|anon_(?P<number>[^\W_]+))_(\d+_(?P<file>.+)|(?P<kind>text|link)\.html)"
 )
 #: What Canvas adds to a file's name when its author has uploaded one of that name before.
 _AGAIN = re.compile(r"-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.[A-Za-z]\w*)*$)")
-#: Classroom puts this in each README, which tells its clones in a folder that has been renamed.
-_BADGE = b"classroom.github.com"
 _METADATA = "submission_metadata.yml"
 _MOST_WRAPPERS = 3
 _MAX_CODE = 1 << 20
+
+
+#: Each author's name, id and e-mail address.
+People = tuple[tuple[str, str, str], ...]
 
 
 class Part(NamedTuple):
     """A file or a folder at the top of a download."""
 
     name: str
-    #: Each author's name, id and e-mail address.
-    people: tuple[tuple[str, str, str], ...]
+    people: People
     #: Tells apart those who have no id, in this download alone.
     number: str = ""
     #: The name that its author gave it. The folder that holds all of a hand-in has none.
@@ -67,15 +71,17 @@ class Download(NamedTuple):
     platform: str
     #: The folders that wrap the parts, with a last slash.
     inside: str
-    #: By a word for the person, such as `Ann_Lee`.
+    #: By label, such as `Ann_Lee`. Namesakes are `leeann#1` and `leeann#2`, as no entrant is.
     hand_ins: dict[str, list[Part]]
     #: The names of what belongs to nobody.
     strays: list[str]
 
-    def read(self, word: str, shown: str) -> tuple[Entry, list[str]]:
+    def read(self, label: str, shown: str) -> tuple[Entry, list[str]]:
         """A hand-in's entry, and what is to be said of its other files. Messages are published, so
         none has the platform's names for the files, which hold ids."""
-        everything = self.hand_ins[word]
+        if not (everything := self.hand_ins.get(label)):
+            labels = [shown + it.removeprefix(label) for it in self.hand_ins if _bare(it) == label]
+            raise InputError(f"several hand-ins are called {label}; give {' or '.join(labels)}")
         parts = [each for each in everything if each.kind == "file"]
         if (count := len({each.number for each in everything})) > 1:
             raise InputError(
@@ -91,7 +97,7 @@ class Download(NamedTuple):
                 if cause := refused.get(self.inside + part.name):
                     raise InputError(cause)
             paths = {os.path.join(root, self.inside, it.name): it.own_name for it in parts}
-            path = os.path.join(self.path, word)
+            path = os.path.join(self.path, label)
             folder = _gathered(paths, path) if any(paths.values()) else next(iter(paths))
             entry, remarks = _read_bot(folder, shown)
         except (InputError, OSError) as error:
@@ -103,7 +109,7 @@ class Download(NamedTuple):
                 own = os.path.join(shown, part.own_name).rstrip(os.sep)
                 cause = cause.replace(self.inside + part.name, own)
             raise InputError(cause) from None
-        return entry._replace(name=word, path=path), remarks
+        return entry._replace(name=_bare(label), path=path), remarks
 
     def unpacked(self) -> tuple[str, dict[str, str]]:
         """The folder that has it, and the cause for each part that is not there."""
@@ -119,9 +125,10 @@ def read_download(path: str) -> Download | None:
 
 def holder_of(path: str) -> Download | None:
     """The download, if the path means one of its hand-ins."""
-    parent, word = os.path.split(os.path.abspath(path))
+    parent, label = os.path.split(os.path.abspath(path))
     download = None if os.path.lexists(path) else read_download(parent)
-    return download if download and composed(word) in download.hand_ins else None
+    labels = download.hand_ins if download else {}
+    return download if composed(label) in {*labels, *map(_bare, labels)} else None
 
 
 def read_hand_in(path: str, shown: str) -> Entry | None:
@@ -134,11 +141,27 @@ def read_hand_in(path: str, shown: str) -> Entry | None:
     return None
 
 
-def word_for_people(part: Part) -> str:
+def entrant_name(part: Part) -> str:
     """It can stand in `name=BOT`, in a path and before an option."""
     names = printable("+".join(sorted(name for name, *_ in part.people)))
-    words = re.findall(r"[^\s=/\\:@]+", re.sub(r"['\"]", "", composed(names)))
+    words = re.findall(r"[^\s=/\\:@#]+", re.sub(r"['\"]", "", composed(names)))
     return "_".join(words).lstrip("-.")[: MAX_NAME - 4] or "student"
+
+
+def _bare(label: str) -> str:
+    return label.partition("#")[0]
+
+
+def is_same(first: People, second: People, keep: Callable[[str, str], str]) -> bool:
+    """Ids decide where both sides have one of a kind, and otherwise names do. `keep` puts an id
+    as the `second` side has it under a name, and gives "" for one that says nothing there."""
+
+    def is_one(one: tuple[str, str, str], other: tuple[str, str, str]) -> bool:
+        ids = [(keep(one[at], other[0]), other[at]) for at in (1, 2) if other[at]]
+        matches = [mine == theirs for mine, theirs in ids if mine]
+        return any(matches or [composed(one[0]).casefold() == composed(other[0]).casefold()])
+
+    return len(first) == len(second) and all(any(is_one(a, b) for b in second) for a in first)
 
 
 # Layouts. A download is read for each of its students, so the answers are kept by its `digest`.
@@ -187,12 +210,16 @@ def _recognised(
 
 
 def _by_person(parts: Sequence[Part], strays: Sequence[str]) -> dict[str, list[Part]]:
-    groups: dict[object, list[Part]] = {}
-    for part in sorted(parts, key=lambda part: part.people):
-        key = frozenset(id or email or composed(name).casefold() for name, id, email in part.people)
-        groups.setdefault(key, []).append(part)
-    words = numbered([*strays, *[word_for_people(each[0]) for each in groups.values()]])
-    return dict(zip(words[len(strays) :], groups.values(), strict=True))
+    groups: dict[People, list[Part]] = {}
+    for people, own in groupby(sorted(parts, key=lambda it: it.people), lambda it: it.people):
+        same = (each for each in groups if is_same(people, each, lambda id, _: id))
+        groups.setdefault(next(same, people), []).extend(own)
+    names = [entrant_name(each[0]) for each in groups.values()]
+    counts = Counter([*names, *strays])
+    labels = [
+        f"{it}#{names[:at].count(it) + 1}" if counts[it] > 1 else it for at, it in enumerate(names)
+    ]
+    return dict(zip(labels, groups.values(), strict=True))
 
 
 def _moodle(names: Sequence[str], _: Download) -> list[Part]:
@@ -212,26 +239,22 @@ def _canvas(names: Sequence[str], _: Download) -> list[Part]:
     # Only numbers mark this layout, and a bot's data or a dated hand-in may have such names too.
     people = {each.people[0][:2] for each in parts}
     others = _others(names, parts)
-    is_a_class = others <= 0 or (len(dict(people)) > 1 and len(parts) >= others)
+    is_a_class = not others or (len(dict(people)) > 1 and len(parts) >= others)
     return parts if is_a_class and len({id for _, id in people}) == len(people) else []
 
 
 def _classroom(names: Sequence[str], download: Download) -> list[Part]:
     """`gh classroom clone student-repos` makes SLUG-submissions/SLUG-LOGIN."""
     folder = os.path.normpath(os.path.join(download.path, download.inside))
-    prefix = ""
-    if named := re.match(r"(.+-)submissions\b", os.path.basename(folder)):
-        prefix = named[1]
-    elif any(_BADGE in head(f"{folder}/{name}/README.md", 4096) for name in names):
-        clones = [name for name in names if os.path.isdir(f"{folder}/{name}/.git")]
-        prefix = re.sub(r"[^-]*$", "", os.path.commonprefix(clones))  # noqa: RUF071
-    logins = [re.fullmatch(rf"{re.escape(prefix)}([\w-]+)", name) for name in names if prefix]
+    named = re.match(r"(.+-)submissions\b", os.path.basename(folder))
+    logins = [re.fullmatch(rf"{re.escape(named[1])}([\w-]+)", it) for it in names] if named else []
     parts = [Part(it[0], ((it[1], it[1].lower(), ""),)) for it in filter(None, logins)]
     return parts if len(parts) > _others(names, parts) else []
 
 
 def _others(names: Sequence[str], parts: Sequence[Part]) -> int:
-    return len([name for name in names if not DOCUMENT.fullmatch(name)]) - len(parts)
+    rest = {*names} - {each.name for each in parts}
+    return sum(not (DOCUMENT.fullmatch(name) or name.endswith((".txt", ".csv"))) for name in rest)
 
 
 def _gradescope(names: Sequence[str], download: Download) -> list[Part]:
@@ -301,14 +324,17 @@ def _gathered(own_names: dict[str, str], path: str) -> str:
 
 
 def _read_bot(folder: str, shown: str) -> tuple[Entry, list[str]]:
-    """The bot is in the one archive, unless the loose files are a bot themselves."""
+    """The bot is in the one archive, unless the loose files speak the protocol themselves."""
     if os.path.islink(folder) or not os.path.isdir(folder):
         raise InputError(f"{shown} has no files of a bot; upload them")
     paths = [os.path.join(folder, it) for it in sorted(os.listdir(folder)) if not is_ignored(it)]
     packed = [it for it in paths if is_entry(it) and os.path.isfile(it) and not os.path.islink(it)]
     archives = list(map(os.path.basename, packed))
     loose = [os.path.basename(each) for each in paths if each not in packed]
-    if not all(map(DOCUMENT.fullmatch, loose)):
+    code = (it for it in [*paths, *code_in(folder)] if is_code(it) and it not in packed)
+    speaks = (re.search(SPEAKS.encode(), head(each, _MAX_CODE)) for each in code)
+    is_loose = not archives or has_manifest(folder) or any(speaks)
+    if is_loose and not all(map(DOCUMENT.fullmatch, loose)):
         try:
             entry = read_entry(folder, shown)
             unopened = f"The loose files are the bot, so {in_words(archives)} stayed packed."

@@ -80,8 +80,7 @@ def read_entry(path: str, shown: str | None = None) -> Entry:
     if not is_entry(path):
         raise InputError(f"{shown} is not a folder, a .zip or a .tar.gz")
     try:
-        folder = unpacked(path, shown) if is_archive(path) else os.path.abspath(path)
-        folder = _innermost(folder, shown)
+        folder = contents_of(path, shown)
         table = _read_manifest(folder, shown)
         needed = f"{table.get('build', '')} {table['run']}" if "run" in table else ""
         # What an entry builds for itself is no part of it.
@@ -98,6 +97,11 @@ def read_entry(path: str, shown: str | None = None) -> Entry:
     recipe = recipe._replace(build=table.get("build", recipe.build), env=tuple(env.items()))
     name, author = table.get("name", ""), table.get("author", "")
     return Entry(name, author, os.path.abspath(path), folder, recipe, files, sha256_of(files))
+
+
+def contents_of(path: str, shown: str) -> str:
+    """The folder that has the files of a folder or an archive."""
+    return _innermost(unpacked(path, shown) if is_archive(path) else os.path.abspath(path), shown)
 
 
 def _infer(folder: str, names: list[str], shown: str, table: Mapping[str, Any]) -> Recipe:

@@ -50,11 +50,14 @@ def _is_clutter(item: os.DirEntry[str], needed: str = "") -> bool:
     if item.name in NEVER_COPIED or item.name == ".DS_Store":
         return True
     if not item.is_dir():
-        return is_results_file(item.path) or (is_ignored(item.name) and item.name not in needed)
-    if is_venv(item.path) or item.path == cache_home():
-        return True
-    is_cargos = item.name == "target" and os.path.isfile(f"{item.path}/../Cargo.toml")
-    return (is_cargos or is_ignored(item.name)) and item.name not in needed
+        return is_results_file(item.path) or is_left_by_tools(item.name, needed)
+    is_in_crate = item.name == "target" and os.path.isfile(f"{item.path}/../Cargo.toml")
+    is_foreign = is_venv(item.path) or item.path == cache_home()
+    return is_foreign or is_left_by_tools(item.name, needed, is_in_crate)
+
+
+def is_left_by_tools(name: str, needed: str, is_in_crate: bool = False) -> bool:
+    return (is_ignored(name) or (is_in_crate and name == "target")) and name not in needed
 
 
 def vendored_among(names: Iterable[str]) -> tuple[str, ...]:

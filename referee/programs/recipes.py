@@ -21,7 +21,7 @@ _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _OTHER_TOOLS = {"CMakeLists.txt": "cmake", "meson.build": "meson", "pom.xml": "mvn"}
 _MOST_SCRIPTS = 50
 #: What a bot's code has, and a tool beside it has not.
-_SPEAKS = r"mtiok|\bserve\("
+SPEAKS = r"mtiok|\bserve\("
 _NOT_A_BOT = re.compile(
     r"(.*/)?(tests?|docs?|examples?|node_modules|vendor|CMakeFiles|gradle/wrapper|\.[^/]+)/.*"
     r"|(.*/)?(gradlew|mvnw|.*\.d\.ts)"
@@ -59,7 +59,7 @@ def infer_recipe(folder: str, files: Collection[str], shown: str) -> Recipe:
         raise in_doubt(shown, f"its {markers[0]} has an unusual shape") from None
     makefile = next((name for name in _MAKEFILES if name in files), None)
     if "pyproject.toml" not in files:
-        if makefile and not _head(folder, makefile, 20).startswith(b"# CMAKE generated"):
+        if makefile and not head(f"{folder}/{makefile}", 20).startswith(b"# CMAKE generated"):
             # A program that came with the folder may be older than its source, whatever its date.
             return Recipe("make -B", evidence=makefile)
         for name, tool in _OTHER_TOOLS.items():
@@ -89,13 +89,13 @@ def infer_from_sources(folder: str, files: Collection[str], shown: str) -> Recip
     compiled = [name for name in own if name.endswith((*NEEDS_BUILDING, ".java"))]
     scripts = [name for name in own if name not in compiled and _is_script(folder, name)]
     if compiled:
-        rivals = [name for name in scripts if _sources(folder, name).mentions(_SPEAKS)]
+        rivals = [name for name in scripts if _sources(folder, name).mentions(SPEAKS)]
         if rivals:
             raise in_doubt(shown, f"it has both {compiled[0]} and {rivals[0]}")
         return _compile(folder, compiled, shown)._replace(evidence=in_words(compiled))
-    scripts = scripts or [name for name in own if starts_a_program(_head(folder, name))]
+    scripts = scripts or [name for name in own if starts_a_program(head(f"{folder}/{name}", 4))]
     notebooks = [name for name in own if name.endswith(".ipynb")]
-    is_in_notebook = any(b"mtiok" in _head(folder, name, 1 << 24) for name in notebooks)
+    is_in_notebook = any(b"mtiok" in head(f"{folder}/{name}", 1 << 24) for name in notebooks)
     if not scripts or (is_in_notebook and not _any_speaks(folder, scripts)):
         for name in notebooks if is_in_notebook else own:
             if remedy := instead_of(name):
@@ -111,15 +111,11 @@ def infer_from_sources(folder: str, files: Collection[str], shown: str) -> Recip
 
 def _is_script(folder: str, name: str) -> bool:
     suffix = os.path.splitext(name)[1].lower()
-    return suffix in INTERPRETERS or _head(folder, name).startswith(b"#!")
-
-
-def _head(folder: str, name: str, size: int = 4) -> bytes:
-    return head(os.path.join(folder, name), size)
+    return suffix in INTERPRETERS or head(f"{folder}/{name}", 4).startswith(b"#!")
 
 
 def _any_speaks(folder: str, scripts: Sequence[str]) -> bool:
-    return any(_sources(folder, name).mentions(_SPEAKS) for name in scripts[:_MOST_SCRIPTS])
+    return any(_sources(folder, name).mentions(SPEAKS) for name in scripts[:_MOST_SCRIPTS])
 
 
 def _sources(folder: str, script: str) -> Sources:
@@ -136,7 +132,7 @@ def _main_script(folder: str, scripts: Sequence[str], shown: str) -> str:
     if len(scripts) > _MOST_SCRIPTS:
         scripts = [name for name in scripts if "/" not in name][:_MOST_SCRIPTS] or scripts[:2]
     sources = {name: _sources(folder, name) for name in scripts}
-    bots = [name for name in scripts if sources[name].mentions(_SPEAKS)] or list(scripts)
+    bots = [name for name in scripts if sources[name].mentions(SPEAKS)] or list(scripts)
 
     def users(name: str) -> list[str]:
         path = os.path.normpath(os.path.join(folder, name))
@@ -144,7 +140,9 @@ def _main_script(folder: str, scripts: Sequence[str], shown: str) -> str:
 
     tops = [name for name in bots if not users(name)]
     usual = [name for name in bots if re.fullmatch(r"(src/)?(bot|main|index)\.\w+", name.lower())]
-    usual = [name for name in usual if name in tops or b"__main__" in _head(folder, name, MAX_TOML)]
+    usual = [
+        name for name in usual if name in tops or b"__main__" in head(f"{folder}/{name}", MAX_TOML)
+    ]
     usual = [name for name in usual if name in tops] or usual
     if len(usual) == 1 and set(tops) <= {*usual, *users(usual[0])}:
         return usual[0]
@@ -159,7 +157,9 @@ def _compile(folder: str, sources: Sequence[str], shown: str) -> Recipe:
         raise in_doubt(shown, f"it has sources in several languages ({in_words(sources)})")
     if suffixes == {".go"} and len(sources) > 1:
         return Recipe("go")
-    mains = [name for name in sources if re.search(rb"\bmain\s*\(", _head(folder, name, 1 << 20))]
+    mains = [
+        name for name in sources if re.search(rb"\bmain\s*\(", head(f"{folder}/{name}", 1 << 20))
+    ]
     if len(mains) != 1:
         raise in_doubt(shown, f"{in_words(mains)} each have a main" if mains else "it has no main")
     every = shlex.join(f"./{name}" for name in sources)
@@ -185,7 +185,7 @@ def java_mains(folder: str, files: Collection[str]) -> list[str]:
     """The full names of the classes that have a main."""
     mains = []
     for name in files:
-        text = _head(folder, name, 1 << 20).decode(errors="replace") * name.endswith(".java")
+        text = head(f"{folder}/{name}", 1 << 20).decode(errors="replace") * name.endswith(".java")
         if re.search(r"\bvoid\s+main\s*\(", text):
             package = re.findall(r"(?m)^\ufeff?[ \t]*package\s+([\w.]+)", text)
             mains.append(".".join([*package[:1], os.path.basename(name)[:-5]]))

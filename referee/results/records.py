@@ -353,12 +353,22 @@ class EntryRecord(Record):
         return None if self.check is None else convert(self.check, CheckSummary)
 
 
+class Failure(Record):
+    """An entrant's last hand-in that could not play. No commitment binds it."""
+
+    #: None if its files could not be read as a bot.
+    fingerprint: str | None
+    #: The cause, and then the evidence.
+    lines: list[str]
+
+
 class Person(Record):
     """As a download gives them. A Moodle, Canvas or Classroom group is one such."""
 
     #: Canvas has only `leeann` for Ann Lee, and GitHub Classroom has only the login.
     name: str
     #: Canvas's user id, the GitHub login, or Gradescope's student id. Moodle gives none.
+    #: It and the address are kept as `hashed_id` gives them, since results files are published.
     id: str = ""
     email: str = ""
 
@@ -455,6 +465,7 @@ class Facts(Record):
     entries: dict[str, EntryRecord] = {}
     #: By entrant, for those that came from a learning platform's download.
     hand_ins: dict[str, HandIn] = {}
+    failures: dict[str, Failure] = {}
     #: Where the bots were given, and what the sandbox showed them, relative to the file.
     folders: list[str] = []
     test: StoppingRule | None = None

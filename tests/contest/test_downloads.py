@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from mexican_train.engine.errors import BotError
+from mexican_train.referee.common.student_ids import hashed_id
 from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.results.records import HandIn, Person
 from mexican_train.referee.results.results_file import ResultsFile
@@ -173,7 +174,9 @@ def test_namesakes_are_told_apart_by_their_ids_or_else_refused():
     assert states(play(canvas(5501, 5502)))["leeann"] == ("playing", 1)
     found = states(play(canvas(5501)))
     assert (found["leeann"], found["leeann-2"]) == (("absent", 1), ("playing", 1))
-    assert on_record()["leeann-2"] == HandIn("Canvas", [Person("leeann", "5501")])
+    assert on_record()["leeann-2"] == HandIn(
+        "Canvas", [Person("leeann", hashed_id("5501", "leeann"))]
+    )
 
     names = ("Ann Lee_1", "Ann Lee_2", "Bo_3")
     save("m.zip", {f"{it}_assignsubmission_file/b.zip": zipped(bot(it)) for it in names})
@@ -201,7 +204,7 @@ def test_groups_and_online_text():
 
     people = "submission_1:\n  :submitters:\n  - :name: Cy\n    :sid: 07\n  - :name: Al\n"
     play(save("g.zip", {"submission_metadata.yml": people, "submission_1/b.zip": zipped(bot(1))}))
-    assert on_record()["Al+Cy"].people == [Person("Cy", "07"), Person("Al")]
+    assert on_record()["Al+Cy"].people == [Person("Cy", hashed_id("7", "Cy")), Person("Al")]
     save("g.zip", {"submission_metadata.yml": "- [", "submission_1/bot.sh": SCRIPT})
     assert "damaged" in refusal("tournament", "g.zip", *WEEKLY)
 
@@ -224,6 +227,7 @@ def test_a_contest_from_a_download_publishes_no_id(layout):
     texts += [call("results", "cup.db", "--game", game).stdout for game in (1, 2, 3)]
     texts += [each.read_text() for each in [*Path().rglob("*.html"), *Path().glob("*.json")]]
     assert not re.findall(r"\b(?:00)?550[123]\b(?!\.)|_550[123]|example\.edu", "".join(texts))
+    assert not re.findall(rb'"(00)?550[123]"|example\.edu', Path("cup.db").read_bytes())
     entry = f"{path}/{'annlee' if layout == 'canvas' else 'Ann_Lee'}"
     verdict = call_json("contest", "verify", "cup.db", "cup-commitment.json", "--entry", entry)
     assert (verdict["verified"], len(verdict["entries"])) == (True, 1)
@@ -246,7 +250,7 @@ def test_the_command_that_repeats_a_fault_finds_the_hand_in():
     done = call("tournament", path, *WEEKLY, "--seed", 1)
     command = shlex.split(re.search("To repeat it: (.*)", done.stdout + done.stderr)[1])
     assert f"{path}/Ann_Lee" in command
-    assert "nonsense" in call(*command[1:], status=None).stdout
+    assert "nonsense" in call(*command[1:], "--no-sandbox", status=None).stdout
 
 
 def test_house_bots_may_follow_a_plain_folder():

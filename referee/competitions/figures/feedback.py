@@ -7,6 +7,8 @@ from itertools import islice
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from msgspec.structs import asdict
+
 from mexican_train.protocol.transcript import Fault, Header
 from mexican_train.referee.competitions.figures.costliest import Review, costliest_moves
 from mexican_train.referee.competitions.figures.play_style import (
@@ -26,7 +28,7 @@ from mexican_train.referee.competitions.reporter import Reporter
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.plan import Entrant
 from mexican_train.referee.results.programs import entered_on, fingerprint_shown
-from mexican_train.referee.results.records import EntryRecord
+from mexican_train.referee.results.records import EntryRecord, Failure
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.stats.ratings import few_games_factor
 from mexican_train.referee.transcripts.replay import Replay
@@ -83,6 +85,8 @@ class Feedback(NamedTuple):
     entrant: Entrant
     #: All of the entrant's, oldest first.
     history: list[Version]
+    #: Why its latest hand-in could not play, while it is left out.
+    failure: Failure | None
     record: EntryRecord
     #: None for a bot that is not in the standings.
     standing: Standing | None
@@ -105,6 +109,7 @@ class Feedback(NamedTuple):
             "state": standings.plan.state_of(self.name),
             "versions": self.entrant.versions,
             "history": [each._asdict() for each in self.history],
+            "failure": self.failure and asdict(self.failure),
             "same_files_as": self.entrant.same_files_as,
             **self.record.as_dict(),
             "standing": self.standing and standings.row_as_dict(self.standing),
@@ -140,14 +145,15 @@ class Entrants:
         self, name: str, review: Review | None, most_faults: int | None = None
     ) -> Feedback:
         results, standings = self._results, self._standings
-        leaders = self._leaders(name)
+        leaders, entrant = self._leaders(name), standings.plan.entrant_of(name)
         return Feedback(
             name,
-            standings.entrants[standings.plan.entrant_of(name)],
+            standings.entrants[entrant],
             [
                 Version(each, fingerprint_shown(results, each), entered_on(results, each))
                 for each in standings.plan.versions(name)
             ],
+            results.facts.failures.get(entrant) if entrant in standings.plan.left_out else None,
             standings.plan.entry(name),
             next((row for row in standings.rows if row.name == name), None),
             [gap for gap in standings.gaps if name in (gap.ahead, gap.behind)],

@@ -2,8 +2,9 @@
 
 import json
 import os
+import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from typing import Any, NamedTuple
@@ -14,30 +15,33 @@ from mexican_train.bots.catalogue import SUMMARIES
 from mexican_train.engine.errors import BotError, InputError
 from mexican_train.protocol.text import printable
 from mexican_train.referee.common.files import write_file
+from mexican_train.referee.common.student_ids import hashed_id
 from mexican_train.referee.competitions.run.driver import CompetitionOptions
 from mexican_train.referee.programs.cache import cache_folder, cache_home
-from mexican_train.referee.programs.command import entry_stem, is_entry
-from mexican_train.referee.programs.downloads import Download, read_download, word_for_people
-from mexican_train.referee.programs.entries import entries_in, has_manifest, strays_in
+from mexican_train.referee.programs.command import entry_stem, is_archive, is_entry
+from mexican_train.referee.programs.downloads import Download, entrant_name, is_same, read_download
+from mexican_train.referee.programs.entries import contents_of, entries_in, has_manifest, strays_in
 from mexican_train.referee.programs.find import find_bots, is_hand_in
-from mexican_train.referee.programs.folders import composed
+from mexican_train.referee.programs.folders import fingerprint_of_files
 from mexican_train.referee.programs.names import numbered, word_for
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.plan import TournamentPlan
-from mexican_train.referee.results.records import CheckSummary, HandIn, Person
+from mexican_train.referee.results.records import CheckSummary, Failure, HandIn, Person
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.host import updating
 from mexican_train.referee.table.seat import BotDidNotStart, SeatFault, close_seats
 from mexican_train.referee.table.seating import Seating
 
-_MAX_CAUSE = 300
+_MAX_CAUSE, _MOST_LINES = 300, 40
+#: In the name of a file from Canvas or Blackboard.
+_FROM_A_PLATFORM = re.compile(r"_\d{3,}_\d{3,}_|_attempt_\d{4}")
 
 #: By name, why each bot cannot play.
 Broken = dict[str, InputError | BotError]
 
 
-class HandIns(NamedTuple):
+class Field(NamedTuple):
     entrants: list[FoundBot]
     #: The entries that cannot be unpacked, or do not say how they are run.
     unreadable: Broken
@@ -47,13 +51,15 @@ class HandIns(NamedTuple):
     notes: list[str]
     #: By entrant, for those that come from a download.
     records: dict[str, HandIn]
+    #: The bots that the results file has already.
+    played: Collection[str]
 
 
 def find_hand_ins(
     bots: Sequence[str],
     options: CompetitionOptions,
     results_for: Callable[[list[str]], Sequence[str | None]],
-) -> HandIns:
+) -> Field:
     """A BOT that is no entry and cannot be found is the organiser's slip, and raises.
 
     Given the folders, `results_for` has the results files from which people keep their names.
@@ -61,29 +67,37 @@ def find_hand_ins(
     directory = options.directory
     paths = {bot: os.path.join(directory, bot) for bot in bots}
     downloads = {bot: it for bot, path in paths.items() if bot and (it := read_download(path))}
-    classes = [it for it in bots if it in downloads or _holds_entries(paths[it], len(bots) == 1)]
-    folders = [paths[bot] for bot in classes]
+    contents = {bot: _contents(path) for bot, path in paths.items() if bot not in downloads}
+    classes = [it for it in bots if it in downloads or _holds_entries(contents[it], len(bots) == 1)]
     known: dict[str, HandIn] = {}
-    for path in filter(None, results_for(folders) if downloads else ()):
+    played: set[str] = set()
+    for path in filter(None, results_for([paths[bot] for bot in classes])):
         with suppress(InputError), ResultsFile(path) as results:  # It may be yet to be made.
-            known = results.facts.hand_ins | known
+            known, plan = results.facts.hand_ins | known, results.plan
+            played.update(plan.bots)
             if not results.facts.hand_ins:
-                plan = results.plan
                 downloads = {k: it for k, it in downloads.items() if not _began_plain(it, plan)}
+    # An archive that has played as one bot goes on so.
+    packed = [it for it in classes if it not in downloads and is_archive(paths[it])]
+    whole = [it for it in packed if played.intersection(_names_of(it, directory))]
+    classes = [it for it in classes if it not in whole]
+    folders = [paths[bot] for bot in classes]
     given: dict[str, list[str]] = {bot: [bot] for bot in bots}
     notes: list[str] = []
     for bot in [each for each in classes if each not in downloads]:
-        entries = entries_in(paths[bot])
-        given[bot] = [os.path.join(bot, os.path.basename(each)) for each in entries]
-        notes += stray_notes(paths[bot])
+        entries = entries_in(folder := contents.get(bot, paths[bot]))
+        inside = folder if bot in packed else bot
+        given[bot] = [os.path.join(inside, os.path.basename(each)) for each in entries]
+        notes += stray_notes(folder, paths[bot])
         _refuse_one_name_for_two(entries)
     records: dict[str, HandIn] = {}
     others = [each for bot in bots if bot not in downloads for each in given[bot]]
     house = {name for each in others for name in _names_of(each, directory)} if downloads else set()
     for bot, download in downloads.items():
         found = _people_in(download, bot, known, {*house, *records})
-        given[bot] = [f"{name}={os.path.join(bot, word)}" for name, (word, _) in found.items()]
+        given[bot] = [f"{name}={os.path.join(bot, label)}" for name, (label, _) in found.items()]
         records |= {name: record for name, (_, record) in found.items()}
+        notes += [f"{name} is {bot}/{it}." for name, (it, _) in found.items() if name != it]
         notes += [f"{os.path.join(bot, it)} is nobody's hand-in." for it in download.strays]
     for name, record in records.items():
         notes += [f"{name}: {it}" for it in ["It came in late."] * record.late + record.remarks]
@@ -93,7 +107,7 @@ def find_hand_ins(
         return find_bots(arguments, options.options, directory, clocks=options.clocks)
 
     try:
-        return HandIns(find(arguments), {}, folders, notes, records)
+        return Field(find(arguments), {}, folders, notes, records, played)
     except InputError:
         failures = {each: _unreadable(each, directory) for each in arguments}
         if not (failed := list(filter(None, failures.values()))):
@@ -106,15 +120,16 @@ def find_hand_ins(
     unreadable: Broken = dict(
         zip(names[len(entrants) :], [error for _, error in failed], strict=True)
     )
-    return HandIns(entrants, unreadable, folders, notes, records)
+    return Field(entrants, unreadable, folders, notes, records, played)
 
 
-def record_of(download: Download, word: str) -> HandIn:
-    parts = download.hand_ins[word]
+def record_of(download: Download, label: str) -> HandIn:
+    parts = download.hand_ins[label]
     remarks = ["Its text or link is no part of the bot."] * any(it.kind != "file" for it in parts)
     with suppress(InputError):  # Finding the bot reports that.
-        remarks += download.read(word, word)[1]
-    people = [Person(*map(printable, each)) for each in parts[0].people]
+        remarks += download.read(label, label)[1]
+    named = [(printable(name), ids) for name, *ids in parts[0].people]
+    people = [Person(name, *[hashed_id(id, name) for id in ids]) for name, ids in named]
     number = parts[0].number if len({each.number for each in parts}) == 1 else ""
     late = any(each.late for each in parts)
     return HandIn(download.platform, people, number, late, remarks)
@@ -123,41 +138,48 @@ def record_of(download: Download, word: str) -> HandIn:
 def _people_in(
     download: Download, shown: str, known: Mapping[str, HandIn], taken: Collection[str]
 ) -> dict[str, tuple[str, HandIn]]:
-    """By entrant, the download's word for each hand-in, and its record. A person keeps the name
+    """By entrant, the download's label for each hand-in, and its record. A person keeps the name
     under which they are `known`, and a newcomer gets one that nobody else has had."""
-    records = {word: record_of(download, word) for word in download.hand_ins}
-    pairs = [
-        (word, name) for word in records for name in known if is_same(records[word], known[name])
-    ]
+    records = {label: record_of(download, label) for label in download.hand_ins}
+    pairs = [(label, name) for label in records for name in known_as(download, label, known)]
     if clashes := [name for _, name in pairs if name in taken]:
         raise InputError(f"{', '.join(clashes)} is in {shown}, and among the other bots too")
-    words, names = Counter(word for word, _ in pairs), Counter(name for _, name in pairs)
-    if doubtful := [name for word, name in pairs if words[word] > 1 or names[name] > 1]:
+    labels, names = Counter(label for label, _ in pairs), Counter(name for _, name in pairs)
+    if doubtful := [name for label, name in pairs if labels[label] > 1 or names[name] > 1]:
         raise InputError(
             f"{shown} gives nothing that tells who is {' or '.join(dict.fromkeys(doubtful))}; "
             "mend their names or ids on the platform, or choose another --db"
         )
-    new = [word for word in records if word not in words]
+    new = [label for label in records if label not in labels]
     used = list({*taken, *known, *SUMMARIES})
-    fresh = numbered([*used, *[word_for_people(download.hand_ins[word][0]) for word in new]])
+    fresh = numbered([*used, *[entrant_name(download.hand_ins[label][0]) for label in new]])
     pairs += zip(new, fresh[len(used) :], strict=True)
-    for word, name in pairs:
+    for label, name in pairs:
         was = known.get(name)
-        if was and was.platform == "Moodle" and not was.number and records[word].number:
-            records[word].remarks.append("Several people had this name before; see who this is.")
-    return {name: (word, records[word]) for word, name in sorted(pairs, key=lambda it: it[1])}
+        if was and was.platform == "Moodle" and not was.number and records[label].number:
+            records[label].remarks.append("Several people had this name before; see who this is.")
+        first = entrant_name(download.hand_ins[label][0])
+        if not was and download.platform == "Canvas" and first in known and first not in names:
+            records[label].remarks.append(
+                f"Its id is not that of {first}, so it is a new entrant. Canvas gives a group the "
+                f"id of one member: if it is one, write {name} in the roster's Entrant column."
+            )
+    return {name: (label, records[label]) for label, name in sorted(pairs, key=lambda it: it[1])}
 
 
-def is_same(first: HandIn, second: HandIn) -> bool:
-    def is_one(one: Person, other: Person) -> bool:
-        ids = [pair for pair in ((one.id, other.id), (one.email, other.email)) if all(pair)]
-        if ids and first.platform == second.platform:
-            return any(mine == theirs for mine, theirs in ids)
-        return composed(one.name).casefold() == composed(other.name).casefold()
+def known_as(download: Download, label: str, known: Mapping[str, HandIn]) -> Iterator[str]:
+    """The entrants whom the authors of a hand-in may be."""
+    people = tuple((printable(a), b, c) for a, b, c in download.hand_ins[label][0].people)
+    for name, record in known.items():
+        keep = hashed_id if record.platform == download.platform else lambda id, name: ""
+        if is_same(people, tuple((it.name, it.id, it.email) for it in record.people), keep):
+            yield name
 
-    return len(first.people) == len(second.people) and all(
-        any(is_one(one, other) for other in second.people) for one in first.people
-    )
+
+def _contents(path: str) -> str:
+    with suppress(InputError, OSError):  # Finding the bot reports that.
+        return contents_of(path, path) if is_archive(path) else path
+    return path
 
 
 def _names_of(argument: str, directory: str) -> list[str]:
@@ -180,18 +202,22 @@ def _refuse_one_name_for_two(paths: Sequence[str]) -> None:
         raise InputError(f"{' and '.join(map(repr, alike))} would have one name; rename one")
 
 
-def stray_notes(folder: str) -> list[str]:
+def stray_notes(folder: str, shown: str) -> list[str]:
     return [
-        f"{os.path.join(folder, name)} is no entry. If it is a bot, put it in a folder of its own."
+        f"{os.path.join(shown, name)} is no entry. If it is a bot, put it in a folder of its own."
         for name in strays_in(folder)
     ]
 
 
 def may_hold_entries(entrant: FoundBot) -> bool:
-    """Whether a folder that was taken for one bot's project could as well be one of entries."""
-    path = entrant.entry.path if entrant.entry else ""
-    if not os.path.isdir(path) or has_manifest(path):
+    """Whether a folder or an archive that was taken for one bot could be several people's."""
+    if not (entry := entrant.entry):
         return False
+    path = entry.path if os.path.isdir(entry.path) else entry.folder
+    if has_manifest(path) or is_hand_in(entry.path):
+        return False
+    if _FROM_A_PLATFORM.search(entry.recipe.evidence):
+        return True
     return bool(_plain_entries(path) or (_inner_projects(path) and not strays_in(path)))
 
 
@@ -218,6 +244,12 @@ def failed_starts(programs: Iterable[Program], seating: Seating) -> Broken:
 def causes(broken: Broken) -> dict[str, str]:
     """Short enough for a commitment and the standings."""
     return {name: str(error).split("\n")[0][:_MAX_CAUSE] for name, error in broken.items()}
+
+
+def failure_of(error: Exception, bot: FoundBot | None) -> Failure:
+    lines = [printable(line[:_MAX_CAUSE]) for line in str(error).split("\n")]
+    del lines[_MOST_LINES // 2 : -_MOST_LINES // 2]
+    return Failure(bot and fingerprint_of_files(bot.files(), bot.entry is not None), lines)
 
 
 def refusal_of(broken: Mapping[str, InputError | BotError]) -> InputError | BotError:

@@ -25,7 +25,7 @@ _AWAY = (State.BROKEN, State.ABSENT)
 
 
 @dataclass
-class Roster:
+class Moves:
     """The bots of a command, by what a league does with each. Each has its version's name."""
 
     #: They play on. Whether they are still the same is for the caller to check.
@@ -51,9 +51,9 @@ def sort_out(
     absent: Collection[str],
     new_versions: bool,
     is_confined: bool,
-) -> Roster:
+) -> Moves:
     """A version leaves only when it is told to, so that a slip in a command changes nothing."""
-    plan, roster = results.plan, Roster()
+    plan, moves = results.plan, Moves()
     playing, given = plan.playing(), [each.name for each in bots]
     explained = {*given, *unreadable, *retire, *map(plan.current, absent)}
     if missing := [name for name in playing if name not in explained]:
@@ -63,7 +63,7 @@ def sort_out(
         if not new_versions and results.facts.hand_ins.keys() & map(plan.entrant_of, missing):
             flags += ". With --new-versions, whoever is missing from a download is absent"
         remedy = f"name every bot that plays on, or give {flags}"
-        roster.differences.append(f"{', '.join(found)}: {remedy}")
+        moves.differences.append(f"{', '.join(found)}: {remedy}")
 
     def may_change(version: str) -> bool:
         """One that was told to stop stays retired, whatever it hands in."""
@@ -88,29 +88,29 @@ def sort_out(
         # Nobody can put a built-in back as it was, so its new edition needs no leave.
         is_upgraded = state == State.PLAYING and played_otherwise(results, name, bot)
         if name not in plan.bots:
-            roster.arriving.append(bot)
+            moves.arriving.append(bot)
         elif is_upgraded or (may_change(name) and is_other(bot)):
             if (version := as_earlier_version(bot)) is None:
-                version = bot.renamed(plan.next_version(name, [*given, *roster.follows]))
-                roster.follows[version.name] = name
-            roster.arriving.append(version)
+                version = bot.renamed(plan.next_version(name, [*given, *moves.follows]))
+                moves.follows[version.name] = name
+            moves.arriving.append(version)
             if is_upgraded:
-                roster.notes.append(f"An upgrade has changed {name}, so it is now {version.name}.")
+                moves.notes.append(f"An upgrade has changed {name}, so it is now {version.name}.")
         elif state == State.PLAYING:
-            roster.members.append(bot)
+            moves.members.append(bot)
         elif state in _AWAY:
-            roster.arriving.append(bot)
+            moves.arriving.append(bot)
         else:
-            roster.notes.append(
+            moves.notes.append(
                 f"{plan.label(name)} has retired, so it does not play; "
                 "`contest reinstate` brings it back."
             )
     for name, why in unreadable.items():
         if name not in retire and (name not in plan.retired or may_change(name)):
-            roster.unreadable[name] = why
-    staying = {each.name for each in roster.members}
-    roster.retiring = [name for name in playing if name not in staying]
-    return roster
+            moves.unreadable[name] = why
+    staying = {each.name for each in moves.members}
+    moves.retiring = [name for name in playing if name not in staying]
+    return moves
 
 
 def absentees(
@@ -185,26 +185,26 @@ def has_changed(bot: FoundBot, results: ResultsFile) -> bool:
 def growth(
     plan: TournamentPlan,
     results: ResultsFile,
-    roster: Roster,
+    moves: Moves,
     more_games: int,
     left_out: Mapping[str, str],
     seed: str | None,
 ) -> Change:
-    """What the file must keep, once those who cannot play have been taken off the roster."""
-    retiring, arriving = set(roster.retiring), [each.name for each in roster.arriving]
-    renewed = {plan.entrant_of(roster.follows.get(name, name)) for name in arriving}
+    """What the file must keep, once those who cannot play have been taken out."""
+    retiring, arriving = set(moves.retiring), [each.name for each in moves.arriving]
+    renewed = {plan.entrant_of(moves.follows.get(name, name)) for name in arriving}
     for head in retiring.intersection(plan.fixed):
         if plan.entrant_of(head) not in renewed:
             raise InputError(f"{head} plays every game of this gauntlet, so it cannot retire")
     unplayed = plan.unplayed(results.ids()) if retiring else ()
-    joined = {it.name: settings_of(it) for it in roster.arriving if it.name not in plan.bots}
+    joined = {it.name: settings_of(it) for it in moves.arriving if it.name not in plan.bots}
     change = Change(
         timestamp(),
         len(plan.rulings),
-        roster.retiring,
+        moves.retiring,
         [id for id, lineup in unplayed if retiring.intersection(lineup)],
         joined=joined,
-        follows={new: old for new, old in roster.follows.items() if new in joined},
+        follows={new: old for new, old in moves.follows.items() if new in joined},
         games=more_games,
         left_out=dict(left_out),
     )
@@ -214,7 +214,7 @@ def growth(
         if count < players:
             raise InputError(
                 f"tables of {players} need {players} bots, and the league would have {count}; "
-                "add a bot, or retire fewer"
+                f"add {players - count} to the command, such as planner or greedy, or retire fewer"
             )
         refuse_too_many(count)
         back = [name for name in arriving if name not in joined]

@@ -15,11 +15,12 @@ from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.competitions.exports import check_export, write_export
 from mexican_train.referee.competitions.figures.standings import Standings, final_standings
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
-from mexican_train.referee.competitions.tournament.hand_ins import is_same, record_of
+from mexican_train.referee.competitions.tournament.hand_ins import known_as, record_of
 from mexican_train.referee.competitions.tournament.league import refuse_too_many
 from mexican_train.referee.competitions.tournament.play import Tournament
 from mexican_train.referee.programs.downloads import holder_of
 from mexican_train.referee.programs.find import find_bots
+from mexican_train.referee.programs.folders import composed
 from mexican_train.referee.results import commitment
 from mexican_train.referee.results.beacon import normal_source
 from mexican_train.referee.results.jobs import stand_in_name
@@ -151,12 +152,13 @@ def add(
         games, seed = games or plan.catch_up(playing), _fresh_seed(_may_be_known(results))
         ruling = Add(name, games, settings_of(entrant), seed, **_grounds(reason))
         if entrant.entry and (download := holder_of(entrant.entry.path)):
-            record = record_of(download, entrant.entry.name)
+            label, known = composed(os.path.basename(entrant.entry.path)), results.facts.hand_ins
             # The next run knows the person by this, so they may have only the one name.
-            others = {k: it for k, it in results.facts.hand_ins.items() if not is_same(it, record)}
-            if played := (results.facts.hand_ins.keys() - others.keys()) & plan.bots.keys():
+            same = set(known_as(download, label, known))
+            if played := same & plan.bots.keys():
                 raise InputError(f"{path} has that person already, as {min(played)}")
-            results.set_fact("hand_ins", others | {name: record})
+            others = {other: it for other, it in known.items() if other not in same}
+            results.set_fact("hand_ins", others | {name: record_of(download, label)})
         return _record(results, ruling)
 
 

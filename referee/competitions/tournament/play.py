@@ -17,6 +17,7 @@ from mexican_train.referee.competitions.tournament.hand_ins import (
     Broken,
     causes,
     failed_starts,
+    failure_of,
     file_name_of,
     find_hand_ins,
     kept_checks,
@@ -25,8 +26,9 @@ from mexican_train.referee.competitions.tournament.hand_ins import (
     refusal_of,
     stray_notes,
 )
-from mexican_train.referee.programs.command import builtin, entry_stem
+from mexican_train.referee.programs.command import ARCHIVE, builtin, entry_stem, is_archive
 from mexican_train.referee.programs.downloads import read_download
+from mexican_train.referee.programs.find import is_hand_in
 from mexican_train.referee.programs.outputs import lfs_notes
 from mexican_train.referee.programs.program import BuildFailed, Program
 from mexican_train.referee.programs.roster import FoundBot
@@ -102,18 +104,21 @@ class Tournament(Competition):
 
     def __init__(self, options: TournamentOptions) -> None:
         require_posix()
-        found, self.unreadable, folders, notes, self._hand_ins = find_hand_ins(
+        found, self.unreadable, folders, notes, self._hand_ins, played = find_hand_ins(
             options.bots, options, lambda folders: [_path_for(options, folders), options.earlier]
         )
         #: By name: at first all that were found, and after `admit` those that play.
         self.bots = self._handed_in = {each.name: each for each in found}
         entries = [each.entry.path for each in found if each.entry]
-        entries += filter(read_download, folders)
+        sources = [*folders, *map(os.path.dirname, filter(is_hand_in, entries))]
+        entries += [each for each in sources if is_archive(each) or read_download(each)]
         secrets = filter(None, [*options.secrets, options.file, options.earlier, *entries])
         self.options = replace(options, secrets=tuple(secrets))
         self._seed = options.given_seed()
         plain = [each for each in options.entries if not read_download(each)]
-        self.notices: list[str] = notes + [note for each in plain for note in stray_notes(each)]
+        self.notices: list[str] = notes + [
+            note for each in plain for note in stray_notes(each, each)
+        ]
         self._built: dict[str, Program] = {}
         self._left_out: Broken = {}
         #: From the results file, apart from its settings. All are refused together.
@@ -122,8 +127,9 @@ class Tournament(Competition):
         self._rulings: list[Disqualify] = []
         self._change: Change | None = None
         self._qualified = _qualifiers_for(options)
+        is_a_class = bool(sources or options.secrets)  # Those are a roster and a gradebook.
         #: The sandbox of a new tournament, unless the organiser says otherwise.
-        self._usual_sandbox = self._sandbox_for_strangers(folders)
+        self._usual_sandbox = self._sandbox_for_strangers(is_a_class, played)
         self._launcher: Launcher | None = None
         self.path = _path_for(options, folders) or self._default_path()
         if options.earlier and os.path.realpath(options.earlier) == os.path.realpath(self.path):
@@ -274,7 +280,7 @@ class Tournament(Competition):
         absent = league.absentees(
             results, named, has_download=has_download, new_versions=options.new_versions
         )
-        roster = league.sort_out(
+        moves = league.sort_out(
             list(self.bots.values()),
             self.unreadable,
             results,
@@ -283,41 +289,42 @@ class Tournament(Competition):
             new_versions=options.new_versions,
             is_confined=bool(options.sandbox),
         )
-        self._differences += roster.differences
+        self._differences += moves.differences
         try:
-            self._refuse_other_settings({each.name: each for each in roster.members})
+            self._refuse_other_settings({each.name: each for each in moves.members})
         except InputError as error:
-            if not any(league.has_changed(each, results) for each in roster.members):
+            if not any(league.has_changed(each, results) for each in moves.members):
                 raise
             raise InputError(
                 f"{error}\nOr give --new-versions: each bot that has changed then gets a row of "
                 "its own, and its old one retires."
             ) from None
-        for note in roster.notes:
+        for note in moves.notes:
             self.notice(note)
         for name in retire:
             if (current := plan.current(plan.entrant_of(name))) not in (*retire, *plan.retired):
                 self.notice(f"{name} had retired already, and {current} plays on.")
         more = (options.games or plan.regular_games) - plan.regular_games
         has_games = more or results.progress(plan)[1] > 0
-        switch = self._sandbox_switch() if has_games or roster.arriving else None
-        broken = roster.unreadable | self._try_out(roster.arriving)
-        roster.arriving = [each for each in roster.arriving if each.name not in broken]
-        left_out = {plan.entrant_of(roster.follows.get(n, n)): why for n, why in broken.items()}
-        failing = self._try_members(roster.members) if has_games or roster.arriving else {}
+        switch = self._sandbox_switch() if has_games or moves.arriving else None
+        broken = moves.unreadable | self._try_out(moves.arriving)
+        moves.arriving = [each for each in moves.arriving if each.name not in broken]
+        left_out = {plan.entrant_of(moves.follows.get(n, n)): why for n, why in broken.items()}
+        failing = self._try_members(moves.members) if has_games or moves.arriving else {}
         unheard = {name: why for name, why in left_out.items() if name not in plan.left_out}
         self._go_on_without(unheard | failing)
+        self._left_out = left_out
         # An entrant whose last hand-in was broken stays so while it is not named or disqualified.
         unnamed = plan.retired.keys() - named - {*map(plan.current, absent)}
         out = causes(left_out) | {
             name: cause for name, cause in plan.left_out.items() if plan.current(name) in unnamed
         }
         self._disqualify(failing)
-        self.bots = {each.name: each for each in (*roster.members, *roster.arriving)}
-        has_moves = roster.arriving or roster.retiring or out.keys() != plan.left_out.keys()
+        self.bots = {each.name: each for each in (*moves.members, *moves.arriving)}
+        has_moves = moves.arriving or moves.retiring or out.keys() != plan.left_out.keys()
         if switch or more or has_moves or absent != plan.absent:
             seed = None if self._seed else choose_seed(None, None)
-            self._change = league.growth(plan, results, roster, more, out, seed)
+            self._change = league.growth(plan, results, moves, more, out, seed)
             self._change.sandbox, self._change.absent = switch, absent
             plan.apply_change(self._change)
 
@@ -396,16 +403,23 @@ class Tournament(Competition):
             self._launcher = launcher
         return self._launcher
 
-    def _sandbox_for_strangers(self, folders: Sequence[str]) -> SandboxSettings | None:
+    def _sandbox_for_strangers(
+        self, is_a_class: bool, played: Collection[str]
+    ) -> SandboxSettings | None:
         """None if the bots are the user's own."""
-        options = self.options
+        options, doubtful = self.options, []
+        for name, bot in self.bots.items():
+            is_new = bot.entry and (name not in played or os.path.isdir(bot.entry.path))
+            if is_new and may_hold_entries(bot):
+                doubtful.append(name)
+                if packed := [each for each in bot.files() if ARCHIVE.search(each)]:
+                    self.notices.append(f"In {name}, these stayed packed: {', '.join(packed)}.")
         if options.earlier:
             with ResultsFile(options.earlier) as earlier:
                 if limits := earlier.conditions().sandbox:
                     return limits
-        if folders or options.entries or options.is_contest:
+        if is_a_class or options.entries or options.is_contest:
             return SandboxSettings()
-        doubtful = [name for name, bot in self.bots.items() if may_hold_entries(bot)]
         if doubtful and options.sandbox_choice.wanted is None:
             self.notices.append(
                 f"{', '.join(doubtful)} is taken for one bot, but may be a folder of entries, so "
@@ -445,6 +459,9 @@ class Tournament(Competition):
         hand_ins = {name: each for name, each in self._hand_ins.items() if name in entrants}
         if (hand_ins := results.facts.hand_ins | hand_ins) != results.facts.hand_ins:
             results.set_fact("hand_ins", hand_ins)
+        failures = {n: failure_of(why, self._handed_in.get(n)) for n, why in self._left_out.items()}
+        if (failures := results.facts.failures | failures) != results.facts.failures:
+            results.set_fact("failures", failures)
         for ruling in self._rulings:
             results.add_ruling(ruling)
         if self._change is not None:
@@ -505,13 +522,14 @@ class Tournament(Competition):
     def _settings(self, bots: dict[str, BotSettings]) -> TournamentSettings:
         if len(bots) < 2:
             raise InputError(
-                "a tournament needs at least 2 bots, as in: mt-referee tournament planner greedy"
+                "a tournament needs at least 2 bots that can play; "
+                "add house bots to the command, such as planner and greedy"
             )
         players = self.options.players or min(len(bots), _USUAL_TABLE)
         if players > len(bots):
             raise InputError(
                 f"tables of {players} need {players} bots, and there are {len(bots)}; "
-                "lower --players, or give a bot more than once"
+                "lower --players, add house bots such as planner, or give a bot more than once"
             )
         return self.options.as_settings(
             TournamentSettings,
