@@ -113,10 +113,7 @@ def verify(
 
 _ruling_options = shared.together(
     click.option(
-        "--reason",
-        required=True,
-        metavar="TEXT",
-        help="It is kept with the ruling, and published with the standings.",
+        "--reason", required=True, metavar="TEXT", help="It is published with the standings."
     ),
     shared.sign_option,
     shared.json_option,

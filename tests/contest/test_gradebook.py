@@ -260,6 +260,16 @@ def test_an_author_line_takes_nothing_from_one_who_has_their_own_folder(line):
     assert "ann_lee names Bo Ng (row 3)" in said
 
 
+def test_a_manifests_name_takes_nothing_from_the_student_of_that_name():
+    for folder in ("ann_lee", "bo_ng"):
+        write_entry(f"cup/{folder}", "bo_ng")
+    manifest = Path("cup/bo_ng/entry.toml")
+    manifest.write_text(manifest.read_text().replace('name = "bo_ng"', ""))
+    Path("class.csv").write_text("Name\nAnn Lee\nBo Ng\n")
+    call("tournament", "cup", *SMALL, "--no-sandbox", *BOOK)
+    assert column("version") == ["ann_lee/bo_ng", "cup/bo_ng"]
+
+
 def test_confined_bots_cannot_read_either_file_and_do_not_change_with_them():
     need_sandbox()
     write_entry("ann", "ann", on_start="[ -s ann/class.csv -o -s class.csv ] && exit;")

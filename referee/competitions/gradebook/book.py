@@ -36,16 +36,18 @@ class Gradebook:
         if path and path.lower().endswith((".xlsx", ".xls", ".ods")):
             raise InputError(f"a gradebook is a CSV file, so do not call it {path}")
         if path:
-            self._refuse_loss(path)
-
-    def _refuse_loss(self, path: str) -> None:
-        if not (old := head(path, _MAX_BYTES)):
             check_export(path, "", "a gradebook")
-        elif not _is_unmarked(old) and not (self._students and self._students.data == old):
+            self._check_marks(path)
+
+    def _check_marks(self, path: str) -> bool:
+        """Whether anyone may have typed in the file. Unless it is the roster, that is refused."""
+        marked = bool(old := head(path, _MAX_BYTES)) and not os.path.exists(_unmarked_note(old))
+        if marked and not (self._students and self._students.data == old):
             raise InputError(
                 f"{path} is not a gradebook as we wrote it, so marks in it would be lost; give it "
                 "as --roster too, which keeps them, or remove it, or give --gradebook another name"
             )
+        return marked
 
     def note_as_private(self) -> None:
         """From now on, neither file counts as a bot's."""
@@ -76,23 +78,18 @@ class Gradebook:
                 f"Referee {key}": as_text(value) if isinstance(value, str) else value
                 for key, value in own.items()
             }
-        self._refuse_loss(path)  # Marks may have been typed in while the games were played.
-        old, new = head(path, _MAX_BYTES), students.with_columns(HEADINGS, cells)
-        write_file(path, new, private=not os.path.exists(path))
-        if not old or _is_unmarked(old):
-            keep_note(_unmarked_note(new), b"")
+        marked = self._check_marks(path)  # They may have been typed while the games were played.
+        data = students.with_columns(HEADINGS, cells)
+        write_file(path, data, private=not os.path.exists(path))
+        if not marked:
+            keep_note(_unmarked_note(data), b"")
         due = f" It is not final: {counted(standings.due, 'game')} still to play."
         notice(f"Wrote {path}, with {counted(len(cells), 'student')}." + due * (standings.due > 0))
 
 
 def _unmarked_note(data: bytes) -> str:
-    """It is named by the gradebook's text, so that it holds for a copy too."""
+    """Where we note a gradebook in which nobody has typed. It holds for a copy too."""
     return os.path.join(state_home(), "gradebooks", sha256(data).hexdigest()[:24])
-
-
-def _is_unmarked(data: bytes) -> bool:
-    """Whether it is a gradebook as we wrote it, in which nobody has ever typed."""
-    return os.path.exists(_unmarked_note(data))
 
 
 def _own_list(facts: Facts, standings: Standings) -> ClassList:

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.competitions.gradebook.class_list import ClassList, Student, listed
@@ -21,15 +20,6 @@ _NAMESAKES = (
 Candidates = list[set[Student]]
 
 
-class Matches(NamedTuple):
-    #: The entrants that match each student.
-    owned: dict[Student, list[str]]
-    #: Why each of these gets no result.
-    doubts: dict[Student, str]
-    #: The hand-ins that match nobody.
-    strays: list[str]
-
-
 def handed_in(facts: Facts, standings: Standings) -> list[str]:
     """The entrants from a download, or without one all but the built-ins."""
     bots, entrants = standings.plan.bots, standings.entrants.values()
@@ -39,10 +29,11 @@ def handed_in(facts: Facts, standings: Standings) -> list[str]:
 
 def match(
     students: ClassList, facts: Facts, standings: Standings, notice: Callable[[str], None]
-) -> Matches:
+) -> tuple[dict[Student, list[str]], dict[Student, str], list[str]]:
+    """Each student's entrants, why some students get no result, and the hand-ins of nobody."""
     plan, hand_ins = standings.plan, handed_in(facts, standings)
-    owned, doubts, strays = matches = Matches(defaultdict(list), {}, [])
-    namesakes, house = dict[Student, str](), []
+    owned, doubts = defaultdict[Student, list[str]](list), dict[Student, str]()
+    strays, house = [], []
     found, author_lines = dict[str, Candidates](), {}
     for name in standings.entrants:
         hand_in, entry = facts.hand_ins.get(name), plan.entry(plan.current(name))
@@ -50,7 +41,7 @@ def match(
         people = [students.person(each, kind) for each in hand_in.people] if hand_in else []
         if hand_in and hand_in.platform == "Moodle" and len(alike := people[0]) > 1:
             # No Entrant column can settle this, since the entrant may hold versions by each.
-            namesakes |= {it: _NAMESAKES for it in alike if name in (it.entrants or [name])}
+            doubts |= {it: _NAMESAKES for it in alike if name in (it.entrants or [name])}
             notice(f"The hand-in {name} matches {listed(alike)}. {_NAMESAKES}")
         elif named := students.having("entrant", name):
             found[name] = [{student} for student in named]
@@ -58,7 +49,8 @@ def match(
             team = set() if people[1:] else students.in_group(hand_in.people[0].name)
             found[name] = _or_team(people, team)
         elif name in hand_ins:
-            owners = students.called(folder := entry.folder or name)
+            # A name that another's manifest takes too has its parent folder put before it.
+            owners = students.called(folder := entry.folder or name.rpartition("/")[2])
             found[name] = _or_team([owners], set() if owners else students.in_group(folder))
             author_lines[name] = entry.author * (len(found[name]) == 1)
         else:
@@ -81,8 +73,7 @@ def match(
             house.append(name)
         for each in sets:
             if len(each) > 1:
-                cause = f"The hand-in {name} may be another student's."
-                doubts |= dict.fromkeys(each - elsewhere, cause)
+                doubts |= dict.fromkeys(each - elsewhere, f"The hand-in {name} may be another's.")
                 notice(f"The hand-in {name} matches {listed(each)}, so it counts for none of them.")
             elif each and (student := each.pop()).is_student and name not in owned[student]:
                 owned[student].append(name)
@@ -97,12 +88,11 @@ def match(
     for student in students.students:
         if student.entrants and student.entrants[0] not in standings.entrants:
             notice(f"There is no entrant {student.entrants[0]}, which is given to {student}.")
-    if strays or doubts:
+    if strays or {*doubts.values()} - {_NAMESAKES}:
         notice(_REMEDY)
     if house:
         notice(f"Taken for house bots, which have no place in the class: {', '.join(house)}.")
-    doubts |= namesakes
-    return matches
+    return owned, doubts, strays
 
 
 def _or_team(people: Candidates, team: set[Student]) -> Candidates:
