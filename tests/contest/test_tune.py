@@ -105,7 +105,7 @@ def test_trials_share_deals_and_the_comparison_has_new_ones():
     Path(answer["compare"]["db"]).unlink()
     assert call_json("results", "t.db") == answer | {"compare": None}
     assert "is missing" in call("results", "t.db").stdout
-    assert "params.depth" in refusal(
+    assert "give --param depth=20..40" in refusal(
         "tune", "planted.sh", "--param", "Depth", *given, *TINY, "--db", "t.db"
     )
 

@@ -123,8 +123,8 @@ def test_verify_shows_the_beacon_and_proves_it_only_against_the_readers_value(pl
     ("spoil", "words"),
     [
         (lambda: set_fact("beacon_value", "1 2 3"), "its deals are not those"),
-        (lambda: set_fact("beacon", "Sunday's"), "the commitment, beacon was"),
-        (lambda: sql("t.db", "DELETE FROM facts WHERE key LIKE 'beacon%'"), "beacon is missing"),
+        (lambda: set_fact("beacon", "Sunday's"), "the commitment, the beacon differs"),
+        (lambda: sql("t.db", "DELETE FROM facts WHERE key LIKE 'beacon%'"), "beacon differs"),
     ],
 )
 def test_verify_catches_another_beacon(played, spoil, words):

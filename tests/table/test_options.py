@@ -104,7 +104,7 @@ def test_a_results_file_keeps_such_options():
     call(*event, f"*:Book={PATH}")
     assert seen()["book"] == PATH
     assert call_json("contest", "verify", "t.db")["verified"]
-    assert "options_if_offered.Book was" in refusal(*event, "*:Book=other book")
+    assert "option Book for every bot was" in refusal(*event, "*:Book=other book")
 
 
 def test_only_a_string_may_be_empty():
