@@ -49,9 +49,12 @@ def feedback_report(results: ResultsFile, feedback: Feedback, standings: Standin
         heading(standings),
         *_standing_lines(feedback, standings),
     ]
+    if failure := feedback.failure:
+        cause, *evidence = failure.lines
+        blocks.append(Evidence(f"Its latest hand-in is left out. {cause}", evidence))
     if feedback.standing is not None:
         blocks += ["", standings_table([feedback.standing]), *NOTES]
-    if any(each.fingerprint for each in feedback.history):
+    if failure or any(each.fingerprint for each in feedback.history):
         blocks.append(Section("versions", "Versions", _versions(feedback, standings.plan)))
     blocks += [
         Section("check", "Check", [_check_in_words(feedback.record.summary())]),
@@ -76,15 +79,18 @@ def feedback_report(results: ResultsFile, feedback: Feedback, standings: Standin
 
 
 def _versions(feedback: Feedback, plan: TournamentPlan) -> list[ReportItem]:
+    failure = feedback.failure
     rows = [
         [
             plan.label(name),
             short_fingerprint(fingerprint) or "none",
             entered[:16].replace("T", " ") if entered else "not noted",
-            plan.state_of(name),
+            "could play" if failure and name == feedback.entrant.current else plan.state_of(name),
         ]
         for name, fingerprint, entered in feedback.history
     ]
+    if failure:
+        rows.append(["latest", short_fingerprint(failure.fingerprint) or "none", "", State.BROKEN])
     headings = "Version", "Fingerprint", "Entered (UTC)", "State"
     return [
         ReportTable("fingerprints", headings, rows, left=range(len(headings))),
@@ -135,6 +141,8 @@ def _standing_lines(feedback: Feedback, standings: Standings) -> list[str]:
         lines.append("It has played no game that counts.")
     if standings.plan.state_of(feedback.name) == State.ABSENT:
         lines.append("It is missing from the latest download, and plays when it is next handed in.")
+    elif feedback.failure and feedback.name == feedback.entrant.current:
+        lines.append("This is the last version that could play, and its games still count.")
     elif feedback.name in standings.plan.retired:
         lines.append("It has retired, and its games still count.")
     plan, entrant = standings.plan, feedback.entrant
@@ -143,7 +151,7 @@ def _standing_lines(feedback: Feedback, standings: Standings) -> list[str]:
     for group in [each for each in plan.alike() if feedback.name in each]:
         alike = [plan.label(each) for each in group if each not in entrant.versions]
         lines.append(f"The same files were handed in by {', '.join(alike)}.")
-    if cause := plan.left_out.get(entrant.name):
+    if not feedback.failure and (cause := plan.left_out.get(entrant.name)):
         lines.append(f"It is left out. {cause}")
     lines += [_gap_in_words(gap, feedback.name) for gap in feedback.gaps]
     for number, ruling in enumerate(standings.plan.rulings, 1):

@@ -356,6 +356,19 @@ def test_namesakes_who_hand_in_by_turns_are_unclear_until_moodle_renames_them():
     assert renamed == [("playing", "Ann_A_Lee"), ("playing", "Ann_B_Lee")]
 
 
+def test_a_broken_hand_in_is_told_with_this_weeks_cause_and_its_own_fingerprint():
+    for work in (bot(1), {"bot.sh": "exit 3\n"}, {"bot.sh": "echo oops >&2; exit 4\n"}):
+        download = platforms_download("canvas", 1, {"Ann Lee": work, "Zoë Ng": bot(2)})
+        call("tournament", download, *WEEKLY, "--gradebook", "grades.csv")
+    assert "status 4" in column("cause")[0]
+    told = call("results", "t.db", "--bot", "annlee", "--choices", "0").stdout
+    checked = call("check", f"{download}/annlee", "--no-sandbox", status=None).stdout
+    assert re.search(r"latest +(fp-\w+) +broken", told)[1] in checked
+    assert re.search(column("fingerprint")[0] + ".* could play", told)
+    assert "oops" in told
+    assert "retired" not in told
+
+
 def test_one_who_changes_groups_gets_the_new_groups_result():
     Path("class.csv").write_text("Name,SID\nAnn,1\nBob,2\nCy,3\n")
     for groups in (["12", "3"], ["1", "23"]):

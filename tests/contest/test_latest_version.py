@@ -79,7 +79,7 @@ def test_an_author_finds_which_version_their_files_are():
     assert second["fingerprint"] == fingerprint("two/bot.sh") == fingerprint("class/ann.zip")
     assert "2" < first["entered"] <= second["entered"]
     call("results", "league.db", "--html", "index.html", "--choices", 0, "--pages", 0)
-    [digits] = re.findall(r"fingerprint (\w+)", call("check", "two", status=None).stdout)
+    [digits] = re.findall(r"fingerprint fp-(\w+)", call("check", "two", status=None).stdout)
     assert second["fingerprint"].startswith(digits)
     assert any(digits in page.read_text() for page in Path("index-bots").glob("ann*"))
     verdict = call_json("contest", "verify", "league.db", "--entry", "one", "--entry", "two/bot.sh")

@@ -109,10 +109,11 @@ def _result(
     plan, entrant = standings.plan, standings.entrants[name]
     rulings = [it for it in plan.rulings if isinstance(it, Disqualify)]
     reasons = {version: it.reason for it in rulings for version in it.versions}
+    failure = results.facts.failures.get(name)
     causes = {
         State.ABSENT: "Nothing in the latest download.",
         State.RETIRED: "Retired by the organiser.",
-        State.BROKEN: plan.left_out.get(name, ""),
+        State.BROKEN: failure.lines[0] if failure else plan.left_out.get(name, ""),
         State.DISQUALIFIED: reasons.get(plan.current(name), ""),
     }
     own: dict[str, str | int] = {"state": entrant.state}
