@@ -8,7 +8,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.engine.rules import PRESETS
 from mexican_train.referee.common.rules_file import rules_from_table
 from mexican_train.referee.common.toml_file import as_text, read_toml, with_known_keys
-from mexican_train.referee.programs.command import MANIFEST
+from mexican_train.referee.programs.command import MANIFEST, is_archive
 from mexican_train.referee.programs.downloads import read_download
 from mexican_train.referee.programs.entries import entries_in
 
@@ -99,7 +99,7 @@ def _read_bots(
             own["option"].append(f"{target}:{key}={as_text(value, key, path)}")
         bots.append((name and f"{name}=") + as_text(item["bot"], "bot", path))
     for folder in entries:
-        found = [folder] if read_download(folder) else entries_in(folder)
+        found = [folder] if is_archive(folder) or read_download(folder) else entries_in(folder)
         bots += [f"./{os.path.relpath(each, os.path.dirname(path) or '.')}" for each in found]
     if entries and not bots:
         raise InputError(f"{entries[0]} has no entries; put each bot in a folder of its own there")

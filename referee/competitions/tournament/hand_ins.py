@@ -117,9 +117,10 @@ def find_hand_ins(
     except InputError as error:
         raise InputError("\n".join([*[str(each) for _, each in failed], str(error)])) from None
     names = numbered([*[each.name for each in entrants], *[name for name, _ in failed]])
-    unreadable: Broken = dict(
-        zip(names[len(entrants) :], [error for _, error in failed], strict=True)
-    )
+    texts = [str(error) for _, error in failed]
+    for bot in packed:  # A cause is published, and the cache is the organiser's own.
+        texts = [each.replace(contents.get(bot, bot), bot) for each in texts]
+    unreadable: Broken = dict(zip(names[len(entrants) :], map(InputError, texts), strict=True))
     return Field(entrants, unreadable, folders, notes, records, played)
 
 

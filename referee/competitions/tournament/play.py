@@ -115,7 +115,7 @@ class Tournament(Competition):
         secrets = filter(None, [*options.secrets, options.file, options.earlier, *entries])
         self.options = replace(options, secrets=tuple(secrets))
         self._seed = options.given_seed()
-        plain = [each for each in options.entries if not read_download(each)]
+        plain = [it for it in options.entries if os.path.isdir(it) and not read_download(it)]
         self.notices: list[str] = notes + [
             note for each in plain for note in stray_notes(each, each)
         ]
