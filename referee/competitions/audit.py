@@ -27,8 +27,8 @@ from mexican_train.referee.programs.command import is_entry
 from mexican_train.referee.programs.entries import Entry
 from mexican_train.referee.programs.find import find_bots, read_entry_or_hand_in
 from mexican_train.referee.programs.folders import fingerprint_of_files
+from mexican_train.referee.programs.found_bot import FoundBot
 from mexican_train.referee.programs.program import recorded_fingerprint, setup_settings
-from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results import commitment
 from mexican_train.referee.results import earlier as earlier_releases
 from mexican_train.referee.results.beacon import Beacon, normal_value

@@ -12,8 +12,8 @@ from mexican_train.referee.common.seat_names import seat_word
 from mexican_train.referee.play.hosting import HostedGame, HostOptions, host_game
 from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.find import find_again, find_bots
+from mexican_train.referee.programs.found_bot import FoundBot
 from mexican_train.referee.programs.program import recorded_fingerprint
-from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.logs import is_results_file
 from mexican_train.referee.signing.games import SIGNER_TAG
 from mexican_train.referee.signing.private_key import load_key

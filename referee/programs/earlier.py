@@ -25,7 +25,7 @@ from mexican_train.referee.programs.settle import paths_of
 
 if TYPE_CHECKING:
     from mexican_train.referee.programs.entries import Entry
-    from mexican_train.referee.programs.roster import FoundBot
+    from mexican_train.referee.programs.found_bot import FoundBot
 
 #: Release 0.1 named a command after one of the scripts, and hashed the code.
 _SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".java", ".jar", ".pl", ".rb", ".sh")

@@ -23,11 +23,11 @@ from mexican_train.referee.programs.command import (
     remote_runner,
     with_option_files,
 )
+from mexican_train.referee.programs.found_bot import MAX_BOTS, FoundBot
 from mexican_train.referee.programs.interpreters import NEEDS_BUILDING, own_venv, which
 from mexican_train.referee.programs.names import NAMED, naming_of, numbered, told_apart
 from mexican_train.referee.programs.outputs import lfs_notes
 from mexican_train.referee.programs.program import MAX_NAME, Program, ProgramKind, fingerprint_of
-from mexican_train.referee.programs.roster import MAX_BOTS, FoundBot
 from mexican_train.referee.programs.settle import MAX_NEARBY, Listing, is_shared, settle, with_data
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from mexican_train.referee.programs.command import (
 from mexican_train.referee.programs.program import MAX_NAME, Program, ProgramKind
 
 if TYPE_CHECKING:
-    from mexican_train.referee.programs.roster import FoundBot
+    from mexican_train.referee.programs.found_bot import FoundBot
 
 NAMED = re.compile(r"([^\s=/\\'\"]+)=(.+)", re.DOTALL)
 #: A command is named after such a file, if it has one.

@@ -29,7 +29,7 @@ from mexican_train.referee.signing.games import stored_game_signer
 
 if TYPE_CHECKING:
     from mexican_train.referee.programs.entries import Entry
-    from mexican_train.referee.programs.roster import FoundBot
+    from mexican_train.referee.programs.found_bot import FoundBot
 
 # Stored JSON, before it is decoded. Whatever has no known form is left for the decoder to refuse.
 

@@ -14,8 +14,8 @@ from msgspec import convert, structs
 from mexican_train.bots.catalogue import BUILTINS
 from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.programs.folders import FINGERPRINT_DIGITS, fingerprint_of_files
+from mexican_train.referee.programs.found_bot import FoundBot
 from mexican_train.referee.programs.program import Program, ProgramKind, fingerprint_of, in_words
-from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results import earlier
 from mexican_train.referee.results.records import Add, BotSettings, ProgramRecord
 from mexican_train.referee.results.results_file import ResultsFile

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from mexican_train.engine.errors import Error, InputError
 from mexican_train.referee.common.game_options import clock_flag, clock_in_words
 from mexican_train.referee.programs.folders import FINGERPRINT_DIGITS
-from mexican_train.referee.programs.roster import FoundBot
+from mexican_train.referee.programs.found_bot import FoundBot
 from mexican_train.referee.results.programs import as_recorded, changes
 from mexican_train.referee.results.records import (
     BotSettings,

@@ -14,6 +14,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.messages import Option
 from mexican_train.referee.common.limits import Timeouts
+from mexican_train.referee.programs.found_bot import FoundBot, make_ready
 from mexican_train.referee.programs.program import (
     BUILD_TIME,
     BuildFailed,
@@ -22,7 +23,6 @@ from mexican_train.referee.programs.program import (
     Variables,
     require_unchanged,
 )
-from mexican_train.referee.programs.roster import FoundBot, make_ready
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system.channel import Trace
 from mexican_train.referee.system.child import Child

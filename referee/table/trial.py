@@ -20,6 +20,7 @@ from mexican_train.protocol.transcript import Header
 from mexican_train.referee.programs import earlier
 from mexican_train.referee.programs.cache import remove
 from mexican_train.referee.programs.command import builtin, is_archive
+from mexican_train.referee.programs.found_bot import FoundBot, kept_files
 from mexican_train.referee.programs.outputs import head, is_ours, mentions
 from mexican_train.referee.programs.program import (
     BuildFailed,
@@ -30,7 +31,6 @@ from mexican_train.referee.programs.program import (
     mark_of,
     recorded_fingerprint,
 )
-from mexican_train.referee.programs.roster import FoundBot, kept_files
 from mexican_train.referee.programs.settle import Listing, paths_of, with_data
 from mexican_train.referee.programs.sources import DOCUMENT, NOT_SOURCE, is_code
 from mexican_train.referee.system.shortage import raise_if_shortage

@@ -13,8 +13,8 @@ from mexican_train.referee.common.game_options import choose_seed
 from mexican_train.referee.competitions.compare.comparison import Comparison, opponent_roles
 from mexican_train.referee.competitions.run.driver import Competition, CompetitionOptions
 from mexican_train.referee.programs.find import find_bots
+from mexican_train.referee.programs.found_bot import FoundBot
 from mexican_train.referee.programs.program import Program
-from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results import earlier
 from mexican_train.referee.results.jobs import Job, JobResult, deal_seed
 from mexican_train.referee.results.programs import (

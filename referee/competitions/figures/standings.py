@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.plural import counted
-from mexican_train.referee.programs.roster import MAX_BOTS
+from mexican_train.referee.programs.found_bot import MAX_BOTS
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.plan import Entrant, TournamentPlan
 from mexican_train.referee.results.records import Qualified

@@ -23,9 +23,9 @@ from mexican_train.referee.programs.downloads import Download, entrant_name, is_
 from mexican_train.referee.programs.entries import contents_of, entries_in, has_manifest, strays_in
 from mexican_train.referee.programs.find import find_bots, is_hand_in
 from mexican_train.referee.programs.folders import fingerprint_of_files
+from mexican_train.referee.programs.found_bot import FoundBot
 from mexican_train.referee.programs.names import numbered, word_for
 from mexican_train.referee.programs.program import Program
-from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.plan import TournamentPlan
 from mexican_train.referee.results.records import CheckSummary, Failure, HandIn, Person
 from mexican_train.referee.results.results_file import ResultsFile

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.timestamps import timestamp
 from mexican_train.referee.competitions.tournament.hand_ins import Broken
+from mexican_train.referee.programs.found_bot import MAX_BOTS, FoundBot
 from mexican_train.referee.programs.names import word_for
-from mexican_train.referee.programs.roster import MAX_BOTS, FoundBot
 from mexican_train.referee.results import earlier
 from mexican_train.referee.results.plan import State, TournamentPlan
 from mexican_train.referee.results.programs import (

@@ -29,9 +29,9 @@ from mexican_train.referee.competitions.tournament.hand_ins import (
 from mexican_train.referee.programs.command import ARCHIVE, builtin, entry_stem, is_archive
 from mexican_train.referee.programs.downloads import read_download
 from mexican_train.referee.programs.find import is_hand_in
+from mexican_train.referee.programs.found_bot import FoundBot
 from mexican_train.referee.programs.outputs import lfs_notes
 from mexican_train.referee.programs.program import BuildFailed, Program
-from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.commitment import beacon_for_play, dealing_seed
 from mexican_train.referee.results.jobs import Job, JobResult, stand_in_name
 from mexican_train.referee.results.plan import Lineup, TournamentPlan, first_block, for_reuse

@@ -28,8 +28,8 @@ from mexican_train.referee.competitions.tune.search import (
     scores,
     with_values,
 )
+from mexican_train.referee.programs.found_bot import FoundBot
 from mexican_train.referee.programs.program import Program
-from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.results.jobs import Job, JobResult, deal_seed
 from mexican_train.referee.results.records import TUNED, Found, Generation, TuneSettings, Values
 from mexican_train.referee.table.seating import Launcher

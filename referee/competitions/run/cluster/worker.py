@@ -15,8 +15,8 @@ from mexican_train.referee import VERSION
 from mexican_train.referee.competitions.run.game_runner import GameRunner
 from mexican_train.referee.programs.command import builtin
 from mexican_train.referee.programs.find import find_again, is_hand_in
+from mexican_train.referee.programs.found_bot import FoundBot
 from mexican_train.referee.programs.program import Program, ProgramKind, hash_file, in_words
-from mexican_train.referee.programs.roster import FoundBot
 from mexican_train.referee.programs.settle import Listing
 from mexican_train.referee.results.jobs import Job, JobResult
 from mexican_train.referee.table.conditions import Conditions
