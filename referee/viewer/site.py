@@ -3,45 +3,26 @@
 import os
 import re
 from hashlib import sha256
-from typing import Any
 
-from mexican_train.protocol.transcript import Player
-from mexican_train.referee import VERSION
 from mexican_train.referee.common.local_paths import fault_without_folders
 from mexican_train.referee.competitions.exports import REPORT_START, write_export
 from mexican_train.referee.competitions.figures.costliest import Review
 from mexican_train.referee.competitions.figures.feedback import Entrants
-from mexican_train.referee.competitions.figures.standings import Standings, sandbox_in_words
+from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.competitions.reporter import Reporter
 from mexican_train.referee.reports.feedback import feedback_report
-from mexican_train.referee.reports.report import (
-    Games,
-)
-from mexican_train.referee.reports.standings import (
-    GAP_NOTE,
-    NOTES,
-    describe_ruling,
-    gap_table,
-    heading,
-    roster_lines,
-    standings_table,
-)
-from mexican_train.referee.reports.timing import clocks_in_words
-from mexican_train.referee.results import commitment
 from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.viewer.front_page import front_page
 from mexican_train.referee.viewer.report_page import (
     MAX_LISTED,
     address_of,
-    plot_of,
     report_page,
-    report_template,
     write_game_pages,
 )
 from mexican_train.referee.workbench.coach import Mark
 
 #: Every entrant's page begins with this, so that we know what we may replace.
 ENTRANT_START = "<!DOCTYPE html>\n<!-- An entrant's page written by mt-referee. -->\n"
-_MAX_HEAD_TO_HEAD = 40
 #: The choices that the coach looks at by default: of one entrant, and of all together.
 _CHOICES_EACH, _CHOICES_IN_ALL = 300, 3000
 #: The coach takes at least a whole game of each, so for more entrants it is left out by default.
@@ -79,29 +60,8 @@ def write_site(
             page = (ENTRANT_START + report_page(report, results, to_games, files, back)).encode()
             write_export(os.path.join(folder, file), page, ENTRANT_START, "an entrant's page")
             tick()
-    rows = standings.rows
-    places = {row.name: str(row.place) for row in rows}
-    gaps = [it._replace(ahead=places[it.ahead], behind=places[it.behind]) for it in standings.gaps]
-    not_counted = {game.id for game in games if not standings.plan.counts(game.id, game.lineup)}
-    html = report_template("standings.html").render(
-        name=name,
-        heading=heading(standings),
-        standings=standings,
-        table=standings_table(rows),
-        notes=NOTES,
-        entrants={bot: f"{address_of(folder)}/{file}" for bot, file in files.items()},
-        unranked=entrants.names[len(rows) :],
-        gaps=gap_table(gaps),
-        roster=roster_lines(standings),
-        gap_note=GAP_NOTE,
-        ratings=plot_of([(row.name, row.rating, row.interval) for row in rows]),
-        totals=plot_of([(row.name, row.mean_total, row.mean_total_interval) for row in rows]),
-        compared=rows[:_MAX_HEAD_TO_HEAD],
-        rulings=[describe_ruling(ruling, standings.plan) for ruling in standings.plan.rulings],
-        games=Games(games, not_counted, results.count()),
-        links=links,
-        facts=_facts(results, standings),
-    )
+    addresses = {bot: f"{address_of(folder)}/{file}" for bot, file in files.items()}
+    html = front_page(results, standings, addresses, games, links)
     write_export(path, (REPORT_START + html).encode(), REPORT_START, "a report")
 
 
@@ -145,30 +105,3 @@ def _games_to_show(entrants: Entrants, reviews: dict[str, Review]) -> dict[int, 
         for move in review.costliest:
             marks.setdefault(move.game, []).append(move.mark)
     return marks
-
-
-def _seed(results: ResultsFile, standings: Standings) -> str:
-    """It gives every deal, even those of games that are added later."""
-    if not results.is_committed:
-        return "not shown, since more games can be played from it"
-    return "secret until the last game" if standings.due else results.seed
-
-
-def _facts(results: ResultsFile, standings: Standings) -> dict[str, Any]:
-    terms = standings.plan.terms
-    players = []
-    for name, bot in standings.plan.bots.items():
-        own = bot.clock.as_clock() if bot.clock else None
-        players.append(Player(name, "", clock=own, untimed=bot.untimed))
-    facts = {
-        "Rules": ", ".join(f"{key} {value}" for key, value in terms.rules.as_dict().items()),
-        "Clock": clocks_in_words(terms.clock, terms.margin, players),
-        "On a fault": terms.on_fault,
-        "Sandbox": sandbox_in_words(standings.plan),
-        "Seed": _seed(results, standings),
-    }
-    if results.is_committed:
-        facts["Commitment"] = commitment.document_hash(commitment.document(results))
-    if (beacon := results.beacon) is not None:
-        facts |= {"Beacon": beacon.source, "Beacon's value": beacon.value or "not given yet"}
-    return facts | {"Report by": f"mt-referee {VERSION}"}

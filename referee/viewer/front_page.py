@@ -1,0 +1,91 @@
+"""The front page of a tournament's site."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mexican_train.protocol.transcript import Player
+from mexican_train.referee import VERSION
+from mexican_train.referee.competitions.figures.standings import Standings, sandbox_in_words
+from mexican_train.referee.reports.report import (
+    Games,
+)
+from mexican_train.referee.reports.standings import (
+    GAP_NOTE,
+    NOTES,
+    describe_ruling,
+    gap_table,
+    heading,
+    roster_lines,
+    standings_table,
+)
+from mexican_train.referee.reports.timing import clocks_in_words
+from mexican_train.referee.results import commitment
+from mexican_train.referee.results.jobs import JobResult
+from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.viewer.report_page import (
+    plot_of,
+    report_template,
+)
+
+_MAX_HEAD_TO_HEAD = 40
+
+
+def front_page(
+    results: ResultsFile,
+    standings: Standings,
+    entrants: Mapping[str, str],
+    games: Sequence[JobResult],
+    links: Mapping[int, str],
+) -> str:
+    """`entrants` and `links` hold the addresses of bots' and of games' pages."""
+    rows = standings.rows
+    places = {row.name: str(row.place) for row in rows}
+    gaps = [it._replace(ahead=places[it.ahead], behind=places[it.behind]) for it in standings.gaps]
+    not_counted = {game.id for game in games if not standings.plan.counts(game.id, game.lineup)}
+    return report_template("standings.html").render(
+        name=os.path.basename(results.path),
+        heading=heading(standings),
+        standings=standings,
+        table=standings_table(rows),
+        notes=NOTES,
+        entrants=entrants,
+        unranked=list(entrants)[len(rows) :],
+        gaps=gap_table(gaps),
+        roster=roster_lines(standings),
+        gap_note=GAP_NOTE,
+        ratings=plot_of([(row.name, row.rating, row.interval) for row in rows]),
+        totals=plot_of([(row.name, row.mean_total, row.mean_total_interval) for row in rows]),
+        compared=rows[:_MAX_HEAD_TO_HEAD],
+        rulings=[describe_ruling(ruling, standings.plan) for ruling in standings.plan.rulings],
+        games=Games(games, not_counted, results.count()),
+        links=links,
+        facts=_facts(results, standings),
+    )
+
+
+def _seed(results: ResultsFile, standings: Standings) -> str:
+    """It gives every deal, even those of games that are added later."""
+    if not results.is_committed:
+        return "not shown, since more games can be played from it"
+    return "secret until the last game" if standings.due else results.seed
+
+
+def _facts(results: ResultsFile, standings: Standings) -> dict[str, Any]:
+    terms = standings.plan.terms
+    players = []
+    for name, bot in standings.plan.bots.items():
+        own = bot.clock.as_clock() if bot.clock else None
+        players.append(Player(name, "", clock=own, untimed=bot.untimed))
+    facts = {
+        "Rules": ", ".join(f"{key} {value}" for key, value in terms.rules.as_dict().items()),
+        "Clock": clocks_in_words(terms.clock, terms.margin, players),
+        "On a fault": terms.on_fault,
+        "Sandbox": sandbox_in_words(standings.plan),
+        "Seed": _seed(results, standings),
+    }
+    if results.is_committed:
+        facts["Commitment"] = commitment.document_hash(commitment.document(results))
+    if (beacon := results.beacon) is not None:
+        facts |= {"Beacon": beacon.source, "Beacon's value": beacon.value or "not given yet"}
+    return facts | {"Report by": f"mt-referee {VERSION}"}
