@@ -2,12 +2,24 @@
 
 import os
 import sys
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import write_file
 
 #: Every page begins with this, in every release, so that we know what we may replace.
 PAGE_START = "<!DOCTYPE html>\n<!-- A game page written by mt-referee. -->\n"
+
+
+class Site(NamedTuple):
+    """What a page knows of the site that it is in."""
+
+    title: str
+    #: The navigation: each a text, and an address relative to the page.
+    links: Sequence[tuple[str, str]]
+    #: On the page of a game that does not count, a sentence that says why.
+    not_counted: str = ""
 
 
 def default_name(transcript: str, game: int | None = None) -> str:
