@@ -3,6 +3,7 @@
 import json
 import re
 from functools import cache
+from random import Random
 
 from mexican_train.engine.rules import make_rules
 from mexican_train.protocol.match import Match
@@ -11,6 +12,7 @@ from mexican_train.referee.transcripts.moments import moments_of
 from mexican_train.referee.transcripts.replay import Replay
 from mexican_train.referee.viewer import render
 from mexican_train.referee.workbench.coach import Mark
+from tests.engine.tables import choose_rules
 
 #: Markup, the end of a script, a template, quotes, and a character that reverses the text.
 HOSTILE = (
@@ -51,6 +53,18 @@ def transcript(players=4, preset="hub", seed="page", names=(), info="", faulty=N
     if not match.aborted:
         match.finish()
     return match.take_sealed_text().decode()
+
+
+def random_game(number, **overrides):
+    """A game of at most two rounds under the rules that `number` picks.
+
+    `overrides` are as for `transcript`. With another `players` or `set`, the hand is the usual one.
+    """
+    rules = choose_rules(Random(number))
+    keys = rules.as_dict() | {"players": rules.players, "rounds": min(rules.rounds, 2)}
+    if overrides.keys() & {"players", "set"}:
+        keys = {key: value for key, value in keys.items() if key not in ("hand", "first_engine")}
+    return transcript(**{"preset": "classic", "seed": f"rules{number}"} | keys | overrides)
 
 
 def _ask(match, info, faulty):
