@@ -7,6 +7,7 @@ from contextlib import suppress
 import click
 
 from mexican_train.engine.errors import Error, InputError
+from mexican_train.protocol.text import printable
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.exit_status import ABORTED
 from mexican_train.referee.common.plural import counted
@@ -31,6 +32,13 @@ from mexican_train.referee.transcripts.replay import Replay
 from mexican_train.referee.viewer.exports import DEFAULT_PAGES, Exports
 
 MAX_GAMES = 100_000_000
+_MAX_TITLE = 200
+
+
+def _read_title(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
+    if text and len(text) > _MAX_TITLE:
+        raise InputError(f"a title has at most {_MAX_TITLE} characters, and this has {len(text)}")
+    return text and printable(" ".join(text.split()))
 
 
 #: All but those of the sandbox, whose default depends on the competition.
@@ -64,10 +72,13 @@ competition_options = shared.together(
 )
 
 
-#: The command gets `exports: Exports`, with `--choices` if it has `standings_options`.
+#: The command gets `title`, and `exports: Exports` with `--choices` if it has `standings_options`.
 export_options = shared.together(
     click.option("--csv", metavar="FILE", help="Write the figures for a spreadsheet."),
     click.option("--html", metavar="FILE", help="Write a report with plots and links to games."),
+    click.option(
+        "--title", callback=_read_title, help="The title of that site. The results file keeps it."
+    ),
     shared.number_option(
         "--pages",
         0,
@@ -149,6 +160,7 @@ def results_command(
     signers: Signers | None,
     as_json: bool,
     exports: Exports,
+    title: str | None,
     roster: str | None,
     gradebook: str | None,
 ) -> None:
@@ -163,7 +175,7 @@ def results_command(
     mt-referee results league.db --game 7 | mt-referee view -
     """
     exports = exports._replace(book=Gradebook(roster, gradebook))
-    wants_export = exports.are_wanted
+    wants_export = exports.are_wanted or title is not None
     if game is None and (output or before_ruling):
         raise InputError("-o and --before-ruling go with --game N")
     if (game is not None) + (bot is not None) + as_list + wants_export > 1 or (game and as_json):
@@ -173,6 +185,8 @@ def results_command(
     exports.check(path)
     with ResultsFile(path) as results:
         results.require_signer(signers)
+        if title is not None and title != results.facts.title:
+            _retitle(results, title)
         if game is not None:
             _pull_out(results, game, before_ruling, output)
         elif bot is not None:
@@ -184,6 +198,16 @@ def results_command(
             _list_games(results, as_json)
         else:
             _show_results(results, as_json, exports)
+
+
+def _retitle(results: ResultsFile, title: str) -> None:
+    results.facts.title = title
+    try:
+        with ResultsFile(results.path, write=True) as writer:
+            writer.set_title(title)
+    except Error as error:
+        cause = "only the run that signs the file can change it" if results.signed_by else error
+        warn(f"The title is for this once, and is not kept: {cause}")
 
 
 def _give_feedback(results: ResultsFile, bot: str, choices: int | None, as_json: bool) -> None:

@@ -392,6 +392,17 @@ class TournamentPlan:
             return False
         return len(lineup) - self._how_many_out(lineup) >= 2
 
+    def why_not(self, id: int, lineup: Lineup) -> str:
+        """Why a game that was played does not count, or nothing if it does."""
+        for number, ruling in reversed([*enumerate(self.rulings, 1)]) if id in self.void else ():
+            if isinstance(ruling, Void) and ruling.game == id:
+                return f"void by ruling {number}: {ruling.reason}"
+        return "" if self.counts(id, lineup) else self.who_is_out(lineup)
+
+    def who_is_out(self, names: Lineup) -> str:
+        out = [name for name in names if name in self.disqualified]
+        return f"{' and '.join(out)} {'are' if out[1:] else 'is'} disqualified" if out else ""
+
     def refuse_dropped(self, id: int) -> None:
         if id in self.dropped:
             raise InputError(f"game {id} was dropped when one of its bots retired")

@@ -455,6 +455,8 @@ class Facts(Record):
 
     #: What was announced, once no game is due. It is only ever held against the games.
     outcome: dict[str, Any] | None = None
+    #: The organiser's name for its site. It is no setting, so no commitment binds it.
+    title: str = ""
     #: A committed contest has one.
     salt: str | None = None
     beacon: str | None = None

@@ -151,6 +151,11 @@ class ResultsFile:
         with self._change():
             self._put_facts(facts)
 
+    def set_title(self, title: str | None) -> None:
+        """None leaves it as it is."""
+        if title not in (None, self.facts.title):
+            self.set_fact("title", title)
+
     def stored(self, key: str) -> Any:
         """A fact's JSON as it is, or None. Hashes are made from this, and all else uses `facts`."""
         with self._guarded():

@@ -55,6 +55,7 @@ class CompetitionOptions:
     sandbox: SandboxSettings | None = None
     build_time: int = BUILD_TIME
     sign: str | None = None
+    title: str | None = None
     #: Paths that a sandbox hides, besides the results file, the seed's and the key's.
     secrets: tuple[str, ...] = ()
 
@@ -161,6 +162,7 @@ def run(competition: Competition, reporter: Reporter = SILENT) -> None:
         if competition.needs_bots():
             _play_with_workers(competition)
         competition.conclude()
+        results.set_title(competition.options.title)
 
 
 def _play_with_workers(competition: Competition) -> None:
@@ -186,6 +188,7 @@ def _play(competition: Competition, executor: Executor, programs: Sequence[Progr
     """Each game goes into the file exactly once, and before the competition hears of it."""
     results, reporter = competition.results, competition.reporter
     played, total = competition.begin()
+    results.set_title(competition.options.title)  # A site may be written while this runs.
     if competition.is_over():
         reporter.notice(stored_result_notice(results))
         return

@@ -14,7 +14,7 @@ from mexican_train.referee.programs.entries import entries_in
 
 _OWN_KEYS = ("bots", "entries", "format")
 #: Not every command that reads the file has these.
-_EXPORT_KEYS = ("csv", "html", "pages", "choices")
+_EXPORT_KEYS = ("csv", "html", "title", "pages", "choices")
 _NOT_KEYS = ("json", "gauntlet", "output")
 _PATH_KEYS = (
     "db",
