@@ -8,7 +8,7 @@ from hashlib import sha256
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from jinja2 import Environment, StrictUndefined, Template
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from mexican_train.engine.events import SILENT_MOVES
 from mexican_train.protocol.text import printable
@@ -22,14 +22,14 @@ from mexican_train.referee.signing.games import SIGNER_TAG
 from mexican_train.referee.transcripts.replay import Replay
 from mexican_train.referee.transcripts.status import Status
 from mexican_train.referee.typed.game import TypedGame
-from mexican_train.referee.viewer.page_file import PAGE_START
+from mexican_train.referee.viewer.page_file import PAGE_START, Site
 from mexican_train.referee.viewer.story import Chapter, Step, tell
 from mexican_train.referee.workbench.coach import Mark
 
 _COMMENT = re.compile(r"//.*|/\*((?!\*/).)*\*/")
 #: One may name another seat's move, and the other is a hash of the seed.
 _SECRET_TAGS = (FROM_TAG, "signature")
-_STYLES = ("page.css", "board.css")
+_STYLES = ("theme.css", "page.css", "board.css")
 _SCRIPTS = (
     "dom.js",
     "game.js",
@@ -37,6 +37,8 @@ _SCRIPTS = (
     "scene.js",
     "tiles.js",
     "track.js",
+    "overview.js",
+    "motion.js",
     "board.js",
     "words.js",
     "panel.js",
@@ -66,13 +68,14 @@ def page_of(
     *,
     number: int | None = None,
     back: Link | None = None,
+    site: Site | None = None,
     verdict: Verdict | None = None,
     public: bool = False,
     seat: int | None = None,
 ) -> str:
     """The page of a typed game, or of a replay that has been run. `verdict` adds `--signer`.
 
-    A page within a site has the game's `number`, and a link `back` to where it is listed.
+    A page within a `site` has the game's `number`.
     Raises ValueError for a mark on a move that the game does not have.
 
     A `public` page leaves out the folders of any path that a bot wrote. The page of a `seat` holds
@@ -120,7 +123,7 @@ def page_of(
         ranks=ranks,
         winners=winners,
         number=number,
-        back=back,
+        site=site,
         forfeits=match.forfeits if ranks or seat is None else [],
         details=_details(judged) if isinstance(judged, Replay) else (),
     )
@@ -209,11 +212,15 @@ def _template() -> Template:
         "base-uri 'none'; form-action 'none'"
     )
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     fixed = {"style": style, "script": script, "policy": policy, "version": VERSION}
-    return environment.from_string(_read("page.html"), fixed)
+    return environment.get_template("page.html", globals=fixed)
 
 
 def _bundle(names: Iterable[str]) -> str:
