@@ -8,6 +8,7 @@ import click
 from mexican_train.referee.reports.progress import duration
 from mexican_train.referee.reports.terminal import say, styled
 from mexican_train.referee.workbench.check import CheckReport, CheckResult, CheckStatus, Failure
+from mexican_train.referee.workbench.checklist import advice_line
 
 if TYPE_CHECKING:
     from mexican_train.referee.competitions.tournament.check import EntryCheck, TimeEstimate
@@ -25,18 +26,21 @@ def print_check(name: str, result: CheckResult) -> None:
     for advice in result.advice:
         say(f"      Note: {advice}")
     if result.failure is not None:
-        for line in _failure_lines(name, result.failure):
+        for line in _failure_lines(name, result.name, result.failure):
             say(f"      {line}")
 
 
-def _failure_lines(name: str, failure: Failure) -> list[str]:
+def _failure_lines(name: str, check: str, failure: Failure) -> list[str]:
     lines = [f"{name} {failure.reason}."]
     if failure.exchange:
         lines += ["The exchange (> to the bot, < from it):"]
         lines += [f"  {line}" for line in failure.exchange]
     if failure.stderr:
         lines += ["The end of its standard error:", *[f"  | {line}" for line in failure.stderr]]
-    lines += [f'Spec: spec/PROTOCOL.md, section "{failure.section}"', f"Likely fix: {failure.fix}"]
+    lines += [
+        f'Spec: spec/PROTOCOL.md, section "{failure.section}"',
+        advice_line(check, failure.fix),
+    ]
     if failure.command:
         lines += [f"Play it again: {failure.command}"]
     return lines
@@ -63,7 +67,7 @@ def print_entry_check(entry: "EntryCheck") -> None:
     for result in entry.report.checks:
         if result.failure is not None:
             say(f"      {result.name}: the check that it {result.summary} failed.")
-            for line in _failure_lines(entry.name, result.failure):
+            for line in _failure_lines(entry.name, result.name, result.failure):
                 say(f"        {line}")
         for advice in result.advice:
             say(f"      Note: {advice}")

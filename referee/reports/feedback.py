@@ -1,9 +1,9 @@
 """The report for one entrant, which is `results --bot` and its page in the site."""
 
-import os
 from collections.abc import Iterator, Sequence
 
 from mexican_train.engine.tiles import MEXICAN, Move
+from mexican_train.protocol.transcript import Fault
 from mexican_train.referee.common.plural import counted
 from mexican_train.referee.common.seat_names import seat_word
 from mexican_train.referee.competitions.figures.costliest import Review
@@ -14,20 +14,23 @@ from mexican_train.referee.reports.first_fault import repeat_command
 from mexican_train.referee.reports.report import (
     Aside,
     Evidence,
-    Games,
     Private,
     Remark,
     Report,
     ReportItem,
     ReportTable,
     Section,
+    Spread,
     Strong,
 )
 from mexican_train.referee.reports.score_sheet import fault_report
 from mexican_train.referee.reports.standings import (
     NOTES,
+    cells,
     describe_ruling,
+    game_list,
     heading,
+    played_in_words,
     ruled_entrant,
     standings_table,
 )
@@ -36,31 +39,31 @@ from mexican_train.referee.results.programs import short_fingerprint
 from mexican_train.referee.results.records import CheckSummary
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.shell import command_line, path_word
+from mexican_train.referee.workbench.checklist import advice_line
 from mexican_train.referee.workbench.coach import Mark
 
 
 def feedback_report(results: ResultsFile, feedback: Feedback, standings: Standings) -> Report:
     name, author = feedback.name, feedback.record.author
     title = f"{name}, by {author}" if author else name
-    file = path_word(os.path.basename(results.path))
-    command = command_line("results", file, "--bot", standings.plan.label(name))
+    standing: list[ReportItem] = [heading(standings), *_standing_lines(feedback, standings)]
+    if feedback.standing is not None:
+        standing += ["", standings_table([feedback.standing]), *NOTES]
     blocks: list[ReportItem] = [
         Private([Strong(title)]),
-        heading(standings),
-        *_standing_lines(feedback, standings),
+        Section("next", "What to do next", [*_next_steps(feedback, standings.plan)]),
+        Section("standing", "Standing", standing),
     ]
-    if failure := feedback.failure:
-        cause, *evidence = failure.lines
-        blocks.append(Evidence(f"Its latest hand-in is left out. {cause}", evidence))
-    if feedback.standing is not None:
-        blocks += ["", standings_table([feedback.standing]), *NOTES]
-    if failure or any(each.fingerprint for each in feedback.history):
-        blocks.append(Section("versions", "Versions", _versions(feedback, standings.plan)))
+    if feedback.failure or feedback.history[1:] or any(it.fingerprint for it in feedback.history):
+        blocks.append(Section("versions", "Versions", _versions(feedback, standings)))
+    if not feedback.entrant.versions:  # It has never played, so there is only its check to tell of.
+        blocks.append(Section("check", "Check", [_check_in_words(feedback.record.summary())]))
+        return Report(title, blocks, feedback.as_dict(standings))
     blocks += [
         Section("check", "Check", [_check_in_words(feedback.record.summary())]),
-        Section("faults", "Faults", [*_faults(results, feedback, command)]),
+        Section("faults", "Faults", [*_faults(results, feedback)]),
         Section("differences", "How its play differs from the leaders'", _play(feedback)),
-        Section("costliest", "Costliest moves", [*_moves(results.path, feedback, command)]),
+        Section("costliest", "Costliest moves", [*_moves(results.path, feedback)]),
     ]
     if met := feedback.head_to_head:
         about = (
@@ -69,63 +72,112 @@ def feedback_report(results: ResultsFile, feedback: Feedback, standings: Standin
         rows = [[other, *map(str, each), f"{each.share:.0%}"] for other, each in met.items()]
         table = ReportTable("meetings", ("Against", "Ahead", "Behind", "Tied", "Share"), rows)
         blocks.append(Section("head-to-head", "Head to head", [Aside(about), table]))
-    games = Games(
-        [each.result for each in feedback.games],
-        {each.result.id for each in feedback.games if not each.counts},
-    )
-    played = f"It played {counted(len(feedback.games), 'game')}."
+    games = game_list([each.result for each in feedback.games], standings.plan)
+    counting = sum([each.counts for each in feedback.games])
+    played = f"It played {played_in_words(len(feedback.games), counting)}."
     blocks.append(Section("played", "Games", [played, games]))
     return Report(title, blocks, feedback.as_dict(standings))
 
 
-def _versions(feedback: Feedback, plan: TournamentPlan) -> list[ReportItem]:
-    failure = feedback.failure
+def _next_steps(feedback: Feedback, plan: TournamentPlan) -> Iterator[ReportItem]:
+    """What stops it playing, or else what its games show, the most pressing first."""
+    entrant, check = feedback.entrant, feedback.record.summary()
+    if feedback.name != (entrant.current or entrant.name):
+        yield f"This is an earlier version. See the feedback on {entrant.name} for the current one."
+    elif entrant.state == State.BROKEN:
+        lines = feedback.failure.lines if feedback.failure else [plan.left_out[entrant.name]]
+        yield Evidence(f"Its latest hand-in is left out. {lines[0]}", lines[1:])
+        yield "Mend that, try it with `mt-referee check`, and hand it in again."
+    elif entrant.state == State.ABSENT:
+        yield "It is missing from the latest download, and plays when it is next handed in."
+    elif entrant.state != State.PLAYING:
+        yield f"It is {entrant.state}, and plays again only if the organiser reinstates it."
+    elif not feedback.games and (check is None or check.passed):
+        yield "Wait for its first games."
+    else:
+        if check and not check.passed:
+            yield "Mend what failed its check, which is shown below."
+        for game, _, fault in feedback.faults[:1]:
+            words = f"Mend its faults. The first was in game {game}, where it {fault.reason}."
+            yield Evidence(words, [], game, _anchor(fault))
+        for move in feedback.review.costliest[:1] if feedback.review else []:
+            remark = _remark(move.game, move.mark, feedback)
+            yield remark._replace(place=f"Study its costliest move, in game {move.game}")
+        play = map(_play_cells, feedback.differences)
+        if clear := [f"{it[0].lower()} ({it[1]})" for it in play if it[1] in ("more", "fewer")]:
+            yield f"Look at where its play differs from the leaders': {', '.join(clear)}."
+        yield "Before you hand in a change, test it with `mt-referee compare NEW OLD`."
+
+
+def _anchor(fault: Fault) -> str:
+    return f"#{fault.round}:{fault.turn}" if fault.id else ""
+
+
+def _remark(game: int, mark: Mark, feedback: Feedback) -> Remark:
+    names = next(each.result.names for each in feedback.games if each.result.id == game)
+    words = _mistake_in_words(mark, names)
+    return Remark(f"Game {game}, at {mark.at}", words, game, f"#{mark.at}&seat={mark.seat}")
+
+
+def _versions(feedback: Feedback, standings: Standings) -> list[ReportItem]:
+    failure, plan = feedback.failure, standings.plan
+    own = {row.name: row for row in standings.rows if row.name in feedback.entrant.versions}
+    ratings = {
+        name: "{rating} ± {margin}".format(**cells(row))
+        for name, row in own.items()
+        if row.interval
+    }
+    figures = [
+        (plan.label(it), own[it].rating, own[it].interval)
+        for it in feedback.entrant.versions
+        if it in ratings
+    ]
     rows = [
         [
             plan.label(name),
             short_fingerprint(fingerprint) or "none",
             entered[:16].replace("T", " ") if entered else "not noted",
             "could play" if failure and name == feedback.entrant.current else plan.state_of(name),
+            ratings.get(name, "-"),
         ]
         for name, fingerprint, entered in feedback.history
     ]
     if failure:
-        rows.append(["latest", short_fingerprint(failure.fingerprint) or "none", "", State.BROKEN])
-    headings = "Version", "Fingerprint", "Entered (UTC)", "State"
+        rows.append(
+            ["latest", short_fingerprint(failure.fingerprint) or "none", "", State.BROKEN, "-"]
+        )
+    headings = "Version", "Fingerprint", "Entered (UTC)", "State", "Rating"
     return [
-        ReportTable("fingerprints", headings, rows, left=range(len(headings))),
+        *[Spread("Rating of each version, oldest first, with 95% intervals", figures)]
+        * (len(figures) > 1),
+        ReportTable("fingerprints", headings, rows, left=range(4)),
         "To see whether your latest version is here, run `mt-referee check` on your own folder, "
         "zip or script. It prints the same fingerprint for the same files.",
     ]
 
 
-def _faults(results: ResultsFile, feedback: Feedback, command: str) -> Iterator[ReportItem]:
+def _faults(results: ResultsFile, feedback: Feedback) -> Iterator[ReportItem]:
     yield _faults_in_words(feedback.games)
     if len(feedback.faults) < sum([game.result.faults[game.seat] for game in feedback.games]):
-        yield f"These are the first {len(feedback.faults)}; `{command}` gives them all."
+        yield f"These are the first {len(feedback.faults)}."
     shown: dict[tuple[str, ...], int] = {}
     for game, header, fault in feedback.faults:
         is_repeat = bool(fault.stderr) and fault.stderr in shown
         first, *evidence = fault_report(header, fault._replace(stderr=()) if is_repeat else fault)
         evidence += [f"  stderr: as in game {shown[fault.stderr]}"] if is_repeat else []
         shown.setdefault(fault.stderr, game)
-        anchor = f"#{fault.round}:{fault.turn}" if fault.id else ""
-        yield Evidence(f"Game {game}. {first}", evidence, game, anchor)
+        yield Evidence(f"Game {game}. {first}", evidence, game, _anchor(fault))
     yield Private(
         f"To repeat one: {repeat_command(results, game, header, fault.seat)}"
         for game, header, fault in feedback.faults[:1]
     )
 
 
-def _moves(path: str, feedback: Feedback, command: str) -> Iterator[ReportItem]:
+def _moves(path: str, feedback: Feedback) -> Iterator[ReportItem]:
     yield _coverage_in_words(feedback.review)
-    if not feedback.review and feedback.games:
-        yield Aside(f"To ask it: {command}")
     moves = feedback.review.costliest if feedback.review else []
     names = {game.result.id: game.result.names for game in feedback.games}
-    for game, _, mark in moves:
-        words = _mistake_in_words(mark, names[game])
-        yield Remark(f"Game {game}, at {mark.at}", words, game, f"#{mark.at}&seat={mark.seat}")
+    yield from [_remark(game, mark, feedback) for game, _, mark in moves]
     for game, _, mark in moves[:1]:
         place = ["--game", game, "--at", mark.at, "--seat", seat_word(mark.seat, names[game])]
         yield Private([f"To see one: {command_line('replay', path_word(path), *place)}"])
@@ -136,23 +188,27 @@ def _standing_lines(feedback: Feedback, standings: Standings) -> list[str]:
     if row is None:
         lines.append("It is not in the standings.")
     elif row.games:
-        lines.append(f"It is in place {row.place} of {len(standings.rows)}.")
+        place = f"place {row.place} of {len(standings.rows)}"
+        among = standings.by_entrant.get(feedback.entrant.name)
+        if len(standings.by_entrant) < len(standings.rows):
+            place += " when every version is counted"
+            if among and among.name == row.name:
+                place = (
+                    f"place {among.place} of {len(standings.by_entrant)} entrants, and in {place}"
+                )
+        lines.append(f"It is in {place}.")
     else:
         lines.append("It has played no game that counts.")
-    if standings.plan.state_of(feedback.name) == State.ABSENT:
-        lines.append("It is missing from the latest download, and plays when it is next handed in.")
-    elif feedback.failure and feedback.name == feedback.entrant.current:
+    if feedback.failure and feedback.name == feedback.entrant.current:
         lines.append("This is the last version that could play, and its games still count.")
-    elif feedback.name in standings.plan.retired:
-        lines.append("It has retired, and its games still count.")
+    elif row and feedback.name in standings.plan.retired:
+        lines.append("It gets no new games, and those that it played still count.")
     plan, entrant = standings.plan, feedback.entrant
     if others := [plan.label(each) for each in entrant.versions if each != feedback.name]:
         lines.append(f"Its other versions have rows of their own: {', '.join(others)}.")
     for group in [each for each in plan.alike() if feedback.name in each]:
         alike = [plan.label(each) for each in group if each not in entrant.versions]
         lines.append(f"The same files were handed in by {', '.join(alike)}.")
-    if not feedback.failure and (cause := plan.left_out.get(entrant.name)):
-        lines.append(f"It is left out. {cause}")
     lines += [_gap_in_words(gap, feedback.name) for gap in feedback.gaps]
     for number, ruling in enumerate(standings.plan.rulings, 1):
         if ruled_entrant(ruling, plan) == entrant.name:
@@ -176,7 +232,7 @@ def _check_in_words(check: CheckSummary | None) -> Evidence:
             lines.append(f"{each.name}: it {failure.reason}.")
             lines += [f"  {line}" for line in failure.exchange]
             lines += [f"  | {line}" for line in failure.stderr]
-            lines.append(f"  Likely fix: {failure.fix}")
+            lines.append(f"  {advice_line(each.name, failure.fix)}")
         lines += [f"{each.name}: {advice}" for advice in each.advice]
     return Evidence(f"It {'passed' if check.passed else 'failed'} its check ({check.date}).", lines)
 

@@ -1,10 +1,11 @@
 """What a report on a competition is made of, and its rendering as text."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from mexican_train.protocol.text import printable
-from mexican_train.referee.competitions.figures.standings import Standings
+from mexican_train.referee.competitions.figures.standings import Interval, Standings
 from mexican_train.referee.competitions.tune.tuning import Band
 from mexican_train.referee.reports.terminal import padded, print_json, say, width_of
 from mexican_train.referee.results.jobs import JobResult
@@ -62,12 +63,21 @@ class Bars(NamedTuple):
     groups: Mapping[str, Sequence[Band]]
 
 
+class Spread(NamedTuple):
+    """A plot of named values with their intervals, which only a page has."""
+
+    label: str
+    figures: Sequence[tuple[str, float | None, Interval | None]]
+
+
 class Games(NamedTuple):
     #: A page needs a sequence. The terminal prints each game as it comes.
     games: Iterable[JobResult]
-    not_counted: Collection[int] = ()
+    #: The reason for each that does not count.
+    not_counted: Mapping[int, str] = {}
     #: How many there are in all, if these are a selection.
     total: int = 0
+    disqualified: Collection[str] = ()
 
 
 class Section(NamedTuple):
@@ -78,7 +88,17 @@ class Section(NamedTuple):
 
 #: A string is a line. An empty one leaves a space at the terminal.
 ReportItem = (
-    str | Strong | Aside | Private | ReportTable | Evidence | Remark | Bars | Games | Section
+    str
+    | Strong
+    | Aside
+    | Private
+    | ReportTable
+    | Evidence
+    | Remark
+    | Bars
+    | Spread
+    | Games
+    | Section
 )
 
 
@@ -90,6 +110,14 @@ class Report(NamedTuple):
     rows: Sequence[Sequence[object]] = ()
     #: A tournament's, whose page is a whole site.
     standings: Standings | None = None
+
+    def parts(self) -> Iterator[Section]:
+        """For a page, which has every block in a section. What comes first is the verdict."""
+        shown = [block for block in self.blocks if block and not isinstance(block, Private)]
+        for number, (_, run) in enumerate(groupby(shown, lambda it: isinstance(it, Section))):
+            blocks = list(run)
+            sections = [block for block in blocks if isinstance(block, Section)]
+            yield from sections or [Section(f"part-{number}" if number else "verdict", "", blocks)]
 
 
 def show_report(report: Report, as_json: bool) -> None:

@@ -11,12 +11,14 @@ from mexican_train.referee.competitions.figures.standings import (
 )
 from mexican_train.referee.reports.first_fault import first_fault_lines
 from mexican_train.referee.reports.report import (
+    Games,
     Private,
     Report,
     ReportItem,
     ReportTable,
 )
 from mexican_train.referee.results.beacon import Beacon
+from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.plan import State, TournamentPlan
 from mexican_train.referee.results.records import (
     Add,
@@ -131,7 +133,17 @@ def heading(standings: Standings) -> str:
     )
 
 
-def _cells(row: Standing) -> list[str]:
+def played_in_words(played: int, counting: int) -> str:
+    some = f", of which {counting} count{'s' * (counting == 1)}"
+    return counted(played, "game") + some * (counting < played)
+
+
+def game_list(games: Sequence[JobResult], plan: TournamentPlan, total: int = 0) -> Games:
+    reasons = {game.id: why for game in games if (why := plan.why_not(game.id, game.lineup))}
+    return Games(games, reasons, total, plan.disqualified)
+
+
+def cells(row: Standing) -> dict[str, str]:
     """One for each of `_HEADINGS`."""
 
     def shown(value: float | None, style: str) -> str:
@@ -140,19 +152,36 @@ def _cells(row: Standing) -> list[str]:
     def margin(interval: tuple[float, float] | None, style: str) -> str:
         return shown(interval and (interval[1] - interval[0]) / 2, style)
 
-    return [
-        str(row.place),
-        row.name,
-        shown(row.rating, "+z.0f"),
-        margin(row.interval, ".0f"),
-        str(row.games),
-        shown(row.mean_total, ".1f"),
-        margin(row.mean_total_interval, ".1f"),
-        shown(row.win_rate, ".1%"),
-        str(row.faults),
-        str(row.forfeits),
-        shown(row.thinking_ms, ".2f"),
+    return {
+        "place": str(row.place),
+        "name": row.name,
+        "rating": shown(row.rating, "+z.0f"),
+        "margin": margin(row.interval, ".0f"),
+        "games": str(row.games),
+        "total": shown(row.mean_total, ".1f"),
+        "total_margin": margin(row.mean_total_interval, ".1f"),
+        "wins": shown(row.win_rate, ".1%"),
+        "faults": str(row.faults),
+        "forfeits": str(row.forfeits),
+        "thinking": shown(row.thinking_ms, ".2f"),
+    }
+
+
+def lead_in_words(standings: Standings) -> str:
+    """It calls a lead clear only if the games part the first entrant from every other."""
+    if not standings.by_entrant:
+        return "No entrant has a game that counts yet."
+    (name, first), *others = standings.by_entrant.items()
+    if not others:
+        return f"Only {name} has a place."
+    close = [
+        it for it, row in others if not ((gap := standings.gap(first, row)) and gap.told_apart)
     ]
+    so_far = "So far, " * bool(standings.due)
+    if not close:
+        return f"{so_far}{name} leads, and the games tell it apart from every other entrant."
+    rivals = " or ".join(close) if len(close) < 3 else f"{len(close)} other entrants"
+    return f"The top is too close to call: the games do not tell {name} apart from {rivals}."
 
 
 def gap_table(gaps: Sequence[Gap]) -> ReportTable:
@@ -171,7 +200,7 @@ def gap_table(gaps: Sequence[Gap]) -> ReportTable:
 
 
 def standings_table(rows: Sequence[Standing]) -> ReportTable:
-    return ReportTable("standings", _HEADINGS, [_cells(row) for row in rows], left=[1])
+    return ReportTable("standings", _HEADINGS, [[*cells(row).values()] for row in rows], left=[1])
 
 
 def standings_report(results: ResultsFile, standings: Standings) -> Report:

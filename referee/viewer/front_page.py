@@ -1,21 +1,26 @@
 """The front page of a tournament's site."""
 
-import os
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from importlib.resources import files
+from itertools import pairwise
 from typing import Any
 
 from mexican_train.protocol.transcript import Player
 from mexican_train.referee import VERSION
+from mexican_train.referee.competitions.figures.scoreboard import scoreboard
 from mexican_train.referee.competitions.figures.standings import Standings, sandbox_in_words
-from mexican_train.referee.reports.report import (
-    Games,
-)
 from mexican_train.referee.reports.standings import (
     GAP_NOTE,
     NOTES,
+    cells,
     describe_ruling,
+    game_list,
     gap_table,
     heading,
+    lead_in_words,
+    played_in_words,
     roster_lines,
     standings_table,
 )
@@ -23,6 +28,7 @@ from mexican_train.referee.reports.timing import clocks_in_words
 from mexican_train.referee.results import commitment
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.viewer.page_file import Site
 from mexican_train.referee.viewer.report_page import (
     plot_of,
     report_template,
@@ -37,28 +43,41 @@ def front_page(
     entrants: Mapping[str, str],
     games: Sequence[JobResult],
     links: Mapping[int, str],
+    site: Site,
 ) -> str:
     """`entrants` and `links` hold the addresses of bots' and of games' pages."""
-    rows = standings.rows
+    rows, placed = standings.rows, list(standings.by_entrant.values())
     places = {row.name: str(row.place) for row in rows}
     gaps = [it._replace(ahead=places[it.ahead], behind=places[it.behind]) for it in standings.gaps]
-    not_counted = {game.id for game in games if not standings.plan.counts(game.id, game.lineup)}
-    return report_template("standings.html").render(
-        name=os.path.basename(results.path),
+    neighbours = [standings.gap(*pair) for pair in pairwise(placed)]
+    ratings = plot_of([(row.name, row.rating, row.interval) for row in placed])
+    script = (files(__package__) / "templates" / "standings.js").read_text("utf-8")
+    return report_template(
+        "standings.html"
+    ).render(
+        site=site,
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        board=scoreboard(results, standings),
+        lead=lead_in_words(standings),
+        cells=cells,
+        apart={gap.ahead for gap in neighbours if gap and gap.told_apart},
+        spreads={each[0]: each for each in ratings.rows} if ratings else {},
+        has_class=bool(results.facts.hand_ins),
         heading=heading(standings),
         standings=standings,
         table=standings_table(rows),
         notes=NOTES,
         entrants=entrants,
-        unranked=list(entrants)[len(rows) :],
         gaps=gap_table(gaps),
-        roster=roster_lines(standings),
+        roster=roster_lines(standings)[1:],  # The sandbox is among the facts.
         gap_note=GAP_NOTE,
-        ratings=plot_of([(row.name, row.rating, row.interval) for row in rows]),
+        ratings=ratings,
         totals=plot_of([(row.name, row.mean_total, row.mean_total_interval) for row in rows]),
         compared=rows[:_MAX_HEAD_TO_HEAD],
         rulings=[describe_ruling(ruling, standings.plan) for ruling in standings.plan.rulings],
-        games=Games(games, not_counted, results.count()),
+        games=game_list(games, standings.plan, results.count()),
+        played=f"The bots have played {played_in_words(results.count(), standings.games)}.",
         links=links,
         facts=_facts(results, standings),
     )

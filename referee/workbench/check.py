@@ -31,7 +31,6 @@ from mexican_train.referee.workbench.checklist import CHECKS, HANDSHAKE, QUIT, C
 
 FLOOD_SECTION = "Limits"
 _TOO_SLOW = "Read the time from the `go` line, and stop thinking well before it is up."
-_ENDED = "Look in its standard error for why it ended. A bot runs until `quit` or end of input."
 _TOO_MUCH_OUTPUT = "Write less: keep `info` lines and standard error to what you will read."
 _STAGED = "staged by the check"
 
@@ -63,6 +62,7 @@ class Failure(NamedTuple):
     stderr: tuple[str, ...]
     #: A heading of spec/PROTOCOL.md.
     section: str
+    #: Empty unless what the bot did points to one.
     fix: str
     #: A command that plays the same game, if there is one.
     command: str
@@ -123,7 +123,7 @@ def check_bot(
                     warn(warning)
         if failure and check.is_advice:
             again = f" Play it again: {failure.command}" if failure.command else ""
-            note = f"It is not fit for such rules: it {failure.reason}. {check.fix}{again}"
+            note = f"It is not fit for such rules: it {failure.reason}. {check.needs}{again}"
             seat.advice[note], failure = None, None
         if failure and check.is_basic:
             can_start, can_play = check.name != HANDSHAKE.name, False
@@ -156,13 +156,11 @@ def _remedy(check: Check, fault: SeatFault | Fault) -> tuple[str, str]:
     """The section and the likely fix."""
     if fault.kind == FaultKind.FLOOD:
         return FLOOD_SECTION, _TOO_MUCH_OUTPUT
-    if fault.kind == FaultKind.EXIT and (fault.hint or check.is_basic):
-        return check.section, fault.hint or _ENDED
-    if check.is_basic:
-        return check.section, fault.hint or check.fix
-    # The bot can play, so what is new in this check is a likelier cause than the table's guess.
+    if fault.hint and (fault.kind == FaultKind.EXIT or check.is_basic):
+        return check.section, fault.hint
+    # Otherwise a hint is the table's guess, which knows nothing of what is new in this check.
     was_slow = isinstance(fault, SeatFault) and fault.late is not None
-    return ("Clocks", _TOO_SLOW) if was_slow else (check.section, check.fix)
+    return ("Clocks", _TOO_SLOW) if was_slow and check.scenarios else (check.section, "")
 
 
 class _CheckFailed(BotError):

@@ -1,4 +1,4 @@
-"""What `check` tries, where the specification asks for it, and how a failure is usually fixed.
+"""What `check` tries, where the specification asks for it, and what a bot needs to pass.
 
 The seeds are chosen so that each game brings up its subject, however the bot plays.
 """
@@ -45,7 +45,8 @@ class Check(NamedTuple):
     summary: str
     #: A heading of spec/PROTOCOL.md.
     section: str
-    fix: str
+    #: What it takes to pass. A bot may fail for any other cause, so this is no diagnosis.
+    needs: str
     #: The games, each in a new process unless `one_process`.
     scenarios: tuple[Scenario, ...] = ()
     one_process: bool = False
@@ -272,6 +273,12 @@ _OF_THE_PROTOCOL = (
 )
 
 CHECKS = (HANDSHAKE, CLASSIC, *_OF_VARIANTS, *_OF_THE_PROTOCOL)
+
+
+def advice_line(check: str, fix: str) -> str:
+    """Earlier releases stored what the check needs as the `fix`, whatever had gone wrong."""
+    needs = next((each for each in CHECKS if each.name == check), CLASSIC).needs
+    return f"What this check needs: {needs}" if fix in ("", needs) else f"Likely fix: {fix}"
 
 
 def checks_under(terms: Terms) -> list[Check]:

@@ -198,14 +198,26 @@ class Standings:
     @cached_property
     def gaps(self) -> list[Gap]:
         """One for each two neighbours that both have a rating."""
-        gaps = []
-        for upper, lower in pairwise(self.rows):
-            if upper.rating is not None and lower.rating is not None:
-                lead = _rounded(upper.rating - lower.rating, 1)
-                numbers = self.numbers[upper.name], self.numbers[lower.name]
-                interval = _interval(lead, self.ratings.margin_between(*numbers), digits=1)
-                gaps.append(Gap(upper.name, lower.name, lead, interval, interval[0] > 0))
-        return gaps
+        return [gap for pair in pairwise(self.rows) if (gap := self.gap(*pair))]
+
+    def gap(self, upper: Standing, lower: Standing) -> Gap | None:
+        if upper.rating is None or lower.rating is None:
+            return None
+        lead = _rounded(upper.rating - lower.rating, 1)
+        numbers = self.numbers[upper.name], self.numbers[lower.name]
+        interval = _interval(lead, self.ratings.margin_between(*numbers), digits=1)
+        return Gap(upper.name, lower.name, lead, interval, interval[0] > 0)
+
+    @cached_property
+    def by_entrant(self) -> dict[str, Standing]:
+        """The rows of the current versions that have games, with their places among themselves."""
+        current = {each.current for each in self.entrants.values()}
+        rows = [row for row in self.rows if row.name in current and row.games]
+        places = [row.place for row in rows]
+        return {
+            self.plan.entrant_of(row.name): row._replace(place=1 + places.index(row.place))
+            for row in rows
+        }
 
     @cached_property
     def head_to_head(self) -> dict[str, dict[str, Meetings]]:

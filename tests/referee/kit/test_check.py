@@ -142,9 +142,17 @@ def test_a_failure_shows_the_exchange_the_section_the_fix_and_a_command_that_rep
     assert re.search(r"> go id \d+ movetime 20000 legal .* end\n", output)
     assert "| IndexError" in output
     assert 'Spec: spec/PROTOCOL.md, section "The question"' in output
-    assert "Likely fix: From the second tile" in output
+    assert "What this check needs: From the second tile" in output
+    assert "Likely fix" not in output
     again = shlex.split(re.findall(r"Play it again: mt-referee (.*)", output)[-1])
     assert "IndexError" in run(*again, "--on-fault", "abort", status=3).stderr
+
+
+@pytest.mark.parametrize(("words", "fix"), [("", ""), ("No module named x", "A module")])
+def test_a_fix_is_named_only_when_the_bots_words_point_to_one(words, fix):
+    Path("bot.sh").write_text(MINIMAL.replace("go)", f"go) echo {words} >&2; exit 1;"))
+    assert run_json("check", "bot.sh", status=1)["checks"][1]["failure"]["fix"][:8] == fix
+    assert ("Likely fix" in run("check", "bot.sh", status=1).stdout) == bool(fix)
 
 
 def test_a_bot_that_does_not_start_fails_and_its_words_stay_text():
