@@ -42,7 +42,8 @@ def test_the_report_plots_the_standings_and_links_to_games_with_faults_first(sum
     assert all(NASTY in Page(link).words for link in links)
     assert NASTY in page.words
     assert any("<script>alert(1)</script>" in words for words in page.words)
-    assert not {"script", "img", "img&src"} & {tag for tag, _ in page.tags}
+    assert not {"img", "img&src"} & {tag for tag, _ in page.tags}
+    assert page.values("script", "type") == ["module"]
     dots = [float(at.rstrip("%")) for at in page.values("circle", "cx")]
     first, second, third = [row["rating"] for row in summary["standings"]]
     assert len(dots) == 6

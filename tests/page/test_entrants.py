@@ -53,7 +53,7 @@ def site(tmp_path_factory):
 def test_names_stay_whole_and_in_view_on_a_phone(open_file, site):
     page = open_file(site / "index.html", size=PHONE)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    for table in ("#standings", "#pairs"):
+    for table in ("#versions-table", "#pairs"):
         assert (
             page.eval_on_selector(
                 table, "(it) => (it.parentNode.scrollBy(9999, 0), it.parentNode.scrollLeft)"
@@ -65,14 +65,14 @@ def test_names_stay_whole_and_in_view_on_a_phone(open_file, site):
             page.eval_on_selector_all(f"{table} .held, {table} a, {table} td:last-child", CUT) == []
         )
         assert page.locator(f"{table} .held").last.bounding_box()["width"] < PHONE[0] / 2
-    assert page.locator(".name").count() == 3 * len(NAMES)
+    assert page.locator(".name").count() == 2 * len(NAMES)
     assert page.eval_on_selector_all(".name", CUT) == []
 
 
 @pytest.mark.parametrize("width", [320, 390, 660, 980, 1280])
 def test_axis_labels_do_not_collide(open_file, site, width):
     page = open_file(site / "index.html", size=(width, 720))
-    assert page.locator(".axis").count() == 2
+    assert page.locator(".axis").count() == 1
     for axis in page.locator(".axis").all():
         edges = axis.evaluate("""(it) => [...it.children].flatMap((text) =>
             [text.getBoundingClientRect().left - 2, text.getBoundingClientRect().right + 2])""")
@@ -117,5 +117,5 @@ def test_an_entrants_page_shows_its_faults_and_leads_back(open_file, site, axe, 
     page = open_file(site / "index-bots" / file_name(NAMES[1]), size=size)
     page.emulate_media(color_scheme="dark")
     assert violations(page, axe) == []
-    page.click("#way-back")
+    page.click(".bar a:text('Standings')")
     assert page.is_visible("#standings")

@@ -42,12 +42,14 @@ def scoreboard(results: ResultsFile, standings: Standings) -> Scoreboard:
 def _week_before(results: ResultsFile) -> tuple[Standings, str] | None:
     """The standings before the league's last change that brought games, and its date."""
     league = results.facts.league
-    for index, change in reversed(list(enumerate(league))):
-        if change.games or change.joined or any(change.restored.values()):
-            rulings = results.plan.rulings[: change.after_rulings]
-            facts = replace(results.facts, league=league[:index])
-            plan = TournamentPlan(results.plan.settings, rulings, facts)
-            games = takewhile(lambda game: game.id <= plan.scheduled, results.games())
-            earlier = Standings(plan, (it for it in games if plan.counts(it.id, it.lineup)))
-            return (earlier, change.date) if earlier.games else None
-    return None
+    grew = [it.games or it.joined or any(it.restored.values()) for it in league]
+    if not any(grew):
+        return None
+    last = max(index for index, it in enumerate(grew) if it)
+    rulings = results.plan.rulings[: league[last].after_rulings]
+    plan = TournamentPlan(
+        results.plan.settings, rulings, replace(results.facts, league=league[:last])
+    )
+    games = takewhile(lambda game: game.id <= plan.scheduled, results.games())
+    earlier = Standings(plan, (game for game in games if plan.counts(game.id, game.lineup)))
+    return (earlier, league[last].date) if earlier.games else None
