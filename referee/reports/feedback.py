@@ -46,9 +46,10 @@ from mexican_train.referee.workbench.coach import Mark
 def feedback_report(results: ResultsFile, feedback: Feedback, standings: Standings) -> Report:
     name, author = feedback.name, feedback.record.author
     title = f"{name}, by {author}" if author else name
-    standing: list[ReportItem] = [heading(standings), *_standing_lines(feedback, standings)]
+    standing: list[ReportItem] = [*_standing_lines(feedback, standings)]
     if feedback.standing is not None:
         standing += ["", standings_table([feedback.standing]), *NOTES]
+    standing.append(heading(standings))
     blocks: list[ReportItem] = [
         Private([Strong(title)]),
         Section("next", "What to do next", [*_next_steps(feedback, standings.plan)]),
@@ -188,15 +189,11 @@ def _standing_lines(feedback: Feedback, standings: Standings) -> list[str]:
     if row is None:
         lines.append("It is not in the standings.")
     elif row.games:
-        place = f"place {row.place} of {len(standings.rows)}"
-        among = standings.by_entrant.get(feedback.entrant.name)
-        if len(standings.by_entrant) < len(standings.rows):
-            place += " when every version is counted"
-            if among and among.name == row.name:
-                place = (
-                    f"place {among.place} of {len(standings.by_entrant)} entrants, and in {place}"
-                )
-        lines.append(f"It is in {place}.")
+        among = next((it for it in standings.by_entrant.values() if it.name == row.name), None)
+        if among:
+            lines.append(f"It is in place {among.place} of {len(standings.by_entrant)}.")
+        if not among or among.place != row.place:
+            lines.append(f"With every version counted, it is in place {row.place}.")
     else:
         lines.append("It has played no game that counts.")
     if feedback.failure and feedback.name == feedback.entrant.current:

@@ -123,14 +123,13 @@ def _in_clauses(change: Change) -> str:
     return "; ".join(clauses) or "no entry is left out any more"
 
 
-def heading(standings: Standings) -> str:
+def heading(standings: Standings, field: str = "") -> str:
     plan = standings.plan
     games = counted(standings.games, "game")
     due = f" ({standings.due} more to play)" if standings.due else ""
     format = plan.settings.format.replace("-", " ").capitalize()
-    return (
-        f"{format} of {len(plan.bots)} bots at tables of {plan.terms.rules.players}: {games}{due}"
-    )
+    field = field or f"{len(plan.bots)} bots"
+    return f"{format} of {field} at tables of {plan.terms.rules.players}: {games}{due}"
 
 
 def played_in_words(played: int, counting: int) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from mexican_train.protocol.transcript import Player
 from mexican_train.referee import VERSION
+from mexican_train.referee.common.plural import counted
 from mexican_train.referee.competitions.figures.scoreboard import scoreboard
 from mexican_train.referee.competitions.figures.standings import Standings, sandbox_in_words
 from mexican_train.referee.reports.standings import (
@@ -64,7 +65,7 @@ def front_page(
         apart={gap.ahead for gap in neighbours if gap and gap.told_apart},
         spreads={each[0]: each for each in ratings.rows} if ratings else {},
         has_class=bool(results.facts.hand_ins),
-        heading=heading(standings),
+        heading=heading(standings, counted(len(standings.entrants), "entrant")),
         standings=standings,
         table=standings_table(rows),
         notes=NOTES,
