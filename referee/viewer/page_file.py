@@ -20,6 +20,8 @@ class Site(NamedTuple):
     links: Sequence[tuple[str, str]]
     #: On the page of a game that does not count, a sentence that says why.
     not_counted: str = ""
+    #: On the page of a game that counts for only some of its bots, a sentence that says so.
+    remark: str = ""
 
 
 def default_name(transcript: str, game: int | None = None) -> str:

@@ -54,7 +54,7 @@ def report_template(name: str) -> Template:
     environment.filters["argument"] = lambda path: quoted(path_word(path))
     environment.filters["public"] = without_folders
     environment.filters["kind"] = lambda block: type(block).__name__
-    environment.globals.update(plots_of=_plots_of, most_listed=MAX_LISTED)
+    environment.globals.update(plot_of=plot_of, plots_of=_plots_of, most_listed=MAX_LISTED)
     return environment.get_template(name)
 
 
