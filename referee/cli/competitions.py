@@ -29,7 +29,8 @@ from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.system.host import Terminated
 from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.transcripts.replay import Replay
-from mexican_train.referee.viewer.exports import DEFAULT_PAGES, Exports
+from mexican_train.referee.viewer.exports import Exports
+from mexican_train.referee.viewer.page_file import DEFAULT_PAGES
 
 MAX_GAMES = 100_000_000
 _MAX_TITLE = 200

@@ -15,7 +15,7 @@ from mexican_train.referee.competitions.compare.comparison import (
 )
 from mexican_train.referee.competitions.figures.play_style import FIGURES
 from mexican_train.referee.competitions.tune.search import spelled
-from mexican_train.referee.competitions.tune.tuning import Tuning
+from mexican_train.referee.competitions.tune.tuning import Tuning, is_fitted
 from mexican_train.referee.reports.first_fault import first_fault_lines
 from mexican_train.referee.reports.report import (
     Aside,
@@ -31,6 +31,11 @@ from mexican_train.referee.reports.report import (
 #: The games to suggest for the size of a gain, as a multiple of those that its verdict took.
 _GROWTH = 10
 _LOPSIDED, _ENOUGH_PAIRS = 0.2, 20
+_PLAIN_SCORES = (
+    "The trials are too few to tell the options' effects apart. So each row has the mean score of "
+    "the trials with those values, and their range: how many opponents in 100 finished ahead. "
+    "Lower is better, and * marks the values chosen. These are rough, and prove nothing."
+)
 _COLOURS = {
     CompareVerdict.BETTER: "green",
     CompareVerdict.WORSE: "red",
@@ -170,10 +175,18 @@ def tuning_report(tuning: Tuning) -> Report:
 
 def _tuning_blocks(tuning: Tuning) -> Iterator[ReportItem]:
     claim, *advice = _conclusion(tuning)
-    yield from (Aside(claim), Strong(_search_line(tuning)))
+    verdict = Strong(claim, "green" if tuning.has_gained else "yellow")
+    yield Aside(*verdict)
+    if tuning.has_gained:
+        yield Aside(" ".join(map(str.strip, advice)))
+    yield Strong(_search_line(tuning))
     if tuning.effects:
-        yield "Each option's effect: how many more opponents in 100 finish ahead than with the"
-        yield "values marked *, with twice the standard error. These are rough, and prove nothing."
+        about = [
+            "Each option's effect: how many more opponents in 100 finish ahead than with the",
+            "values marked *, with twice the standard error. These are rough, and prove nothing.",
+        ]
+        yield Private(about)
+        yield Aside(" ".join(about) if is_fitted(tuning.effects) else _PLAIN_SCORES)
         yield Bars({_option_heading(tuning, name): it for name, it in tuning.effects.items()})
     yield Private(first_fault_lines(tuning.db, tuning.first_faults.items()))
     if tuning.comparison is None:
@@ -181,12 +194,11 @@ def _tuning_blocks(tuning: Tuning) -> Iterator[ReportItem]:
     else:
         title = "The best values against the defaults, on new deals:"
         yield Section("comparison", title, [*_comparison_blocks(tuning.comparison)])
-    yield Strong(claim, "green" if tuning.has_gained else "yellow")
-    yield from advice
+    yield Private([verdict, *advice])
     if tuning.seed is not None:
         yield Private([f"Seed: {tuning.seed}"])
     yield Private([f"Results: {tuning.db}"])
-    if tuning.comparison is not None:
+    if tuning.compare_db is not None:
         yield Private([f"Comparison: {tuning.compare_db}"])
 
 
@@ -203,7 +215,8 @@ def _option_heading(tuning: Tuning, name: str) -> str:
 
 
 def _conclusion(tuning: Tuning) -> list[str]:
-    """It claims only what the comparison has shown."""
+    """It claims only what the comparison has shown. A page has that first line, so it names no
+    file."""
     comparison, db = tuning.comparison, f"--db {shlex.quote(tuning.db)}"
     bot = f"name:{tuning.bot}" if tuning.bot.isdigit() else tuning.bot
     searched = {name.lower() for name in tuning.best}
@@ -214,7 +227,7 @@ def _conclusion(tuning: Tuning) -> list[str]:
         return ["The best values beat the defaults. To play with them:", *flags]
     if comparison is None or not comparison.is_over:
         is_lost = comparison is None and tuning.seed is not None
-        why = f"{tuning.compare_db} is missing" if is_lost else "the tuning is unfinished"
+        why = "the comparison's file is missing" if is_lost else "the tuning is unfinished"
         return [
             f"No gain has been shown, since {why}.",
             f"To finish it, give the command that began it, with {db}.",

@@ -19,8 +19,6 @@ from mexican_train.referee.competitions.reporter import Reporter
 from mexican_train.referee.reports.report import Report
 from mexican_train.referee.results.results_file import ResultsFile
 
-DEFAULT_PAGES = 50
-
 
 class Exports(NamedTuple):
     csv: str | None = None
@@ -80,16 +78,10 @@ class Exports(NamedTuple):
             note_source(self.csv, results.path)
             reporter.notice(f"Wrote {self.csv}.")
         if self.html:
-            from mexican_train.referee.viewer.report_page import write_report
             from mexican_train.referee.viewer.site import write_site
 
             os.makedirs(os.path.dirname(os.path.abspath(self.html)), exist_ok=True)
-            pages = DEFAULT_PAGES if self.pages is None else self.pages
-            if standings := report.standings:
-                marked_too = self.pages is None
-                write_site(self.html, results, standings, pages, marked_too, self.choices, reporter)
-            else:
-                write_report(self.html, results, report, pages, reporter)
+            write_site(self.html, results, report, self.pages, self.choices, reporter)
             note_source(self.html, results.path)
             reporter.notice(f"Wrote {self.html}; open it in a browser.")
 
@@ -98,5 +90,4 @@ def _is_standings(report: str) -> bool | None:
     """None if there is no report yet."""
     if not os.path.isfile(report) or not os.path.getsize(report):
         return None
-    with open(report, "rb") as file:
-        return b"<title>Standings: " in file.read(4096)
+    return b' id="standings"' in Path(report).read_bytes()

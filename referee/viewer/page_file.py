@@ -10,6 +10,8 @@ from mexican_train.referee.common.files import write_file
 
 #: Every page begins with this, in every release, so that we know what we may replace.
 PAGE_START = "<!DOCTYPE html>\n<!-- A game page written by mt-referee. -->\n"
+#: So many games of a site get a page.
+DEFAULT_PAGES = 50
 
 
 class Site(NamedTuple):

@@ -1,34 +1,20 @@
-"""Renders a report as a page, with its plots and the pages of its games."""
+"""Renders a report as a page, with its plots."""
 
-import heapq
 import math
-import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
+from statistics import fmean
 from typing import NamedTuple
-from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from mexican_train.protocol.text import printable
 from mexican_train.referee.common.local_paths import without_folders
-from mexican_train.referee.competitions.exports import REPORT_START, write_export
 from mexican_train.referee.competitions.figures.standings import Interval
-from mexican_train.referee.competitions.reporter import Reporter
-from mexican_train.referee.reports.report import (
-    Bars,
-    Games,
-    Report,
-    Section,
-    band_label,
-)
-from mexican_train.referee.results.jobs import JobResult
-from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.competitions.tune.tuning import is_fitted
+from mexican_train.referee.reports.report import Bars, Report, band_label
 from mexican_train.referee.system.shell import path_word, quoted
-from mexican_train.referee.transcripts.replay import Replay
-from mexican_train.referee.viewer.page_file import PAGE_START
-from mexican_train.referee.viewer.render import Link, page_of
-from mexican_train.referee.workbench.coach import Mark
+from mexican_train.referee.viewer.page_file import Site
 
 MAX_LISTED = 2000
 
@@ -59,77 +45,12 @@ def report_template(name: str) -> Template:
 
 
 def report_page(
-    report: Report,
-    results: ResultsFile,
-    links: Mapping[int, str],
-    entrants: Mapping[str, str] | None = None,
-    back: str | None = None,
+    report: Report, site: Site, links: Mapping[int, str], entrants: Mapping[str, str] = {}
 ) -> str:
-    """The addresses are those of games' pages, of entrants' pages, and of the standings."""
-    file = os.path.basename(results.path)
+    """The addresses are those of games' pages and of entrants' pages."""
     return report_template("report.html").render(
-        report=report, file=file, links=links, entrants=entrants or {}, back=back
+        report=report, site=site, links=links, entrants=entrants
     )
-
-
-def write_report(
-    path: str, results: ResultsFile, report: Report, pages: int, reporter: Reporter
-) -> None:
-    """Its page, with a list of the games in `results`, of which so many get `pages`."""
-    with reporter.progress(0, min(pages, results.count()), "pages") as tick:
-        games, links = write_game_pages(path, results, pages, tick, "Report")
-    listed = Section("played", "Games", [Games(games, total=results.count())])
-    html = report_page(report._replace(blocks=[*report.blocks, listed]), results, links)
-    write_export(path, (REPORT_START + html).encode(), REPORT_START, "a report")
-
-
-def write_game_pages(
-    path: str,
-    results: ResultsFile,
-    pages: int,
-    tick: Callable[[], None],
-    title: str,
-    marks: Mapping[int, Sequence[Mark]] | None = None,
-    marked_too: bool = False,
-) -> tuple[list[JobResult], dict[int, str]]:
-    """Returns the games to list, and the links to their pages. `title` names the way back.
-
-    Games with faults are the first to be listed, and to get one of the `pages`, and then those
-    in `marks`. With `marked_too`, these get a page even beyond that number.
-    """
-    marks = marks or {}
-    games = heapq.nsmallest(
-        max(MAX_LISTED, pages),
-        results.games(),
-        key=lambda game: (not any(game.faults), game.id not in marks, game.id),
-    )
-    links = {}
-    for id in sorted({game.id for game in games[:pages]}.union(marks if marked_too else ())):
-        links[id] = _write_page(path, results, id, title, marks.get(id, ()))
-        tick()
-    if unlisted := links.keys() - {game.id for game in games}:
-        games += [game for game in results.games() if game.id in unlisted]
-    return sorted(games), links
-
-
-def _write_page(
-    report: str, results: ResultsFile, game: int, title: str, marks: Sequence[Mark]
-) -> str:
-    """Returns the page's address, relative to the report."""
-    folder = os.path.splitext(report)[0] + "-games"
-    os.makedirs(folder, exist_ok=True)
-    back = Link(title, f"../{address_of(report)}#game-{game}")
-    try:
-        replay = Replay((results.transcript(game) or b"").decode())
-        html = page_of(replay.run(), marks, number=game, back=back, public=True)
-    except ValueError as error:
-        raise results.damaged(f"game {game}: {error}") from None
-    write_export(os.path.join(folder, f"{game}.html"), html.encode(), PAGE_START, "a game page")
-    return f"{address_of(folder)}/{game}.html"
-
-
-def address_of(path: str) -> str:
-    return quote(os.fsencode(os.path.basename(path)))
 
 
 def plot_of(figures: Sequence[tuple[str, float | None, Interval | None]]) -> Plot | None:
@@ -161,13 +82,17 @@ def plot_of(figures: Sequence[tuple[str, float | None, Interval | None]]) -> Plo
 
 
 def _plots_of(bars: Bars) -> dict[str, Plot]:
-    figures, titles = [], []
+    figures, titles, has_fit = [], [], is_fitted(bars.groups)
     for title, bands in bars.groups.items():
         for band in bands:
-            if band.cost is not None and band.error is not None:
-                ends = round(band.cost - 2 * band.error, 1), round(band.cost + 2 * band.error, 1)
-                figures.append((band_label(band), round(band.cost, 1), ends))
-                titles.append(title)
+            if not has_fit:
+                value, low, high = fmean(band.scores), min(band.scores), max(band.scores)
+            elif band.cost is not None and band.error is not None:
+                value, low, high = band.cost, band.cost - 2 * band.error, band.cost + 2 * band.error
+            else:
+                continue
+            figures.append((band_label(band), round(value, 1), (round(low, 1), round(high, 1))))
+            titles.append(title)
     if (plot := plot_of(figures)) is None:
         return {}
     rows = list(zip(titles, plot.rows, strict=True))

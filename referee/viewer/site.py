@@ -1,28 +1,32 @@
-"""A tournament's site: the standings and plots, with folders of pages for entrants and games."""
+"""An event's site: its front page, with folders of pages for entrants and games."""
 
-import os
+import heapq
 import re
+import sys
+from collections.abc import Collection, Sequence
 from hashlib import sha256
 
-from mexican_train.referee.common.local_paths import fault_without_folders
-from mexican_train.referee.competitions.exports import REPORT_START, write_export
+from mexican_train.protocol.text import printable
+from mexican_train.referee.common.local_paths import fault_without_folders, without_folders
 from mexican_train.referee.competitions.figures.costliest import Review
 from mexican_train.referee.competitions.figures.feedback import Entrants
 from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.competitions.reporter import Reporter
 from mexican_train.referee.reports.feedback import feedback_report
+from mexican_train.referee.reports.report import Games, Report, Section
+from mexican_train.referee.reports.standings import played_in_words
+from mexican_train.referee.results.jobs import JobResult
+from mexican_train.referee.results.records import CompetitionKind
 from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.transcripts.replay import Replay
 from mexican_train.referee.viewer.front_page import front_page
-from mexican_train.referee.viewer.report_page import (
-    MAX_LISTED,
-    address_of,
-    report_page,
-    write_game_pages,
-)
+from mexican_train.referee.viewer.page_file import DEFAULT_PAGES, Site
+from mexican_train.referee.viewer.render import page_of
+from mexican_train.referee.viewer.report_page import MAX_LISTED, report_page
+from mexican_train.referee.viewer.site_files import BOTS, ENTRANT_START, GAMES, SiteFiles
 from mexican_train.referee.workbench.coach import Mark
 
-#: Every entrant's page begins with this, so that we know what we may replace.
-ENTRANT_START = "<!DOCTYPE html>\n<!-- An entrant's page written by mt-referee. -->\n"
+_KINDS = {"tournament": "tournament", "compare": "comparison", "tune": "tuning"}
 #: The choices that the coach looks at by default: of one entrant, and of all together.
 _CHOICES_EACH, _CHOICES_IN_ALL = 300, 3000
 #: The coach takes at least a whole game of each, so for more entrants it is left out by default.
@@ -34,35 +38,97 @@ _FAULTY_GAMES = 3
 def write_site(
     path: str,
     results: ResultsFile,
-    standings: Standings,
-    pages: int,
-    marked_too: bool,
+    report: Report,
+    pages: int | None,
     choices: int | None,
     reporter: Reporter,
 ) -> None:
-    """So many games get `pages`; with `marked_too`, so do those that entrants' pages point to.
+    """So many games get `pages`. By default, so do those that entrants' pages point to.
     The coach looks at about so many `choices` of each entrant."""
-    entrants = Entrants(results, standings)
-    reviews = _reviews(entrants, standings, choices, reporter)
-    marks = _games_to_show(entrants, reviews)
-    most = min(pages + len(marks) * marked_too, results.count())
-    with reporter.progress(0, most, "pages") as tick:
-        games, links = write_game_pages(path, results, pages, tick, "Standings", marks, marked_too)
-    name, folder = os.path.basename(results.path), os.path.splitext(path)[0] + "-bots"
-    files = {bot: file_name(standings.plan.label(bot)) for bot in entrants.names}
-    back, to_games = f"../{address_of(path)}", {id: f"../{to}" for id, to in links.items()}
-    os.makedirs(folder, exist_ok=True)
-    with reporter.progress(0, len(files), "entrants") as tick:
-        for bot, file in files.items():
-            feedback = entrants.feedback(bot, reviews.get(bot), MAX_LISTED)
-            faults = [it._replace(fault=fault_without_folders(it.fault)) for it in feedback.faults]
-            report = feedback_report(results, feedback._replace(faults=faults), standings)
-            page = (ENTRANT_START + report_page(report, results, to_games, files, back)).encode()
-            write_export(os.path.join(folder, file), page, ENTRANT_START, "an entrant's page")
+    files, standings = SiteFiles(path), report.standings
+    title = printable(results.facts.title) or f"Mexican Train {_KINDS[results.kind]}"
+    marks: dict[int, list[Mark]] = {}
+    names: dict[str, str] = {}
+    if standings:
+        entrants = Entrants(results, standings)
+        reviews = _reviews(entrants, standings, choices, reporter)
+        marks = _games_to_show(entrants, reviews)
+        names = {bot: file_name(standings.plan.label(bot)) for bot in entrants.names}
+
+    def site(front: str, games: str = "games") -> Site:
+        tops = [("Standings", front), ("Statistics", f"{front}#statistics")]
+        tops = tops if standings else [("Report", front)]
+        return Site(title, [*tops, ("Games", f"{front}#{games}")])
+
+    # In a comparison or a search, a later game may share its deal with one that is yet to come.
+    last = sys.maxsize if standings else report.json["games"]
+    games, shown = _games_to_list(results, pages, marks, last)
+    links = {id: files.address(GAMES, f"{id}.html") for id in shown}
+    files.reserve({GAMES: [f"{id}.html" for id in shown], BOTS: names.values()})
+    with reporter.progress(0, len(shown), "pages") as tick:
+        for game in [each for each in games if each.id in links]:
+            own = site(files.way_back, f"game-{game.id}")
+            page = _game_page(results, game, marks.get(game.id, ()), own, standings)
+            files.write(GAMES, f"{game.id}.html", page)
             tick()
-    addresses = {bot: f"{address_of(folder)}/{file}" for bot, file in files.items()}
-    html = front_page(results, standings, addresses, games, links)
-    write_export(path, (REPORT_START + html).encode(), REPORT_START, "a report")
+    if standings:
+        to_games = {id: f"../{to}" for id, to in links.items()}
+        with reporter.progress(0, len(names), "entrants") as tick:
+            for bot, name in names.items():
+                found = entrants.feedback(bot, reviews.get(bot), MAX_LISTED)
+                faults = [it._replace(fault=fault_without_folders(it.fault)) for it in found.faults]
+                feedback = feedback_report(results, found._replace(faults=faults), standings)
+                page = report_page(feedback, site(files.way_back), to_games, names)
+                files.write(BOTS, name, ENTRANT_START + page)
+                tick()
+        addresses = {bot: files.address(BOTS, name) for bot, name in names.items()}
+        page = front_page(results, standings, addresses, games, links, site(files.front))
+    else:
+        is_over = report.json.get("finished") or results.facts.found
+        why = "it came after the end" if is_over else "it waits for games that are yet to be played"
+        listed = Games(games, {game.id: why for game in games if game.id > last}, results.count())
+        whole = "search" if results.kind == CompetitionKind.TUNE else "comparison"
+        played = f"The {whole} has {played_in_words(results.count(), last)}."
+        blocks = [*report.blocks, Section("played", "Games", [played, listed])]
+        page = report_page(report._replace(blocks=blocks), site(files.front), links)
+    files.finish(page, reporter.notice)
+
+
+def _games_to_list(
+    results: ResultsFile, pages: int | None, marked: Collection[int], last: int
+) -> tuple[list[JobResult], list[int]]:
+    """Those games, and the numbers of those that get a page, up to the `last` that may.
+    Games with faults are the first for both, and then those that are `marked`."""
+    most = DEFAULT_PAGES if pages is None else pages
+    games = heapq.nsmallest(
+        max(MAX_LISTED, most),
+        results.games(),
+        key=lambda game: (game.id > last, not any(game.faults), game.id not in marked, game.id),
+    )
+    shown = {game.id for game in games[:most] if game.id <= last}
+    shown.update(marked if pages is None else ())
+    if unlisted := shown - {game.id for game in games}:
+        games += [game for game in results.games() if game.id in unlisted]
+    return sorted(games), sorted(shown)
+
+
+def _game_page(
+    results: ResultsFile,
+    game: JobResult,
+    marks: Sequence[Mark],
+    site: Site,
+    standings: Standings | None,
+) -> str:
+    if standings and (why := standings.plan.why_not(game.id, game.lineup)):
+        why = printable(without_folders(why))
+        site = site._replace(not_counted=f"This game does not count ({why}).")
+    elif standings and (who := standings.plan.who_is_out(game.lineup)):
+        site = site._replace(remark=f"{who}, so this game counts only for the others.")
+    try:
+        replay = Replay((results.transcript(game.id) or b"").decode())
+        return page_of(replay.run(), marks, number=game.id, site=site, public=True)
+    except ValueError as error:
+        raise results.damaged(f"game {game.id}: {error}") from None
 
 
 def file_name(bot: str) -> str:

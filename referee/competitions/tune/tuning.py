@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import NotVerified
@@ -39,6 +39,8 @@ class Band(NamedTuple):
     error: float | None
     #: Whether it has the best value. If that band was not tried, it is the most played.
     is_reference: bool
+    #: Those of its trials.
+    scores: Sequence[float] = ()
 
     @property
     def label(self) -> str:
@@ -72,8 +74,15 @@ def effects(
         values = sorted(trials[row].values[key[0]] for row in rows)
         cost, error = fitted.get(key, (0.0, 0.0))
         played = sum(trials[row].games for row in rows)
-        found[key[0]].append(Band(values[0], values[-1], played, cost, error, key in references))
+        own = [round(trials[row].score, 2) for row in rows]
+        found[key[0]] += [Band(values[0], values[-1], played, cost, error, key in references, own)]
     return found
+
+
+def is_fitted(effects: Mapping[str, Sequence[Band]]) -> bool:
+    """Whether each option that was varied has a cost with an error, which a short search lacks."""
+    varied = [bands for bands in effects.values() if bands[1:]]
+    return all(sum(band.error is not None for band in bands) > 1 for bands in varied)
 
 
 def _band_of(parameter: Parameter, value: Value) -> int:
