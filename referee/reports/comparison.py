@@ -176,7 +176,7 @@ def tuning_report(tuning: Tuning) -> Report:
 def _tuning_blocks(tuning: Tuning) -> Iterator[ReportItem]:
     claim, *advice = _conclusion(tuning)
     verdict = Strong(claim, "green" if tuning.has_gained else "yellow")
-    yield Aside(*verdict)
+    yield Aside(claim)
     if tuning.has_gained:
         yield Aside(" ".join(map(str.strip, advice)))
     yield Strong(_search_line(tuning))
@@ -185,9 +185,9 @@ def _tuning_blocks(tuning: Tuning) -> Iterator[ReportItem]:
             "Each option's effect: how many more opponents in 100 finish ahead than with the",
             "values marked *, with twice the standard error. These are rough, and prove nothing.",
         ]
-        yield Private(about)
-        yield Aside(" ".join(about) if is_fitted(tuning.effects) else _PLAIN_SCORES)
-        yield Bars({_option_heading(tuning, name): it for name, it in tuning.effects.items()})
+        aside = Aside(" ".join(about) if is_fitted(tuning.effects) else _PLAIN_SCORES)
+        bars = Bars({_option_heading(tuning, name): it for name, it in tuning.effects.items()})
+        yield Section("options", "The options", [Private(about), aside, bars])
     yield Private(first_fault_lines(tuning.db, tuning.first_faults.items()))
     if tuning.comparison is None:
         yield ""

@@ -121,7 +121,7 @@ def _game_page(
 ) -> str:
     if standings and (why := standings.plan.why_not(game.id, game.lineup)):
         why = printable(without_folders(why))
-        site = site._replace(not_counted=f"This game does not count ({why}).")
+        site = site._replace(not_counted=f"This game does not count: {why}")
     elif standings and (who := standings.plan.who_is_out(game.lineup)):
         site = site._replace(remark=f"{who}, so this game counts only for the others.")
     try:
