@@ -1,7 +1,7 @@
 """What a report on a competition is made of, and its rendering as text."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Any, NamedTuple
 
 from mexican_train.protocol.text import printable
@@ -19,9 +19,10 @@ class Strong(NamedTuple):
 
 
 class Aside(NamedTuple):
-    """A line that only a page has."""
+    """A line that only a page has. With a colour, it stands out."""
 
     text: str
+    colour: str | None = None
 
 
 class Private(NamedTuple):
@@ -112,12 +113,15 @@ class Report(NamedTuple):
     standings: Standings | None = None
 
     def parts(self) -> Iterator[Section]:
-        """For a page, which has every block in a section. What comes first is the verdict."""
+        """For a page, which has every block in a section. The first lines are the verdict."""
         shown = [block for block in self.blocks if block and not isinstance(block, Private)]
+        if isinstance(shown[0], Strong | Aside):
+            verdict = [shown[0], *takewhile(lambda it: isinstance(it, str | Aside), shown[1:])]
+            shown[: len(verdict)] = [Section("verdict", "", verdict)]
         for number, (_, run) in enumerate(groupby(shown, lambda it: isinstance(it, Section))):
             blocks = list(run)
             sections = [block for block in blocks if isinstance(block, Section)]
-            yield from sections or [Section(f"part-{number}" if number else "verdict", "", blocks)]
+            yield from sections or [Section(f"part-{number}", "", blocks)]
 
 
 def show_report(report: Report, as_json: bool) -> None:

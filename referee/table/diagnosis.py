@@ -2,7 +2,7 @@
 
 import errno
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from mexican_train.referee.programs.outputs import head
 
@@ -110,13 +110,14 @@ def hint_for_unreadable(line: bytes) -> str:
 
 
 def hint_for_exit(
-    ending: str, stderr: Sequence[str], code: Iterable[str], *, confined: bool
+    ending: str, stderr: Sequence[str], code: Collection[str], *, confined: bool
 ) -> str:
     """`code` has the paths of the bot's code."""
     text = "\n".join(stderr)
     if "No module named" in text and any(b"# /// script" in head(path, 1 << 16) for path in code):
         return _INLINE_DEPENDENCIES
-    if "\\x0d" in text or "\\r'" in text:
+    # A progress bar writes carriage returns too.
+    if re.search(r"\\x0d|\\r'", text) and any(b"\r\n" in head(path, 1 << 16) for path in code):
         return CRLF
     if ending.endswith("status 127") and "shared object" not in text:
         return f"{NO_PROGRAM} {_SEES_LITTLE}" if confined else NO_PROGRAM

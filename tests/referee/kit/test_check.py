@@ -148,9 +148,11 @@ def test_a_failure_shows_the_exchange_the_section_the_fix_and_a_command_that_rep
     assert "IndexError" in run(*again, "--on-fault", "abort", status=3).stderr
 
 
-@pytest.mark.parametrize(("words", "fix"), [("", ""), ("No module named x", "A module")])
+@pytest.mark.parametrize(
+    ("words", "fix"), [("", ""), ("5%\\r9%", ""), ("No module named x", "A module")]
+)
 def test_a_fix_is_named_only_when_the_bots_words_point_to_one(words, fix):
-    Path("bot.sh").write_text(MINIMAL.replace("go)", f"go) echo {words} >&2; exit 1;"))
+    Path("bot.sh").write_text(MINIMAL.replace("go)", f"go) printf %b '{words}' >&2; exit 1;"))
     assert run_json("check", "bot.sh", status=1)["checks"][1]["failure"]["fix"][:8] == fix
     assert ("Likely fix" in run("check", "bot.sh", status=1).stdout) == bool(fix)
 
