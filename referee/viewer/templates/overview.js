@@ -2,7 +2,7 @@
 // Lengths are in pixels. The sizes of the frame are also in board.css.
 
 const OVERVIEW = { padding: 6, strip: 28, handHeading: 22, gap: 2 };
-const END_UNITS = { largest: 40, roomy: 21, legible: 17, smallest: 6 };
+const END_UNITS = { largest: 40, roomy: 22, legible: 17, smallest: 6 };
 
 /**
  * The ways to label a row: the room that the label takes beside the train or above it, the least
@@ -28,11 +28,15 @@ function rowPlans(width, height) {
   }))).sort((a, b) => b.track.unit - a.track.unit);
 }
 
-/** When room is short, doubles stop lying across, then names give way, and only then do tiles shrink. */
+/**
+ * The largest tiles that fit. As room gets short, doubles stop lying across, then the rows go into
+ * columns, then names give way, and only then do tiles get smaller than is easy to read.
+ */
 function planOverview(fullestHand, width, height) {
   const isNamed = (plan) => plan.label !== "nameless";
   const tiers = [
-    [END_UNITS.roomy, (plan) => isNamed(plan) && !plan.track.isFlat],
+    [END_UNITS.roomy, (plan) => isNamed(plan) && plan.columns === 1 && !plan.track.isFlat],
+    [END_UNITS.legible, (plan) => isNamed(plan) && plan.columns === 1],
     [END_UNITS.legible, isNamed],
     [END_UNITS.smallest, () => true],
   ];

@@ -20,9 +20,9 @@ function pipPlaces(value) {
 }
 
 /** A pip is a stroke of no length with round ends. */
-function drawHalf(value, x, angle) {
+function drawHalf(value, x, angle, hasNumerals) {
   const attributes = { class: `half value-${value}`, transform: `translate(${x})` };
-  if (document.body.classList.contains("numerals")) {
+  if (hasNumerals) {
     return svg("g", attributes, svg("text", { transform: `rotate(${-angle}) scale(.05)` }, `${value}`));
   }
   const d = pipPlaces(value).map((place) => `M${place.map((n) => n.toFixed(3))}h0`).join("");
@@ -41,7 +41,8 @@ function drawTile(tile, { x, y, angle }, ...styles) {
   group.dataset.tile = tile.join("-");
   const bar = svg("path", { class: "bar", d: "M0-.36v.72" });
   const title = svg("title", {}, tile.join("-"));
-  return put(group, title, body, bar, drawHalf(tile[0], -0.5, angle), drawHalf(tile[1], 0.5, angle));
+  const hasNumerals = [group, document.body].some((node) => node.classList.contains("numerals"));
+  return put(group, title, body, bar, tile.map((value, half) => drawHalf(value, half - 0.5, angle, hasNumerals)));
 }
 
 /** Gives a drawing its size: `width` by `height` halves of a tile, each of `unit` pixels. */

@@ -44,6 +44,13 @@ function mirrored({ x, y, angle, slot }, width) {
   return { x: width - x, y, angle: 180 - angle, slot: { x: width - slot.x, y: slot.y } };
 }
 
+/** A whole train in its lane. A tile that was not played takes the `slot` of the end's sign. */
+function layLane(tiles, ghost, { width }, isLeft) {
+  const places = layTrain(ghost ? [...tiles, ghost] : tiles, width).map((place) => (isLeft ? mirrored(place, width) : place));
+  const next = places[tiles.length];
+  return { places: places.slice(0, tiles.length), next, slot: ghost ? null : next.slot };
+}
+
 const rackColumns = (width) => Math.floor((width - 2 * RACK.margin) / RACK.across);
 
 function rackHeight(count, width) {
