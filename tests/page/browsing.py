@@ -50,6 +50,12 @@ def follow(page, address):
     )
 
 
+def show_whole_table(page):
+    """A phone begins with the overview."""
+    if page.inner_text("#zoom") == "Whole table":
+        page.click("#zoom")
+
+
 def assert_in_view(page):
     """The move's tile, its card and the controls are all on screen, and nothing covers them."""
     hidden = probe(page, "outOfView()")

@@ -18,6 +18,8 @@
   const holds = (outer, inner) =>
     shared(outer, inner)[0] > inner.width - 0.5 && shared(outer, inner)[1] > inner.height - 0.5;
 
+  const settle = () => document.getAnimations().forEach((each) => each.finish());
+
   function table() {
     const lanes = all(".lane").map((lane) => [lane.dataset.train, {
       train: tilesIn(".train", lane),
@@ -45,14 +47,16 @@
 
   function flawsOfTrain(lane) {
     const flaws = [];
-    const tiles = all(".train .tile", lane);
+    // In the overview the end's sign parts a tile that was not played from the rest.
+    const isOverview = lane.closest(".overview");
+    const tiles = all(isOverview ? ".train .tile:not(.ghost)" : ".train .tile", lane);
     for (const [index, tile] of tiles.slice(1).entries()) {
       const [before, box] = [tiles[index], boxOf(tile.querySelector("rect"))];
       const boxBefore = boxOf(before.querySelector("rect"));
       const [near, far] = tile.dataset.tile.split("-");
       if (Math.min(...shared(box, boxBefore)) < -4) flaws.push(`${near}-${far} does not touch`);
       const liesAcross = box.width > box.height !== boxBefore.width > boxBefore.height;
-      if (near === far && !liesAcross) flaws.push(`${near}-${far} is not across`);
+      if (near === far && !liesAcross && !isOverview) flaws.push(`${near}-${far} is not across`);
       if (near === far || new Set(before.dataset.tile.split("-")).size === 1) continue;
       // Of the four pairs of halves, the two that match must be the closest.
       const centres = (each) => all(".half", each).map((half) => half.getScreenCTM());
@@ -63,22 +67,23 @@
   }
 
   function flaws() {
+    settle();
     const found = all(".lane").flatMap(flawsOfTrain);
-    const things = all("#board .tile rect, .end circle, #board h3");
+    const things = all("#board svg:not(.pile) > .tile rect, .end circle, #board h3");
     const boxes = things.map(boxOf);
     const board = boxOf(document.querySelector("#board"));
     const name = (index) => things[index].parentNode.textContent;
     for (const [index, box] of boxes.entries()) {
-      const home = boxOf(things[index].closest(".lane, .hub"));
+      const home = boxOf(things[index].closest(".lane, .hub, .hand"));
       if (!holds(home, box) || !holds(board, box)) found.push(`${name(index)} is outside`);
       const other = boxes.findIndex((each, at) => at > index && Math.min(...shared(box, each)) > 0.5);
       if (other >= 0) found.push(`${name(index)} overlaps ${name(other)}`);
     }
-    for (const tile of all("#board .tile[data-tile]")) {
+    for (const tile of all("#board .tile[data-tile]:has(.half path)")) {
       const pips = all(".half path", tile).map((path) => new Set(path.getAttribute("d").match(/M[^h]*/g)).size);
       if (pips.join("-") !== tile.dataset.tile) found.push(`${tile.dataset.tile} has pips ${pips}`);
     }
-    for (const rect of all(".train .tile rect")) {
+    for (const rect of all("#board:not(.overview) .train .tile rect")) {
       if (Math.min(boxOf(rect).width, boxOf(rect).height) < 18) found.push("a tile is too small");
     }
     if (document.documentElement.scrollWidth > innerWidth) found.push("the page scrolls sideways");
@@ -104,7 +109,7 @@
   /** Whether a node is in the window, and not cut off or covered at its top or its foot. */
   function isSeen(node) {
     const box = boxOf(node);
-    const home = node.closest(".lane, .hub") ?? node;
+    const home = node.closest(".lane, .hub, .hand") ?? node;
     return box.height > 0 && [box.top + 3, box.bottom - 3].every((y) =>
       home.contains(document.elementFromPoint(box.left + box.width / 2, y)));
   }
@@ -114,6 +119,7 @@
   };
 
   function unseen() {
+    settle();
     const first = (...selectors) => selectors.flatMap((selector) => all(selector))[0];
     // A reader who scrolled the card to try a legal move keeps their place in it.
     const tried = first(".chip[aria-pressed=true]");
@@ -156,10 +162,72 @@
   /** Everything that is painted gold, by its text. */
   function gold() {
     const properties = ["color", "backgroundColor", "fill", "stroke", "boxShadow", "borderTopColor"];
-    const isGold = (node) => properties.some((name) => getComputedStyle(node)[name].includes("255, 210, 87"));
+    const isGold = (node) => properties.some((name) => /255, 210, 87|125, 90, 0/.test(getComputedStyle(node)[name]));
     return all("body *").filter((node) => isGold(node) && !isGold(node.parentElement)).map((node) =>
       node.dataset.train ? `lane ${node.dataset.train}` : node.textContent);
   }
 
-  window.probes = { table, everyTable, flaws, everyFlaw, outOfView, watch, whereabouts, gold };
+  /** Whether all of a node is in the window, with nothing over its middle or its edges. */
+  function isClear(node, home = node) {
+    const box = boxOf(node);
+    const spots = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]];
+    return box.width > 3 && box.height > 3 && holds(new DOMRect(0, 0, innerWidth, innerHeight), box) &&
+      spots.every(([x, y]) => home.contains(document.elementFromPoint(box.left + x * box.width, box.top + y * box.height)));
+  }
+
+  /** The position as a reader makes it out without scrolling: by pips and colours, and only from what is clear. */
+  function glance() {
+    settle();
+    const shapesIn = (root, selector) => all(selector, root).filter((node) => isClear(node, node.parentNode));
+    const valueOf = (half) => half.textContent || half.firstChild.getAttribute("d").split("M").length - 1;
+    const faceOf = (rect) => all(".half", rect.parentNode).map(valueOf).join("-") || "?";
+    const isRed = (node) => getComputedStyle(node).stroke === "rgb(255, 90, 71)";
+    const countIn = (root) => all(".count", root).find((node) => isClear(node))?.textContent.match(/-?\d+/)[0];
+    const trains = all(".lane:has(.train)").map((lane) => {
+      const [ring] = shapesIn(lane, ".end circle");
+      const tiles = shapesIn(lane, ".train .tile:not(.ghost) rect");
+      return [lane.dataset.train, {
+        end: ring?.parentNode.textContent,
+        marker: ring && getComputedStyle(ring).fill === "rgb(255, 255, 255)",
+        open: tiles.some(isRed),
+        last: tiles.map(faceOf).at(-1) ?? null,
+        count: countIn(lane) ?? null,
+      }];
+    });
+    const sizeOf = (node) => Math.min(boxOf(node).width, boxOf(node).height);
+    const due = [...all("#move .sentence").slice(0, 1), ...all("#controls .buttons > *, #slider, .lane .badge")];
+    return {
+      place: place(),
+      trains: Object.fromEntries(trains),
+      yard: countIn(document.querySelector("[data-train=yard]")),
+      hand: shapesIn(document, ".rack .tile rect").map(faceOf),
+      smallest: Math.min(...all("#board :is(.train, .rack) .tile rect, .end circle").map(sizeOf)),
+      named: all(".lane .name").every((node) => isClear(node)),
+      hidden: due.filter((node) => !isClear(node)).map((node) => node.id || node.textContent),
+      isScrolled: scrollY > 0 || document.querySelector("#felt").scrollTop > 0 || document.documentElement.scrollWidth > innerWidth,
+    };
+  }
+
+  /** The same at this many steps, spread over the game from its last move back. */
+  function glances(share) {
+    const slider = document.querySelector("#slider");
+    const stride = Math.ceil(slider.max / share);
+    return Array.from({ length: Math.ceil(slider.max / stride) }, (_, count) => {
+      slider.value = slider.max - 1 - count * stride;
+      slider.dispatchEvent(new Event("input"));
+      return glance();
+    });
+  }
+
+  /** Where a shape is at the start, the middle and the end of the motion that is under way. */
+  function flight(selector) {
+    return [0, 0.3, 1].map((share) => {
+      for (const each of document.getAnimations()) each.currentTime = share * each.effect.getTiming().duration;
+      return boxOf(document.querySelector(selector)).toJSON();
+    });
+  }
+
+  const boxes = (selector) => all(selector).map((node) => boxOf(node).toJSON());
+
+  window.probes = { press, settle, isClear, glance, glances, flight, boxes, table, everyTable, flaws, everyFlaw, outOfView, watch, whereabouts, gold };
 })();

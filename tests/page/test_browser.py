@@ -69,9 +69,12 @@ def check_layout(open_page, size, players, **rules):
     text = transcript(
         players=players, names=tuple("W" * 30 + str(n) for n in range(players)), **rules
     )
-    report = probe(open_page(text, size=size), f"everyFlaw({rules['rounds']})")
-    assert report["found"] == []
-    assert report["places"] == [f"#{round + 1}:end" for round in range(rules["rounds"])]
+    page = open_page(text, size=size)
+    for _ in range(2):
+        report = probe(page, f"everyFlaw({rules['rounds']})")
+        assert report["found"] == []
+        assert report["places"] == [f"#{round + 1}:end" for round in range(rules["rounds"])]
+        page.dispatch_event("#zoom", "click")
 
 
 @pytest.mark.parametrize("size", [(360, 740), (1366, 768)])
@@ -91,7 +94,7 @@ def test_the_layout_at_more_sizes(open_page, size, players, top):
 def test_the_table_is_laid_out_again_when_the_window_changes(open_page):
     page = open_page(transcript(), "#1:end")
     page.set_viewport_size({"width": 390, "height": 800})
-    page.wait_for_selector("#board.one-side")
+    page.wait_for_selector("#board.overview")
     assert probe(page, "flaws()") == []
 
 

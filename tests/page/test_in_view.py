@@ -16,6 +16,7 @@ from tests.page.browsing import (
     place,
     press,
     probe,
+    show_whole_table,
     tap,
     words_of,
 )
@@ -41,6 +42,7 @@ def focused(page):
 @both_sizes
 def test_a_row_of_any_list_brings_its_move_into_view(open_page, size):
     page = open_page(eight(), size=size, marks=ranked())
+    show_whole_table(page)
     assert page.evaluate("felt.scrollHeight > felt.clientHeight")
     for row, words in [
         ("#faults a >> nth=1", "Fault (illegal)"),
@@ -91,6 +93,7 @@ def test_the_view_follows_into_a_round_with_a_shorter_table(open_page, size, how
     text = transcript(players=8, set=15, preset="classic", seed="short8")
     turns = int(re.findall(r"^1:(\d+) ", text, re.M)[-1])
     page = open_page(text, f"#1:{turns - 5}", size)
+    show_whole_table(page)
     height = page.locator("#board").bounding_box()["height"]
     probe(page, "watch('#2:6')")
     if how == "autoplay":
@@ -118,6 +121,7 @@ def test_mistakes_are_ranked_by_cost_and_each_can_be_tapped(open_page, size):
         assert place(page) == f"#{mark.at}"
         assert f"No. {number} of 68" in page.inner_text("#move")
         assert_in_view(page)
+        page.locator("#mistake-on").scroll_into_view_if_needed()
         tap(page, page.locator("#mistake-on").bounding_box())
 
     flags = page.locator("#flags a")
@@ -148,7 +152,7 @@ def test_the_better_move_is_in_words_and_on_the_table(open_page, size):
         tile, lane = f"{mark.better.near}-{mark.better.far}", f"[data-train='{mark.better.train}']"
         advice = f"It was better to play {tile} on {train}, by {mark.cost:.1f} ± 1.5 points."
         assert advice in words_of(page, "#move")
-        assert page.inner_text(f"{lane} .ribbon .mark") == f"better: {tile} here"
+        assert page.inner_text(f"{lane} .ribbon .better") == f"better: {tile} here"
         assert page.locator(".ghost").count() == (mark is elsewhere)
         assert page.get_attribute(".chip.chosen", "data-move") == str(mark.played)
         assert_in_view(page)
@@ -164,6 +168,7 @@ def test_the_position_before_a_move_has_its_legal_moves(open_page, size):
     moment = max(moments_of(eight()), key=lambda it: len({m.train for m in it.round.legal_moves()}))
     round, legal = moment.round, moment.round.legal_moves()
     page = open_page(eight(), f"#{moment.place}", size)
+    show_whole_table(page)
     after = probe(page, "table()")["lanes"]
     page.click("#before")
     assert link(page) == f"#{moment.place}&before"
@@ -284,7 +289,7 @@ def test_a_bad_link_gives_a_notice_and_no_hands(open_page, size):
     assert link(page).endswith("&seat=none")
     page.select_option("#viewer", "")
     assert page.is_hidden("#notice")
-    assert page.locator(".face-down").count() == 0
+    assert page.locator(".rack .face-down").count() == 0
 
 
 @both_sizes

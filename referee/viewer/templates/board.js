@@ -329,8 +329,9 @@ class Board {
     const earlier = tiles.length - drawn.flat().length;
     put(
       trackDrawing,
-      this.isOverview && svg("path", { class: "rail", d: `M${earlier ? Math.min(1.2, from) : 0} ${slot.y}H${from}` }),
-      earlier > 0 && from >= 1.2 && svg("text", { class: "earlier", transform: `translate(.55 ${slot.y}) scale(.05)` }, `+${earlier}`),
+      this.isOverview && svg("path", { class: "rail", d: `M0 ${slot.y}H${from}` }),
+      earlier > 0 && from >= EARLIER && svg("g", { class: "earlier", transform: `translate(${from - EARLIER / 2} ${slot.y})` },
+        svg("rect", { x: -0.58, y: -0.36, width: 1.16, height: 0.72, rx: 0.2 }), svg("text", { transform: "scale(.05)" }, `+${earlier}`)),
       slot && svg("g", { ...classes("end", ...states), transform: `translate(${slot.x} ${slot.y}) scale(${this.isOverview ? 1.15 : 1})` },
         svg("circle", { r: 0.44 }), svg("text", { transform: "scale(.05)" }, `${end}`)),
       drawn,

@@ -2,6 +2,7 @@
 // Lengths are in pixels. The sizes of the frame are also in board.css.
 
 const OVERVIEW = { padding: 6, strip: 28, handHeading: 22, gap: 2 };
+const EARLIER = 1.3; // halves of a tile, for the number of tiles that a row leaves out
 const END_UNITS = { largest: 40, roomy: 22, legible: 17, smallest: 6 };
 
 /**
@@ -71,8 +72,8 @@ function layTail(tiles, ghost, { width, height, isFlat }) {
   const slot = take(1.2);
   const places = [];
   for (let index = tiles.length - 1; index >= 0; index--) {
-    // The number of the tiles that are left out needs room too, unless not even one tile would show.
-    const kept = index > 0 && index < tiles.length - 1 ? 1.2 : 0;
+    // The last tile matters more than the number of earlier ones.
+    const kept = index > 0 && index < tiles.length - 1 ? EARLIER : 0;
     if (x - lengthOf(tiles[index]) < kept) break;
     places[index] = take(lengthOf(tiles[index]));
   }
