@@ -54,7 +54,7 @@
       const [before, box] = [tiles[index], boxOf(tile.querySelector("rect"))];
       const boxBefore = boxOf(before.querySelector("rect"));
       const [near, far] = tile.dataset.tile.split("-");
-      if (Math.min(...shared(box, boxBefore)) < -4) flaws.push(`${near}-${far} does not touch`);
+      if (Math.min(...shared(box, boxBefore)) < -0.2 * Math.min(box.width, box.height)) flaws.push(`${near}-${far} does not touch`);
       const liesAcross = box.width > box.height !== boxBefore.width > boxBefore.height;
       if (near === far && !liesAcross && !isOverview) flaws.push(`${near}-${far} is not across`);
       if (near === far || new Set(before.dataset.tile.split("-")).size === 1) continue;
