@@ -128,9 +128,7 @@ def test_the_site_is_fit_to_publish(summary):
 def test_an_entrants_page_replaces_only_its_own_kind(summary):
     os.mkdir("r-bots")
     Path("r-bots", file_name("flaky")).write_text("mine")
-    assert "is not an entrant's page" in refusal(
-        "results", "t.db", "--html", "r.html", "--choices", 0
-    )
+    assert "that it did not write" in refusal("results", "t.db", "--html", "r.html", "--choices", 0)
 
 
 def test_a_fault_is_not_reported_from_a_game_that_does_not_verify(summary):

@@ -91,10 +91,9 @@ def test_a_change_that_brings_no_games_begins_no_week():
     assert board_of("t.db")[0] is None
 
 
-@pytest.mark.parametrize(("rival", "is_clear"), [("greedy", False), ("gone.sh", True)])
+@pytest.mark.parametrize(("rival", "is_clear"), [("planner", False), ("random", True)])
 def test_a_lead_is_called_only_when_the_games_show_it(rival, is_clear):
-    write_bot("gone", on_go="exit")
-    call("tournament", "a=greedy", f"b={rival}", "--games", 20, "--on-fault", "forfeit", *OPTIONS)
+    call("tournament", "a=planner", f"b={rival}", "--games", 100, *OPTIONS)
     with ResultsFile("t.db") as results:
         assert ("leads" in lead_in_words(Standings.of_file(results))) == is_clear
 
