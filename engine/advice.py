@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from mexican_train.engine.rules import Rules, deal_picks_engine, engine_of
+from mexican_train.engine.rules import PRESETS, Rules, deal_picks_engine, engine_of
 from mexican_train.engine.view import View
 
 YOU_MUST_PLAY = "You can play, so you must (rule 10)."
@@ -65,6 +65,25 @@ def rule_sheet(rules: Rules, hands: Mapping[int, int] | None = None) -> dict[str
 
 def rules_in_words(rules: Rules) -> list[str]:
     return [sentence for sentences in rule_sheet(rules).values() for sentence in sentences]
+
+
+def house_rules(rules: Rules) -> list[str]:
+    """The sentences that the classic game with the same set, hands and rounds does not have."""
+    classic = rules_in_words(rules._replace(**PRESETS["classic"] | {"set": rules.set}))
+    return [sentence for sentence in rules_in_words(rules) if sentence not in classic]
+
+
+def asides(rules: Rules) -> dict[str, str]:
+    """What an onlooker is told of a hunt, a marker and a closed Mexican train, as they happen."""
+    who = "anyone who has started their own" if rules.own_first else "anyone"
+    lap = " after the opening lap" * (rules.opening == "chain")
+    where = "on it" if rules.unmark == "own" else "on any train"
+    return {
+        "hunt": f"{_ENGINES[rules.engine]} {_HUNTS[rules.hunt]}",
+        "marked": f"A marker opens the train to {who}{lap}, until its owner plays {where}.",
+        "unmarked": f"A marker comes off when the train's owner plays {where}.",
+        "closed": _MEXICAN.get(rules.mexican, ""),
+    }
 
 
 def _setting_up(rules: Rules, hands: Mapping[int, int] | None) -> list[str]:

@@ -73,7 +73,7 @@ def report(
         move = read_move_option("--why", why, names, moment.round, seat)
         sentence, values["why"] = _why(moment.round, move, seat, names)
         lines += ["", f"At {moment.place}, {sentence}"]
-        for later in turn[moment.action :] if not values["why"]["legal"] else ():
+        for later in [] if values["why"]["legal"] else turn[turn.index(moment) + 1 :]:
             sentence, found = _why(later.round, move, seat, names)
             if found["legal"]:
                 lines.append(f"At {later.place}, {sentence}")
@@ -126,6 +126,8 @@ def action_lines(header: Header, moment: Moment, seat: int | None, is_current: b
     details = []
     what = ", ".join(_seen(moment.events, seat))
     if seat in (None, moment.round.to_move):
+        if moment.is_fallback and what:
+            what += ", by the referee's fallback"
         if moment.asked is not None:
             asked, limit = moment.asked
             charge = charge_in_words(header, asked.seat, timing_of(header, asked, limit))
@@ -261,7 +263,8 @@ def _moved(moments: Sequence[Moment], index: int, command: str) -> int:
     def is_stop(each: int) -> bool:
         if command.endswith("round"):
             return moments[each].round.round != moments[each - 1].round.round
-        return moments[each].action == 1 or not command.endswith("turn")
+        is_new_turn = turn_of(moments[each].round) != turn_of(moments[each - 1].round)
+        return is_new_turn or not command.endswith("turn")
 
     if command in ("forward", "next turn", "next round"):
         return next(filter(is_stop, later), last)

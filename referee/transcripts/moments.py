@@ -18,7 +18,8 @@ class Moment(NamedTuple):
     """A position, and the one action that was taken in it: a play, a draw or a pass."""
 
     round: Round
-    #: Which action of its turn this is, from 1.
+    #: Which action of its turn this is, from 1. A choice to pass has the number of the draw or
+    #: the pass that it leads to, so seats that are not told of it count as the mover does.
     action: int
     #: Empty at the end of a round, and where the game stops.
     events: tuple[Event, ...] = ()
@@ -48,7 +49,7 @@ def add_moment(moments: list[Moment], round: Round) -> None:
             return
         moments[-1] = last._replace(events=tuple(each for each in events if each.kind != "turn"))
         if turn_of(last.round) == turn_of(round):
-            action = last.action + 1
+            action = last.action + (events[0].kind != "declined")
     moments.append(Moment(round.copy(), action))
 
 
@@ -88,7 +89,7 @@ def moments_of(text: str) -> list[Moment]:
 def seen_by(moments: Sequence[Moment], seat: int | None, is_typed: bool) -> list[Moment]:
     """The moments as a seat knew them, or for None as they are.
 
-    Another seat's choice to lay no tile is left out, and is not counted among its turn's actions.
+    Another seat's choice to lay no tile is left out.
     """
     if seat is None:
         return list(moments)
@@ -97,8 +98,7 @@ def seen_by(moments: Sequence[Moment], seat: int | None, is_typed: bool) -> list
         if moment.round.to_move != seat and not moment.round.is_over:
             if moment.events and moment.events[0].kind in SILENT_MOVES:
                 continue
-            is_new_turn = not seen or turn_of(seen[-1].round) != turn_of(moment.round)
-            moment = Moment(moment.round, 1 if is_new_turn else seen[-1].action + 1, moment.events)
+            moment = Moment(moment.round, moment.action, moment.events)
         seen.append(moment)
     # Where a transcript stops shows who has a choice, and a seat may know only of its own choices.
     while not is_typed and len(seen) > 1 and not any(_is_told(each, seat) for each in seen[-2:]):
@@ -138,15 +138,14 @@ def find_moment(moments: Sequence[Moment], place: str) -> int:
     if not within:
         last = moments[indices[-1]].round.turn
         raise InputError(f"round {number} has no turn {turn}; its last here is {number}:{last}")
-    if not 1 <= action <= len(within):
-        known = f"{number}:{turn}.1 to {number}:{turn}.{len(within)}"
+    most = moments[within[-1]].action
+    if not 1 <= action <= most:
+        known = f"{number}:{turn}.1 to {number}:{turn}.{most}"
         raise InputError(f"turn {number}:{turn} has no action {action}; give {known}")
-    return within[action - 1]
+    return next(index for index in within if moments[index].action == action)
 
 
 def turn_around(moments: Sequence[Moment], index: int) -> Sequence[Moment]:
     """The moments of the turn that one belongs to."""
-    end = index + 1
-    while end < len(moments) and moments[end].action > 1:
-        end += 1
-    return moments[index - moments[index].action + 1 : end]
+    turn = turn_of(moments[index].round)
+    return [each for each in moments if turn_of(each.round) == turn]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from mexican_train.engine.events import SILENT_MOVES
+from mexican_train.engine.advice import asides, house_rules, rule_sheet
 from mexican_train.protocol.text import printable
 from mexican_train.protocol.transcript import FROM_TAG
 from mexican_train.referee import VERSION
@@ -24,12 +24,12 @@ from mexican_train.referee.transcripts.status import Status
 from mexican_train.referee.typed.game import TypedGame
 from mexican_train.referee.viewer.page_file import PAGE_START, Site
 from mexican_train.referee.viewer.story import Chapter, Step, tell
-from mexican_train.referee.workbench.coach import Mark
+from mexican_train.referee.workbench.coach import GRADES, Mark
 
 _COMMENT = re.compile(r"//.*|/\*((?!\*/).)*\*/")
 #: One may name another seat's move, and the other is a hash of the seed.
 _SECRET_TAGS = (FROM_TAG, "signature")
-_STYLES = ("theme.css", "page.css", "board.css")
+_STYLES = ("theme.css", "page.css", "board.css", "card.css")
 _SCRIPTS = (
     "dom.js",
     "game.js",
@@ -82,12 +82,10 @@ def page_of(
     nothing that was hidden from it.
     """
     match, header = judged.match, judged.match.header
-    chapters = tell(judged, seat)
+    chapters = tell(judged, seat, marks)
     if public:
         for step in [step for chapter in chapters for step in chapter.steps]:
             hide_folders(step.facts)
-    for mark in marks:
-        _place(mark, chapters)
     banner = _banner(judged)
     findings = findings_of(judged) if verdict is None else verdict.findings
     if verdict is not None and verdict.signer_problem is not None:
@@ -104,6 +102,7 @@ def page_of(
         "seat": seat,
         "roundsDue": header.rules.rounds,
         "engineIsDealt": header.rules.engine != "aside",
+        "asides": asides(header.rules),
         "ending": f"{banner.title}. Nothing more can be shown.",
         "ranks": ranks,
         "winners": winners,
@@ -119,6 +118,9 @@ def page_of(
         names_are_proved=any(each.proved and each.claim == Claim.NAMES for each in findings),
         banner=banner,
         rules=header.rules.as_dict(),
+        house_rules=house_rules(header.rules),
+        rule_sheet=rule_sheet(header.rules),
+        grades=GRADES,
         results=match.game.results,
         ranks=ranks,
         winners=winners,
@@ -151,21 +153,6 @@ def _banner(judged: Replay | TypedGame) -> _Banner:
         return _Banner("Legal as typed", "Every move follows the rules. No seed proves the deals.")
     origin = ", continued from another game" if FROM_TAG in judged.match.header.tags else ""
     return _Banner(f"Verified{origin}", "The deals, moves, scores, digest and seal all check.")
-
-
-def _place(mark: Mark, chapters: list[Chapter]) -> None:
-    steps = [step for chapter in chapters if chapter.number == mark.round for step in chapter.steps]
-    for step in steps:
-        move = str(SILENT_MOVES.get(step.kind, step.what))
-        if (step.turn, step.seat, move) == (mark.turn, mark.seat, str(mark.played)):
-            advice = {
-                "better": str(mark.better),
-                "cost": f"{mark.cost:.1f}",
-                "error": f"{mark.error:.1f}",
-            }
-            step.facts.setdefault("marks", []).append(advice)
-            return
-    raise ValueError(f"seat {mark.seat} did not play {mark.played} at {mark.round}:{mark.turn}")
 
 
 def _round_data(chapter: Chapter) -> dict[str, Any]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from mexican_train.engine.events import SILENT_MOVES, Event
+from mexican_train.engine.board import mexican_is_open
+from mexican_train.engine.events import SILENT_MOVES, Event, move_of
 from mexican_train.engine.round import Round
 from mexican_train.engine.scores import RoundResult
 from mexican_train.engine.tiles import Tile
@@ -17,6 +18,7 @@ from mexican_train.referee.transcripts.notes import Note
 from mexican_train.referee.transcripts.replay import Replay
 from mexican_train.referee.transcripts.status import Status
 from mexican_train.referee.typed.game import TypedGame
+from mexican_train.referee.workbench.coach import Mark
 
 #: How many characters of one seat's output a page holds.
 MAX_OUTPUT = 256 << 10
@@ -33,9 +35,11 @@ class Step(NamedTuple):
     result. `what` is the move or the tile drawn. `facts` may hold:
 
     - `then`: the events that followed from this one
+    - `declined`: true if the seat could have played, and chose this draw or pass
     - `markers`, `doubles`: the trains that have them afterwards, if that changed
+    - `closed`: whether the Mexican train is closed afterwards, if that changed
     - `legal`: the moves on offer, if there was a choice
-    - `fallback`: true if the referee chose
+    - `fallback`: true if the referee acted for the seat
     - `asked`: the question's id, and the microseconds that the seat was charged
     - `chooser`: of `stopped`, the seat that has a choice there
     - `hands`: of `scored` on one seat's page, the hands that are left
@@ -61,12 +65,12 @@ class Chapter:
     result: RoundResult | None = None
 
 
-def tell(judged: Replay | TypedGame, seat: int | None) -> list[Chapter]:
+def tell(judged: Replay | TypedGame, seat: int | None, marks: Iterable[Mark]) -> list[Chapter]:
     """The rounds of a game, or what a seat saw of them. One without a result ends in `stopped`."""
     match, is_typed = judged.match, isinstance(judged, TypedGame)
     moments = judged.moments if isinstance(judged, TypedGame) else moments_of(judged.text)
     notes: Sequence[Note] = () if isinstance(judged, TypedGame) else judged.notes
-    remarks = _Remarks(match, seat)
+    remarks = _Remarks(match, seat, marks)
     results = {result.number: result for result in match.game.results}
     chapters = []
     # What came before the first deal belongs to no moment.
@@ -81,7 +85,15 @@ def tell(judged: Replay | TypedGame, seat: int | None) -> list[Chapter]:
         chapter = _open_chapter(positions[0].round, seat)
         chapters.append(chapter)
         for moment, after in pairwise(positions):
-            chapter.steps += _steps_of(moment, after.round, remarks, seat)
+            steps = _steps_of(moment, after.round, remarks, seat)
+            if chapter.steps[-1].kind == "declined":
+                # The choice and what it leads to have one address, so they are one step.
+                choice, facts = chapter.steps.pop().facts, steps[0].facts
+                notes_after = facts.get("notes", [])
+                facts |= choice | {"declined": True}
+                if notes_after:
+                    facts["notes"] = choice.get("notes", []) + notes_after
+            chapter.steps += steps
         last = positions[-1]
         unplaced = remarks.facts_at(last)
         chapter.result = results.get(number)
@@ -100,6 +112,8 @@ def tell(judged: Replay | TypedGame, seat: int | None) -> list[Chapter]:
             unplaced["chooser"] = moments[-1].round.to_move
         chapters[-1].steps.append(Step(turn, None, "stopped", "", unplaced))
     chapters[0].steps[0].facts.update(early)
+    for (at, played), mark in remarks.marks.items():
+        raise ValueError(f"seat {mark.seat} did not play {played} at {at}")
     return chapters
 
 
@@ -118,7 +132,8 @@ def _open_chapter(round: Round, seat: int | None) -> Chapter:
     if events and round.rules.engine != "aside":
         # Its holder has laid it already, which the page shows as a step of its own.
         hands[round.starter].append(Tile(round.engine, round.engine))
-    steps = [Step(0, None, "dealt", "", {}), *_steps_from(events, 0, seat)]
+    facts = {} if mexican_is_open(round) else {"closed": True}
+    steps = [Step(0, None, "dealt", "", facts), *_steps_from(events, 0, seat)]
     shown = [_spelled(hand, seat in (None, each)) for each, hand in enumerate(hands)]
     return Chapter(
         round.round, round.engine, shown, _spelled(round.yard_tiles, seat is None), steps
@@ -144,8 +159,13 @@ def _steps_of(moment: Moment, after: Round, remarks: "_Remarks", seat: int | Non
     facts |= remarks.facts_at(moment)
     if _shows_choice(before, seat):
         facts["legal"] = " ".join(map(str, before.legal_moves()))
-        if moment.is_fallback:
-            facts["fallback"] = True
+        if mark := remarks.marks.pop((moment.place, move_of(moment.events[0])), None):
+            cost = {"cost": f"{mark.cost:.1f}", "error": f"{mark.error:.1f}", "grade": mark.grade}
+            facts["marks"] = [{"better": str(mark.better), **cost}]
+    if moment.is_fallback:
+        facts["fallback"] = True
+    if mexican_is_open(after) != mexican_is_open(before):
+        facts["closed"] = False
     if after.markers != before.markers:
         facts["markers"] = after.markers
     if after.doubles != before.doubles:
@@ -156,7 +176,9 @@ def _steps_of(moment: Moment, after: Round, remarks: "_Remarks", seat: int | Non
 class _Remarks:
     """Turns the questions, faults and output of a game into facts, in the order of play."""
 
-    def __init__(self, match: Match, seat: int | None) -> None:
+    def __init__(self, match: Match, seat: int | None, marks: Iterable[Mark]) -> None:
+        #: Those that have not found their step yet.
+        self.marks = {(mark.at, mark.played): mark for mark in marks}
         self._seat = seat
         self._header = match.header
         self._fatal = {

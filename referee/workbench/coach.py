@@ -14,6 +14,8 @@ from mexican_train.referee.workbench.suite import Case
 _Z_95 = 1.96
 # A smaller loss than this is not worth a reader's time, however sure it is.
 _LEAST_MISTAKE = 1.0
+#: The points that a move must have cost, even at the low end of its error, to earn each grade.
+GRADES = {"blunder": 15, "mistake": 5}
 
 
 class Mark(NamedTuple):
@@ -32,6 +34,11 @@ class Mark(NamedTuple):
     @property
     def is_mistake(self) -> bool:
         return self.cost >= max(_LEAST_MISTAKE, self.error)
+
+    @property
+    def grade(self) -> str:
+        sure = self.cost - self.error
+        return next((name for name, least in GRADES.items() if sure >= least), "inaccuracy")
 
     def as_json(self) -> dict[str, Any]:
         moves = {"played": str(self.played), "better": str(self.better)}

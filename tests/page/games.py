@@ -90,6 +90,7 @@ def marks_of(text, count=68):
         moment
         for moment in moments_of(text)
         if moment.events and moment.events[0].move and moment.round.is_choice()
+        if not moment.is_fallback
     ]
     marks = []
     for index, moment in enumerate(plays[:: max(1, len(plays) // count)][:count]):

@@ -24,7 +24,8 @@ def test_twins_look_alike_on_the_whole_page_and_on_the_seats(number, is_cut, ope
         with twin.dealt():
             verdict = Verdict("g", text=twin.text)
             path.write_text(page_of(verdict.replay, seat=only), "utf-8")
-            places = [f"#{each.place}" for each in verdict.seen_by(seat).moments if each.events]
+            moments = verdict.seen_by(seat).moments
+            places = list(dict.fromkeys([f"#{each.place}" for each in moments if each.events]))
         page = open_file(path, f"#1&seat={seat}" if only is None else "")
         tables = probe(page, "everyTable()")
         views.append((tables, page.inner_text("#history"), page.get_attribute("#slider", "max")))

@@ -80,13 +80,16 @@ def test_the_stepper_shows_twins_alike(number, is_cut, monkeypatch, capsys):
     assert screens[0] == screens[1] != ""
 
 
-def test_a_place_leads_back_to_its_position_and_a_seats_own_are_those_of_the_full_view():
+def test_a_place_names_the_same_action_with_a_seat_as_without():
     whole = Verdict("g", text=transcript(may_pass="always", rounds=1))
     places = {id(each.round): each.place for each in whole.moments}
     moments = whole.seen_by(1).moments
-    assert [find_moment(moments, each.place) for each in moments] == list(range(len(moments)))
-    moved = {each.round.to_move for each in moments if each.place != places[id(each.round)]}
-    assert moved == {0, 2, 3}
+    assert len(moments) < len(whole.moments)
+    for at, each in enumerate(moments):
+        assert each.place == places[id(each.round)]
+        follows_pass = at > 0 and moments[at - 1].place == each.place
+        assert not follows_pass or str(moments[at - 1].events[0]) == "declined 1"
+        assert find_moment(moments, each.place) == at - follows_pass
 
 
 def test_a_bad_line_and_the_other_seats_faults_are_kept_from_a_seat():

@@ -22,14 +22,18 @@ function readMove(text) {
 const SILENT_MOVES = { ended: "end", declined: "pass" };
 
 /** The move that was made at a step, as it is spelled among the legal ones. */
-const chosenAt = (step) => SILENT_MOVES[step.kind] ?? step.what;
+const chosenAt = (step) => (step.declined ? "pass" : (SILENT_MOVES[step.kind] ?? step.what));
 
 const NAMED_PLACES = { dealt: "deal", start: "start", scored: "end", stopped: "stop" };
 
 /** Every step of the game in order. */
 const allSteps = game.rounds.flatMap((round) => {
-  round.steps = round.steps.map(([turn, seat, kind, what, facts], index) => {
-    const step = { round, index, turn, seat, kind, what, ...facts };
+  let action = 0;
+  round.steps = round.steps.map(([turn, seat, kind, what, facts], index, all) => {
+    action = index > 1 && all[index - 1][0] === turn ? action + 1 : 1;
+    // Its name in a link, which is the same in every view and in `replay --at 3:17.2`.
+    const place = `${round.number}:${NAMED_PLACES[kind] ?? (action > 1 ? `${turn}.${action}` : turn)}`;
+    const step = { round, index, place, turn, seat, kind, what, ...facts };
     if (kind === "played") Object.assign(step, readMove(what));
     if (kind === "drew") step.tile = readTile(what);
     return step;
@@ -46,11 +50,12 @@ function tableAfter(last) {
     trains: new Map(trainsAtTable.map((train) => [train, []])),
     markers: [],
     doubles: [],
+    isMexicanClosed: false,
     hasEngine: round.number > 0 && !game.engineIsDealt,
   };
   // On one seat's page a hidden tile is `?`, so one that is not found is the last of those.
   const without = (tiles, tile) => tiles.toSpliced(tiles.findIndex((each) => tileName(each) === tileName(tile)), 1);
-  for (const step of round.steps.slice(0, last.index + 1)) {
+  for (const step of [...round.steps.slice(0, last.index), last]) {
     const hand = table.hands[step.seat];
     if (step.kind === "start" && game.engineIsDealt) {
       table.hasEngine = true;
@@ -65,6 +70,7 @@ function tableAfter(last) {
     table.hands = step.hands?.map((left) => words(left).map(readTile)) ?? table.hands;
     table.markers = step.markers ?? table.markers;
     table.doubles = step.doubles ?? table.doubles;
+    table.isMexicanClosed = step.closed ?? table.isMexicanClosed;
   }
   for (const hand of table.hands) hand.sort((a, b) => b[0] - a[0] || b[1] - a[1]);
   return table;
@@ -84,15 +90,9 @@ class Viewer {
     const isBehind = last.kind === "stopped" && !game.isTyped && seats.includes(seat) && last.chooser !== seat;
     const isTold = (step) => step !== last && (!step.turn || step.seat === null || (step.seat === seat && step.legal));
     const told = isBehind ? [...allSteps.slice(0, allSteps.findLastIndex(isTold) + 1), last] : allSteps;
+    // The seat has made its choice to pass, but has not been told what came of it.
+    if (isBehind && told.at(-2).declined) told.splice(-2, 1, { ...told.at(-2), kind: "declined", tile: null, then: [], markers: null, doubles: null, closed: null });
     this.steps = told.filter((step) => !(step.kind in SILENT_MOVES) || this.knows(step.seat));
-    /** The name of each in a link, as in `replay --at 3:17.2`. */
-    this.places = new Map();
-    let inTurn = 0;
-    for (const [at, step] of this.steps.entries()) {
-      inTurn = step.index > 1 && this.steps[at - 1].turn === step.turn ? inTurn + 1 : 1;
-      const action = inTurn > 1 ? `${step.turn}.${inTurn}` : step.turn;
-      this.places.set(step, `${step.round.number}:${NAMED_PLACES[step.kind] ?? action}`);
-    }
     this.faults = this.steps.flatMap((step) => this.faultsAt(step).map((fault) => ({ step, fault })));
     this.marks = this.steps.flatMap((step) => this.marksAt(step).map((mark) => ({ step, mark })));
     this.marks.sort((a, b) => b.mark.cost - a.mark.cost);
@@ -111,6 +111,10 @@ class Viewer {
     return this.knows(step.seat) ? (step.marks ?? []) : [];
   }
 
+  isFallback(step) {
+    return step.fallback === true && this.knows(step.seat);
+  }
+
   legalAt(step) {
     if (!this.knows(step.seat)) return [];
     return words(step.legal ?? (step.kind === "played" ? step.what : ""));
@@ -118,14 +122,14 @@ class Viewer {
 
   /** The step itself if this viewer sees it, or else the one before. */
   nearest(step) {
-    return step.round.steps.findLast((each) => each.index <= step.index && this.places.has(each));
+    return this.steps.findLast((each) => each.round === step.round && each.index <= step.index);
   }
 
   /** The table after a step. A turn that ends unseen can close a double, so that is taken in too. */
   tableAfter(step) {
     const { steps } = step.round;
     if (step.kind === "stopped" && step.index > 0) step = this.nearest(steps[step.index - 1]);
-    const next = steps[step.index + 1];
+    const next = step.kind === "declined" ? null : steps[step.index + 1];
     return tableAfter(next?.kind === "ended" && !this.knows(next.seat) ? next : step);
   }
 }

@@ -1,6 +1,6 @@
 // Links into the page. The address holds all that is shown: `#3:17.2&seat=1&before&numbers`.
 
-const linkTo = (step, viewer, isBefore = false) => linkToPlace(viewer.places.get(step), viewer, isBefore);
+const linkTo = (step, viewer, isBefore = false) => linkToPlace(step.place, viewer, isBefore);
 
 function linkToPlace(place, viewer, isBefore = false) {
   const seat = viewer.seat !== null && `seat=${viewer.seat}`;
@@ -19,7 +19,7 @@ function findStep(place, viewer) {
   // A round with no hunt has no turn 0, and one that stops short has no scores.
   const aliases = { deal: round.steps[0], 0: round.steps[0], end: last };
   if (last.kind === "stopped") aliases[last.turn] = last;
-  const step = round.steps.find((each) => viewer.places.get(each) === `${number}:${name}`) ?? aliases[name];
+  const step = viewer.steps.find((each) => each.place === `${number}:${name}`) ?? aliases[name];
   if (step) return { step, isExact: true };
   return { step: round.steps.findLast((each) => each.turn <= turn) ?? round.steps[0], isExact: false };
 }
@@ -54,8 +54,22 @@ function readLink(hash) {
   const found = findStep(place, meant);
   const viewer = found.isExact ? meant : new Viewer(NOBODY, meant.hasNumerals);
   const step = viewer.nearest(meant.nearest(found.step));
-  if (!found.isExact) problems.unshift(`This game has no move ${quoted(place)}, so it is shown at ${viewer.places.get(step)}.`);
+  const lack = meant.seat === null ? "This game has" : "That view has";
+  if (!found.isExact) problems.unshift(`${lack} no move ${quoted(place)}, so it is shown at ${step.place}.`);
   return { step, viewer, isBefore: parts.includes("before"), problems };
+}
+
+/** By the copy command, since a page that is served over plain http has no `navigator.clipboard`. */
+function copyLink(link, button) {
+  document.oncopy = (event) => {
+    event.clipboardData.setData("text/plain", link.href);
+    event.preventDefault();
+  };
+  // Safari copies only when something is selected.
+  getSelection().selectAllChildren(link);
+  put(button, document.execCommand("copy") ? "Copied" : "Not copied");
+  getSelection().removeAllRanges();
+  document.oncopy = null;
 }
 
 let addressTimer = null;

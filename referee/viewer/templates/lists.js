@@ -1,7 +1,7 @@
 // The lists to jump from: the round so far, the faults, the costliest moves and the score sheet.
 
 function stepLink(step, viewer, content, attributes = {}) {
-  const place = html("span", { class: "place" }, viewer.places.get(step));
+  const place = html("span", { class: "place" }, step.place);
   return html("li", {}, html("a", { href: linkTo(step, viewer), ...attributes }, place, content));
 }
 
@@ -20,9 +20,9 @@ function faultRow({ step, fault }, viewer) {
 }
 
 function markRow({ step, mark }, viewer) {
-  const cost = html("span", { class: "cost" }, mark.cost);
+  const cost = html("span", classes("cost", "grade", mark.grade), mark.cost);
   cost.style.setProperty("--share", `${(100 * mark.cost) / viewer.marks[0].mark.cost}%`);
-  return stepLink(step, viewer, [cost, html("span", {}, sentence(step, viewer), ". ", advice(mark, step.seat))]);
+  return stepLink(step, viewer, [cost, html("span", {}, gradeName(mark), " ", sentence(step, viewer), ". ", advice(mark, step.seat))]);
 }
 
 function showLists(viewer) {

@@ -119,7 +119,7 @@ let isTabbing = true;
 addEventListener("pointerdown", () => (isTabbing = false));
 
 function belongsToTarget({ key, target }) {
-  if (key === " ") return isTabbing && target.matches("button, [type=checkbox]");
+  if (key === " ") return isTabbing && target.matches("button, summary, [type=checkbox]");
   return key.startsWith("Arrow") && target.matches(".scrolls") && target.scrollWidth > target.clientWidth;
 }
 
@@ -151,6 +151,7 @@ addEventListener("click", (event) => {
   else if (control.dataset.move) goTo(scene.step, { isBefore: true, tried: control.dataset.move });
   else if (control.dataset.section) jumpTo(byId(control.dataset.section));
   else if (control.id === "before") toggleBefore();
+  else if (control.id === "copy") copyLink(byId("link"), control);
 });
 
 byId("back").onclick = () => goTo(stepAfter(-1));

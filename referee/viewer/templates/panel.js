@@ -3,12 +3,13 @@
 function showMove(scene) {
   const { step, viewer } = scene;
   const address = linkTo(step, viewer, scene.isBefore);
-  const link = html("a", { id: "link", href: address, title: "A link to this move, in this view" }, address);
+  const link = html("a", { id: "link", href: address, tabindex: -1 }, address);
+  const copy = html("button", { id: "copy", class: "plain", "aria-live": "polite", title: "A link to this move, in this view" }, "Copy link");
   const turn = step.seat !== null && step.turn > 0 && `, turn ${step.turn}`;
   const forfeits = (step.forfeits ?? []).filter((seat) => viewer.knows(seat));
   put(
     byId("move"),
-    html("h2", {}, html("span", {}, roundTitle(step.round), turn), link),
+    html("h2", {}, html("span", {}, roundTitle(step.round), turn), link, copy),
     scene.isResult && html("p", { class: "sentence result" }, gameResult()),
     html("p", { class: scene.isResult ? "aside" : "sentence" },
       scene.isBefore && "Before ", sentence(step, viewer, forfeitsIn(scene))),
@@ -18,6 +19,8 @@ function showMove(scene) {
     viewer.marks.map((entry, index) => entry.step === step && markReport(viewer, index)),
     isAction(step) && choices(scene),
     isAction(step) && openDoubles(scene.table.doubles),
+    explanations(scene),
+    isAction(step) && step.asked && viewer.knows(step.seat) && timing(step.asked),
     output((step.notes ?? []).filter(([seat]) => viewer.knows(seat) && viewer.knows(step.seat ?? seat)), step),
   );
 }
@@ -33,6 +36,34 @@ function standings(scene) {
       html("td", {}, scene.isResult && `${game.ranks[seat]}. `, nameOf(seat), forfeits.includes(seat) && forfeitTag()),
       html("td", {}, signed(scores[seat])),
       html("td", {}, `${totals[seat]}`))));
+}
+
+/** The rules behind what has just happened, in the engine's words. */
+function explanations({ step, viewer, table, isBefore }) {
+  const { steps } = step.round;
+  const isHunt = (each) => each?.kind === "drew" && each.turn === 0;
+  const isPlay = isAction(step) && step.turn > 0;
+  const opens = isPlay && !table.isMexicanClosed && tableAfter(steps[step.index - 1]).isMexicanClosed;
+  const explain = (title, text) => html("p", { class: "remark explanation" }, title && html("strong", {}, title), " ", text);
+  const houseRules = byId("house-rules").children.length > 0;
+  return [
+    isHunt(step.kind === "dealt" ? steps[1] : step) && explain("A hunt for the engine.", game.asides.hunt),
+    !isBefore && (step.then ?? []).map((kind) => kind in game.asides && explain(null, game.asides[kind])),
+    isPlay && table.isMexicanClosed && explain("The Mexican train is closed.", game.asides.closed),
+    opens && explain("The Mexican train is open now."),
+    step === viewer.steps[0] && houseRules && html("button", { class: "plain", "data-section": "rules" }, "House rules are in force: read them"),
+  ];
+}
+
+/** The fold stays as the reader left it, from move to move. */
+let isTimingOpen = false;
+
+function timing([question, charged]) {
+  const fold = html("details", { id: "timing", class: "aside" },
+    html("summary", { id: "timing-fold" }, "The question and its time"), `Question ${question}, charged ${duration(charged)}`);
+  fold.open = isTimingOpen;
+  fold.onclick = (event) => (isTimingOpen = fold.open !== event.target.matches("summary"));
+  return fold;
 }
 
 function openDoubles(trains) {
@@ -62,10 +93,9 @@ function choices(scene) {
   const legal = viewer.legalAt(step).map(readMove);
   const chooser = step.fallback ? "The referee’s fallback chose" : "Chosen";
   const account = legal.length > 1 ? `${chooser} from ${legal.length} legal moves` : "The only legal move";
-  const asked = step.asked && ` (question ${step.asked[0]}, charged ${duration(step.asked[1])})`;
   return [
     html("div", { class: "choice" },
-      html("p", { class: "aside" }, legal.length > 0 && [account, asked]),
+      html("p", { class: "aside" }, legal.length > 0 && account),
       html("button", { id: "before", "aria-pressed": isBefore, title: "The table before this move (B)" }, "Before")),
     (legal.length > 1 || isBefore) && html("div", { class: "chips" },
       [...new Set(legal.map((move) => move.train))].map((train) => html("div", {},
@@ -87,8 +117,8 @@ function pager(name, entries, index, viewer, title) {
 
 function markReport(viewer, index) {
   const { step, mark } = viewer.marks[index];
-  return html("div", { class: "remark mark" },
-    html("p", {}, advice(mark, step.seat)),
+  return html("div", classes("remark", "mark", mark.grade),
+    html("p", {}, gradeName(mark, "grade"), " ", advice(mark, step.seat)),
     pager("mistake", viewer.marks, index, viewer, `No. ${index + 1} of ${viewer.marks.length} by cost`));
 }
 

@@ -20,8 +20,8 @@ function placeFlags(viewer) {
   const taken = [];
   put(byId("flags"), [...viewer.faults, ...viewer.marks].map(({ step, mark }) => {
     const x = pitch * viewer.steps.indexOf(step);
-    const kind = mark ? "mark" : "fault";
-    const title = `${viewer.places.get(step)}: ${mark ? `costs ${costPhrase(mark)}` : "fault"}`;
+    const kind = mark ? `mark ${mark.grade}` : "fault";
+    const title = `${step.place}: ${mark ? `${mark.grade}, costs ${costPhrase(mark)}` : "fault"}`;
     const hasRoom = taken.every((other) => Math.abs(other - x) >= FLAG_WIDTH);
     if (hasRoom) taken.push(x);
     const flag = hasRoom
@@ -34,9 +34,9 @@ function placeFlags(viewer) {
 
 function showOnTimeline(step, viewer) {
   byId("slider").value = viewer.steps.indexOf(step);
-  byId("slider").setAttribute("aria-valuetext", viewer.places.get(step));
+  byId("slider").setAttribute("aria-valuetext", step.place);
   for (const [index, stretch] of [...byId("stretches").children].entries()) {
     stretch.classList.toggle("current", game.rounds[index] === step.round);
   }
-  put(byId("caption"), `${viewer.places.get(step)}: `, summary(step, viewer));
+  put(byId("caption"), `${step.place}: `, summary(step, viewer));
 }

@@ -27,16 +27,19 @@ function movePhrase({ text, tile, train }, seat) {
   return ["play ", code(tile.join("-")), " on ", trainPhrase(train, seat)];
 }
 
+const gradeName = ({ grade }, ...styles) => html("strong", classes(grade, ...styles), `${grade[0].toUpperCase()}${grade.slice(1)}.`);
+
 function advice(mark, seat) {
   return ["It was better to ", movePhrase(readMove(mark.better), seat), `, by ${costPhrase(mark)}.`];
 }
 
-function deed(step, viewer) {
+/** `owner` is the seat whose train is called their own. */
+function deed(step, viewer, owner) {
   switch (step.kind) {
     case "start":
       return game.engineIsDealt ? "lays the engine and starts" : "starts";
     case "played":
-      return ["plays ", code(step.tile.join("-")), " on ", trainPhrase(step.train, step.seat)];
+      return ["plays ", code(step.tile.join("-")), " on ", trainPhrase(step.train, owner)];
     case "drew":
       return viewer.knows(step.seat) ? ["draws ", code(step.what)] : "draws a tile";
     case "passed":
@@ -61,8 +64,10 @@ function sentence(step, viewer, forfeits = []) {
   if (step.kind === "dealt") return [`Round ${round.number} is dealt. The engine is `, code(`${round.engine}-${round.engine}`)];
   if (step.kind === "scored") return outcome(round.result, forfeits);
   if (step.kind === "stopped") return game.ending;
-  const deeds = [deed(step, viewer), ...(step.then ?? []).map((kind) => CONSEQUENCES[kind])];
-  return [nameOf(step.seat), " ", joined(deeds, " and ")];
+  const isFallback = viewer.isFallback(step);
+  const choice = step.declined && step.kind !== "declined" && viewer.knows(step.seat) && `chooses not to play${step.then ? "," : " and"} `;
+  const deeds = joined([deed(step, viewer, isFallback ? null : step.seat), ...(step.then ?? []).map((kind) => (isFallback && kind === "lasttile" ? "leaves one tile" : CONSEQUENCES[kind]))], " and ");
+  return isFallback ? ["The referee, for ", nameOf(step.seat), ", ", deeds] : [nameOf(step.seat), " ", choice, deeds];
 }
 
 /** The sentence, with a tag for a fault or a mark. */
@@ -70,7 +75,7 @@ function summary(step, viewer) {
   return [
     sentence(step, viewer),
     viewer.faultsAt(step).length > 0 && html("span", { class: "tag fault" }, "fault"),
-    viewer.marksAt(step).map((mark) => html("span", { class: "tag mark" }, `costs ${mark.cost}`)),
+    viewer.marksAt(step).map((mark) => html("span", classes("tag", "mark", mark.grade), `${mark.grade} ${mark.cost}`)),
   ];
 }
 
