@@ -49,11 +49,6 @@ _SCRIPTS = (
 )
 
 
-class Link(NamedTuple):
-    text: str
-    address: str
-
-
 class _Banner(NamedTuple):
     """What the page says of its file. `evidence` may name tiles that a seat never saw."""
 
@@ -67,7 +62,6 @@ def page_of(
     marks: Iterable[Mark] = (),
     *,
     number: int | None = None,
-    back: Link | None = None,
     site: Site | None = None,
     verdict: Verdict | None = None,
     public: bool = False,

@@ -112,8 +112,9 @@ def tell(judged: Replay | TypedGame, seat: int | None, marks: Iterable[Mark]) ->
             unplaced["chooser"] = moments[-1].round.to_move
         chapters[-1].steps.append(Step(turn, None, "stopped", "", unplaced))
     chapters[0].steps[0].facts.update(early)
-    for (at, played), mark in remarks.marks.items():
-        raise ValueError(f"seat {mark.seat} did not play {played} at {at}")
+    if remarks.marks:
+        _, mark = remarks.marks.popitem()
+        raise ValueError(f"seat {mark.seat} did not play {mark.played} at {mark.at}")
     return chapters
 
 

@@ -1,5 +1,6 @@
 """The page against the engine under any rules, and what it says of rules, mistakes and links."""
 
+import re
 from functools import partial
 
 import pytest
@@ -11,12 +12,12 @@ from mexican_train.engine.rules import make_rules
 from mexican_train.engine.tiles import END, PASS
 from mexican_train.referee.replay.verdict import Verdict
 from mexican_train.referee.reports.position_report import report
-from mexican_train.referee.transcripts.moments import find_moment, moments_of
+from mexican_train.referee.transcripts.moments import find_moment
 from mexican_train.referee.transcripts.replay import Replay
 from mexican_train.referee.viewer.page_file import Site
 from mexican_train.referee.viewer.render import page_of
 from mexican_train.referee.workbench.coach import Mark, choices_among, mark
-from tests.page.browsing import follow, place, press, words_of
+from tests.page.browsing import follow, place, press, probe, words_of
 from tests.page.games import marks_of, random_game, transcript
 
 SMALL = {"players": 3, "set": 6, "hand": 5, "rounds": 1}
@@ -144,26 +145,17 @@ def is_second_pass(first, second):
     } == {PASS}
 
 
-def test_a_seat_is_not_shown_the_draw_that_its_last_choice_led_to(open_file, tmp_path):
-    text = transcript(may_pass="always", rounds=1)
-    moments = moments_of(text)
-    choice, draw = next(
-        (each, moments[at + 1].events[0])
-        for at, each in enumerate(moments)
-        if each.events[0].kind == "declined" and moments[at + 1].events[0].kind == "drew"
-        if not moments[at + 2].round.is_choice()
-    )
-    line = f"1:{choice.round.turn} {draw}\n"
-    replay, views = Replay(text[: text.index(line) + len(line)]).run(), []
-    for only in (None, draw.seat):
+def test_a_game_that_stops_is_shown_to_a_seat_up_to_its_choice_to_pass(open_file, tmp_path):
+    text = transcript(may_pass="always")
+    found = re.search(r"^(1:\d+) declined (\d)\n(~.*\n)*\1 passed \2\n\1 marked \2\n", text, re.M)
+    replay, seat, views = Replay(text[: found.end()]).run(), int(found[2]), []
+    for only in (None, seat):
         (tmp_path / f"{only}.html").write_text(page_of(replay, seat=only), "utf-8")
-        page = open_file(tmp_path / f"{only}.html")
-        views.append(
-            page.evaluate(VISIT, [f"#{at}&seat={draw.seat}" for at in (choice.place, "1:stop")])
-        )
+        page = open_file(tmp_path / f"{only}.html", f"#1:stop&seat={seat}")
+        press(page, "ArrowLeft")
+        views.append(probe(page, "everyTable()"))
+        assert page.text_content("#history li:nth-child(2)").endswith("chooses not to play")
     assert views[0] == views[1]
-    assert views[0][0]["sentence"].endswith("chooses not to play")
-    assert str(draw.tile) not in views[0][1]["named"]
 
 
 def test_house_rules_are_those_that_differ_from_classic(open_page):

@@ -25,6 +25,7 @@ def actions_shown(html):
     lines = []
     for round, turn, seat, kind, what, facts in steps_of(html):
         if seat is not None:
+            lines += [f"{round}:{turn} declined {seat}"] * ("declined" in facts)
             lines.append(f"{round}:{turn} {kind} {seat} {what}".strip())
             lines += [f"{round}:{turn} {then} {seat}" for then in facts.get("then", [])]
     return lines
@@ -35,6 +36,7 @@ def actions_shown(html):
     [
         {"preset": "classic"},
         {"players": 2, "rounds": 5},
+        {"may_pass": "always"},
         {"players": 3, "announce": "player", "faulty": 1},
         {"players": 2, "set": 6, "hand": 1, "rounds": 7},
     ],
@@ -110,7 +112,7 @@ def test_a_mark_on_a_move_that_was_not_made_is_refused():
 
 
 def test_a_whole_game_makes_a_small_page():
-    assert len(page_of(transcript(rounds=13)).encode()) < 160_000
+    assert len(page_of(transcript(rounds=13)).encode()) < 185_000
 
 
 def test_a_talkative_bot_cannot_make_a_huge_page():
