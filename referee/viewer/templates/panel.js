@@ -9,7 +9,7 @@ function showMove(scene) {
   const forfeits = (step.forfeits ?? []).filter((seat) => viewer.knows(seat));
   put(
     byId("move"),
-    html("h2", {}, html("span", {}, roundTitle(step.round), turn), link, copy),
+    html("h2", {}, html("span", {}, turn ? [`Round ${step.round.number}`, turn] : roundTitle(step.round)), link, copy),
     scene.isResult && html("p", { class: "sentence result" }, gameResult()),
     html("p", { class: scene.isResult ? "aside" : "sentence" },
       scene.isBefore && "Before ", sentence(step, viewer, forfeitsIn(scene))),
@@ -17,9 +17,9 @@ function showMove(scene) {
     forfeits.map((seat) => html("p", { class: "remark fault" }, nameOf(seat), " forfeits the game.")),
     viewer.faults.map((entry, index) => entry.step === step && faultReport(viewer, index)),
     viewer.marks.map((entry, index) => entry.step === step && markReport(viewer, index)),
+    explanations(scene),
     isAction(step) && choices(scene),
     isAction(step) && openDoubles(scene.table.doubles),
-    explanations(scene),
     isAction(step) && step.asked && viewer.knows(step.seat) && timing(step.asked),
     output((step.notes ?? []).filter(([seat]) => viewer.knows(seat) && viewer.knows(step.seat ?? seat)), step),
   );

@@ -30,7 +30,7 @@ function movePhrase({ text, tile, train }, seat) {
 const gradeName = ({ grade }, ...styles) => html("strong", classes(grade, ...styles), `${grade[0].toUpperCase()}${grade.slice(1)}.`);
 
 function advice(mark, seat) {
-  return ["It was better to ", movePhrase(readMove(mark.better), seat), `, by ${costPhrase(mark)}.`];
+  return ["It was better to ", movePhrase(readMove(mark.better), seat), ", by ", html("span", { class: "unbroken" }, `${costPhrase(mark)}.`)];
 }
 
 /** `owner` is the seat whose train is called their own. */
