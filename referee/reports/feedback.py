@@ -49,9 +49,8 @@ def feedback_report(results: ResultsFile, feedback: Feedback, standings: Standin
     standing: list[ReportItem] = [*_standing_lines(feedback, standings)]
     if feedback.standing is not None:
         standing += ["", standings_table([feedback.standing]), *NOTES]
-    standing.append(heading(standings))
     blocks: list[ReportItem] = [
-        Private([Strong(title)]),
+        Private([Strong(title), heading(standings)]),
         Section("next", "What to do next", [*_next_steps(feedback, standings.plan)]),
         Section("standing", "Standing", standing),
     ]
@@ -98,6 +97,8 @@ def _next_steps(feedback: Feedback, plan: TournamentPlan) -> Iterator[ReportItem
     else:
         if check and not check.passed:
             yield "Mend what failed its check, which is shown below."
+        elif not any(game.result.faults[game.seat] for game in feedback.games):
+            yield "It plays without faults, so what is left is to make it stronger."
         for game, _, fault in feedback.faults[:1]:
             words = f"Mend its faults. The first was in game {game}, where it {fault.reason}."
             yield Evidence(words, [], game, _anchor(fault))
