@@ -31,6 +31,10 @@ from mexican_train.referee.reports.report import (
 #: The games to suggest for the size of a gain, as a multiple of those that its verdict took.
 _GROWTH = 10
 _LOPSIDED, _ENOUGH_PAIRS = 0.2, 20
+_EFFECTS = (
+    "Each option's effect: how many more opponents in 100 finish ahead than with the",
+    "values marked *, with twice the standard error. These are rough, and prove nothing.",
+)
 _PLAIN_SCORES = (
     "The trials are too few to tell the options' effects apart. So each row has the mean score of "
     "the trials with those values, and their range: how many opponents in 100 finished ahead. "
@@ -176,18 +180,14 @@ def tuning_report(tuning: Tuning) -> Report:
 def _tuning_blocks(tuning: Tuning) -> Iterator[ReportItem]:
     claim, *advice = _conclusion(tuning)
     verdict = Strong(claim, "green" if tuning.has_gained else "yellow")
-    yield Aside(claim)
+    yield Aside(*verdict)
     if tuning.has_gained:
         yield Aside(" ".join(map(str.strip, advice)))
     yield Strong(_search_line(tuning))
     if tuning.effects:
-        about = [
-            "Each option's effect: how many more opponents in 100 finish ahead than with the",
-            "values marked *, with twice the standard error. These are rough, and prove nothing.",
-        ]
-        aside = Aside(" ".join(about) if is_fitted(tuning.effects) else _PLAIN_SCORES)
+        aside = Aside(" ".join(_EFFECTS) if is_fitted(tuning.effects) else _PLAIN_SCORES)
         bars = Bars({_option_heading(tuning, name): it for name, it in tuning.effects.items()})
-        yield Section("options", "The options", [Private(about), aside, bars])
+        yield Section("options", "The options", [Private(_EFFECTS), aside, bars])
     yield Private(first_fault_lines(tuning.db, tuning.first_faults.items()))
     if tuning.comparison is None:
         yield ""

@@ -15,7 +15,7 @@ from mexican_train.referee.competitions.reporter import Reporter
 from mexican_train.referee.reports.feedback import feedback_report
 from mexican_train.referee.reports.report import Games, Report, Section
 from mexican_train.referee.reports.standings import played_in_words
-from mexican_train.referee.results.jobs import JobResult
+from mexican_train.referee.results.jobs import WEAK_SEED, JobResult
 from mexican_train.referee.results.records import CompetitionKind
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.transcripts.replay import Replay
@@ -92,6 +92,9 @@ def write_site(
         blocks = [*report.blocks, Section("played", "Games", [played, listed])]
         page = report_page(report._replace(blocks=blocks), site(files.front), links)
     files.finish(page, reporter.notice)
+    goes_on = standings and not results.is_committed and (standings.due or standings.plan.changes)
+    if shown and goes_on and len(results.seed) < WEAK_SEED:
+        reporter.notice("Warning: so short a --seed can be guessed, and gives the deals to come.")
 
 
 def _games_to_list(

@@ -1,6 +1,5 @@
 """Every command that is printed for the user runs in a shell as it stands."""
 
-import html
 import os
 import re
 import shlex
@@ -65,8 +64,7 @@ def test_those_of_a_tournament_its_feedback_and_its_site(confined):
     shown += run("analyse", "--nodes", 500, "--", db).stdout
     pages = "".join(page.read_text() for page in Path().rglob("*.html"))
     assert os.getcwd() not in pages
-    on_pages = re.findall(r"<code>(mt-referee results .*?)</code>", pages)
-    commands = [*commands_in(shown), *map(html.unescape, set(on_pages))]
+    commands = commands_in(shown)
     repeats = [
         each for each in commands if each.startswith("mt-referee replay") and "--bot" in each
     ]

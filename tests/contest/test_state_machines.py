@@ -4,6 +4,7 @@ product. It does not know the schedule, so it judges each game when that appears
 """
 
 import csv
+import itertools
 import json
 import os
 import re
@@ -31,8 +32,9 @@ from hypothesis.stateful import (
 
 from mexican_train.engine.errors import InputError
 from tests.contest.commands import call, call_json, figures, refusal, sql
+from tests.contest.sites import first_writing, game_pages, listed_games, tree, words
 
-DB = "t.db"
+DB, FRONT = "t.db", "site/index.html"
 TINY = ("--rule", "rounds=1", "--rule", "set=6", "--rule", "hand=3", "--movetime", 60000)
 TINY += ("--jobs", 1, "--no-sandbox")
 REASON = ("--reason", "an appeal")
@@ -170,6 +172,8 @@ class Competition(RuleBasedStateMachine):
         #: The deals that have been played, or that follow from a file that could be published.
         self.known_deals = set()
         self.is_finished = False
+        #: How many games get a page, from one writing of the site to the next.
+        self.pages = itertools.cycle([6, 6, 2])
 
     def teardown(self):
         os.chdir(self.home)
@@ -352,8 +356,10 @@ class Competition(RuleBasedStateMachine):
     @invariant()
     def everything_agrees(self):
         stored = Path(DB).read_bytes()
-        exports = ("--csv", "t.csv", "--html", "t.html", "--pages", 0, "--choices", 0)
-        summary = call_json("results", DB, *exports)
+        options = ("--pages", next(self.pages), "--choices", 0)
+        summary = call_json("results", DB, "--csv", "t.csv", "--html", FRONT, *options)
+        assert tree("site") == first_writing(DB, *options)
+        self.check_site(summary, options[1])
         self.check_entrants(summary)
         self.check_games(summary)
         self.check_reruns(summary)
@@ -364,10 +370,13 @@ class Competition(RuleBasedStateMachine):
         if self.games and not summary["due"]:
             self.publish()
 
+    def secrets(self):
+        text = str([sql(DB, f"SELECT * FROM {table}") for table in ("facts", "rulings")])
+        return set(re.findall(r"\b[0-9a-f]{32}\b", text))
+
     def publish(self):
         """Whoever has the file can try every secret in it."""
-        text = str([sql(DB, f"SELECT * FROM {table}") for table in ("facts", "rulings")])
-        for secret in set(re.findall(r"\b[0-9a-f]{32}\b", text)):
+        for secret in self.secrets():
             self.known_deals.update(deals_of(secret).values())
             self.known_deals.update(deals_of(with_beacon(secret)).values())
 
@@ -415,7 +424,7 @@ class Competition(RuleBasedStateMachine):
 
     def check_reruns(self, summary):
         reruns = {each["game"] for each in summary["rulings"] if each["ruling"] == "rerun"}
-        for text in (call("results", DB).stdout, Path("t.html").read_text()) if reruns else ():
+        for text in (call("results", DB).stdout, Path(FRONT).read_text()) if reruns else ():
             said = set(map(int, re.findall(r"game (\d+) is played again", text)))
             # The model does not know who was to sit in a game that it has never seen.
             assert reruns & {*self.games, *self.owed} <= said <= reruns - self.dropped
@@ -425,8 +434,8 @@ class Competition(RuleBasedStateMachine):
         with open("t.csv", encoding="utf-8-sig") as file:
             written = [[row[key] for key in keys] for row in csv.DictReader(file)]
         assert written == [[str(row[key]) for key in keys] for row in summary["standings"]]
-        page = Path("t.html").read_text()
-        table = re.search(r'<table id="standings">(.*?)</table>', page, re.S)[1]
+        page = Path(FRONT).read_text()
+        table = re.search(r'<table id="versions-table">(.*?)</table>', page, re.S)[1]
         head, *lines = [re.findall(r"<t[hd]\b.*?</t[hd]>", x, re.S) for x in table.split("</tr>")]
         column = next(index for index, cell in enumerate(head) if ">Games<" in cell)
         assert [
@@ -434,6 +443,29 @@ class Competition(RuleBasedStateMachine):
             for cells in lines
             if cells
         ] == [(row["name"], str(row["games"])) for row in summary["standings"]]
+
+    def check_site(self, summary, most):
+        def assert_lists(page, numbers):
+            listed = {n: "not counted: " not in row for n, row in listed_games(page).items()}
+            assert listed == {n: n in counting for n in numbers}
+            if lost := len(numbers - counting.keys()):
+                assert f", of which {len(numbers) - lost} count" in words(Path(page).read_text())
+
+        counting, pages = self.counting(), game_pages("site/index-games")
+        assert_lists(FRONT, self.games.keys())
+        front = Path(FRONT).read_text()
+        links = {row: to for to, row in re.findall(r'"(index-bots/.*?)"><bdi>(.*?)<', front)}
+        for row in (self.rows().keys() - self.people.keys()) & links.keys() | set(REGULARS):
+            own = {n for n, game in self.games.items() if row in game.names}
+            assert_lists(Path("site", links[row]), own)
+        assert sorted(pages) == sorted(self.games)[:most]
+        for number, page in pages.items():
+            assert self.games[number].digest in page
+            assert ("This game does not count: " in words(page)) != (number in counting)
+        # Only a finished contest gives out a seed from which other games' deals follow.
+        text = front + "".join(pages.values())
+        shown = {secret for secret in self.secrets() if secret in text}
+        assert shown <= ({summary["seed"]} if self.evidence else set())
 
     def check_feedback(self, summary):
         standings = {row["name"]: row for row in summary["standings"]}

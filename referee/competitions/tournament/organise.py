@@ -23,7 +23,7 @@ from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.programs.folders import composed
 from mexican_train.referee.results import commitment
 from mexican_train.referee.results.beacon import normal_source
-from mexican_train.referee.results.jobs import stand_in_name
+from mexican_train.referee.results.jobs import WEAK_SEED, stand_in_name
 from mexican_train.referee.results.plan import TournamentPlan
 from mexican_train.referee.results.programs import settings_of
 from mexican_train.referee.results.records import Add, AnyRuling, Disqualify, Reinstate, Rerun, Void
@@ -31,7 +31,6 @@ from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.signing.private_key import load_key
 
 MAX_REASON = 2000
-_WEAK_SEED = 20
 
 
 def commit(
@@ -62,7 +61,7 @@ def commit(
         tournament.put_on_record()
         text = commitment.bind(results, beacon)
         write_export(output, text, text, "this commitment")
-        if len(results.seed) < _WEAK_SEED:
+        if len(results.seed) < WEAK_SEED:
             reporter.notice("Warning: a bot can guess so short a seed from its hand; give none.")
     return commitment.document_hash(text), output
 
