@@ -228,14 +228,15 @@ def test_no_page_has_a_command_that_needs_the_organisers_files():
         text = page.read_text()
         assert os.getcwd() not in text
         assert "t.db" not in text
-        assert set(re.findall(r"mt-referee ([a-z]+)", words(text))) <= {"check"}, page
+        commands = set(re.findall(r"mt-referee ([a-z][^<\n]*)", text))
+        assert commands <= {"check", "compare NEW OLD", "replay"}
 
 
 @pytest.mark.parametrize(
     ("event", "kind"), [(CUP, "tournament"), (COMPARE, "comparison"), (TUNE, "tuning")]
 )
 def test_the_title_is_kept_and_is_no_setting(event, kind):
-    title, few = "<i>Zoë’s</i> {{cup}}", ("--pages", 1, *("--choices", 0) * (event is CUP))
+    title, few = "<i>Zoë's</i> {{cup}}", ("--pages", 1, *("--choices", 0) * (event is CUP))
     answer = call_json(*event, "--html", FRONT, *few)
     assert titles() == {f"Mexican Train {kind}"}
     call(*event, "--title", title, "--html", FRONT, *few)
