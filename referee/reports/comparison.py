@@ -183,7 +183,7 @@ def _tuning_blocks(tuning: Tuning) -> Iterator[ReportItem]:
     yield Aside(*verdict)
     if tuning.has_gained:
         yield Aside(" ".join(map(str.strip, advice)))
-    yield Strong(_search_line(tuning))
+    yield _search_line(tuning)
     if tuning.effects:
         aside = Aside(" ".join(_EFFECTS) if is_fitted(tuning.effects) else _PLAIN_SCORES)
         bars = Bars({_option_heading(tuning, name): it for name, it in tuning.effects.items()})
