@@ -122,7 +122,7 @@
     settle();
     const first = (...selectors) => selectors.flatMap((selector) => all(selector))[0];
     // A reader who scrolled the card to try a legal move keeps their place in it.
-    const tried = first(".chip[aria-pressed=true]");
+    const tried = first(".chip[aria-pressed=true]", "#before:focus");
     const due = {
       move: first("#board .proposed rect", "#board .latest rect", ".acting h3", ".winner h3", "#board h3"),
       heading: tried ?? first("#move h2"),

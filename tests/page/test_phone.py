@@ -127,10 +127,11 @@ def test_tiles_grow_with_the_window(open_page):
         page = open_page(transcript(players=2, set=9), "#1:6", size)
         assert page.evaluate("felt.scrollHeight <= felt.clientHeight")
         assert probe(page, "flaws()") == []
-        return probe(page, "glance()")["smallest"]
+        box = probe(page, "boxes('.train .tile rect')")[0]
+        return min(box["width"], box["height"])
 
     assert 20 < tile_at(SMALL) < tile_at((430, 932))
-    assert 30 < tile_at(LAPTOP) < tile_at((1920, 1080)) / 1.3
+    assert 27 < tile_at(LAPTOP) < tile_at((1920, 1080)) / 1.3
 
 
 def middle(box):

@@ -130,8 +130,8 @@ class Board {
     if (!isSameFrame || (!this.isOverview && stretch[0] !== this.stretch[0])) this.layOut(scene.step.round, stretch);
     Object.assign(this, { scene, frameKey, stretch });
     this.draw(scene);
-    if (spots) this.move(spots, last, scene);
     if (!this.isOverview) this.follow(scene);
+    if (spots) this.move(spots, last, scene);
   }
 
   draw(scene) {
@@ -167,8 +167,9 @@ class Board {
 
   /** Tiles that were on show come from where they lay. If the move's tile was not, it comes from its hand or the yard. */
   move(spots, last, { step, table, isBefore }) {
+    const onScreen = originOf(this.element);
     for (const node of facesIn(this.element)) {
-      if (spots.has(faceOf(node))) fly(node, spots.get(faceOf(node)));
+      if (spots.has(faceOf(node))) fly(node, onScreen.multiply(spots.get(faceOf(node))));
     }
     const isForward = step.index > last.step.index || (step === last.step && last.isBefore);
     if (!isForward || isBefore) return;

@@ -13,9 +13,15 @@ function isStepping(from, to) {
   return Math.abs(to.viewer.steps.indexOf(to.step) - to.viewer.steps.indexOf(from.step)) <= 1;
 }
 
-/** Where each tile that lies face up is on the screen. One with its low end first is turned round. */
+function originOf(element) {
+  const { x, y } = element.getBoundingClientRect();
+  return new DOMMatrix().translate(x, y);
+}
+
+/** Where each tile that lies face up is within an element. One with its low end first is turned round. */
 function spotsIn(element) {
-  return new Map(facesIn(element).map((node) => [faceOf(node), matrixOf(node).rotate(turnOf(node))]));
+  const inward = originOf(element).inverse();
+  return new Map(facesIn(element).map((node) => [faceOf(node), inward.multiply(matrixOf(node)).rotate(turnOf(node))]));
 }
 
 const turnOf = (node) => (!node.dataset.tile || node.dataset.tile === faceOf(node) ? 0 : 180);
