@@ -69,7 +69,7 @@ def rules_in_words(rules: Rules) -> list[str]:
 
 def house_rules(rules: Rules) -> list[str]:
     """The sentences that the classic game with the same set, hands and rounds does not have."""
-    classic = rules_in_words(rules._replace(**PRESETS["classic"] | {"set": rules.set}))
+    classic = rules_in_words(rules._replace(**PRESETS["classic"])._replace(set=rules.set))
     return [sentence for sentence in rules_in_words(rules) if sentence not in classic]
 
 

@@ -79,6 +79,7 @@ class Commentary(Observer):
         self._debug = debug
         self._round = self._shown = self._turn = 0
         self._mover = 0
+        self._fallback_is_next = False
         self._actions: list[str] = []
 
     def trace(self, seat: int) -> Trace | None:
@@ -102,8 +103,11 @@ class Commentary(Observer):
                 self._turn += event.kind == "turn"
                 self._mover = event.seat
             if event.kind != "turn":
-                self._actions.append(event_in_words(event, self._names, None, live=True))
+                action = event_in_words(event, self._names, None, live=True)
+                self._actions.append(action + " (the referee's fallback)" * self._fallback_is_next)
+                self._fallback_is_next = False
         self._shown = len(events)
+        self._fallback_is_next = not round.is_over and match.needs_fallback()
         if round.is_over:
             self._end_line()
 

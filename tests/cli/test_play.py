@@ -95,6 +95,16 @@ def test_sixteen_players_sit_at_the_largest_set():
     run("replay", "g")
 
 
+def test_watch_gives_a_fallback_move_to_the_referee():
+    done = run(
+        "ann=greedy", f"bob={bot('illegal')}", *SHORT, "--log", "g", "--watch", "--seed", "s"
+    )
+    told = re.findall(r"^ *(\d+:\d+)  (\w+) .*\(the referee's fallback\)", done.stdout, re.M)
+    faults = re.findall(r"^(\d+:\d+) fault ", Path("g").read_text(), re.M)
+    assert {name for _, name in told} == {"bob"}
+    assert {place for place, _ in told} >= set(faults) != set()
+
+
 def test_debug_shows_the_wire_and_watch_shows_the_play():
     done = run("ann=greedy", "bob=random", *SHORT, "--log", "g", "--debug", "--watch")
     sent = [line[4:] for line in done.stderr.splitlines() if line.startswith("1 > ")]
