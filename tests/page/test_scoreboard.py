@@ -115,15 +115,15 @@ def test_the_standings_are_sorted_and_searched(open_file, league):
     assert names(page) == ["signed"]
 
 
-def test_without_scripts_the_table_is_whole_and_fits_a_phone(browser, league):
-    size = {"width": PHONE[0], "height": PHONE[1]}
-    with browser.new_context(java_script_enabled=False, viewport=size) as context:
-        page = context.new_page()
-        page.goto((league[0] / "t.html").as_uri())
-        assert len(names(page)) == 8
-        assert page.locator("input:visible, button").count() == 0
-        box = page.locator("#standings").bounding_box()
-        assert box["x"] + box["width"] < PHONE[0]
+def test_without_scripts_the_table_is_whole_and_fits_a_phone(open_file, league, tmp_path):
+    # Playwright cannot turn Firefox's scripts off.
+    html = (league[0] / "t.html").read_text().replace('type="module"', 'type="text/plain"')
+    (tmp_path / "still.html").write_text(html)
+    page = open_file(tmp_path / "still.html", size=PHONE)
+    assert len(names(page)) == 8
+    assert page.locator("input:visible, button").count() == 0
+    box = page.locator("#standings").bounding_box()
+    assert box["x"] + box["width"] < PHONE[0]
 
 
 def test_an_entrants_page_begins_with_what_to_do(open_file, league):
