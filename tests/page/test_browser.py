@@ -57,7 +57,7 @@ def test_the_table_follows_the_engine_and_a_seat_sees_only_its_own(open_page, se
     assert [scored["lanes"][lane] for lane in "012"] == [left[lane] for lane in "012"]
 
     moves = [table["move"] for table in tables]
-    others = [move for move in moves if re.search(r"^bot[02]", move, re.M)]
+    others = [move for move in moves if re.search(r"^(The referee, for )?bot[02]", move, re.M)]
     for secret in ("musing", "legal move", "ends the turn", "Fault", "question"):
         assert any(secret in move for move in others) == (seat is None), secret
     assert any("musing 1/1" in move for move in moves)

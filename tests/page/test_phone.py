@@ -5,6 +5,9 @@ from itertools import pairwise
 import pytest
 
 from mexican_train.referee.transcripts.moments import moments_of
+from mexican_train.referee.transcripts.replay import Replay
+from mexican_train.referee.viewer.page_file import Site
+from mexican_train.referee.viewer.render import page_of
 from tests.page.browsing import LAPTOP, PHONE, both_sizes, follow, place, press, probe, tap
 from tests.page.games import random_game, transcript
 
@@ -85,6 +88,17 @@ def test_sixteen_are_seen_at_once(open_page, size):
 @pytest.mark.parametrize("number", [*range(3), *map(slow, range(3, 28))])
 def test_the_position_is_seen_at_once_under_any_rules(open_page, number):
     check_glances(open_page, random_game(number), SIZES[number % 4], 25)
+
+
+@pytest.mark.parametrize("size", [SMALL, slow(SMALL_SIDEWAYS)])
+def test_a_sites_bar_and_a_warning_leave_room_for_the_position(open_file, tmp_path, size):
+    def open_in_site(text, size):
+        site = Site("A league " * 9, [("Games", "index.html")], "This game is void. " * 9)
+        (tmp_path / "7.html").write_text(page_of(Replay(text).run(), number=7, site=site), "utf-8")
+        return open_file(tmp_path / "7.html", size=size)
+
+    text = transcript(8, names=long_names(8), set=15, rounds=1, faulty=2)
+    assert min(seen["smallest"] for seen in check_glances(open_in_site, text, size, 12)) >= 12
 
 
 def test_a_tap_shows_a_whole_train_and_its_hand_and_another_goes_back(open_page):

@@ -19,8 +19,8 @@ const trainClass = (train) => (train === MEXICAN ? "seat-m" : `seat-${train}`);
 const badge = (train) =>
   html("span", classes("badge", trainClass(train)), train === MEXICAN ? "M" : `${train}`);
 
-function ownerOf(train) {
-  const [name, shown] = train === MEXICAN ? Array(2).fill("Mexican train") : [game.names[train], distinctName(train)];
+function ownerOf(train, isBrief = false) {
+  const [name, shown] = train === MEXICAN ? ["Mexican train", isBrief ? "Mexican" : "Mexican train"] : [game.names[train], distinctName(train)];
   return html("span", { class: "owner" }, badge(train), html("bdi", { class: "name", title: name }, shown));
 }
 
@@ -308,7 +308,7 @@ class Board {
     const score = step.kind === "scored" && step.round.result.scores[train];
     put(
       heading,
-      ownerOf(train),
+      ownerOf(train, this.isOverview),
       table.markers.includes(train) && html("span", { class: "tag marker", title: "Anyone may play here" }, "marker"),
       train === MEXICAN && table.isMexicanClosed && html("span", { class: "tag closed" }, "closed"),
       train !== MEXICAN && html("span", classes("count", count === 1 && score === false && "last"), score === false
