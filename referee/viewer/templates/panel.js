@@ -6,7 +6,6 @@ function showMove(scene) {
   const link = html("a", { id: "link", href: address, tabindex: -1 }, address);
   const copy = html("button", { id: "copy", class: "plain", "aria-live": "polite", title: "A link to this move, in this view" }, "Copy link");
   const turn = step.seat !== null && step.turn > 0 && `, turn ${step.turn}`;
-  const forfeits = (step.forfeits ?? []).filter((seat) => viewer.knows(seat));
   put(
     byId("move"),
     html("h2", {}, html("span", {}, turn ? [`Round ${step.round.number}`, turn] : roundTitle(step.round)), link, copy),
@@ -14,7 +13,6 @@ function showMove(scene) {
     html("p", { class: scene.isResult ? "aside" : "sentence" },
       scene.isBefore && "Before ", sentence(step, viewer, forfeitsIn(scene))),
     step.kind === "scored" && standings(scene),
-    forfeits.map((seat) => html("p", { class: "remark fault" }, nameOf(seat), " forfeits the game.")),
     viewer.faults.map((entry, index) => entry.step === step && faultReport(viewer, index)),
     viewer.marks.map((entry, index) => entry.step === step && markReport(viewer, index)),
     explanations(scene),
@@ -39,8 +37,8 @@ function standings(scene) {
 }
 
 /** The rules behind what has just happened, in the engine's words. */
-function explanations({ step, viewer, table, isBefore }) {
-  const { steps } = step.round;
+function explanations({ step, viewer }) {
+  const [{ steps }, table] = [step.round, viewer.tableAfter(step)];
   const isHunt = (each) => each?.kind === "drew" && each.turn === 0;
   const isPlay = isAction(step) && step.turn > 0;
   const opens = isPlay && !table.isMexicanClosed && tableAfter(steps[step.index - 1]).isMexicanClosed;
@@ -48,9 +46,9 @@ function explanations({ step, viewer, table, isBefore }) {
   const houseRules = byId("house-rules").children.length > 0;
   return [
     isHunt(step.kind === "dealt" ? steps[1] : step) && explain("A hunt for the engine.", game.asides.hunt),
-    !isBefore && (step.then ?? []).map((kind) => kind in game.asides && explain(null, game.asides[kind])),
+    (step.then ?? []).map((kind) => kind in game.asides && explain(null, game.asides[kind])),
     isPlay && table.isMexicanClosed && explain("The Mexican train is closed.", game.asides.closed),
-    opens && explain("The Mexican train is open now."),
+    opens && explain("The Mexican train opens after this move."),
     step === viewer.steps[0] && houseRules && html("button", { class: "plain", "data-section": "rules" }, "House rules are in force: read them"),
   ];
 }
@@ -146,10 +144,11 @@ function labelledLines(lines) {
 }
 
 function faultReport(viewer, index) {
-  const { fault } = viewer.faults[index];
+  const { step, fault } = viewer.faults[index];
   const evidence = { sent: fault.sent, got: fault.got, stderr: fault.stderr.join("\n"), hint: fault.hint };
   return html("div", { class: "remark fault" },
     html("p", {}, html("strong", {}, `Fault (${fault.kind}).`), " The referee found that ", nameOf(fault.seat), ` ${fault.reason}`),
+    step.forfeits?.includes(fault.seat) && html("p", {}, nameOf(fault.seat), " forfeits the game."),
     labelledLines([...Object.entries(evidence).filter(([, text]) => text), ...fault.account]),
     viewer.faults.length > 1 && pager("fault", viewer.faults, index, viewer, `Fault ${index + 1} of ${viewer.faults.length}`));
 }
