@@ -91,7 +91,7 @@ class Viewer {
     const isTold = (step) => step !== last && (!step.turn || step.seat === null || (step.seat === seat && step.legal));
     const told = isBehind ? [...allSteps.slice(0, allSteps.findLastIndex(isTold) + 1), last] : allSteps;
     // The seat has made its choice to pass, but has not been told what came of it.
-    if (isBehind && told.at(-2).declined) told.splice(-2, 1, { ...told.at(-2), kind: "declined", tile: null, then: [], markers: null, doubles: null, closed: null });
+    if (isBehind && told.at(-2)?.declined) told.splice(-2, 1, { ...told.at(-2), kind: "declined", tile: null, then: [], markers: null, doubles: null, closed: null });
     this.steps = told.filter((step) => !(step.kind in SILENT_MOVES) || this.knows(step.seat));
     this.faults = this.steps.flatMap((step) => this.faultsAt(step).map((fault) => ({ step, fault })));
     this.marks = this.steps.flatMap((step) => this.marksAt(step).map((mark) => ({ step, mark })));
