@@ -41,8 +41,8 @@ def test_a_game_page_has_its_number_and_a_way_back(open_file, report, size):
     assert page.inner_text("h1") == "Game 3"
     assert page.title().startswith("Game 3: ")
     assert_in_view(page)
-    page.click("#way-back")
-    assert page.inner_text("tr:target th") == "Game 3"
+    page.click(".bar a:text-is('Games')")
+    page.wait_for_selector("#games a:text-is('Game 3')", state="visible")
 
 
 @pytest.mark.slow
