@@ -240,7 +240,7 @@ def _pull_out(results: ResultsFile, game: int, ruling: int | None, output: str |
 def _list_games(results: ResultsFile, as_json: bool) -> None:
     counting = {game.id for game in results.counting_games()}
     others = [game for game in results.games() if game.id not in counting]
-    not_counted = {game.id: results.plan.why_not(game.id, game.lineup) for game in others}
+    not_counted = {game.id: results.plan.why_not_counted(game.id, game.lineup) for game in others}
     if as_json:
         games = [it.as_dict() | {"counts": it.id not in not_counted} for it in results.games()]
         print_json({"games": len(games), "list": games})

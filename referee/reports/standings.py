@@ -138,7 +138,9 @@ def played_in_words(played: int, counting: int) -> str:
 
 
 def game_list(games: Sequence[JobResult], plan: TournamentPlan, total: int = 0) -> Games:
-    reasons = {game.id: why for game in games if (why := plan.why_not(game.id, game.lineup))}
+    reasons = {
+        game.id: why for game in games if (why := plan.why_not_counted(game.id, game.lineup))
+    }
     return Games(games, reasons, total, plan.disqualified)
 
 

@@ -392,7 +392,7 @@ class TournamentPlan:
             return False
         return len(lineup) - self._how_many_out(lineup) >= 2
 
-    def why_not(self, id: int, lineup: Lineup) -> str:
+    def why_not_counted(self, id: int, lineup: Lineup) -> str:
         """Why a game that was played does not count, or nothing if it does."""
         for number, ruling in reversed([*enumerate(self.rulings, 1)]) if id in self.void else ():
             if isinstance(ruling, Void) and ruling.game == id:

@@ -43,8 +43,8 @@ def write_site(
     choices: int | None,
     reporter: Reporter,
 ) -> None:
-    """So many games get `pages`. By default, so do those that entrants' pages point to.
-    The coach looks at about so many `choices` of each entrant."""
+    """`pages` limits the game pages; by default, games that entrants' pages point to get one too.
+    `choices` is about how many of each entrant's choices the coach looks at."""
     files, standings = SiteFiles(path), report.standings
     title = printable(results.facts.title) or f"Mexican Train {_KINDS[results.kind]}"
     marks: dict[int, list[Mark]] = {}
@@ -83,6 +83,7 @@ def write_site(
                 tick()
         addresses = {bot: files.address(BOTS, name) for bot, name in names.items()}
         page = front_page(results, standings, addresses, games, links, site(files.front))
+        goes_on = not results.is_committed and bool(standings.due or standings.plan.changes)
     else:
         is_over = report.json.get("finished") or results.facts.found
         why = "it came after the end" if is_over else "it waits for games that are yet to be played"
@@ -91,8 +92,8 @@ def write_site(
         played = f"The {whole} has {played_in_words(results.count(), last)}."
         blocks = [*report.blocks, Section("played", "Games", [played, listed])]
         page = report_page(report._replace(blocks=blocks), site(files.front), links)
+        goes_on = not results.is_concluded
     files.finish(page, reporter.notice)
-    goes_on = standings and not results.is_committed and (standings.due or standings.plan.changes)
     if shown and goes_on and len(results.seed) < WEAK_SEED:
         reporter.notice("Warning: so short a --seed can be guessed, and gives the deals to come.")
 
@@ -122,7 +123,7 @@ def _game_page(
     site: Site,
     standings: Standings | None,
 ) -> str:
-    if standings and (why := standings.plan.why_not(game.id, game.lineup)):
+    if standings and (why := standings.plan.why_not_counted(game.id, game.lineup)):
         why = printable(without_folders(why))
         site = site._replace(not_counted=f"This game does not count: {why}")
     elif standings and (who := standings.plan.who_is_out(game.lineup)):

@@ -61,7 +61,8 @@ class SiteFiles:
                 notice(f"Warning: {folder} is a link, so its outdated pages are not removed:")
                 notice(" ".join(sorted(file.name for file in stale)))
                 self._stale -= stale
-        for file in self._stale:
+        # Writing a site takes minutes, in which somebody may have saved a file over a page.
+        for file in self._stale and self._stale.intersection(self._earlier_files()):
             file.unlink(missing_ok=True)
         for folder in self._folders.values():
             with suppress(OSError):  # It goes only if it is empty.

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.viewer.site_files import SiteFiles
 from tests.contest.bots import write_bot
 from tests.contest.commands import call, call_json, refusal, sql
 from tests.contest.sites import first_writing, game_pages, listed_games, tree, words
@@ -265,3 +266,19 @@ def test_a_title_breaks_no_commitment_or_signature():
         publish("--pages", 0)
         assert titles() == {kept}
         call("contest", "verify", "t.db", "t-commitment.json", "--signer", "key.pub")
+
+
+def test_an_unfinished_comparison_warns_of_a_seed_that_its_pages_give_away():
+    call(*COMPARE, "--seed", 1)
+    assert "can be guessed" not in publish().stderr
+    sql("t.db", "DELETE FROM facts WHERE key = 'outcome'")
+    assert "can be guessed" in publish().stderr
+
+
+def test_a_file_saved_over_an_outdated_page_while_the_site_is_written_is_kept():
+    call(*CUP)
+    publish()
+    files = SiteFiles(str(FRONT))
+    (GAMES / "1.html").write_text("mine")
+    files.finish("", print)
+    assert [each.name for each in GAMES.iterdir()] == ["1.html"]

@@ -10,7 +10,7 @@ from mexican_train.referee.results.plan import Entrant, State, TournamentPlan
 from mexican_train.referee.results.results_file import ResultsFile
 
 
-class Line(NamedTuple):
+class ScoreboardRow(NamedTuple):
     entrant: Entrant
     #: Its current version's, with the place among entrants. None without a game that counts.
     row: Standing | None
@@ -20,7 +20,7 @@ class Line(NamedTuple):
 
 
 class Scoreboard(NamedTuple):
-    lines: list[Line]
+    lines: list[ScoreboardRow]
     #: The date of the change that movement is measured from, if there was an earlier week.
     since: str | None
 
@@ -35,7 +35,7 @@ def scoreboard(results: ResultsFile, standings: Standings) -> Scoreboard:
         badges: list[str] = [] if entrant.state == State.PLAYING else [entrant.state]
         if entrant.current and entrant.current not in earlier.plan.bots:
             badges.insert(0, "new version" if earlier.plan.versions(name) else "new")
-        lines.append(Line(entrant, row, rise, badges))
+        lines.append(ScoreboardRow(entrant, row, rise, badges))
     return Scoreboard(lines, since)
 
 
