@@ -182,7 +182,7 @@ def lead_in_words(standings: Standings) -> str:
     if not close:
         return f"{so_far}{name} leads, and the games tell it apart from every other entrant."
     rivals = " or ".join(close) if len(close) < 3 else f"{len(close)} other entrants"
-    return f"The top is too close to call: the games do not tell {name} apart from {rivals}."
+    return f"The top is too close to call: the ratings do not tell {name} apart from {rivals}."
 
 
 def gap_table(gaps: Sequence[Gap]) -> ReportTable:

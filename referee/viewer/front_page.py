@@ -7,6 +7,7 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import Any
 
+from mexican_train.engine.advice import house_rules, rules_in_words
 from mexican_train.protocol.transcript import Player
 from mexican_train.referee import VERSION
 from mexican_train.referee.common.plural import counted
@@ -30,10 +31,7 @@ from mexican_train.referee.results import commitment
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.viewer.page_file import Site
-from mexican_train.referee.viewer.report_page import (
-    plot_of,
-    report_template,
-)
+from mexican_train.referee.viewer.report_page import plot_of, report_template
 
 _MAX_HEAD_TO_HEAD = 40
 
@@ -93,12 +91,13 @@ def _seed(results: ResultsFile, standings: Standings) -> str:
 
 def _facts(results: ResultsFile, standings: Standings) -> dict[str, Any]:
     terms = standings.plan.terms
+    house = house_rules(terms.rules)
     players = []
     for name, bot in standings.plan.bots.items():
         own = bot.clock.as_clock() if bot.clock else None
         players.append(Player(name, "", clock=own, untimed=bot.untimed))
     facts = {
-        "Rules": ", ".join(f"{key} {value}" for key, value in terms.rules.as_dict().items()),
+        "Rules": " ".join([rules_in_words(terms.rules)[0], *(house or ["The rules are classic."])]),
         "Clock": clocks_in_words(terms.clock, terms.margin, players),
         "On a fault": terms.on_fault,
         "Sandbox": sandbox_in_words(standings.plan),
