@@ -3,11 +3,15 @@ const table = document.querySelector("#standings");
 const rows = [...table.tBodies[0].rows];
 const search = document.querySelector("#search");
 const found = document.querySelector("#found");
+// Case, accents and punctuation do not count in a search, nor does a version's number.
+const differ = new Intl.Collator("en", { sensitivity: "base" }).compare;
+const bare = (text) => text.normalize("NFKC").replace(/@\d+$|[\p{P}\s]/gu, "");
+const holds = (text, word) => !word || text.split("").some((_, at) => !differ(text.slice(at, at + word.length), word));
 
 search.hidden = false;
 search.addEventListener("input", () => {
-  const wanted = search.value.trim().toLowerCase();
-  for (const row of rows) row.hidden = !row.cells[2].textContent.toLowerCase().includes(wanted);
+  const wanted = search.value.trim();
+  for (const row of rows) row.hidden = !wanted.split(/[\s_]/).every((word) => holds(bare(row.cells[2].textContent), bare(word)));
   const count = rows.filter((row) => !row.hidden).length;
   found.textContent = wanted ? `Showing ${count} of ${rows.length}.` : "";
 });
