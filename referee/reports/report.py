@@ -79,6 +79,8 @@ class Games(NamedTuple):
     #: How many there are in all, if these are a selection.
     total: int = 0
     disqualified: Collection[str] = ()
+    #: What else is to be said of a game.
+    notes: Mapping[int, str] = {}
 
 
 class Section(NamedTuple):
@@ -159,9 +161,10 @@ def _as_text(blocks: Iterable[ReportItem]) -> Iterator[str | Strong]:
                 for title, bands in groups.items():
                     yield from ("", Strong(title))
                     yield from _bar_lines(bands, min(costs), max(costs))
-            case Games(games, not_counted):
+            case Games(games, not_counted, notes=notes):
                 for game in games:
-                    yield _game_line(game) + " (not counted)" * (game.id in not_counted)
+                    note = f" ({notes[game.id]})" if game.id in notes else ""
+                    yield _game_line(game) + " (not counted)" * (game.id in not_counted) + note
             case Section(_, title, inner):
                 yield from _as_text(["", Strong(title), *inner])
 
