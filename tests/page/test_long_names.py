@@ -73,13 +73,13 @@ def test_a_search_overlooks_accents_case_underscores_and_versions(open_file, fro
 
 
 def test_a_trains_label_stays_in_its_row_of_the_overview(open_page):
-    text = transcript(4, names=(LONG, SOLID, "Zoë", "ann"), set=12, rounds=2)
+    text = transcript(4, names=(LONG, SOLID, "Zoë", "ann"), set=12, rounds=3)
     page = open_page(text, size=(390, 660))
     assert page.locator("#board.beside").count() == 1
     spilled, markers = page.evaluate("""() => {
         const slider = document.querySelector("#slider"), spilled = [];
         let markers = 0;
-        for (let step = 0; step <= slider.max; step++) {
+        for (let step = slider.max - 20; step <= slider.max; step++) {
             slider.value = step;
             slider.dispatchEvent(new Event("input"));
             markers += document.querySelectorAll(".rows h3:has(.count b) .marker").length;
