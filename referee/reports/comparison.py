@@ -118,7 +118,10 @@ def _notes(comparison: Comparison) -> list[str]:
             f"Without pairs, the same precision would take about {gain:.0f} times the games."
         )
     if test.unequal_pairs and test.is_face_to_face:
-        lines.append("At one table, lead and own total are one figure; --opponent OLD parts them.")
+        lines.append(
+            "The two shared a table, so the change in lead only mirrors that in own total. "
+            "To measure each by itself, name OLD's bot with --opponent too."
+        )
     if test.pairs >= _ENOUGH_PAIRS and test.evenness() < _LOPSIDED:
         lines.append("These opponents are too weak or too strong to tell the two bots apart well.")
     if test.faulted_pairs and not comparison.forfeits:
@@ -141,7 +144,7 @@ def _setup_lines(comparison: Comparison) -> list[str]:
             parts.append(clock_in_words(clock) if clock else "no clock")
         if new["options"] != old["options"]:
             options = [shlex.quote(f"{key}={value}") for key, value in own["options"].items()]
-            parts += options or ["no options"]
+            parts += options or ["its default options"]
         lines += [f"{name} has {', '.join(parts)}"] if parts else []
     return lines
 

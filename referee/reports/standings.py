@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from mexican_train.referee.common.plural import counted
+from mexican_train.referee.common.timestamps import date_in_words
 from mexican_train.referee.competitions.figures.standings import (
     Gap,
     Standing,
@@ -18,7 +19,7 @@ from mexican_train.referee.reports.report import (
     ReportTable,
 )
 from mexican_train.referee.results.beacon import Beacon
-from mexican_train.referee.results.jobs import JobResult
+from mexican_train.referee.results.jobs import JobResult, scheduled_name, stand_in_name
 from mexican_train.referee.results.plan import State, TournamentPlan
 from mexican_train.referee.results.records import (
     Add,
@@ -68,13 +69,14 @@ def describe_ruling(ruling: AnyRuling, plan: TournamentPlan) -> str:
         case Rerun(game, _, seed):
             words = f"game {game} is played again" + " on fresh deals" * bool(seed)
         case Disqualify(bot, versions):
-            words = f"{bot} is disqualified" + f" as {', '.join(versions)}" * (versions != [bot])
+            entrant, names = plan.entrant_of(bot), ", ".join(map(plan.full_name, versions))
+            words = f"{entrant} is disqualified" + f" as {names}" * (names != entrant)
         case Add(bot, games):
             words = f"{bot} enters late, for {games} games"
         case Reinstate(bot, _, _, games):
             words = f"{bot} is reinstated"
             words += f", with {counted(games, 'game')} to catch up" if games else ""
-    return f"{words} ({ruling.date}): {ruling.reason}"
+    return f"{words} ({date_in_words(ruling.date)}): {ruling.reason}"
 
 
 def ruled_entrant(ruling: AnyRuling, plan: TournamentPlan) -> str:
@@ -86,11 +88,11 @@ def roster_lines(standings: Standings) -> list[str]:
     """The sandbox, how a league has grown, and who has retired, was upgraded or is left out."""
     plan = standings.plan
     lines = [f"Sandbox: {sandbox_in_words(plan)}"]
-    lines += [
-        f"Change {n} ({each.date}): {_in_clauses(each)}." for n, each in enumerate(plan.changes, 1)
-    ]
-    if retired := [plan.label(it) for it in plan.retired if plan.state_of(it) != State.ABSENT]:
-        lines.append(f"Retired, with their games still counted: {', '.join(retired)}.")
+    for number, each in enumerate(plan.changes, 1):
+        lines.append(f"Change {number} ({date_in_words(each.date)}): {_in_clauses(each, plan)}.")
+    for state, words in (State.RETIRED, "Retired"), (State.BROKEN, "Stopped by a broken hand-in"):
+        if names := [plan.full_name(it) for it in plan.retired if plan.state_of(it) == state]:
+            lines.append(f"{words}, with their games still counted: {', '.join(names)}.")
     if plan.absent:
         lines.append(f"Absent from the latest download: {', '.join(plan.absent)}.")
     if plan.disqualified:
@@ -98,22 +100,27 @@ def roster_lines(standings: Standings) -> list[str]:
             "A disqualified bot takes no place and no win. Its games count among the others, "
             "and greedy takes its seat in those that it had still to play."
         )
-    for name in plan.upgraded:
+    for name in map(plan.full_name, plan.upgraded):
         lines.append(f"An upgrade changed {name} in mid-event; its row counts both editions.")
     for group in plan.alike():
-        lines.append(f"The same files: {', '.join(sorted(map(plan.label, group)))}.")
+        lines.append(f"The same files: {', '.join(sorted(map(plan.full_name, group)))}.")
     return lines + [f"Left out: {name}. {cause}" for name, cause in plan.left_out.items()]
 
 
-def _in_clauses(change: Change) -> str:
-    clauses = [f"{name} retires" for name in change.retired if name not in change.absent]
+def _in_clauses(change: Change, plan: TournamentPlan) -> str:
+    clauses = []
+    for name in change.retired:
+        if (entrant := plan.entrant_of(name)) in change.left_out:
+            clauses.append(f"{entrant} stops playing, since its hand-in is broken")
+        elif entrant not in change.absent:
+            clauses.append(f"{plan.full_name(name)} retires")
     clauses += [f"{name} is absent" for name in change.absent]
     if change.dropped:
         clauses.append(f"the league drops {counted(len(change.dropped), 'unplayed game')}")
-    clauses += [f"{name} plays again" for name in change.restored]
+    clauses += [f"{plan.full_name(name)} plays again" for name in change.restored]
     for name in change.joined:
-        version = f" as a new version of {change.follows[name]}" if name in change.follows else ""
-        clauses.append(f"{name} joins{version}")
+        version = f" as a new version of {plan.entrant_of(name)}" * (name in change.follows)
+        clauses.append(f"{plan.full_name(name)} joins{version}")
     if change.games:
         clauses.append(f"--games rises by {change.games}")
     if change.sandbox:
@@ -141,7 +148,18 @@ def game_list(games: Sequence[JobResult], plan: TournamentPlan, total: int = 0) 
     reasons = {
         game.id: why for game in games if (why := plan.why_not_counted(game.id, game.lineup))
     }
-    return Games(games, reasons, total, plan.disqualified)
+    named = [game._replace(names=seat_names(game.names, plan)) for game in games]
+    return Games(
+        named, reasons, total, {*map(plan.full_name, plan.disqualified)}, plan.played_again()
+    )
+
+
+def seat_names(names: Sequence[str], plan: TournamentPlan) -> tuple[str, ...]:
+    """A game's names, with each version's in full."""
+    return tuple(
+        plan.full_name(it) if it in plan.bots else stand_in_name(plan.full_name(scheduled_name(it)))
+        for it in names
+    )
 
 
 def cells(row: Standing) -> dict[str, str]:

@@ -314,9 +314,11 @@ class TournamentPlan:
     def label(self, version: str) -> str:
         """The word for which `find_version` gives it. An entrant's name means its current one."""
         entrant = self.entrant_of(version)
-        if version == self.current(entrant):
-            return entrant
-        return self._first_label(entrant) if version == entrant else version
+        return entrant if version == self.current(entrant) else self.full_name(version)
+
+    def full_name(self, version: str) -> str:
+        """What readers see. The first of several is `ann@1`, since `ann` is the entrant."""
+        return self._first_label(version) if self._versions.get(version, [])[1:] else version
 
     def find_version(self, text: str) -> str:
         """From a word that someone typed. An entrant that has no version stands for itself."""
@@ -399,8 +401,16 @@ class TournamentPlan:
                 return f"void by ruling {number}: {ruling.reason}"
         return "" if self.counts(id, lineup) else self.who_is_out(lineup)
 
+    def played_again(self) -> dict[int, str]:
+        """For each game whose earlier result was set aside, the last ruling that did so."""
+        return {
+            id: f"played again by ruling {number}: {ruling.reason}"
+            for number, ruling in enumerate(self.rulings, 1)
+            for id in ruling.set_aside()
+        }
+
     def who_is_out(self, names: Lineup) -> str:
-        out = [name for name in names if name in self.disqualified]
+        out = [self.full_name(name) for name in names if name in self.disqualified]
         return f"{' and '.join(out)} {'are' if out[1:] else 'is'} disqualified" if out else ""
 
     def refuse_dropped(self, id: int) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from mexican_train.engine.advice import house_rules, rules_in_words
 from mexican_train.protocol.transcript import Player
 from mexican_train.referee import VERSION
+from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.common.plural import counted
 from mexican_train.referee.competitions.figures.scoreboard import scoreboard
 from mexican_train.referee.competitions.figures.standings import Standings, sandbox_in_words
@@ -29,6 +30,7 @@ from mexican_train.referee.reports.standings import (
 from mexican_train.referee.reports.timing import clocks_in_words
 from mexican_train.referee.results import commitment
 from mexican_train.referee.results.jobs import JobResult
+from mexican_train.referee.results.records import BotSettings
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.viewer.page_file import Site
 from mexican_train.referee.viewer.report_page import plot_of, report_template
@@ -49,7 +51,8 @@ def front_page(
     places = {row.name: str(row.place) for row in rows}
     gaps = [it._replace(ahead=places[it.ahead], behind=places[it.behind]) for it in standings.gaps]
     neighbours = [standings.gap(*pair) for pair in pairwise(placed)]
-    ratings = plot_of([(row.name, row.rating, row.interval) for row in placed])
+    plan, called = standings.plan, standings.plan.full_name
+    ratings = plot_of([(called(row.name), row.rating, row.interval) for row in placed])
     script = (files(__package__) / "templates" / "standings.js").read_text("utf-8")
     return report_template(
         "standings.html"
@@ -60,6 +63,7 @@ def front_page(
         board=scoreboard(results, standings),
         lead=lead_in_words(standings),
         cells=cells,
+        called=called,
         apart={gap.ahead for gap in neighbours if gap and gap.told_apart},
         spreads={each[0]: each for each in ratings.rows} if ratings else {},
         has_class=bool(results.facts.hand_ins),
@@ -72,10 +76,12 @@ def front_page(
         roster=roster_lines(standings)[1:],  # The sandbox is among the facts.
         gap_note=GAP_NOTE,
         ratings=ratings,
-        totals=plot_of([(row.name, row.mean_total, row.mean_total_interval) for row in rows]),
+        totals=plot_of(
+            [(called(row.name), row.mean_total, row.mean_total_interval) for row in rows]
+        ),
         compared=rows[:_MAX_HEAD_TO_HEAD],
-        rulings=[describe_ruling(ruling, standings.plan) for ruling in standings.plan.rulings],
-        games=game_list(games, standings.plan, results.count()),
+        rulings=[(describe_ruling(it, plan), getattr(it, "game", None)) for it in plan.rulings],
+        games=game_list(games, plan, results.count()),
         played=f"The bots have played {played_in_words(results.count(), standings.games)}.",
         links=links,
         facts=_facts(results, standings),
@@ -89,18 +95,24 @@ def _seed(results: ResultsFile, standings: Standings) -> str:
     return "secret until the last game" if standings.due else results.seed
 
 
-def _facts(results: ResultsFile, standings: Standings) -> dict[str, Any]:
-    terms = standings.plan.terms
+def terms_in_words(terms: Terms, bots: Mapping[str, BotSettings]) -> dict[str, str]:
     house = house_rules(terms.rules)
     players = []
-    for name, bot in standings.plan.bots.items():
+    for name, bot in bots.items():
         own = bot.clock.as_clock() if bot.clock else None
         players.append(Player(name, "", clock=own, untimed=bot.untimed))
-    facts = {
+    return {
         "Rules": " ".join([rules_in_words(terms.rules)[0], *(house or ["The rules are classic."])]),
         "Clock": clocks_in_words(terms.clock, terms.margin, players),
         "On a fault": terms.on_fault,
-        "Sandbox": sandbox_in_words(standings.plan),
+    }
+
+
+def _facts(results: ResultsFile, standings: Standings) -> dict[str, Any]:
+    plan = standings.plan
+    facts = {
+        **terms_in_words(plan.terms, {plan.full_name(name): it for name, it in plan.bots.items()}),
+        "Sandbox": sandbox_in_words(plan),
         "Seed": _seed(results, standings),
     }
     if results.is_committed:

@@ -22,7 +22,7 @@ class Site(NamedTuple):
     links: Sequence[tuple[str, str]]
     #: On the page of a game that does not count, a sentence that says why.
     not_counted: str = ""
-    #: On the page of a game that counts for only some of its bots, a sentence that says so.
+    #: On the page of any other game, what its reader should know, such as that it was played again.
     remark: str = ""
 
 

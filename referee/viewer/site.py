@@ -12,14 +12,15 @@ from mexican_train.referee.competitions.figures.costliest import Review
 from mexican_train.referee.competitions.figures.feedback import Entrants
 from mexican_train.referee.competitions.figures.standings import Standings
 from mexican_train.referee.competitions.reporter import Reporter
+from mexican_train.referee.competitions.tune.tuning import trials_in_words
 from mexican_train.referee.reports.feedback import feedback_report
 from mexican_train.referee.reports.report import Games, Report, Section
 from mexican_train.referee.reports.standings import played_in_words
 from mexican_train.referee.results.jobs import WEAK_SEED, JobResult
-from mexican_train.referee.results.records import CompetitionKind
+from mexican_train.referee.results.records import CompetitionKind, Rerun, Void
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.transcripts.replay import Replay
-from mexican_train.referee.viewer.front_page import front_page
+from mexican_train.referee.viewer.front_page import front_page, terms_in_words
 from mexican_train.referee.viewer.page_file import DEFAULT_PAGES, Site
 from mexican_train.referee.viewer.render import page_of
 from mexican_train.referee.viewer.report_page import MAX_LISTED, report_page
@@ -52,7 +53,9 @@ def write_site(
     if standings:
         entrants = Entrants(results, standings)
         reviews = _reviews(entrants, standings, choices, reporter)
-        marks = _games_to_show(entrants, reviews)
+        ruled = [it.game for it in results.rulings if isinstance(it, Void | Rerun)]
+        marks = {id: [] for id in ruled if results.has(id)}
+        marks |= _games_to_show(entrants, reviews)
         names = {bot: file_name(standings.plan.label(bot)) for bot in entrants.names}
 
     def site(front: str, games: str = "games") -> Site:
@@ -63,22 +66,27 @@ def write_site(
     # In a comparison or a search, a later game may share its deal with one that is yet to come.
     last = sys.maxsize if standings else report.json["games"]
     games, shown = _games_to_list(results, pages, marks, last)
+    notes = standings.plan.played_again() if standings else {}
+    if results.kind == CompetitionKind.TUNE:
+        notes = trials_in_words(results, last)
     links = {id: files.address(GAMES, f"{id}.html") for id in shown}
     files.reserve({GAMES: [f"{id}.html" for id in shown], BOTS: names.values()})
     with reporter.progress(0, len(shown), "pages") as tick:
         for game in [each for each in games if each.id in links]:
             own = site(files.way_back, f"game-{game.id}")
-            page = _game_page(results, game, marks.get(game.id, ()), own, standings)
+            own = _with_remarks(own, game, notes.get(game.id), standings)
+            page = _game_page(results, game, marks.get(game.id, ()), own)
             files.write(GAMES, f"{game.id}.html", page)
             tick()
     if standings:
         to_games = {id: f"../{to}" for id, to in links.items()}
+        to_bots = {standings.plan.full_name(bot): name for bot, name in names.items()}
         with reporter.progress(0, len(names), "entrants") as tick:
             for bot, name in names.items():
                 found = entrants.feedback(bot, reviews.get(bot), MAX_LISTED)
                 faults = [it._replace(fault=fault_without_folders(it.fault)) for it in found.faults]
                 feedback = feedback_report(results, found._replace(faults=faults), standings)
-                page = report_page(feedback, site(files.way_back), to_games, names)
+                page = report_page(feedback, site(files.way_back), to_games, to_bots)
                 files.write(BOTS, name, ENTRANT_START + page)
                 tick()
         addresses = {bot: files.address(BOTS, name) for bot, name in names.items()}
@@ -87,10 +95,14 @@ def write_site(
     else:
         is_over = report.json.get("finished") or results.facts.found
         why = "it came after the end" if is_over else "it waits for games that are yet to be played"
-        listed = Games(games, {game.id: why for game in games if game.id > last}, results.count())
+        late = {game.id: why for game in games if game.id > last}
+        listed = Games(games, late, results.count(), notes=notes)
         whole = "search" if results.kind == CompetitionKind.TUNE else "comparison"
         played = f"The {whole} has {played_in_words(results.count(), last)}."
-        blocks = [*report.blocks, Section("played", "Games", [played, listed])]
+        settings = results.settings
+        terms = terms_in_words(settings.terms(), {it.name: it for it in settings.bots.values()})
+        facts = Section("settings", "Settings", [f"{key}: {it}" for key, it in terms.items()])
+        blocks = [*report.blocks, facts, Section("played", "Games", [played, listed])]
         page = report_page(report._replace(blocks=blocks), site(files.front), links)
         goes_on = not results.is_concluded
     files.finish(page, reporter.notice)
@@ -116,18 +128,26 @@ def _games_to_list(
     return sorted(games), sorted(shown)
 
 
-def _game_page(
-    results: ResultsFile,
-    game: JobResult,
-    marks: Sequence[Mark],
-    site: Site,
-    standings: Standings | None,
-) -> str:
-    if standings and (why := standings.plan.why_not_counted(game.id, game.lineup)):
-        why = printable(without_folders(why))
-        site = site._replace(not_counted=f"This game does not count: {why}")
-    elif standings and (who := standings.plan.who_is_out(game.lineup)):
-        site = site._replace(remark=f"{who}, so this game counts only for the others.")
+def _with_remarks(
+    site: Site, game: JobResult, note: str | None, standings: Standings | None
+) -> Site:
+    why, remarks = "", []
+    if standings:
+        plan = standings.plan
+        if why := plan.why_not_counted(game.id, game.lineup):
+            remarks.append(f"This game does not count: {why}")
+        elif who := plan.who_is_out(game.lineup):
+            remarks.append(f"{who}, so this game counts only for the others")
+        names = {it: plan.full_name(it) for it in game.lineup}
+        remarks += [f"Here {it} is the version {full}" for it, full in names.items() if it != full]
+    if note:
+        remarks.append(f"This game {'was' if standings else 'is of'} {note}")
+    text = " ".join(it if it.endswith((".", "!", "?")) else f"{it}." for it in remarks)
+    text = printable(without_folders(text))
+    return site._replace(not_counted=text) if why else site._replace(remark=text)
+
+
+def _game_page(results: ResultsFile, game: JobResult, marks: Sequence[Mark], site: Site) -> str:
     try:
         replay = Replay((results.transcript(game.id) or b"").decode())
         return page_of(replay.run(), marks, number=game.id, site=site, public=True)

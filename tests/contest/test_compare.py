@@ -115,7 +115,7 @@ def test_the_report_shows_what_differs_between_the_bots():
     bots = [f"a={write_bot('a')}", "b=a.sh", *QUICK, "--games", 2]
     assert " has " not in run("compare", *bots, "--option", "a:X=1", "--option", "b:X=1").stdout
     text = run("compare", *bots, "--option", "a:Book=", "--time", "b:60+1").stdout
-    assert "a has 60000 ms a move, Book=\nb has 60 s a game, plus 1 s a move, no options" in text
+    assert "a has 60000 ms a move, Book=\nb has 60 s a game, plus 1 s a move, its default" in text
 
 
 def test_one_bot_is_compared_with_its_last_commit():

@@ -364,7 +364,7 @@ def test_a_broken_hand_in_is_told_with_this_weeks_cause_and_its_own_fingerprint(
     told = call("results", "t.db", "--bot", "annlee", "--choices", "0").stdout
     checked = call("check", f"{download}/annlee", "--no-sandbox", status=None).stdout
     assert re.search(r"latest +(fp-\w+) +broken", told)[1] in checked
-    assert re.search(column("fingerprint")[0] + ".* could play", told)
+    assert re.search(column("fingerprint")[0] + ".* last that worked", told)
     assert "oops" in told
     assert "retired" not in told
 

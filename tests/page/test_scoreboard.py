@@ -135,7 +135,7 @@ def test_an_entrants_page_begins_with_what_to_do(open_file, league):
     assert "disqualified" in words_of(open_entrant("cheat"), "h1 + #next")
     assert open_entrant("grows").locator("#versions .name").all_inner_texts() == [
         "grows@1",
-        "grows",
+        "grows@2",
     ]
 
 

@@ -1,6 +1,6 @@
 """The standings with one row for each entrant, and how they have moved since the week before."""
 
-from itertools import takewhile
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -40,16 +40,25 @@ def scoreboard(results: ResultsFile, standings: Standings) -> Scoreboard:
 
 
 def _week_before(results: ResultsFile) -> tuple[Standings, str] | None:
-    """The standings before the league's last change that brought games, and its date."""
-    league = results.facts.league
-    grew = [it.games or it.joined or any(it.restored.values()) for it in league]
-    if not any(grew):
+    """The standings as the week before left them, and the date on which this week began.
+
+    A week begins with a change that brings games. A ruling that was made after the week before
+    began is taken to follow its games, and so its page."""
+    league, rulings = results.facts.league, results.plan.rulings
+    grew = [
+        n for n, it in enumerate(league, 1) if it.games or it.joined or any(it.restored.values())
+    ]
+    if not grew:
         return None
-    last = max(index for index, it in enumerate(grew) if it)
-    rulings = results.plan.rulings[: league[last].after_rulings]
+    changes = league[: [0, *grew][-2]]
+    ruled = changes[-1].after_rulings if changes else 0
     plan = TournamentPlan(
-        results.plan.settings, rulings, replace(results.facts, league=league[:last])
+        results.plan.settings, rulings[:ruled], replace(results.facts, league=changes)
     )
-    games = takewhile(lambda game: game.id <= plan.scheduled, results.games())
-    earlier = Standings(plan, (game for game in games if plan.counts(game.id, game.lineup)))
-    return (earlier, league[last].date) if earlier.games else None
+    # Of a game that has been played again since, the result that it had then.
+    old = {game.id: game for n in range(len(rulings), ruled, -1) for game in results.games(n)}
+    games = chain(old.values(), (game for game in results.games() if game.id not in old))
+    earlier = Standings(
+        plan, (it for it in games if it.id <= plan.scheduled and plan.counts(it.id, it.lineup))
+    )
+    return (earlier, league[grew[-1] - 1].date) if earlier.games else None

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.plural import counted
+from mexican_train.referee.common.timestamps import date_in_words
 from mexican_train.referee.programs.found_bot import MAX_BOTS
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.plan import Entrant, TournamentPlan
@@ -25,7 +26,7 @@ def sandbox_in_words(plan: TournamentPlan) -> str:
     words = ("on" if plan.sandboxes[0] else "off") + " at first" * bool(switches)
     for date, switch in switches:
         state, games = "on" if switch.limits else "off", counted(switch.after_games, "game")
-        words += f"; {state} from {date}, after {games}"
+        words += f"; {state} from {date_in_words(date)}, after {games}"
     risk = " Without it, a bot could read the seed, the other bots and the organiser's files."
     return f"{words}." + risk * (not plan.always_confined)
 

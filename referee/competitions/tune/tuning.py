@@ -9,7 +9,14 @@ from typing import Any, NamedTuple
 from mexican_train.engine.errors import NotVerified
 from mexican_train.referee.competitions.compare.comparison import CompareVerdict, Comparison
 from mexican_train.referee.competitions.tune.search import coordinate_of, schedules, scores, spelled
-from mexican_train.referee.results.records import TUNED, Parameter, TuneSettings, Value, Values
+from mexican_train.referee.results.records import (
+    TRIALS,
+    TUNED,
+    Parameter,
+    TuneSettings,
+    Value,
+    Values,
+)
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.stats.numerics import np
 
@@ -118,6 +125,18 @@ def _fit(
         (round(float(cost), 3) + 0.0, error) if share > 1 - 1e-6 else (None, None)
         for cost, error, share in zip(costs, errors, known, strict=True)
     ]
+
+
+def trials_in_words(results: ResultsFile, last: int) -> dict[int, str]:
+    """For each game up to the `last`, its trial's number and values."""
+    words = {}
+    for schedule in schedules(last):
+        for game in schedule.games:
+            at, _ = schedule.trial_and_deal(game)
+            values = results.facts.generations[schedule.number].trials[at]
+            options = ", ".join(f"{name}={spelled(value)}" for name, value in values.items())
+            words[game] = f"trial {(schedule.number - 1) * TRIALS + at + 1}: {options}"
+    return words
 
 
 class Tuning:
