@@ -10,4 +10,4 @@ def timestamp() -> str:
 
 def date_in_words(stamp: str) -> str:
     """Such as 2026-03-01 18:30 UTC."""
-    return f"{stamp[:16].replace('T', ' ')} UTC"
+    return f"{stamp[:16].replace('T', ' ')} UTC" if "T" in stamp else stamp

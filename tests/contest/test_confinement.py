@@ -171,7 +171,10 @@ def test_a_league_records_each_time_that_its_sandbox_goes_off_or_on(cup):
     assert switches(summary) == [off, on]
     is_confined, words = said_everywhere("cup.db")
     assert not is_confined
-    assert f"on from {summary['changes'][-1]['date']}, after 2 games" in words
+    assert (
+        f"on from {summary['changes'][-1]['date'][:16].replace('T', ' ')} UTC, after 2 games"
+        in words
+    )
 
 
 @pytest.mark.parametrize("fact", ["settings", "league"])

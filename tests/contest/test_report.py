@@ -38,7 +38,7 @@ def test_the_report_plots_the_standings_and_links_to_games_with_faults_first(sum
     call("results", "t.db", "--html", "my #1.html", "--pages", 2, "--choices", 0)
     page = Page("my #1.html")
     links = [unquote(link) for link in page.values("a", "href") if "-games/" in link]
-    assert links == ["my #1-games/1.html", "my #1-games/5.html"]
+    assert links == [f"my #1-games/{game}.html" for game in (1, 1, 5)]  # A ruling's is the first.
     assert all(NASTY in Page(link).words for link in links)
     assert NASTY in page.words
     assert any("<script>alert(1)</script>" in words for words in page.words)

@@ -25,11 +25,20 @@ def league(tmp_path_factory):
     """In its second week ann has a new version, cy has broken, and game 1 is played again."""
     folder = tmp_path_factory.mktemp("league")
     with chdir(folder):
-        stay = ["top=planner", "bob=greedy", write_bot("cy"), "--games", 120, *OPTIONS]
+        stay = [
+            "top=planner",
+            "bob=greedy",
+            write_bot("cy"),
+            "--games",
+            60,
+            "--rule",
+            "set=9",
+            *OPTIONS,
+        ]
         call("tournament", "ann=random", *stay)
         call("contest", "rerun", "t.db", 1, "--reason", "overload")
         call("tournament", "ann=random", *stay)
-        call("contest", "void", "t.db", 119, "--reason", "power cut")
+        call("contest", "void", "t.db", 59, "--reason", "power cut")
         write_bot("cy", on_start="exit 1")
         call("tournament", "ann=greedy", *stay)
         call("results", "t.db", "--html", FRONT, "--choices", 10)
@@ -92,8 +101,8 @@ def test_a_cost_is_no_score_and_not_all_mistakes_are_known(league):
 def test_rulings_have_plain_dates_and_lead_to_their_games(league):
     front = (league / FRONT).read_text()
     assert not re.search(r"\dT\d\d:", words(front))
-    assert re.search(r'Ruling 2: game 119 .*href="index-games/119.html"', front)
-    assert 119 in game_pages(league / GAMES)
+    assert re.search(r'Ruling 2: game 59 .*href="index-games/59.html"', front)
+    assert 59 in game_pages(league / GAMES)
 
 
 def test_movement_is_from_the_places_that_were_shown_before_any_later_ruling():

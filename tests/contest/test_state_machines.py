@@ -438,11 +438,18 @@ class Competition(RuleBasedStateMachine):
         table = re.search(r'<table id="versions-table">(.*?)</table>', page, re.S)[1]
         head, *lines = [re.findall(r"<t[hd]\b.*?</t[hd]>", x, re.S) for x in table.split("</tr>")]
         column = next(index for index, cell in enumerate(head) if ">Games<" in cell)
+        firsts = {it["name"]: f"{it['name']}@1" for it in summary["entrants"] if it["versions"][1:]}
         assert [
-            (re.search("<bdi>(.*?)</bdi>", cells[0])[1], re.sub("<.*?>", "", cells[column]))
+            (
+                re.search("<bdi>(.*?)</bdi>", cells[0].replace("<wbr>", ""))[1],
+                re.sub("<.*?>", "", cells[column]),
+            )
             for cells in lines
             if cells
-        ] == [(row["name"], str(row["games"])) for row in summary["standings"]]
+        ] == [
+            (firsts.get(row["name"], row["name"]), str(row["games"]))
+            for row in summary["standings"]
+        ]
 
     def check_site(self, summary, most):
         def assert_lists(page, numbers):
