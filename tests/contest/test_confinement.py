@@ -62,7 +62,7 @@ def said_everywhere(db):
     [line] = [line for line in text.splitlines() if line.startswith("Sandbox: ")]
     words = line.removeprefix("Sandbox: ")
     assert line in call("contest", "verify", db).stdout
-    assert line.replace("'", "&#39;") in Path("site.html").read_text()
+    assert words.replace("'", "&#39;") in Path("site.html").read_text()
     [finding] = [each for each in audit["not_proved"] if each["claim"] == "sandbox"]
     assert finding["text"].endswith(words)
     return audit["sandbox"], words
