@@ -96,7 +96,7 @@ def test_a_costly_move_leads_to_its_place_in_the_game(open_file, site, size):
 
 def test_similar_names_stay_distinct_on_a_game_page(open_file, site):
     page = open_file(site / "index-games/1.html", "#1:end", size=PHONE)
-    assert len(set(page.eval_on_selector_all(".owner .name", LEGIBLE))) == 5
+    assert len(set(page.eval_on_selector_all(".lane[data-train] .name", LEGIBLE))) == 5
     assert len(set(page.eval_on_selector_all(".standings .name", LEGIBLE))) == 4
     labels = page.locator(".series text").all_text_contents()
     assert len({label.partition(" ")[2] for label in labels}) == 4

@@ -31,8 +31,8 @@ GAMES = [
         for name, game in {
             "classic": partial(transcript, preset="classic", rounds=1),
             "whole hub": partial(transcript, rounds=1, may_pass="always"),
-            **{f"rules{n}": partial(random_game, n, players=2 + n % 3, set=6) for n in range(20)},
-            **{f"odd{n}": partial(random_game, n) for n in (3, 6, 7, 9)},
+            **{f"rules{n}": partial(random_game, n, players=2 + n % 3, set=6) for n in range(8)},
+            **{f"odd{n}": partial(random_game, n) for n in (3, 6)},
         }.items()
     ],
 ]

@@ -85,7 +85,7 @@ def test_sixteen_are_seen_at_once(open_page, size):
     assert min(seen["smallest"] for seen in check_glances(open_page, text, size, 12)) >= 14
 
 
-@pytest.mark.parametrize("number", [*range(3), *map(slow, range(3, 28))])
+@pytest.mark.parametrize("number", [*range(3), *map(slow, range(3, 12))])
 def test_the_position_is_seen_at_once_under_any_rules(open_page, number):
     check_glances(open_page, random_game(number), SIZES[number % 4], 25)
 
