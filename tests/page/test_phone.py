@@ -111,7 +111,8 @@ def test_a_tap_shows_a_whole_train_and_its_hand_and_another_goes_back(open_page)
         tap(page, page.locator(lane).bounding_box())
         seen = page.eval_on_selector_all(
             f"{lane} [data-tile]",
-            "(all) => all.filter((it) => probes.isClear(it)).map((it) => it.dataset.tile)",
+            """(all) => all.filter((it) => probes.isClear(it.querySelector("rect"), it))
+                .map((it) => it.dataset.tile)""",
         )
         train = [f"{move.near}-{move.far}" for move in round.trains[seat]]
         assert seen == [*map(str, round.hand(seat)), *train]
