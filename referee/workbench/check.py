@@ -31,6 +31,7 @@ from mexican_train.referee.workbench.checklist import CHECKS, HANDSHAKE, QUIT, C
 
 FLOOD_SECTION = "Limits"
 _TOO_SLOW = "Read the time from the `go` line, and stop thinking well before it is up."
+_ENDED = "Look in its standard error for why it ended. A bot runs until `quit` or end of input."
 _TOO_MUCH_OUTPUT = "Write less: keep `info` lines and standard error to what you will read."
 _STAGED = "staged by the check"
 
@@ -158,6 +159,9 @@ def _remedy(check: Check, fault: SeatFault | Fault) -> tuple[str, str]:
         return FLOOD_SECTION, _TOO_MUCH_OUTPUT
     if fault.hint and (fault.kind == FaultKind.EXIT or check.is_basic):
         return check.section, fault.hint
+    # What the handshake needs, such as a flush, would mislead the author of a bot that crashed.
+    if fault.kind == FaultKind.EXIT and check.name == HANDSHAKE.name and fault.stderr:
+        return check.section, _ENDED
     # Otherwise a hint is the table's guess, which knows nothing of what is new in this check.
     was_slow = isinstance(fault, SeatFault) and fault.late is not None
     return ("Clocks", _TOO_SLOW) if was_slow and check.scenarios else (check.section, "")
