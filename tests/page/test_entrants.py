@@ -72,8 +72,9 @@ def test_names_stay_whole_and_in_view_on_a_phone(open_file, site):
 @pytest.mark.parametrize("width", [320, 390, 660, 980, 1280])
 def test_axis_labels_do_not_collide(open_file, site, width):
     page = open_file(site / "index.html", size=(width, 720))
-    assert page.locator(".axis").count() == 1
-    for axis in page.locator(".axis").all():
+    assert page.locator(".axis").count() == 2
+    assert page.locator(".plot .axis").is_visible()
+    for axis in page.locator(".axis:visible").all():
         edges = axis.evaluate("""(it) => [...it.children].flatMap((text) =>
             [text.getBoundingClientRect().left - 2, text.getBoundingClientRect().right + 2])""")
         assert len(edges) >= 4
