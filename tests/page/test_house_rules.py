@@ -23,7 +23,7 @@ from tests.page.games import marks_of, random_game, transcript
 SMALL = {"players": 3, "set": 6, "hand": 5, "rounds": 1}
 SILENT = {"may_pass": "always", "opening": "chain", "after_double": "optional"}
 GAMES = [
-    pytest.param(partial(transcript, **SMALL, may_pass="always"), id="hub"),
+    pytest.param(partial(transcript, **SMALL, may_pass="always"), id="hub", marks=pytest.mark.slow),
     pytest.param(partial(random_game, 1, **SMALL, **SILENT, mexican="second_lap"), id="silent"),
     pytest.param(partial(random_game, 2, **SMALL, faulty=1), id="faulty"),
     *[
@@ -116,6 +116,7 @@ def check_view(page, verdict, seat, marks):
             assert str(due.better.tile) in before["lanes"][str(due.seat)]["rack"]
 
 
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)  # No layout is tested here.
 @pytest.mark.parametrize("game", GAMES)
 def test_every_address_is_the_engines_move_in_every_view(game, open_file, tmp_path):
     verdict = Verdict("g", text=game())
