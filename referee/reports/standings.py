@@ -85,9 +85,9 @@ def ruled_entrant(ruling: AnyRuling, plan: TournamentPlan) -> str:
 
 
 def roster_lines(standings: Standings) -> list[str]:
-    """The sandbox, how a league has grown, and who has retired, was upgraded or is left out."""
+    """How a league has grown, and who has retired, was upgraded or is left out."""
     plan = standings.plan
-    lines = [f"Sandbox: {sandbox_in_words(plan)}"]
+    lines = []
     for number, each in enumerate(plan.changes, 1):
         lines.append(f"Change {number} ({date_in_words(each.date)}): {_in_clauses(each, plan)}.")
     for state, words in (State.RETIRED, "Retired"), (State.BROKEN, "Stopped by a broken hand-in"):
@@ -246,6 +246,7 @@ def standings_blocks(standings: Standings) -> Iterator[ReportItem]:
         if len(shown) < len(gaps):
             yield f"Further neighbours that are not told apart: {len(gaps) - len(shown)}."
         yield GAP_NOTE
+    yield f"Sandbox: {sandbox_in_words(standings.plan)}"
     yield from roster_lines(standings)
     for number, ruling in enumerate(standings.plan.rulings, 1):
         yield f"Ruling {number}: {describe_ruling(ruling, standings.plan)}"

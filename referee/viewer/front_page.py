@@ -73,7 +73,7 @@ def front_page(
         notes=NOTES,
         entrants=entrants,
         gaps=gap_table(gaps),
-        roster=roster_lines(standings)[1:],  # The sandbox is among the facts.
+        roster=roster_lines(standings),
         gap_note=GAP_NOTE,
         ratings=ratings,
         totals=plot_of(
