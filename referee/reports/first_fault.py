@@ -11,17 +11,13 @@ from mexican_train.referee.reports.score_sheet import fault_report
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.shell import command_line, path_word, quoted
 from mexican_train.referee.table.conditions import Conditions
-from mexican_train.referee.transcripts.replay import Replay
 
 
 def first_fault_lines(path: str, games: Iterable[tuple[str, int]]) -> Iterator[str]:
     """`games` has each bot's name, with the first game in which it faulted."""
     for name, game in games:
         with ResultsFile(path) as results:
-            try:
-                replay = Replay((results.transcript(game) or b"").decode()).run()
-            except ValueError as error:
-                raise results.damaged(f"game {game}: {error}") from None
+            replay = results.replay(game)
             header = replay.header
             for fault in [it for it in replay.match.faults if header.names[it.seat] == name][:1]:
                 yield from ["", f"The first fault of {name} was in game {game}."]

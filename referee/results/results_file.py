@@ -34,6 +34,7 @@ from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.signing.sshsig import BadSignature, SigningKey
 from mexican_train.referee.system.host import LockFile, default_file_mode
 from mexican_train.referee.table.conditions import Conditions
+from mexican_train.referee.transcripts.replay import Replay
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -367,6 +368,13 @@ class ResultsFile:
         else:
             played = self.count() - sum(map(self.has, plan.void | plan.dropped))
         return played, plan.total() - played
+
+    def replay(self, game: int) -> Replay:
+        """A game played through the rules again, whether or not it verifies."""
+        try:
+            return Replay((self.transcript(game) or b"").decode()).run()
+        except ValueError as error:
+            raise self.damaged(f"game {game}: {error}") from None
 
     def transcript(self, id: int, replaced_by: int = 0) -> bytes | None:
         query = "SELECT zstd FROM games JOIN transcripts USING (row) WHERE replaced_by=? AND id=?"

@@ -54,9 +54,7 @@ def front_page(
     plan, called = standings.plan, standings.plan.full_name
     ratings = plot_of([(called(row.name), row.rating, row.interval) for row in placed])
     script = (files(__package__) / "templates" / "standings.js").read_text("utf-8")
-    return report_template(
-        "standings.html"
-    ).render(
+    return report_template("standings.html").render(
         site=site,
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),

@@ -227,10 +227,7 @@ def feedback_for(
 
 def _verified_replay(results: ResultsFile, game: int) -> Replay:
     """A fault is held against a bot only on the word of a transcript that verifies."""
-    try:
-        replay = Replay((results.transcript(game) or b"").decode()).run()
-    except ValueError as error:
-        raise results.damaged(f"game {game}: {error}") from None
+    replay = results.replay(game)
     if replay.status != Status.VERIFIED:
         raise results.damaged(f"game {game} does not verify")
     return replay
