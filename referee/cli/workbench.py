@@ -21,6 +21,7 @@ from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.workbench.check import CheckReport, check_bot
 from mexican_train.referee.workbench.languages import (
     LANGUAGES,
+    SEARCH_FILES,
     as_argument,
     find_language,
     write_starter,
@@ -30,17 +31,30 @@ from mexican_train.referee.workbench.languages import (
 @click.command("new-bot", epilog=f"Languages: {', '.join(each.name for each in LANGUAGES)}.")
 @click.argument("name", metavar="LANGUAGE")
 @click.argument("folder", metavar="DIR")
-def new_bot_command(name: str, folder: str) -> None:
+@click.option(
+    "--search",
+    is_flag=True,
+    help=f"Write a Monte Carlo bot that beats planner. For {', '.join(SEARCH_FILES)}.",
+)
+def new_bot_command(name: str, folder: str, search: bool) -> None:
     """Write a working bot to start from.
 
     It is one source file in DIR, with an entry.toml that says how to build and run it. It needs
-    only the language's standard library.
+    only the language's standard library. With --search the rules come too: in a second file, or
+    in Python from the mexican_train library.
     """
     language = find_language(name)
-    say(f"Wrote {write_starter(language, folder)}. The function to change is choose().")
+    written = " and ".join(write_starter(language, folder, search))
+    say(f"Wrote {written}. The function to change is {'policy' if search else 'choose'}().")
     bot = as_argument(folder)
-    rivals = ["builtin:" * os.path.exists(name) + name for name in ("greedy", "random")]
-    for title, words in {"Play it": [bot, *rivals], "Check it": ["check", bot]}.items():
+    greedy, random, planner = [
+        "builtin:" * os.path.exists(name) + name for name in ("greedy", "random", "planner")
+    ]
+    steps = {"Play it": [bot, greedy, random], "Check it": ["check", bot]}
+    if search:
+        steps["Measure it"] = ["compare", bot, planner]
+        steps = {title: [*words, "--movetime", "20"] for title, words in steps.items()}
+    for title, words in steps.items():
         say()
         say(f"{title}:")
         say(f"  {command_line(*words)}", bold=True)

@@ -44,6 +44,14 @@ LANGUAGES = (
     Language("shell", "bot.sh", "bot.sh", "", ("sh",), ("sh", "bash")),
 )
 
+#: The files in starters/search/ that each search starter has beside its source.
+SEARCH_FILES: dict[str, tuple[str, ...]] = {
+    "python": (),
+    "c": ("mexican_train.h",),
+    "cpp": ("mexican_train.h",),
+    "rust": ("mexican_train.rs",),
+}
+
 
 def find_language(word: str) -> Language:
     wanted = word.strip().lower()
@@ -59,13 +67,20 @@ def as_argument(folder: str) -> str:
     return folder if folder.startswith(("/", "./", "../")) else os.path.join(".", folder)
 
 
-def write_starter(language: Language, folder: str) -> str:
-    """Write the source and a manifest in a folder, which may be new. Returns the source's path."""
+def write_starter(language: Language, folder: str, search: bool = False) -> list[str]:
+    """Write the sources and a manifest in a folder, which may be new. Returns the sources."""
+    if search and language.name not in SEARCH_FILES:
+        raise InputError(
+            f"there is no search starter for {language.name}; "
+            f"choose from {', '.join(SEARCH_FILES)}, or leave out --search"
+        )
     if not folder:
         raise InputError("DIR cannot be empty; name a folder, such as mybot")
-    source = files("mexican_train.referee.workbench") / "starters" / language.name / language.source
-    path, manifest = os.path.join(folder, language.source), os.path.join(folder, MANIFEST)
-    for taken in (path, manifest, os.path.join(folder, language.run)):
+    starters = files("mexican_train.referee.workbench") / "starters"
+    kept = starters / ("search" if search else language.name)
+    names = [language.source, *(SEARCH_FILES[language.name] if search else ())]
+    paths, manifest = [os.path.join(folder, name) for name in names], os.path.join(folder, MANIFEST)
+    for taken in (*paths, manifest, os.path.join(folder, language.run)):
         if os.path.lexists(taken):
             raise InputError(f"{taken} exists, and is left as it is; choose another folder")
     try:
@@ -74,7 +89,8 @@ def write_starter(language: Language, folder: str) -> str:
         raise InputError(f"{folder} is not a folder; choose another name") from None
     except OSError as error:
         cause = describe_os_error(error)
-        raise InputError(f"cannot write {path}: {cause}; choose another folder") from None
-    write_file(path, source.read_bytes(), remedy="choose another folder")
+        raise InputError(f"cannot write {paths[0]}: {cause}; choose another folder") from None
+    for name, path in zip(names, paths, strict=True):
+        write_file(path, (kept / name).read_bytes(), remedy="choose another folder")
     write_file(manifest, language.manifest().encode(), remedy="choose another folder")
-    return path
+    return paths
