@@ -5,8 +5,9 @@
 #include "bot.h"
 #include "planner.h"
 
-static unsigned held[NUMBERS];
-static int seat, ends[TRAINS], is_marked;
+enum { MEXICAN = 4 };
+
+static MtRound view;
 
 static int is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
@@ -25,28 +26,28 @@ static const char *after(const char *text, const char *key) {
 
 static void read_position(const char *at) {
     at = after(at, "seat ");
-    seat = take(&at);
-    memset(held, 0, sizeof held);
+    view.turn = take(&at);
+    uint32_t *held = view.held[view.turn];
+    memset(held, 0, sizeof *view.held);
     for (at = after(at, "hand "); is_digit(*at);) {
         int high = take(&at), low = take(&at);
-        add_tile(held, high, low);
+        mt_toggle(held, high, low);
     }
     at = after(at, "ends ");
-    for (int train = 0; train < TRAINS; train++) ends[train] = take(&at);
-    is_marked = 0;
-    for (at = after(at, "markers "); is_digit(*at);) is_marked |= take(&at) == seat;
+    for (int train = 0; train <= MEXICAN; train++) view.ends[train] = take(&at);
+    view.marked = 0;
+    for (at = after(at, "markers "); is_digit(*at);) view.marked |= 1u << take(&at);
 }
 
 static void choose(const char *go) {
-    const char *words[TRAINS * NUMBERS];
-    int moves[TRAINS * NUMBERS], count = 0;
+    const char *words[MT_MOVES];
+    int moves[MT_MOVES], count = 0;
     for (const char *at = first_legal(go); is_digit(*at); count++) {
         words[count] = at;
-        take(&at);
-        int far = take(&at);
-        moves[count] = make_move(take(&at), far);
+        int near = take(&at), far = take(&at);
+        moves[count] = mt_move(take(&at), near, far);
     }
-    answer(go, words[planner_choice(held, ends, seat, is_marked, moves, count)]);
+    answer(go, words[planner_choice(&view, moves, count)]);
 }
 
 int main(void) {

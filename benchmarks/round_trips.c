@@ -9,9 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "classic.h"
-
-enum { MAX_QUESTIONS = 1 << 16 };
+enum { SEATS = 4, MAX_QUESTIONS = 1 << 16 };
 
 static double now(void) {
     struct timespec time;
