@@ -3,55 +3,43 @@
 from operator import index
 from random import Random
 
-from mexican_train.engine import codes, fast
+from mexican_train.bots import deals as dealing
+from mexican_train.bots.deals import Deals, Dice
 from mexican_train.engine.round import Round
+from mexican_train.engine.tiles import Tile, tile_code
 from mexican_train.engine.view import View
 
+#: How long a shuffle is. docs/library.md says how even that makes it.
+THOROUGHNESS = 8
 
-def guess_round(view: View, random: Random) -> Round:
-    """The round behind a view, with `view.unseen` dealt as `random.shuffle` orders it."""
+# A search samples one view many times. A thread takes these deals out while it shuffles them.
+_latest: dict[int, Deals] = {}
+
+
+def guess_round(view: View, random: Random, held: list[tuple[int, Tile]]) -> Round:
+    """A round that fits all that a view has seen, in which these seats hold these unseen tiles."""
+    deals = None if held else _latest.pop(id(view), None)
+    if deals is None:
+        deals = Deals(view)
+    for seat, tile in held:
+        if not deals.hold(seat, tile_code(tile)):
+            others = " with the other tiles chosen" if held[0] != (seat, tile) else ""
+            raise ValueError(f"seat {seat} cannot hold {tile}{others}: the events rule that out")
     round = Round()
-    if type(random) is Random:
-        order = _unseen_codes(view)
-        _shuffle(order, random)
-        round.assume_codes(view, order)
-    else:
-        hidden = list(view.unseen)
-        random.shuffle(hidden)
-        round.assume(view, hidden)
+    round.assume_codes(view, deals.shuffled(Dice(index(random.getrandbits(48))), THOROUGHNESS))
+    if not held:
+        _latest.clear()
+        _latest[id(view)] = deals
     return round
 
 
 def any_round(view: View) -> Round:
     """A round behind a view, for a caller that reads no hidden tile or deals them again."""
     round = Round()
-    round.assume_codes(view, _unseen_codes(view))
+    round.assume_codes(view, dealing.unseen_codes(view))
     return round
 
 
 def draw_seeds(random: Random, count: int) -> list[int]:
     """A bot's seed for each seat."""
     return [index(random.getrandbits(31)) & 0x7FFFFFFF for _ in range(count)]
-
-
-def _unseen_codes(view: View) -> list[int]:
-    order = []
-    top = view.rules.set
-    for high in range(top, -1, -1):
-        mask = codes.up_to(high) & ~(fast.held(view, high) | fast.on_table(view, high))
-        while mask:
-            low = codes.highest(mask)
-            mask ^= 1 << low
-            order.append(codes.pack_tile(high, low))
-    return order
-
-
-def _shuffle(order: list[int], random: Random) -> None:
-    """Draws the same bits to the same effect as `Random.shuffle`, which is written in Python."""
-    draw_bits = random.getrandbits
-    for last in range(len(order) - 1, 0, -1):
-        bits = codes.highest(last + 1) + 1
-        other = draw_bits(bits)
-        while other > last:
-            other = draw_bits(bits)
-        order[last], order[other] = order[other], order[last]

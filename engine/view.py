@@ -102,17 +102,29 @@ class View(Board):
             self._random = Random(self.seed)
         return self._random
 
+    def __eq__(self, other: object) -> bool:
+        """The same position, however it came about. The events, clock and seed do not count."""
+        if not isinstance(other, View):
+            return NotImplemented
+        return self is other or self._position() == other._position()
+
+    def __hash__(self) -> int:
+        return hash((self.seat, self.hand, self.counts, self.ends))
+
+    def _position(self) -> tuple[Any, ...]:
+        table = (self.rules, self.seat, self.round, self.hand, self.counts, self.yard, self.trains)
+        state = (self.markers, self.doubles, self.totals, self.phase, self.starter, self.owed)
+        further = {"engine": str(self.engine)} | further_keys(self)
+        return (*table, *state), further, bool(self._is_on_turn and self._phase != OVER)
+
     def __repr__(self) -> str:
         hand = ",".join([str(tile) for tile in self.hand])
         return f"<View seat {self.seat} round {self.round} hand {hand} ends {self.ends}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        table = (self.rules, self.seat, self.round, self.hand, self.counts, self.yard, self.trains)
-        state = (self.markers, self.doubles, self.totals, self.phase, self.starter, self.owed)
-        is_on_turn = self._is_on_turn and self._phase != OVER
+        parts, further, is_on_turn = self._position()
         asked = (self._bot_seed, self._question, self.clock, is_on_turn, self._past)
-        further = {"engine": str(self.engine)} | further_keys(self)
-        return build_view, (*table, *state, self.events, further), asked
+        return build_view, (*parts, self.events, further), asked
 
     def __setstate__(self, asked: tuple[Any, ...]) -> None:
         bot_seed, question, clock = asked[:3]

@@ -1,9 +1,10 @@
 """The whole state of a round, for search."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 from typing import NoReturn
 
-from mexican_train._games import builtin, checked_seat, seed_text
+from mexican_train._games import bot_functions, builtin, checked_seat, seed_text
 from mexican_train.bots.arguments import checked_view
 from mexican_train.bots.guess import draw_seeds, guess_round
 from mexican_train.bots.in_process import Bot, play_round
@@ -14,6 +15,8 @@ from mexican_train.engine.round import Round
 from mexican_train.engine.rules import Rules, checked_rules
 from mexican_train.engine.tiles import Move, Tile
 from mexican_train.engine.view import View, ask
+
+Hands = Mapping[int, Iterable[Tile] | None] | Sequence[Iterable[Tile] | None]
 
 _ALL_AT_RANDOM: list[Bot | None] = [builtin("random")] * MAX_SEATS
 
@@ -47,16 +50,18 @@ class State:
         self._round.advance()
 
     @classmethod
-    def sample(cls, view: View, random: Random | None = None) -> "State":
-        """A state behind the view of the seat on turn: its unseen tiles, dealt at random.
+    def sample(
+        cls, view: View, random: Random | None = None, *, hands: Hands | None = None
+    ) -> "State":
+        """A state behind the view of the seat on turn, which fits all that the seat has seen.
 
-        Every such deal is as likely as any other, whatever the events hint at. `random` is
+        `hands` has, by seat, some or all of the tiles that it is to hold. `random` is
         `view.random` unless given, so each call gives another state and a game still repeats.
         """
         view = checked_view(view)
         random = _checked_random(random or view.random)
         state: State = cls.__new__(cls)
-        state._round = guess_round(view, random)
+        state._round = guess_round(view, random, [] if hands is None else _held(view, hands))
         state._key = seed_key(str(random.getrandbits(64)))
         state._bot_seeds = draw_seeds(random, view.players)
         state._answered = [0] * view.players
@@ -125,11 +130,13 @@ class State:
         self._answered[seat] += 1
         self._round.advance()
 
-    def play_out(self, policy: Bot | str | None = None, random: Random | None = None) -> None:
-        """Finish the round with one policy in every seat, much faster than a loop over `play`.
+    def play_out(
+        self, policy: Bot | str | Sequence[Bot | str] | None = None, random: Random | None = None
+    ) -> None:
+        """Finish the round, much faster than a loop over `play`.
 
-        The policy is a built-in's name or a function, and by default the built-in `random`. Its
-        randomness follows from the generator `random`, if there is one.
+        A policy is a built-in's name or a function, and by default the built-in `random`. Give one
+        for all seats, or a list by seat. Randomness follows from the generator `random`, if given.
 
         >>> from mexican_train import make_rules
         >>> state = State(make_rules(2), seed="demo")
@@ -141,8 +148,15 @@ class State:
             bots = _ALL_AT_RANDOM
         elif isinstance(policy, str) or callable(policy):
             bots = [builtin(policy) if isinstance(policy, str) else policy] * len(self._answered)
+        elif isinstance(policy, Sequence):
+            bots = [*bot_functions(policy)]
+            if len(bots) != self._round.players:
+                raise ValueError(f"{self._round.players} seats need a policy each, not {len(bots)}")
         else:
-            raise TypeError(f"a policy is a built-in's name or a function, not {policy!r}")
+            raise TypeError(
+                f"a policy is a built-in's name or a function, not {policy!r}; "
+                "give one, or a list by seat"
+            )
         seeds = self._bot_seeds
         if random:
             seeds = draw_seeds(_checked_random(random), len(seeds))
@@ -172,3 +186,29 @@ def _checked_random(random: Random) -> Random:
     if not hasattr(random, "getrandbits"):
         raise TypeError(f"`random` is a random.Random, not {random!r}")
     return random
+
+
+def _held(view: View, hands: Hands) -> list[tuple[int, Tile]]:
+    """The other seats' chosen tiles. The ValueError names every one that the table rules out."""
+    if isinstance(hands, str) or not isinstance(hands, Mapping | Sequence):
+        raise TypeError(f"`hands` is a dict or a list by seat, not {hands!r}")
+    holders: dict[Tile, int] = {}
+    problems = []
+    own, unseen = set(view.hand), set(view.unseen)
+    for key, hand in hands.items() if isinstance(hands, Mapping) else enumerate(hands):
+        seat = checked_seat(key, view.players)
+        tiles = [] if hand is None else list(hand)
+        if len(tiles) > view.counts[seat]:
+            problems.append(f"seat {seat} holds {view.counts[seat]} tiles, not {len(tiles)}")
+        for tile in tiles:
+            if type(tile) is not Tile:
+                raise TypeError(f"a hand is a list of Tiles, as from Tile.parse, not {hand!r}")
+            if tile in holders:
+                problems.append(f"{tile} is chosen twice")
+            elif tile not in (own if seat == view.seat else unseen):
+                where = "the view's own hand" if seat == view.seat else "`view.unseen`"
+                problems.append(f"seat {seat} cannot hold {tile}, which is not in {where}")
+            holders[tile] = seat
+    if problems:
+        raise ValueError("; ".join(problems))
+    return [(holders[tile], tile) for tile in view.unseen if tile in holders]

@@ -1,14 +1,15 @@
 """`State`: stepping, copying and sampling."""
 
 import copy
+import pickle
 from collections import Counter
 from random import Random
 
 import pytest
 
-from mexican_train import END, IllegalMove, State, builtin, make_rules, play
+from mexican_train import END, IllegalMove, Move, State, builtin, make_rules, play
 from mexican_train.protocol.formatter import format_message
-from tests.engine.tables import choose_rules
+from tests.engine.tables import choose_rules, dealt
 
 RULES = [
     make_rules(4, "classic", {"rounds": 3}),
@@ -174,7 +175,8 @@ def test_a_generator_and_a_policy_go_by_position_or_by_keyword():
         ([], {"policy": ""}, ValueError, "no built-in ''"),
         (["human"], {}, ValueError, "no built-in 'human'"),
         ([7], {}, TypeError, "function, not 7"),
-        ([["planner"]], {}, TypeError, "name or a function"),
+        ([["planner"]], {}, ValueError, "4 seats need a policy each, not 1"),
+        ([["planner", None, "random", "random"]], {}, TypeError, "name, not None"),
         ([], {"random": "planner"}, TypeError, "Random, not 'planner'"),
         ([Random(1)], {}, TypeError, "name or a function"),
         (["greedy"], {"policy": "planner"}, TypeError, "multiple values"),
@@ -190,17 +192,37 @@ def test_a_wrong_policy_is_named_and_changes_nothing(arguments, keywords, error,
     assert everything(state) == before
 
 
-class Derived(Random):
-    """A subclass may shuffle in its own way, so it is asked to."""
+def test_each_seat_can_have_a_policy_of_its_own():
+    names = ["planner", "random", "greedy"]
+    for policies in (names, (builtin("planner"), *names[1:])):
+        state = State(RULES[1], seed=9)
+        state.play_out(policies)
+        assert state.scores == play(names, RULES[1], seed=9).rounds[0].scores
 
 
-@pytest.mark.parametrize("rules", [*RULES, make_rules(2, "hub", {"set": 18, "rounds": 1})])
-def test_a_sample_is_dealt_as_the_generator_shuffles(rules):
-    for seed, state in enumerate(choices(State(rules, seed=7))):
-        view, generators = state.view(), [Random(seed), Derived(seed)]
-        hidden = list(view.unseen)
-        Random(seed).shuffle(hidden)
-        quick, plain = [State.sample(view, each) for each in generators]
-        assert list(quick.yard_tiles) == hidden[len(hidden) - view.yard :]
-        assert everything(quick) == everything(plain)
-        assert generators[0].getstate() == generators[1].getstate()
+@pytest.mark.parametrize("seed", range(8))
+def test_views_are_equal_when_their_positions_are(seed):
+    rules = choose_rules(Random(seed))
+    state = State(rules._replace(hand=min(rules.hand, 6), rounds=min(rules.rounds, 2)), seed=seed)
+    lines = {}
+    for _ in choices(state):
+        view = state.view()
+        for twin in (state.view(), pickle.loads(pickle.dumps(view)), State.sample(view).view()):
+            assert twin == view
+            assert hash(twin) == hash(view)
+        assert view not in (None, state.view((view.seat + 1) % view.players))
+        lines[view] = format_message(view)
+        assert all((other == view) == (line == lines[view]) for other, line in lines.items())
+
+
+def test_the_order_of_moves_does_not_count_but_the_rules_do():
+    def view(moves, **changes):
+        round = dealt("classic", ["12-1 12-2 0-0", "12-3 3-4 0-1"], **changes)
+        for move in moves.split():
+            round.play(Move.parse(move))
+        return round.view(0)
+
+    one, other = "12-1@0 12-3@1 12-2@m 3-4@1", "12-2@m 12-3@1 12-1@0 3-4@1"
+    assert len({view(one), view(other)}) == 1
+    assert view(one) != view(one, blank=50)
+    assert view(one) != view("12-1@m 12-3@1 12-2@0 3-4@1")
