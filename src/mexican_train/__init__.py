@@ -9,6 +9,7 @@
 The names in `__all__` are the whole public interface. Every submodule is private.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -83,3 +84,28 @@ else:
 
     def __dir__() -> list[str]:
         return list(__all__)
+
+    def _register(gymnasium):
+        gymnasium.register(
+            "MexicanTrain-v0",
+            "mexican_train:gym_env",
+            vector_entry_point="mexican_train._vector:for_make_vec",
+            kwargs={"opponents": ("planner",) * 3},
+        )
+
+    class _RegisterOnImport:
+        """Gymnasium has no plug-ins, and importing it here would slow every command and bot."""
+
+        def find_spec(self, name, path=None, target=None):
+            if name != "gymnasium":
+                return None
+            spec = import_module("importlib.machinery").PathFinder.find_spec(name)
+            if spec is not None and spec.loader is not None:
+                load = spec.loader.exec_module
+                spec.loader.exec_module = lambda module: (load(module), _register(module))
+            return spec
+
+    if sys.modules.get("gymnasium"):
+        _register(sys.modules["gymnasium"])
+    else:
+        sys.meta_path.insert(0, _RegisterOnImport())

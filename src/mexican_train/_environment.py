@@ -1,16 +1,18 @@
 """The game as a PettingZoo AEC environment."""
 
+from functools import cached_property
 from random import Random
 from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from mexican_train._episode import RENDER_MODES, Episode, EpisodeEnv, checked_render_mode
 from mexican_train._state import State
 from mexican_train.engine.rules import Rules
-from mexican_train.engine.tiles import Move
+from mexican_train.engine.tiles import Move, tile_count
 from mexican_train.engine.view import View
 
 
@@ -79,6 +81,20 @@ class MexicanTrainEnv(EpisodeEnv, AECEnv):  # type: ignore[misc]  # PettingZoo p
         mask = self._encoding.mask(seat, self.legal_moves() if seat == self._state.to_move else [])
         observation = self._encoding.observation(self._state.view(seat))
         return {"observation": observation, "action_mask": mask}
+
+    @cached_property
+    def state_space(self) -> spaces.Box:
+        players, encoding = self.rules.players, self._encoding
+        flags = np.ones((players - 1) * tile_count(self.rules.set) + players, np.float32)
+        lows, highs = np.append(encoding.lows, 0 * flags), np.append(encoding.highs, flags)
+        return spaces.Box(lows, highs, dtype=np.float32)
+
+    def state(self) -> NDArray[np.float32]:
+        """All that a critic sees: seat 0's observation, the other hands and whose turn it is."""
+        seats, tiles = range(self.rules.players), tile_count(self.rules.set)
+        first, *others = [self._encoding.observation(self._state.view(seat)) for seat in seats]
+        turn = [seat == self._state.to_move and not self._episode.is_over for seat in seats]
+        return np.concatenate([first, *(each[:tiles] for each in others), turn], dtype=np.float32)
 
     def close(self) -> None:
         """There is nothing to free."""

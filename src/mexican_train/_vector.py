@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from mexican_train._episode import encoding_for
 from mexican_train._games import bot_functions
 from mexican_train._gym import SingleSeatEnv, first_with_a_choice
+from mexican_train._learning import vector_env
 from mexican_train.bots.episodes import AgentGame, Rows, mark_all
 from mexican_train.bots.in_process import Bot
 from mexican_train.engine.rules import Rules, whole_number
@@ -224,3 +225,10 @@ def _checked_autoreset(mode: str | Enum) -> Autoreset:
     if not isinstance(word, str) or word not in [each.value for each in Autoreset]:
         raise ValueError(f"autoreset_mode is 'NextStep', 'SameStep' or 'Disabled', not {mode!r}")
     return Autoreset(word)
+
+
+def for_make_vec(num_envs: int, render_mode: None = None, **arguments: Any) -> ManyGamesEnv:
+    """`vector_env`, as `gymnasium.make_vec` calls it."""
+    if render_mode is not None:
+        raise ValueError("to render, give make_vec vectorization_mode='sync'")
+    return vector_env(num_envs, **arguments)

@@ -1,6 +1,8 @@
 """The PettingZoo environment."""
 
 import copy
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from pettingzoo.test import api_test, seed_test
 
 from mexican_train import END, PASS, IllegalMove, State, aec_env, builtin, make_rules, play
 from mexican_train._episode import Encoding
+from mexican_train.engine.tiles import full_set
 
 HOUSE = make_rules(
     2,
@@ -136,3 +139,46 @@ def test_mistakes_are_named_and_change_nothing():
     assert before.startswith("position seat ")
     with pytest.raises(ValueError, match="render_mode"):
         aec_env(render_mode="rgb_array")
+
+
+def test_the_state_shows_every_hand_and_the_turn():
+    env = aec_env(make_rules(3, "hub", {"set": 6, "rounds": 1}))
+    env.reset(seed=3)
+    truth, tiles = State(env.rules, seed=3), full_set(6)
+    while not truth.is_over:
+        state = env.state()
+        assert state in env.state_space
+        first, *hands, turn = np.split(state, [-59, -31, -3])
+        assert (first == env.observe("player_0")["observation"]).all()
+        for seat, hand in enumerate(hands, 1):
+            assert tuple(tiles[index] for index in np.flatnonzero(hand)) == truth.view(seat).hand
+        assert list(np.flatnonzero(turn)) == [truth.to_move]
+        move = truth.legal_moves()[0]
+        env.step(env.action_of(move))
+        truth.play(move)
+    assert not env.state()[-3:].any()
+
+
+@pytest.mark.parametrize(
+    ("imports", "prefix"),
+    [
+        ("gymnasium, mexican_train", ""),
+        ("mexican_train, gymnasium", ""),
+        ("gymnasium", "mexican_train:"),
+    ],
+)
+def test_gymnasium_knows_the_game_whichever_is_imported_first(imports, prefix):
+    code = f"""
+import {imports}
+name = "{prefix}MexicanTrain-v0"
+made = gymnasium.make(name), gymnasium.make_vec(name, 2, opponents=["greedy"], rules="hub", seat=1)
+from mexican_train import gym_env, vector_env
+direct = gym_env(["planner"] * 3), vector_env(2, ["greedy"], "hub", seat=1)
+for one, other in zip(made, direct):
+    assert type(one.unwrapped) is type(other)
+    assert (one.reset(seed=7)[0] == other.reset(seed=7)[0]).all()
+made[0].step(0), made[1].step([0, 0])
+assert len(gymnasium.make_vec(name, 3, "sync", render_mode="ansi").reset()[0]) == 3
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
