@@ -83,6 +83,7 @@ def view_command(
 
 
 class _AnalyseOptions(NamedTuple):
+    at: str | None
     seat: str | None
     games: str | None
     top: int
@@ -93,6 +94,9 @@ class _AnalyseOptions(NamedTuple):
 
 @click.command("analyse")
 @click.argument("path", metavar="LOG")
+@click.option(
+    "--at", metavar="R:T", help="Value every legal move there. Also R:T.N, as in `replay`."
+)
 @shared.seat_option("Value only this seat's choices.")
 @shared.game_option
 @click.option(
@@ -113,6 +117,8 @@ def analyse_command(path: str, judge: Judge, options: _AnalyseOptions) -> int:
     Each is valued from what its seat knew. LOG and the exit status are as for `replay`, and a
     game that is cut short is valued as far as it goes. `view --analyse` puts the marks on a page.
     """
+    if options.at is not None:
+        return _analyse_position(path, judge, options.at, options)
     if options.save is not None:
         open_suite(options.save)  # A wrong name is refused before the work is done.
     if judge.game is None and is_results_file(path):
@@ -122,6 +128,25 @@ def analyse_command(path: str, judge: Judge, options: _AnalyseOptions) -> int:
     if options.games is not None:
         raise InputError("--games is for a results file, without --game")
     return _analyse_game(judge.one(path), judge, options)
+
+
+def _analyse_position(path: str, judge: Judge, at: str, options: _AnalyseOptions) -> int:
+    if clashing := [f"--{name}" for name in ("games", "top", "save") if shared.is_typed(name)]:
+        raise InputError(f"--at values one position; leave out {' and '.join(clashing)}")
+    whole = judge.one(path)
+    seat = whole.seat(options.seat)
+    whole.go_on(at, None, seat)
+    verdict = whole.seen_by(seat)
+    lines, values = coach_report.position_report(verdict, at, seat, options.nodes)
+    if verdict.status != Status.VERIFIED:
+        say(one_line(verdict), err=True, fg="red")
+    show(lines, _about(verdict) | values, options.as_json)
+    return OF_STATUS[verdict.status]
+
+
+def _about(verdict: Verdict) -> dict[str, Any]:
+    game = {} if verdict.game_number is None else {"game": verdict.game_number}
+    return {"transcript": verdict.path, **game, "status": verdict.status, **verdict.unjudged}
 
 
 def _analyse_game(verdict: Verdict, judge: Judge, options: _AnalyseOptions) -> int:
@@ -136,10 +161,7 @@ def _analyse_game(verdict: Verdict, judge: Judge, options: _AnalyseOptions) -> i
     if seats and not options.as_json:
         coach_report.print_analysis(seats, found, top, verdict, judge)
     values = {
-        "transcript": verdict.path,
-        **({} if judge.game is None else {"game": judge.game}),
-        "status": verdict.status,
-        **verdict.unjudged,
+        **_about(verdict),
         "seats": seats,
         "costliest": [each.as_json() for each in found[:top]],
         "choices": [each.as_json() for each in marks],

@@ -1,16 +1,20 @@
-"""What the coach shows: its progress, and the costliest choices."""
+"""What the coach shows: its progress, the costliest choices, and the moves of one position."""
 
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from mexican_train.engine.errors import InputError
+from mexican_train.engine.events import move_of
 from mexican_train.referee.common.seat_names import seat_word
+from mexican_train.referee.replay.position import position_at
 from mexican_train.referee.replay.verdict import Verdict
+from mexican_train.referee.reports.position_report import index_of, position_lines
 from mexican_train.referee.reports.progress import Progress
 from mexican_train.referee.reports.terminal import padded, say, shortened, width_of
 from mexican_train.referee.results.logs import Judge
 from mexican_train.referee.system.shell import command_line, path_word
-from mexican_train.referee.workbench.coach import Mark, choices_among, mark
+from mexican_train.referee.workbench.coach import Mark, choices_among, mark, mark_move
 
 if TYPE_CHECKING:
     from mexican_train.referee.competitions.figures.costliest import Review
@@ -28,6 +32,39 @@ def mark_choices(verdict: Verdict, seat: int | None, nodes: int | None) -> list[
             marks.append(mark(choice, nodes))
             progress.advance()
     return marks
+
+
+def position_report(
+    verdict: Verdict, at: str, seat: int | None, nodes: int | None
+) -> tuple[list[str], dict[str, Any]]:
+    """What each legal move would cost at one choice, as lines and as JSON."""
+    index = index_of(verdict, at, "--at")
+    assert verdict.match is not None
+    moment, position = verdict.moments[index], position_at(verdict, index, seat)
+    legal, seat, marks = position.go.legal, position.view.seat, []
+    if len(legal) == 1:
+        raise InputError(f"at {moment.place} there is nothing to value: only {legal[0]} is legal")
+    with Progress(0, len(legal), "moves") as progress:
+        for move in legal:
+            marks.append(mark_move(moment, move, nodes))
+            progress.advance()
+    best = marks[0].better
+    played = move_of(moment.events[0]) if choices_among([moment], seat) else None
+    marks.sort(key=lambda each: (each.played is not best, each.cost))
+    lines = position_lines(verdict.match.header, moment, seat)
+    lines += ["", f"{'Move':<9} {'Cost':>6}"]
+    for each in marks:
+        remarks = ["the champion's choice"] * (each.played is best)
+        remarks += ["played"] * (each.played is played)
+        cost = f"{each.cost:6.1f} +- {each.error:<4.1f}"
+        lines.append(f"{each.played!s:<9} {cost}  {', '.join(remarks)}".rstrip())
+    moves = [
+        {"move": str(each.played), "cost": round(each.cost, 2), "error": round(each.error, 2)}
+        for each in marks
+    ]
+    values = {key: getattr(marks[0], key) for key in ("at", "round", "turn", "seat")}
+    values |= {"played": played and str(played), "better": str(best), "moves": moves}
+    return [*lines, "", _COST], values
 
 
 def review_run(

@@ -58,10 +58,15 @@ def choices_among(moments: Iterable[Moment], seat: int | None) -> list[Moment]:
 
 
 def mark(choice: Moment, nodes: int | None) -> Mark:
+    return mark_move(choice, move_of(choice.events[0]), nodes)
+
+
+def mark_move(choice: Moment, played: Move, nodes: int | None) -> Mark:
+    """The mark that a legal move would get."""
     from mexican_train.bots.champion.player import DEFAULT_NODES
     from mexican_train.bots.champion.search import appraise
 
-    round, played = choice.round, move_of(choice.events[0])
+    round = choice.round
     best, cost, error = appraise(round.view(round.to_move), played, nodes or DEFAULT_NODES)
     return Mark(
         round.round, round.turn, round.to_move, choice.place, played, best, cost, _Z_95 * error
