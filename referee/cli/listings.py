@@ -1,5 +1,7 @@
 """`rules` and `bots`: what is built in."""
 
+import sys
+from itertools import islice
 from textwrap import wrap
 
 import click
@@ -7,26 +9,45 @@ import click
 from mexican_train.bots.catalogue import BUILTINS, HUMAN, SUMMARIES, serve_builtin
 from mexican_train.engine.advice import rule_sheet
 from mexican_train.engine.errors import InputError
-from mexican_train.engine.rules import KEYS, PRESETS, describe_values, every_key, suggest
+from mexican_train.engine.rules import KEYS, PRESETS, Rules, describe_values, every_key, suggest
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.common.rules_file import RuleChoice, choose_rules
 from mexican_train.referee.reports.terminal import print_json, say, say_lines
+from mexican_train.referee.system.streams import output_error
 
 
 @click.command("rules")
 @shared.rules_options
-@click.option("--players", type=int, help="The table to settle hands for. Default: 4.")
+@click.option("--players", type=int, help="How many are at the table. Default: 4.")
+@shared.number_option(
+    "--vectors",
+    1,
+    1_000_000,
+    "Print N positions to test your own rules code on, many of them rare.",
+)
+@click.option("--seed", metavar="TEXT", help="Gives other --vectors. Default: vectors.")
 @shared.json_option
 def rules_command(
-    base: str | None, settings: tuple[str, ...], players: int | None, as_json: bool
+    base: str | None,
+    settings: tuple[str, ...],
+    players: int | None,
+    vectors: int | None,
+    seed: str | None,
+    as_json: bool,
 ) -> None:
     """List the presets and rule keys, or print --rules and --rule as a sheet for the players."""
+    if vectors is None and seed is not None:
+        raise InputError("--seed goes with --vectors")
+    if vectors is not None and as_json:
+        raise InputError("give --vectors or --json, not both")
     choice = choose_rules(base, settings)
     tables = choice.for_any_table() if players is None else {players: choice.for_players(players)}
     players = 4 if 4 in tables else min(tables)
     # The presets have hands for 10 at most, though the chosen rules may seat more.
     presets = {name: RuleChoice(name).for_players(min(players, 10)) for name in PRESETS}
-    if as_json:
+    if vectors is not None:
+        _print_vectors(tables[players], vectors, "vectors" if seed is None else seed)
+    elif as_json:
         listed = {name: rules.as_dict() for name, rules in presets.items()}
         print_json({"players": players, "rules": tables[players].as_dict(), "presets": listed})
     elif base is not None or settings:
@@ -40,6 +61,15 @@ def rules_command(
             say(f"  {about.meaning}", dim=True)
         say()
         say(f"For {players} players. Choose with --rules PRESET, --rules FILE or --rule key=value.")
+
+
+def _print_vectors(rules: Rules, count: int, seed: str) -> None:
+    from mexican_train.referee.workbench.vectors import numbered, rare_positions
+
+    for part in numbered(islice(rare_positions(rules, seed), count)):
+        sys.stdout.buffer.write(part)
+        if output_error():
+            return
 
 
 def _print_sheet(sheet: dict[str, list[str]]) -> None:

@@ -3,20 +3,20 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
 
-from mexican_train.engine.board import mexican_is_open
-from mexican_train.engine.deal import seed_key
-from mexican_train.engine.events import SILENT_MOVES, Event
-from mexican_train.engine.game import Game, result_of
+from mexican_train.engine.deal import seed_key, shuffled
+from mexican_train.engine.game import Game
 from mexican_train.engine.round import Round
 from mexican_train.engine.rules import Rules, make_rules
-from mexican_train.engine.scores import rank
-from mexican_train.engine.tiles import END, MEXICAN, PASS, TILES, Move
-from mexican_train.protocol.formatter import comma_list, format_message
-from mexican_train.protocol.messages import Command, RoundOver
+from mexican_train.engine.scores import RoundResult, rank
+from mexican_train.engine.tiles import TILES, Tile
+from mexican_train.protocol.formatter import comma_list
 from mexican_train.referee.results.beacon import mixed_seed, normal_value
 from mexican_train.referee.results.jobs import deal_seed
+from mexican_train.referee.workbench import vectors
+from mexican_train.referee.workbench.vectors import heading, roundover
 
 Table = tuple[int, str, Mapping[str, object]]
 
@@ -69,24 +69,91 @@ HOUSE_DEALS: list[tuple[str, Table]] = [
 HOUSE_GAMES = [(f"house-{number}", table) for number, table in enumerate(HOUSE_TABLES, 1)]
 GAMES_SEARCHED = 40
 CASES_FOR_A_TOPIC = 2
+# Stored cases never change, so the first of each file go without the topics that came after them.
+LATER_TOPICS = {
+    "one-cover-left",
+    "lap-of-passes",
+    "stalled-on-the-engines-number",
+    "several-winners",
+    "opening-ends",
+    "stalled-in-the-opening",
+    "stalled-with-a-match",
+    "one-match-from-a-stall",
+    "second-double",
+    "cover-chosen",
+    "pass-in-a-chain",
+    "call-missed-with-few-to-draw",
+    "yard-runs-out",
+}
+# What mutants of tests/naive/ showed to be missing: a table, a seed for `mixed_rounds`, and each
+# case's ROUND:MOVE among those, from 0. Add only to the ends.
+PICKED: list[tuple[Table, str, str]] = [
+    ((2, "classic", {}), "picked", "0:31 1:57 5:72 5:73 5:82"),
+    ((3, "classic", SMALL), "picked", "12:18"),
+    ((3, "hub", SMALL), "picked", "0:2 0:10 1:4 28:7 56:19"),
+    ((3, "hub", SMALL | {"hand": 9}), "picked", "26:19"),
+    ((4, "hub", SMALL | {"hand": 2}), "picked", "10:18"),
+    ((3, "hub", SMALL | {"double_order": "newest", "opening_draw": "yes"}), "picked", "2:9 11:11"),
+    (
+        (3, "classic", SMALL | {"hand": 8, "announce": "player", "out_on_double": "no"}),
+        "picked",
+        "0:18 1:24",
+    ),
+    ((9, "classic", SMALL | {"hand": 3, "own_first": "yes"}), "picked", "0:0"),
+    ((2, "hub", SMALL | {"hand": 14}), "picked", "1:20"),
+    ((4, "classic", SMALL | {"hand": 6, "own_first": "yes"}), "picked", "82:16"),
+    ((4, "classic", SMALL | {"hand": 6, "own_first": "yes"}), "picked 16", "4:14"),
+]
+HOUSE_PICKED: list[tuple[Table, str, str]] = [
+    ((2, "classic", SMALL | {"hand": 9, "after_double": "doubles"}), "picked", "0:3 1:14 11:20"),
+    (
+        (3, "hub", SMALL | {"opening_end": "no_double", "may_pass": "always"}),
+        "picked",
+        "0:24 0:31 1:4 2:6 2:21 6:2 27:26",
+    ),
+    (
+        (2, "hub", SMALL | {"opening_end": "no_double", "may_pass": "opening"}),
+        "picked",
+        "11:6 11:13",
+    ),
+    (
+        (3, "classic", SMALL | {"hand": 8, "after_double": "optional", "may_pass": "always"}),
+        "picked",
+        "0:5",
+    ),
+    ((2, "classic", SMALL | {"hand": 13, "mexican": "all_started"}), "picked", "13:17"),
+    ((9, "classic", SMALL | {"hand": 3, "may_pass": "always"}), "picked", "0:0"),
+]
 
-
-def line(message: Command) -> str:
-    return format_message(message).decode().rstrip()
-
-
-def heading(rules: Rules) -> list[str]:
-    return [f"players {rules.players}", line(rules)]
-
-
-def hands(round: Round) -> str:
-    return "/".join(comma_list(round.hand(seat)) for seat in range(round.players))
-
-
-def roundover(round: Round) -> str:
-    number, _, end, winners, scores, totals = result_of(round)
-    left = tuple(round.hand(seat) for seat in range(round.players))
-    return line(RoundOver(number, end, winners, scores, totals, left))
+TINY = {"set": 6, "hand": 2}
+START_TABLES: list[Table] = [
+    (4, "classic", {}),
+    (4, "hub", {}),
+    (3, "classic", TINY),
+    (3, "hub", TINY),
+    (3, "hub", TINY | {"hand": 1, "opening_draw": "yes"}),
+    (3, "classic", TINY | {"engine": "dealt", "hand": 8}),
+    (5, "classic", TINY | {"engine": "dealt", "hand": 4}),
+]
+HOUSE_START_TABLES: list[Table] = [
+    (3, "classic", TINY | {"engine": "highest"}),
+    (3, "hub", TINY | {"engine": "unused"}),
+    (3, "classic", TINY | {"engine": "unused", "hunt": "turns"}),
+    (3, "hub", TINY | {"hunt": "turns", "round_order": "up", "first_engine": 2}),
+    (2, "classic", TINY | {"first_engine": 3, "mexican": "second_lap", "may_pass": "always"}),
+    (3, "hub", TINY | {"hand": 1, "out_bonus": 10, "blank_half": 25, "draws": "once"}),
+    (9, "classic", TINY | {"hand": 3, "may_pass": "always"}),
+]
+# Each seat's scores in three rounds.
+SHEETS = [
+    [(0, 9, 20), (7, 0, 5), (3, 30, 0)],
+    [(0, 0, 12), (4, 8, 0), (6, 5, 1), (9, 9, 9)],
+    [(0, 5, 7), (3, 0, 9), (11, 1, 0), (2, 10, 0)],
+    [(0, 4, 8), (8, 0, 4), (1, 1, 0), (20, 3, 1)],
+    [(1, 2, 9), (0, 5, 7)],
+    [(0, 0, 0), (0, 0, 0), (0, 0, 1)],
+]
+BONUS_SHEETS = [[(-10, 5, 15), (0, 4, 6), (12, -10, 8), (-10, 30, -10), (3, 3, 4)]]
 
 
 def deals(seeds: list[tuple[str, Table]]) -> Iterator[list[str]]:
@@ -125,101 +192,60 @@ def positions(tables: list[Table]) -> Iterator[list[str]]:
         rules = make_rules(*table)
         seen: Counter[str] = Counter()
         for number in range(GAMES_SEARCHED):
-            for before, move, call, after in random_moves(Game(rules, f"vectors {number}", True)):
-                about = topics(before, move, call, after)
-                if any(seen[topic] < CASES_FOR_A_TOPIC for topic in about):
-                    seen.update(about)
-                    yield [f"topics {comma_list(about)}", *case(before, move, call, after)]
+            game = Game(rules, f"vectors {number}", True)
+            for _ in range(rules.rounds):
+                for step in vectors.play_round(game, Round.legal_moves):
+                    about = [topic for topic in vectors.topics(step) if topic not in LATER_TOPICS]
+                    if any(seen[topic] < CASES_FOR_A_TOPIC for topic in about):
+                        seen.update(about)
+                        yield vectors.case(step, about)
 
 
-def random_moves(game: Game) -> Iterator[tuple[Round, Move, bool, Round]]:
-    """Each move, with the round before it and at the next legal move or the end."""
-    while not game.is_over:
-        game.deal()
-        round = game.round
-        run_to_a_legal_move(round)
-        while not round.is_over:
-            before, legal, chance = round.copy(), round.legal_moves(), game.question().seed
-            move = legal[chance % len(legal)]
-            call = call_is_due(round, move) and chance >> 16 & 1 == 1
-            game.count_answer()
-            round.play(move, call)
-            run_to_a_legal_move(round)
-            yield before, move, call, round
-        game.score_round()
+def picked(tables: list[tuple[Table, str, str]]) -> Iterator[list[str]]:
+    for table, seed, words in tables:
+        places = [tuple(map(int, word.split(":"))) for word in words.split()]
+        rounds = list(islice(vectors.mixed_rounds(make_rules(*table), seed), max(places)[0] + 1))
+        for step in [rounds[round][move] for round, move in places]:
+            yield vectors.case(step, vectors.topics(step) or ["plain"])
 
 
-def run_to_a_legal_move(round: Round) -> None:
-    while not round.legal_moves() and round.step():
-        pass
+def starts(tables: list[Table]) -> Iterator[list[str]]:
+    """The beginnings of a game's first seven rounds."""
+    for table in tables:
+        rules, used, earlier = make_rules(*table), 0, []
+        for number in range(1, min(rules.rounds, 7) + 1):
+            round, order = Round(), shuffled(seed_key("starts"), rules, number)
+            round.deal(rules, number, (0,) * rules.players, order, True, used)
+            hands = "/".join(map(comma_list, dealt(order, rules)))
+            yard = [TILES[code] for code in order[rules.players * rules.hand :]]
+            lines = [*heading(rules), f"round {number}", f"earlier {comma_list(earlier)}"]
+            vectors.run_to_a_legal_move(round)
+            lines += [f"hands {hands}", f"yard {comma_list(yard)}"]
+            yield lines + vectors.outcome(round.events or [], round)
+            used = round.engines_used()
+            earlier.append(round.engine)
 
 
-def call_is_due(round: Round, move: Move) -> bool:
-    has_two = round.counts[round.to_move] == 2
-    return round.rules.announce == "player" and has_two and move.is_play
+def dealt(order: list[int], rules: Rules) -> Iterator[list[Tile]]:
+    for seat in range(rules.players):
+        codes = order[seat * rules.hand : (seat + 1) * rules.hand]
+        yield sorted([TILES[code] for code in codes], reverse=True)
 
 
-def new_events(before: Round, after: Round) -> list[Event]:
-    events = (after.events or [])[len(before.events or []) :]
-    return [event for event in events if event.kind not in ("turn", *SILENT_MOVES)]
-
-
-def topics(before: Round, move: Move, call: bool, after: Round) -> list[str]:
-    seat, normal = before.to_move, before.phase == "normal"
-    kinds = {(event.kind, event.seat == seat) for event in new_events(before, after)}
-    left_open = [train for train in before.doubles if train != move.train]
-    unstarted = normal and not before.trains[seat]
-    own_only = before.rules.unmark == "own"
-    applies = {
-        "first-tile": not any(before.trains),
-        "own-train-unstarted": unstarted and any(before.trains),
-        "marked-train": move.train != seat and move.train in before.markers,
-        "marker-off": ("unmarked", True) in kinds,
-        "marker-stays": seat in before.markers and move.train == MEXICAN and own_only,
-        "marker-off-elsewhere": seat in before.markers and move.train == MEXICAN and not own_only,
-        "marker-off-and-on": {("unmarked", True), ("marked", True)} <= kinds,
-        "draw-and-pass": {("drew", False), ("passed", False)} <= kinds,
-        "tile-owed": before.owed is not None,
-        "draw-for-a-double": move.is_double and ("drew", True) in kinds,
-        "open-double": normal and before.owed is None and bool(before.doubles),
-        "several-doubles": normal and before.owed is None and len(before.doubles) > 1,
-        "double-cannot-be-covered": move.is_double and is_exhausted(after, move.far),
-        "double-closes": any(is_exhausted(after, before.ends[train]) for train in left_open),
-        "chain": not normal and END in before.legal_moves() and move is not END,
-        "chain-ended": move is END and not normal,
-        "cover-declined": move is END and normal,
-        "pass-and-draw": move is PASS and ("drew", True) in kinds,
-        "pass-and-mark": move is PASS and ("marked", True) in kinds,
-        "mexican-closed": not mexican_is_open(before),
-        "mexican-opens": mexican_is_open(after) and not mexican_is_open(before),
-        "two-idle-laps": move is PASS and after.end == "stalled",
-        "double-in-a-chain": not normal and move.is_double,
-        "out-in-the-opening": not normal and after.end == "out",
-        "empty-yard": before.yard == 0,
-        "last-tile": ("lasttile", True) in kinds,
-        "call-missed": call_is_due(before, move) and not call,
-        "double-is-last-tile": move.is_double and before.counts[seat] == 1,
-        f"end-{after.end}": after.is_over,
-    }
-    return [topic for topic, holds in applies.items() if holds]
-
-
-def is_exhausted(round: Round, number: int) -> bool:
-    view = round.view(0)
-    return not any(number in tile for tile in (*view.hand, *view.unseen))
-
-
-def case(before: Round, move: Move, call: bool, after: Round) -> list[str]:
-    return [
-        *heading(before.rules),
-        line(before.view(before.to_move)),
-        f"hands {hands(before)}",
-        f"yard {comma_list(before.yard_tiles)}",
-        f"legal {' '.join(map(str, before.legal_moves()))}",
-        f"play {move}" + (" last" if call else ""),
-        *[f"event {str(event).removesuffix(' last')}" for event in new_events(before, after)],
-        f"result {roundover(after) if after.is_over else line(after.view(after.to_move))}",
-    ]
+def ranks(sheets: list[list[tuple[int, int, int]]], bonus: int) -> Iterator[list[str]]:
+    for sheet in sheets:
+        for tiebreak in ("shared", "rounds"):
+            changes = {"rounds": 3, "tiebreak": tiebreak, "out_bonus": bonus}
+            rules, rounds = (
+                make_rules(len(sheet), "classic", changes),
+                list(zip(*sheet, strict=True)),
+            )
+            places = rank(rules, [RoundResult(0, 0, "out", (), scores, ()) for scores in rounds])
+            lines = [*heading(rules), *[f"scores {comma_list(scores)}" for scores in rounds]]
+            yield [
+                *lines,
+                f"gameover totals {comma_list(map(sum, sheet))} ranks {comma_list(places)}",
+            ]
 
 
 def beacons() -> Iterator[list[str]]:
@@ -242,16 +268,19 @@ def beacons() -> Iterator[list[str]]:
 def main(folder: Path) -> None:
     files = {
         "deals": deals(DEALS),
-        "positions": positions(POSITION_TABLES),
+        "positions": chain(positions(POSITION_TABLES), picked(PICKED)),
+        "starts": starts(START_TABLES),
+        "ranks": ranks(SHEETS, 0),
         "games": games(GAMES),
         "house-deals": deals(HOUSE_DEALS),
-        "house-positions": positions(HOUSE_TABLES),
+        "house-positions": chain(positions(HOUSE_TABLES), picked(HOUSE_PICKED)),
+        "house-starts": starts(HOUSE_START_TABLES),
+        "house-ranks": ranks(BONUS_SHEETS, 10),
         "house-games": games(HOUSE_GAMES),
         "beacons": beacons(),
     }
     for name, cases in files.items():
-        blocks = ["\n".join([f"case {n}", *lines, ""]) for n, lines in enumerate(cases, 1)]
-        (folder / f"{name}.txt").write_bytes("\n".join(blocks).encode())
+        (folder / f"{name}.txt").write_bytes(b"".join(vectors.numbered(cases)))
 
 
 if __name__ == "__main__":

@@ -39,6 +39,8 @@ class NaiveRound:
         self.owed = None
         self.turns = []  # for each finished turn: (the yard was empty at its start, it laid a tile)
         self.laid_before_turn = 0
+        self.has_drawn = False  # in this turn, for want of a play
+        self.just_drew = False  # and has laid no tile since
         self.events = []
         self.end = None
         self.winners = []
@@ -133,6 +135,7 @@ class NaiveRound:
         self.trains[train].append(tile)
         self.laid.append((train, tile))
         self.events.append(f"played {seat} {move}")
+        self.just_drew = False
         if seat in self.markers and (train == seat or self.rules["unmark"] == "any"):
             self.markers.remove(seat)
             self.events.append(f"unmarked {seat}")
@@ -171,12 +174,27 @@ class NaiveRound:
         if len(self.hands[self.starter]) == 1:
             self.events.append(f"lasttile {self.starter}")
 
-    def ask(self, seat, moves, when_to_pass):
+    def ask(self, seat, moves):
         """The seat's answer. With no move to make it is `pass`, and nobody is asked."""
         if not moves:
             return "pass", False
-        may_pass = self.rules["may_pass"] in ("always", *when_to_pass)
-        return (yield seat, moves + ["pass"] * may_pass)
+        may_pass = {
+            "no": False,
+            "drawn": self.just_drew,
+            "opening": self.phase == "opening" and not self.trains[seat],
+            "always": True,
+        }
+        return (yield seat, moves + ["pass"] * may_pass[self.rules["may_pass"]])
+
+    def may_draw(self):
+        if self.just_drew or (self.has_drawn and self.rules["draws"] == "once"):
+            return False
+        return bool(self.yard)
+
+    def draw_to_play(self, seat):
+        self.draw(seat)
+        self.has_drawn = True
+        self.just_drew = True
 
     def chain_moves(self, seat):
         moves = self.moves(seat, [seat])
@@ -186,81 +204,77 @@ class NaiveRound:
         return moves
 
     def chain(self, seat):
-        move, called = yield from self.ask(seat, self.chain_moves(seat), ["opening"])
-        if move == "pass" and self.rules["opening_draw"] == "yes" and self.yard:
-            self.draw(seat)
-            move, called = yield from self.ask(seat, self.chain_moves(seat), ["opening", "drawn"])
-        while move not in ("pass", "end"):
-            _, tile = self.lay(seat, move, called)
-            if not self.chain_moves(seat):
-                return
-            if is_double(tile) and self.rules["opening_end"] == "no_double":
-                move, called = yield from self.ask(seat, self.chain_moves(seat), [])
+        while not self.trains[seat]:
+            move, called = yield from self.ask(seat, self.chain_moves(seat))
+            if move != "pass":
+                self.lay(seat, move, called)
+            elif self.rules["opening_draw"] == "yes" and self.may_draw():
+                self.draw_to_play(seat)
+            else:
+                return self.give_up(seat)
+        while self.chain_moves(seat):
+            if is_double(self.trains[seat][-1]) and self.rules["opening_end"] == "no_double":
+                move, called = yield from self.ask(seat, self.chain_moves(seat))
             else:
                 move, called = yield seat, [*self.chain_moves(seat), "end"]
-        if move == "pass":
-            self.give_up(seat)
+            if move == "end":
+                break
+            if move == "pass":
+                return self.give_up(seat)
+            self.lay(seat, move, called)
 
-    def turn_moves(self, seat, own_doubles):
-        """`own_doubles` are the trains on which this turn has laid a double."""
-        if not own_doubles:
+    def own_doubles(self):
+        """The trains on which this turn has laid a double, while it has laid nothing else."""
+        return [train for train, _ in self.laid[self.laid_before_turn :]]
+
+    def turn_moves(self, seat):
+        if self.owed is None:
             return self.moves(seat, self.doubles()[:1] or self.eligible(seat))
         if self.rules["after_double"] == "cover":
-            return self.moves(seat, own_doubles[-1:])
+            return self.moves(seat, [self.owed])
         if self.rules["after_double"] == "anywhere":
             return self.moves(seat, self.eligible(seat))
         found = []
         for train in self.trains:
             another = f"{self.end_of(train)}-{self.end_of(train)}@{train}"
-            if train in own_doubles:
+            if train in self.own_doubles():
                 found += self.moves(seat, [train])
             elif train in self.eligible(seat) and another in self.moves(seat, [train]):
                 found.append(another)
         return found
 
-    def may_draw(self, draws):
-        return bool(self.yard) and (draws == 0 or self.rules["draws"] == "each")
-
     def turn(self, seat):
-        after_double, own_doubles, draws = self.rules["after_double"], [], 0
-        while True:
-            move, called = yield from self.ask(seat, self.turn_moves(seat, own_doubles), [])
-            if move == "pass" and self.may_draw(draws):
-                self.draw(seat)
-                draws += 1
-                moves = self.turn_moves(seat, own_doubles)
-                move, called = yield from self.ask(seat, moves, ["drawn"])
+        after_double = self.rules["after_double"]
+        while self.owed is None or after_double != "optional":
+            move, called = yield from self.ask(seat, self.turn_moves(seat))
+            if move == "pass" and self.may_draw():
+                self.draw_to_play(seat)
+                continue
             if move == "pass":
-                self.give_up(seat)
-                return
+                return self.give_up(seat)
             train, tile = self.lay(seat, move, called)
             if not is_double(tile) or after_double == "nothing":
                 return
-            if after_double == "optional":
-                yield from self.optional_cover(seat, train)
-                return
-            own_doubles.append(train)
-            can_cover = any(not self.all_on_table(self.end_of(each)) for each in own_doubles)
+            can_cover = any(not self.all_on_table(self.end_of(each)) for each in self.own_doubles())
             if after_double != "anywhere" and not can_cover:
                 return
-            is_out = self.rules["out_on_double"] == "yes" or not self.may_draw(draws)
+            is_out = self.rules["out_on_double"] == "yes" or not self.may_draw()
             if not self.hands[seat] and is_out:
                 return
             self.owed = train
-
-    def optional_cover(self, seat, train):
-        if self.moves(seat, [train]):
-            self.owed = train
-            move, called = yield seat, [*self.moves(seat, [train]), "end"]
+        if covers := self.moves(seat, [self.owed]):
+            move, called = yield seat, [*covers, "end"]
             if move != "end":
                 self.lay(seat, move, called)
 
     def take(self, turn):
-        yard_was_empty = not self.yard
+        yard_was_empty = not self.yard and not self.has_drawn
         yield from turn
         self.turns.append((yard_was_empty, len(self.laid) > self.laid_before_turn))
         self.laid_before_turn = len(self.laid)
         self.owed = None
+        self.has_drawn = False
+        self.just_drew = False
 
     def anyone_out(self):
         return any(not hand for hand in self.hands)
@@ -279,22 +293,28 @@ class NaiveRound:
             return self.finish("out")
         if self.rules["opening"] == "chain":
             self.phase = "opening"
-            for seat in self.lap_from(self.starter):
-                yield from self.take(self.chain(seat))
-            self.phase = "normal"
-            if self.anyone_out():
-                return self.finish("out")
-            if self.stalled():
-                return self.finish("stalled")
-        while True:
-            for seat in self.lap_from(self.starter):
-                yield from self.take(self.turn(seat))
+        yield from self.play_from(self.starter)
+
+    def play_from(self, seat):
+        """As `play`, from any point of this seat's turn."""
+        while self.phase == "opening":
+            yield from self.take(self.chain(seat))
+            seat = (seat + 1) % len(self.seats)
+            if seat == self.starter:
+                self.phase = "normal"
                 if self.anyone_out():
                     return self.finish("out")
-                if self.rules["empty_yard"] == "end" and not self.yard:
-                    return self.finish("yard")
                 if self.stalled():
                     return self.finish("stalled")
+        while True:
+            yield from self.take(self.turn(seat))
+            if self.anyone_out():
+                return self.finish("out")
+            if self.rules["empty_yard"] == "end" and not self.yard:
+                return self.finish("yard")
+            if self.stalled():
+                return self.finish("stalled")
+            seat = (seat + 1) % len(self.seats)
 
 
 def ranks(rules, rounds):

@@ -10,47 +10,15 @@ import pytest
 from mexican_train.engine.round import Round
 from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.parser import parse_command, parse_reply, read_tiles
+from tests.naive import referee
 from tests.naive.referee import NaiveRound, ranks
-from tests.support import ROOT
-
-FOLDER = ROOT / "spec/vectors"
+from tests.spec.reader import FOLDER, cases_in, commas, pairs, rules_of, spelled, stored
 
 
 def cases(name):
-    """Each case as a dict from a keyword to the values of its lines."""
-    found = []
-    texts = [path.read_text("utf-8") for path in FOLDER.glob(f"*{name}.txt")]
-    for block in "\n".join(texts).split("\n\n"):
-        found.append({})
-        for line in block.splitlines():
-            keyword, _, value = line.partition(" ")
-            found[-1].setdefault(keyword, []).append(value)
+    found = cases_in("\n".join(path.read_text("utf-8") for path in FOLDER.glob(f"*{name}.txt")))
     assert len(found) > 5
     return found
-
-
-def pairs(text):
-    words = text.split()
-    values = [int(word) if word.isdigit() else word for word in words[1::2]]
-    return dict(zip(words[::2], values, strict=True))
-
-
-def rules_of(case):
-    """The `rules` line, with the defaults of docs/rules.md for the keys that it leaves out."""
-    defaults = (
-        "hunt laps round_order down mexican open open_double binds draws each may_pass no "
-        "unmark own opening_end any blank_half 0 out_bonus 0"
-    )
-    rules = pairs(f"{defaults} {case['rules'][0]}")
-    return {"first_engine": rules["set"] if rules["round_order"] == "down" else 0} | rules
-
-
-def commas(items):
-    return ",".join(map(str, items)) or "-"
-
-
-def spelled(tiles):
-    return commas(f"{high}-{low}" for high, low in tiles)
 
 
 def key_of(case):
@@ -101,19 +69,24 @@ def test_games_agree_with_the_naive_referee():
     for case in cases("games"):
         rules, players = rules_of(case), int(case["players"][0])
         scores, engines = [], []
-        for number, stored in enumerate(case["roundover"], 1):
+        for number, line in enumerate(case["roundover"], 1):
             order = shuffle(key_of(case), rules, number)
             round = play_naively(rules, players, number, order, engines)
             engines.append(round.engine)
             scores.append(round.scores())
             totals = commas(map(sum, zip(*scores, strict=True)))
             hands = "/".join(spelled(sorted(hand, reverse=True)) for hand in round.hands)
-            assert stored == (
+            assert line == (
                 f"{number} end {round.end} winners {commas(round.winners)} "
                 f"scores {commas(scores[-1])} totals {totals} hands {hands}"
             )
         assert len(scores) == rules["rounds"]
         assert case["gameover"] == [f"totals {totals} ranks {commas(ranks(rules, scores))}"]
+
+
+def test_positions_starts_and_ranks_agree_with_the_naive_referee():
+    for vector in stored():
+        vector.check(vars(referee))
 
 
 def test_a_position_holds_all_that_decides_its_moves_and_its_result():
