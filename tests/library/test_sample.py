@@ -12,6 +12,7 @@ from mexican_train.bots.deals import Deals, Dice
 from mexican_train.bots.guess import THOROUGHNESS
 from mexican_train.engine.board import COMPILED
 from mexican_train.engine.codes import MUST_DRAW, MUST_PASS
+from mexican_train.engine.tiles import full_set
 from tests.engine.tables import choose_rules, deal, dealt, play, some_deal, states, tiles
 
 
