@@ -13,7 +13,8 @@ static int planner_choice(const MtRound *round, const MtMove *moves, int count) 
     for (int index = 0; index < count && moves[index] != MT_END; index++) {
         int place = mt_place(chain, moves[index]), is_own = mt_train(moves[index]) == seat;
         if (is_own && place == 0) on_plan = index;
-        if (!is_own && place == chain->length && (spare < 0 || mt_pips(moves[index]) > mt_pips(moves[spare])))
+        if (!is_own && place == chain->length &&
+            (spare < 0 || mt_pips(moves[index]) > mt_pips(moves[spare])))
             spare = index;
         if (place > latest_place) latest = index, latest_place = place;
     }

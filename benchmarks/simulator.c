@@ -20,18 +20,23 @@ int main(int count, char **arguments) {
         int number = played % (SET + 1), engine = SET - number, size = 0;
         mt_begin(&round, SEATS, SET, 0, engine);
         for (int high = 0; high <= SET; high++)
-            for (int low = 0; low <= high - (high == engine); low++) round.yard[size++] = mt_move(0, high, low);
+            for (int low = 0; low <= high - (high == engine); low++)
+                round.yard[size++] = mt_move(0, high, low);
         mt_shuffle(round.yard, size, &random);
-        for (int dealt = 0; dealt < SEATS * HAND; dealt++) mt_give(&round, dealt % SEATS, round.yard[--size]);
+        for (int dealt = 0; dealt < SEATS * HAND; dealt++)
+            mt_give(&round, dealt % SEATS, round.yard[--size]);
         round.yard_size = size, round.turn = number % SEATS;
         mt_advance(&round);
         for (int legal; (legal = mt_moves(&round, moves)); choices += legal > 1) {
-            int choice = !are_planners ? mt_below(&random, legal) : legal > 1 ? planner_choice(&round, moves, legal) : 0;
+            int choice = !are_planners ? mt_below(&random, legal)
+                         : legal > 1   ? planner_choice(&round, moves, legal)
+                                       : 0;
             mt_play(&round, moves[choice]);
         }
         for (int seat = 0; seat < SEATS; seat++) points += round.scores[seat];
     }
     double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
-    printf("%.9f %.1f %.1f\n", seconds / games, (double)points / games / SEATS, (double)choices / games);
+    printf("%.9f %.1f %.1f\n", seconds / games, (double)points / games / SEATS,
+           (double)choices / games);
     return 0;
 }

@@ -13,7 +13,8 @@ static void print_hands(const MtRound *round) {
         printf("%s%s", seat ? "/" : "hands ", round->counts[seat] ? "" : "-");
         for (int high = round->set; high >= 0; high--)
             for (int low = high; low >= 0; low--)
-                if (round->held[seat][high] >> low & 1) printf("%s%d-%d", before, high, low), before = ",";
+                if (round->held[seat][high] >> low & 1)
+                    printf("%s%d-%d", before, high, low), before = ",";
     }
 }
 
@@ -65,7 +66,8 @@ int main(void) {
                 int end = at + 2 * round.counts[seat];
                 if (seat != round.turn) round.counts[seat] = 0;
                 for (; at < end; at += 2)
-                    if (seat != round.turn) mt_give(&round, seat, mt_move(0, list[at], list[at + 1]));
+                    if (seat != round.turn)
+                        mt_give(&round, seat, mt_move(0, list[at], list[at + 1]));
             }
         } else if (mt_is(line, "yard")) {
             for (int at = mt_read(word, 0, list, 2 * MT_TILES), size = 0; at; at -= 2)

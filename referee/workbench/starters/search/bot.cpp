@@ -75,7 +75,8 @@ int main() {
         if (mt_is(line, "mti")) {
             std::cout << "option name playouts type spin default 0 min 0 max 1000000\nmtiok\n";
         } else if (mt_is(line, "setoption")) {
-            for (char& letter : text) letter = char(std::tolower(static_cast<unsigned char>(letter)));
+            for (char& letter : text)
+                letter = char(std::tolower(static_cast<unsigned char>(letter)));
             line = text.c_str();
             if (mt_is(mt_after(line, "name"), "playouts")) playouts = atoi(mt_after(line, "value"));
         } else if (mt_is(line, "rules") && !game.knows_rules) {

@@ -1,6 +1,6 @@
 /* Mexican Train for a bot that searches, in C99 or C++: read a position, sample the hidden tiles,
  * list moves, play and score. It knows the presets `classic` and `hub`, at any set, hand and table.
- * It trusts the referee's lines. The numbers in comments are those of mt-referee's docs/rules.md. */
+ * It trusts the referee. The numbers in comments are those of mt-referee's docs/rules.md. */
 #ifndef MEXICAN_TRAIN_H
 #define MEXICAN_TRAIN_H
 
@@ -15,7 +15,7 @@ enum { MT_SEATS = 16, MT_NUMBERS = 19, MT_TILES = 190, MT_MOVES = (MT_SEATS + 1)
 /* ---- Tiles and moves ---- */
 
 /* A move packs a train, the end that touches it and the far end. A train is its owner's seat, or
- * `players` for the Mexican train. A tile is a move with no train. MT_END stops an opening chain. */
+ * `players` for the Mexican train. A tile is a move with no train. MT_END ends a chain. */
 typedef int MtMove;
 enum { MT_END = 31 << 10, MT_NONE = -1 };
 
@@ -65,7 +65,7 @@ static inline void mt_shuffle(uint16_t *tiles, int count, uint64_t *random) {
 typedef struct {
     int players, set, is_hub;
     int turn, starter, is_over;
-    int is_opening, is_in_chain; /* in the opening lap; and the seat on turn has laid a tile in it */
+    int is_opening, is_in_chain; /* in the opening lap; and this turn has laid a tile in it */
     int owed;                    /* the train of the double that this turn owes for, or MT_NONE */
     uint32_t marked;             /* a bit for each train with a marker */
     uint32_t playable;           /* a bit for each train on which the seat on turn can play */
@@ -174,7 +174,7 @@ static inline int mt_moves(const MtRound *round, MtMove moves[MT_MOVES]) {
     for (uint32_t trains = round->playable; trains; trains &= trains - 1) {
         int train = mt_lowest(trains), from = round->ends[train];
         uint32_t mask = round->held[round->turn][from];
-        do { /* Three at a time, counting only real ones, spares branches that are hard to predict. */
+        do { /* Three at a time, counting only the real ones, spares mispredicted branches. */
             for (int each = 0; each < 3; each++) {
                 int to = mt_highest(mask | 1);
                 moves[count] = mt_move(train, from, to);
@@ -235,7 +235,8 @@ static inline void mt_find_chain(MtChain *chain, const MtRound *round, int steps
     const uint8_t *ends = chain->ends;
     int start = round->ends[round->turn], laid = 0, length = chain->length;
     uint32_t is_stale = chain->steps_left <= 0;
-    for (int number = 0; number < MT_NUMBERS; number++) is_stale |= held[number] & ~chain->held[number];
+    for (int number = 0; number < MT_NUMBERS; number++)
+        is_stale |= held[number] & ~chain->held[number];
     while (laid < length && !(held[ends[laid]] >> ends[laid + 1] & 1)) laid++;
     for (int at = laid; at < length; at++) is_stale |= ~held[ends[at]] >> ends[at + 1] & 1;
     memcpy(chain->held, held, sizeof chain->held);
@@ -252,7 +253,9 @@ static inline void mt_find_chain(MtChain *chain, const MtRound *round, int steps
 /* Where a move's tile comes in a chain, from 0, or the chain's length if it is not in it. */
 static inline int mt_place(const MtChain *chain, MtMove move) {
     int at = 0;
-    while (at < chain->length && (1u << chain->ends[at] | 1u << chain->ends[at + 1]) != mt_numbers(move)) at++;
+    while (at < chain->length &&
+           (1u << chain->ends[at] | 1u << chain->ends[at + 1]) != mt_numbers(move))
+        at++;
     return at;
 }
 
@@ -271,7 +274,7 @@ typedef struct {
     double asked_at, movetime, bank, increment; /* in milliseconds; `movetime` is 0 under a bank */
     MtRound table; /* the round as its events tell it; only what all can see is right */
     int is_dealt, is_started;
-    uint32_t lacks[MT_SEATS][MT_TILES]; /* numbers that each tile of a hand cannot bear, oldest first */
+    uint32_t lacks[MT_SEATS][MT_TILES]; /* numbers that each held tile lacks, oldest first */
 } MtGame;
 
 /* Milliseconds since some moment. */
@@ -344,7 +347,8 @@ static inline void mt_read_rules(MtGame *game, const char *line) {
     for (const char *key = mt_next_word(line); *key; key = mt_next_word(mt_next_word(key))) {
         int is_known = mt_is(key, "set") || mt_is(key, "hand") || mt_is(key, "rounds");
         for (size_t at = 0; at < sizeof presets / sizeof *presets; at++)
-            is_known |= mt_is(key, presets[at][0]) && mt_is(mt_next_word(key), presets[at][1 + game->is_hub]);
+            is_known |= mt_is(key, presets[at][0]) &&
+                        mt_is(mt_next_word(key), presets[at][1 + game->is_hub]);
         game->knows_rules &= is_known;
     }
 }
@@ -366,7 +370,8 @@ static inline void mt_read_position(MtGame *game, const char *line) {
         view->laid[list[at - 2]]++, view->laid[list[at - 1]] += list[at - 2] != list[at - 1];
         mt_toggle(seen, list[at - 2], list[at - 1]);
     }
-    for (int at = mt_read(mt_after(line, "markers"), 0, list, MT_SEATS); at--;) view->marked |= 1u << list[at];
+    for (int at = mt_read(mt_after(line, "markers"), 0, list, MT_SEATS); at--;)
+        view->marked |= 1u << list[at];
     for (int each = 0; each < players; each++) view->counts[each] = counts[each];
     for (int train = 0; train < seat; train++) trains += strcspn(trains, "/") + 1;
     mt_read(mt_after(line, "ends"), 0, view->ends, MT_SEATS + 1);
@@ -381,7 +386,8 @@ static inline void mt_read_position(MtGame *game, const char *line) {
     game->round = atoi(mt_after(line, "round")), game->unseen_count = 0;
     for (int high = 0; high <= game->set; high++)
         for (int low = 0; low <= high; low++)
-            if (!(seen[high] >> low & 1)) game->unseen[game->unseen_count++] = (uint16_t)mt_move(0, high, low);
+            if (!(seen[high] >> low & 1))
+                game->unseen[game->unseen_count++] = (uint16_t)mt_move(0, high, low);
     /* A position may come without its events, as in a suite. */
     if (!game->is_started || memcmp(game->table.laid, view->laid, sizeof view->laid) ||
         memcmp(game->table.counts, view->counts, sizeof view->counts))
@@ -394,10 +400,11 @@ static inline void mt_read_go(MtGame *game, const char *line) {
     game->bank = atof(mt_after(line, "time")), game->increment = atof(mt_after(line, "inc"));
     game->legal_count = 0;
     for (const char *word = mt_after(line, "legal"); *word > ' '; word = mt_next_word(word))
-        if (!mt_is(word, "pass")) game->legal[game->legal_count++] = mt_read_move(word, game->players);
+        if (!mt_is(word, "pass"))
+            game->legal[game->legal_count++] = mt_read_move(word, game->players);
 }
 
-/* Follows `played`, `drew` or `passed`. Who draws or passes holds no number that is open to them. */
+/* Follows `played`, `drew` or `passed`. Who draws or passes holds no number open to them. */
 static inline void mt_read_event(MtGame *game, const char *line) {
     MtRound *table = &game->table;
     int seat = atoi(mt_next_word(line)), count = table->counts[seat];
@@ -428,12 +435,14 @@ static inline void mt_listen(MtGame *game, const char *line) {
     } else if (mt_is(line, "go")) {
         mt_read_go(game, line);
     } else if (mt_is(line, "round") && game->knows_rules) {
-        mt_begin(table, game->players, game->set, game->is_hub, atoi(mt_after(mt_next_word(line), "engine")));
+        mt_begin(table, game->players, game->set, game->is_hub,
+                 atoi(mt_after(mt_next_word(line), "engine")));
         for (int seat = 0; seat < game->players; seat++) table->counts[seat] = game->hand;
         memset(game->lacks, 0, sizeof game->lacks);
         game->is_dealt = 1, game->is_started = 0;
     } else if (game->is_started) {
-        if (mt_is(line, "played") || mt_is(line, "drew") || mt_is(line, "passed")) mt_read_event(game, line);
+        if (mt_is(line, "played") || mt_is(line, "drew") || mt_is(line, "passed"))
+            mt_read_event(game, line);
     } else if (game->is_dealt && mt_is(line, "drew")) { /* 4 */
         table->counts[atoi(mt_next_word(line))]++;
     } else if (game->is_dealt && mt_is(line, "start")) { /* 3 */
@@ -445,8 +454,9 @@ static inline void mt_listen(MtGame *game, const char *line) {
 
 /* The time for this move: half of `movetime`, or a share of the bank that never empties it. */
 static inline double mt_allowance(const MtGame *game) {
+    if (game->movetime > 0) return game->movetime / 2;
     double share = game->bank / 64 + game->increment / 2;
-    return game->movetime > 0 ? game->movetime / 2 : share < game->bank / 2 ? share : game->bank / 2;
+    return share < game->bank / 2 ? share : game->bank / 2;
 }
 
 /* ---- Sampling ---- */
@@ -484,7 +494,7 @@ static inline int mt_deal_without(MtDeal *deal, int seat, uint32_t lacks, uint64
     return 1;
 }
 
-/* Makes `round` the last position, with a guess at the hidden tiles that fits every draw and pass. */
+/* Makes `round` the last position, with hidden tiles that fit every draw and pass. */
 static inline void mt_sample(const MtGame *game, MtRound *round, uint64_t *random) {
     const MtRound *view = &game->view;
     MtDeal deal;
