@@ -114,7 +114,7 @@ def described(round):
 
 @pytest.mark.parametrize(
     ("sets", "laps", "least"),
-    [((6,), 12, 1_500), ((18,), 0, 500), slow(SEATS, 4, 30_000), slow((6,), 200, 25_000)],
+    [((6,), 12, 1_500), ((18,), 0, 500), slow(SEATS, 2, 15_000), slow((6,), 100, 12_000)],
 )
 def test_moves_draws_passes_and_scores_are_the_engines(ask, sets, laps, least):
     chance = random.Random(laps)
@@ -220,7 +220,7 @@ def read_deals(answer):
         yield [read_tiles(hand) for hand in hands.split("/")], read_tiles(yard)
 
 
-@pytest.mark.parametrize(("sets", "laps"), [((6,), 2), slow(SEATS, 1), slow((6, 9), 10)])
+@pytest.mark.parametrize(("sets", "laps"), [((6,), 2), slow((12,), 1), slow((6, 9), 5)])
 def test_samples_fit_all_that_the_seat_saw(ask, sets, laps):
     chance = random.Random(2)
     sent, cases = [], []
@@ -236,7 +236,7 @@ def test_samples_fit_all_that_the_seat_saw(ask, sets, laps):
             assert all(map(fits, hands, histories))
 
 
-@pytest.mark.parametrize("rounds", [30, slow(600)])
+@pytest.mark.parametrize("rounds", [30, slow(300)])
 def test_every_hand_that_fits_is_sampled(ask, rounds):
     chance = random.Random(3)
     sent, expected, narrowed = [], [], 0

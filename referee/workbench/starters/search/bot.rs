@@ -28,33 +28,31 @@ fn policy(table: &Table, chain: &[Tile], legal: &[Move]) -> Move {
     legal.iter().copied().max_by_key(value).expect("there is a legal move")
 }
 
-/// Makes a move and finishes the round. Returns the mover's lead: the others' mean score less its own.
+/// Makes a move and finishes the round. Returns the others' mean score less the mover's.
 fn play_out(mut state: State, mut chains: Vec<Chain>, first: Move) -> f64 {
     let Table { seat: mover, players, .. } = state.table;
     state.play(first);
     while !state.is_over() {
         let (table, seat) = (&state.table, state.table.seat);
+        let (hand, end) = (&state.hands[seat], table.ends[seat]);
         state.play(match state.legal() {
             [only] => *only,
-            legal => {
-                policy(table, chains[seat].longest(&state.hands[seat], table.ends[seat]), legal)
-            }
+            legal => policy(table, chains[seat].longest(hand, end), legal),
         });
     }
-    let others: usize =
-        (0..players).filter(|&seat| seat != mover).map(|seat| state.score(seat)).sum();
-    others as f64 / (players - 1) as f64 - state.score(mover) as f64
+    let (own, all) = (state.score(mover), (0..players).map(|seat| state.score(seat)));
+    (all.sum::<usize>() - own) as f64 / (players - 1) as f64 - own as f64
 }
 
-/// How long to think, given a `go` line.
+/// How long to think: half of a move's limit, or a sixtieth of a bank and half of its increment.
 fn thinking_time(go: &Keys) -> Duration {
     let given = |key| go.get(key).map_or(0, |word| number(word) as u64);
-    let allowed = match given("time") {
-        0 => given("movetime") * 750,
-        bank => (bank * 1000 / 60 + given("inc") * 750).min(bank * 500),
+    let microseconds = match given("time") {
+        0 => given("movetime") * 500,
+        bank => (bank * 1000 / 60 + given("inc") * 500).min(bank * 500),
     };
-    // More time gains little, and makes a test of many games slow.
-    Duration::from_micros(allowed).min(Duration::from_millis(100))
+    // The cap keeps a test of many games short. Raise it for a contest.
+    Duration::from_micros(microseconds).min(Duration::from_millis(100))
 }
 
 #[derive(Default)]
@@ -97,7 +95,7 @@ impl Bot {
             deals += 1;
         }
         println!("info string {deals} deals");
-        // The policy's move gets a head start that grows as the noise does, so luck seldom beats it.
+        // The policy's move gets a head start that grows with the noise, to offset luck.
         let head_start = 1.0 + 20.0 * (deals as f64).sqrt();
         let value = |at: usize| leads[at] + if legal[at] == usual { head_start } else { 0.0 };
         (0..legal.len())
