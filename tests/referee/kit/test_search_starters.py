@@ -156,6 +156,24 @@ def test_the_rules_are_the_engines_in_many_more_positions(ask, preset):
         assert_agrees(ask, preset, table, 150 if table[1] == 6 else 8)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_rules_pass_the_vectors_of_rare_positions(ask, preset):
+    text = run("rules", "--vectors", 500, "--rules", preset, "--rule", "set=6", "--seed", 1).stdout
+    cases = [dict(re.findall(r"(?m)^(\w+) (.*)", case)) for case in text.split("\n\n")]
+    asked = ("rules", "position", "hands", "yard", "play")
+    said = iter(ask([f"{key} {case[key]}" for case in cases for key in asked]))
+    assert len(cases) == 500
+    for case in cases:
+        assert [next(said), next(said)] == ["known yes", f"legal {case['legal']}"]
+        shown = re.findall(r"(\w+) (\S+)", next(said).removeprefix("result "))
+        assert all(
+            f" {key} {value} " in f"{case['result']} " for key, value in shown if key != "hands"
+        )
+        if case["result"].startswith("position"):
+            next(said)
+
+
 def test_only_the_presets_are_known(ask):
     known = [make_rules(4, preset, {"set": 9, "hand": 3, "rounds": 2}) for preset in PRESETS]
     changes = (
@@ -307,6 +325,13 @@ def test_the_search_repeats_itself_and_overrules_the_policy(bot):
     assert "unknown rules" not in said
     by_policy = answers([bot], sent.replace("tiebreak shared", "tiebreak rounds"))
     assert re.findall(r"bestmove \S+", said) != re.findall(r"bestmove \S+", by_policy)
+
+
+@pytest.mark.slow
+def test_a_small_fixed_search_is_better_than_planner(bot):
+    table = ["--players", 2, "--rule", "set=9", "--seed", 1, "--games", 200, "--jobs", 1]
+    report = run_json("compare", bot, "planner", "--option", "*:playouts=100", *table, *NEVER_LATE)
+    assert report["verdict"] == "better"
 
 
 @pytest.mark.parametrize("clock", ["movetime 0", "time 0 inc 5000"])
