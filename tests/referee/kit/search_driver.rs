@@ -1,5 +1,6 @@
-//! Lets test_rust_search.py put questions to the Rust search starter's module, a line each.
+//! Answers the questions of test_search_starters.py with the Rust search starter's module.
 
+#[path = "../../../referee/workbench/starters/search/mexican_train.rs"]
 pub mod mexican_train;
 
 use mexican_train::*;
@@ -13,62 +14,66 @@ fn tiles(tiles: impl Iterator<Item = Tile>) -> String {
     list(tiles.map(|tile| format!("{}-{}", tile.near, tile.far)), ",")
 }
 
-fn deal(state: &State) -> String {
-    let hands = list(state.hands.iter().map(|hand| tiles(hand.iter())), "/");
-    format!("hands {hands} yard {}", tiles(state.yard.iter().rev().copied()))
+fn hands(state: &State) -> String {
+    list(state.hands.iter().map(|hand| tiles(hand.iter())), "/")
 }
 
-fn describe(state: &State) -> String {
+fn print_result(state: &State) {
     let table = &state.table;
     let seats = 0..table.players;
-    let scores = list(seats.clone().map(|seat| state.score(seat)), ",");
     if state.is_over() {
-        return format!("{} scores {scores} over", deal(state));
+        return println!("result scores {}", list(seats.map(|seat| state.score(seat)), ","));
     }
     let name = |&train: &usize| if train == MEXICAN { "m".into() } else { train.to_string() };
-    format!(
-        "{} scores {scores} seat {} ends {} markers {} doubles {} owed {} phase {} legal {}",
-        deal(state),
+    println!(
+        "result seat {} hands {} yard {} ends {} markers {} doubles {} phase {} owed {}\nlegal {}",
         table.seat,
+        hands(state),
+        state.yard.len(),
         list(seats.clone().chain([MEXICAN]).map(|train| table.ends[train]), ","),
         list(seats.filter(|&seat| table.is_marked(seat)), ","),
         list(table.doubles.iter().map(name), ","),
-        list(table.owed.iter().map(name), ","),
         if table.is_opening { "opening" } else { "normal" },
+        list(table.owed.iter().map(name), ","),
         list(state.legal(), " "),
-    )
+    );
 }
 
 fn main() {
     let (mut players, mut rules, mut clues, mut position) = Default::default();
-    let (mut state, mut random) = (None, Random(1));
-    let mut chains = vec![Chain::default(); MEXICAN];
+    let (mut state, mut held, mut random) = (None, Vec::new(), Random(1));
+    let mut chain = Chain::default();
     for line in std::io::stdin().lines().map(Result::unwrap) {
         let words: Vec<&str> = line.split(' ').collect();
         match words[..] {
-            ["players", count] => players = number(count),
+            ["newgame", ..] => players = number(keys(&words[1..])["players"]),
             ["rules", ..] => {
                 rules = Rules::read(&keys(&words[1..]));
                 clues = Clues::new(rules, players);
+                println!("known {}", if rules.are_known { "yes" } else { "no" });
             }
-            ["known"] => println!("{}", rules.are_known),
             ["position", ..] => position = Position::read(rules, &keys(&words[1..])),
-            ["hands", hands, "yard", yard] => {
-                let hands = hands.split('/').map(|hand| Tile::read_all(hand).collect()).collect();
+            ["hands", all] => {
+                held = all.split('/').map(|it| Tile::read_all(it).collect()).collect()
+            }
+            ["yard", yard] => {
                 let mut yard: Vec<Tile> = Tile::read_all(yard).collect();
                 yard.reverse();
-                state = Some(State::new(position.table.clone(), hands, yard));
+                let new = state.insert(State::new(position.table.clone(), held.clone(), yard));
+                println!("legal {}", list(new.legal(), " "));
             }
-            ["play", word] => state.as_mut().unwrap().play(Move::read(word)),
-            ["state"] => println!("{}", describe(state.as_ref().unwrap())),
-            ["chain"] => {
-                let State { table, hands, .. } = state.as_ref().unwrap();
-                let chain = chains[table.seat].longest(&hands[table.seat], table.ends[table.seat]);
-                println!("{}", tiles(chain.iter().copied()));
+            ["play", word] => {
+                let state = state.as_mut().unwrap();
+                state.play(Move::read(word));
+                print_result(state);
             }
-            ["sample", count] => {
-                let deals = (0..number(count)).map(|_| deal(&position.sample(&clues, &mut random)));
-                println!("{}", list(deals, ";"));
+            ["sample"] => {
+                let deal = position.sample(&clues, &mut random);
+                println!("hands {}\nyard {}", hands(&deal), tiles(deal.yard.iter().rev().copied()));
+            }
+            ["chain", hand, start] => {
+                let found = chain.longest(&Tile::read_all(hand).collect(), number(start));
+                println!("{}", tiles(found.iter().copied()));
             }
             _ => clues.follow(&words),
         }

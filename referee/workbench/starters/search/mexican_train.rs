@@ -152,36 +152,33 @@ pub struct Rules {
     pub are_known: bool,
     /// The highest double.
     pub set: usize,
-    /// What 0-0 scores.
-    pub blank: usize,
-    engine_is_dealt: bool,
-    opens_with_chains: bool,
-    owes_anywhere: bool,
+    /// How many tiles each seat is dealt.
+    pub hand: usize,
+    /// Under `hub` the engine is dealt, a round opens with chains, and a double owes a tile on any
+    /// open train.
+    pub is_hub: bool,
 }
 
 impl Rules {
     /// Reads a `rules` line.
     pub fn read(keys: &Keys) -> Rules {
+        let is_hub = keys["engine"] == "dealt";
         let is_known = |(&key, &value): (&&str, &&str)| match key {
-            "set" | "hand" | "rounds" | "blank" | "tiebreak" => true,
-            "engine" => matches!(value, "aside" | "dealt"),
-            "opening" => matches!(value, "single" | "chain"),
-            "after_double" => matches!(value, "cover" | "anywhere"),
+            "set" | "hand" | "rounds" => true,
+            "engine" => is_hub || value == "aside",
+            "opening" => value == if is_hub { "chain" } else { "single" },
+            "after_double" => value == if is_hub { "anywhere" } else { "cover" },
             "opening_draw" | "own_first" => value == "no",
             "double_order" => value == "oldest",
             "out_on_double" => value == "yes",
             "empty_yard" => value == "play",
             "announce" => value == "referee",
+            "blank" => value == "0",
+            "tiebreak" => value == "shared",
             _ => false,
         };
-        Rules {
-            are_known: keys.iter().all(is_known),
-            set: number(keys["set"]),
-            blank: number(keys["blank"]),
-            engine_is_dealt: keys["engine"] == "dealt",
-            opens_with_chains: keys["opening"] == "chain",
-            owes_anywhere: keys["after_double"] == "anywhere",
-        }
+        let are_known = keys.iter().all(is_known);
+        Rules { are_known, set: number(keys["set"]), hand: number(keys["hand"]), is_hub }
     }
 }
 
@@ -216,9 +213,9 @@ impl Table {
     /// The trains that the seat on turn may play on, in the protocol's order.
     pub fn open_trains(&self) -> impl Iterator<Item = usize> {
         members(match (self.owed, self.doubles.first()) {
-            _ if self.is_opening => 1 << self.seat, // 18
-            (Some(train), _) if !self.rules.owes_anywhere => 1 << train, // 14
-            (None, Some(train)) => 1 << train,      // 15, 16
+            _ if self.is_opening => 1 << self.seat,                // 18
+            (Some(train), _) if !self.rules.is_hub => 1 << train,  // 14
+            (None, Some(train)) => 1 << train,                     // 15, 16
             _ => self.markers | (1 << self.seat) | (1 << MEXICAN), // 8
         })
     }
@@ -237,7 +234,7 @@ impl Table {
         }
         let in_full = (2 << self.rules.set) - 1;
         self.doubles.retain(|&open| self.laid.0[self.ends[open]] != in_full); // 17
-        let owes = is_double && (self.rules.owes_anywhere || !self.doubles.is_empty()); // 14
+        let owes = is_double && (self.rules.is_hub || !self.doubles.is_empty()); // 14
         self.owed = (owes && !self.is_opening).then_some(train);
         self.may_end = self.is_opening;
         owes || self.is_opening
@@ -359,18 +356,18 @@ impl Clues {
             _ if !rules.are_known => {}
             ["round", _, "engine", engine, ..] => {
                 *self = Clues::new(rules, players);
+                self.lacks = vec![vec![0; rules.hand]; players];
                 let engine = number(engine);
                 self.table.ends.fill(engine);
                 self.table.laid.insert(Tile { near: engine, far: engine });
             }
-            ["hand", tiles, ..] => self.lacks = vec![vec![0; items(tiles).count()]; players],
             _ if self.lacks.is_empty() => {}
             ["drew", seat, ..] if !self.has_started => self.lacks[number(seat)].push(0), // 4
             ["start", seat, ..] => {
                 (self.table.seat, self.table.starter) = (number(seat), number(seat));
-                self.table.is_opening = rules.opens_with_chains;
+                self.table.is_opening = rules.is_hub;
                 self.has_started = true;
-                if rules.engine_is_dealt {
+                if rules.is_hub {
                     self.lacks[number(seat)].pop();
                 }
             }
@@ -444,9 +441,7 @@ impl State {
 
     /// What a seat's hand counts now (23).
     pub fn score(&self, seat: usize) -> usize {
-        let score =
-            |tile: Tile| if tile.pips() == 0 { self.table.rules.blank } else { tile.pips() };
-        self.hands[seat].iter().map(score).sum()
+        self.hands[seat].iter().map(Tile::pips).sum()
     }
 
     /// Makes one of the legal moves, then draws and passes until a seat can play or the round ends.
