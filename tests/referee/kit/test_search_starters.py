@@ -33,13 +33,14 @@ HERE = Path(__file__).parent
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"]
 SANITIZED = ["-O1", *STRICT, "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 C_DRIVER = [f"-I{STARTERS}", HERE / "search_driver.c"]
-#: How to build each driver, but for `-o`. Only the first is in the quick tests.
+#: How to build each driver, but for `-o`.
 DRIVERS = {
     "c": ["cc", "-O1", *C_DRIVER],
+    "rust": ["rustc", "--edition=2021", "-Dwarnings", HERE / "search_driver.rs"],
     "c99-sanitized": ["cc", "-std=c99", *SANITIZED, *C_DRIVER],
     "no-builtins": ["c++", "-std=c++17", "-xc++", "-DMT_NO_BUILTINS", *STRICT, *C_DRIVER],
 }
-LANGUAGES = ["c", "cpp"]
+LANGUAGES = ["c", "cpp", "rust"]
 
 PRESETS = ("classic", "hub")
 #: Players, set and hand. Small sets are full of stalls and dead doubles, and some have no yard.
@@ -48,11 +49,13 @@ LARGE_TABLES = [(2, 9, 27), (10, 12, 8), (12, 15, 11), (16, 18, 9), (2, 18, 94),
 NEVER_LATE = ("--movetime", 20_000)
 
 
-def first_is_quick(names):
-    return [pytest.param(n, marks=[pytest.mark.slow] * (at > 0)) for at, n in enumerate(names)]
+def quick(names, *in_the_quick_tests):
+    return [
+        pytest.param(n, marks=[pytest.mark.slow] * (n not in in_the_quick_tests)) for n in names
+    ]
 
 
-@pytest.fixture(scope="module", params=first_is_quick(DRIVERS))
+@pytest.fixture(scope="module", params=quick(DRIVERS, "c", "rust"))
 def ask(request, tmp_path_factory):
     tool, *words = DRIVERS[request.param]
     driver = tmp_path_factory.mktemp("driver") / "driver"
@@ -284,7 +287,7 @@ def test_every_hand_that_fits_is_sampled(ask, preset):
         assert {tuple(tiles_in(text)) for text in texts} == possible
 
 
-@pytest.fixture(scope="module", params=first_is_quick(LANGUAGES))
+@pytest.fixture(scope="module", params=quick(LANGUAGES, "c"))
 def bot(request, tmp_path_factory):
     """A starter, built by the command in its manifest."""
     language, folder = find_language(request.param), tmp_path_factory.mktemp("bot")
@@ -359,7 +362,7 @@ def test_a_starter_has_no_warnings_and_satisfies_the_sanitizers(compiler, source
         assert answers(["./bot"], sent).count("bestmove") == sent.count("\ngo ") > 0
 
 
-@pytest.mark.parametrize("language", first_is_quick(LANGUAGES))
+@pytest.mark.parametrize("language", quick(LANGUAGES, "c"))
 def test_the_printed_commands_work(language):
     need(find_language(language).tools[0])
     output = run("new-bot", language, "my bot", "--search").stdout
