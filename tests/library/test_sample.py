@@ -190,6 +190,7 @@ def test_nobody_holds_a_double_above_the_highest():
 
 def test_only_the_last_lap_of_a_hunt_can_bring_a_double():
     round = dealt("classic", ["3-1 3-2", "0-1 0-2"], "4-5 4-6 3-3 1-1", set=6, engine="highest")
+    assert round.advance()
     assert Tile(2, 2) in State.sample(round.view(0), hands={1: tiles("2-2")}).view(1).hand
     with pytest.raises(ValueError, match="cannot hold 1-1 with the other tiles chosen"):
         State.sample(round.view(0), hands={1: tiles("1-1 2-2")})
