@@ -12,7 +12,7 @@ from mexican_train.engine.events import SILENT_MOVES, Event
 from mexican_train.engine.game import Game, result_of
 from mexican_train.engine.round import Round
 from mexican_train.engine.rules import Rules
-from mexican_train.engine.tiles import END, MEXICAN, PASS, Move
+from mexican_train.engine.tiles import END, MEXICAN, PASS, Move, Tile
 from mexican_train.protocol.formatter import comma_list, format_message
 from mexican_train.protocol.messages import Command, RoundOver
 
@@ -64,7 +64,8 @@ def mixed_rounds(rules: Rules, seed: str) -> Iterator[list[Step]]:
 def _blocking(round: Round) -> list[Move]:
     """Leaves the ends that the fewest tiles can follow, which leads to stalls and to rule 17."""
     plays = [move for move in round.legal_moves() if move.is_play]
-    left = [_left(round, move.far) for move in plays]
+    hidden = [*_held(round), *round.yard_tiles]
+    left = [sum(move.far in tile for tile in hidden) for move in plays]
     return [move for move, each in zip(plays, left, strict=True) if each == min(left)]
 
 
@@ -82,19 +83,17 @@ def play_round(game: Game, style: Style) -> list[Step]:
     game.deal()
     round, steps = game.round, []
     run_to_a_legal_move(round)
-    before = round.copy()
+    before, known = round.copy(), len(round.events or [])
     while not round.is_over:
         moves, chance = style(round), game.question().seed
         move = moves[chance % len(moves)]
         call = _call_is_due(round, move) and chance >> 16 & 1 == 1
         game.count_answer()
-        assert round.record is not None
-        known = round.record.count
         round.play(move, call)
         run_to_a_legal_move(round)
-        after = round.copy()
-        steps.append(Step(before, move, call, after, (round.events or [])[known:]))
-        before = after
+        after, events = round.copy(), round.events or []
+        steps.append(Step(before, move, call, after, events[known:]))
+        before, known = after, len(events)
     game.score_round()
     return steps
 
@@ -111,8 +110,11 @@ def _call_is_due(round: Round, move: Move) -> bool:
 
 def _left(round: Round, number: int) -> int:
     """How many tiles with this number are not on the table."""
-    held = sum(round.held(seat, number).bit_count() for seat in range(round.players))
-    return held + sum(number in tile for tile in round.yard_tiles)
+    return sum(number in tile for tile in (*_held(round), *round.yard_tiles))
+
+
+def _held(round: Round) -> list[Tile]:
+    return [tile for seat in range(round.players) for tile in round.hand(seat)]
 
 
 def topics(step: Step) -> list[str]:
@@ -125,8 +127,8 @@ def topics(step: Step) -> list[str]:
     own_only = before.rules.unmark == "own"
     is_missed = _call_is_due(before, move) and not call
     # Until the yard is empty, no stall turns on which seats hold which ends.
-    seats = range(0 if after.yard else after.players)
-    matches = [end for end in set(after.ends) for each in seats if after.held(each, end)]
+    hands = [after.hand(each) for each in range(0 if after.yard else after.players)]
+    matches = [end for end in set(after.ends) for hand in hands if any(end in it for it in hand)]
     passes = sum(event.kind == "passed" for event in events)
     applies = {
         "first-tile": not any(trains),
