@@ -200,9 +200,10 @@ def _held(view: View, hands: Hands) -> list[tuple[int, Tile]]:
         tiles = [] if hand is None else list(hand)
         if len(tiles) > view.counts[seat]:
             problems.append(f"seat {seat} holds {view.counts[seat]} tiles, not {len(tiles)}")
-        for tile in tiles:
-            if type(tile) is not Tile:
+        for given in tiles:
+            if type(given) is not Tile:
                 raise TypeError(f"a hand is a list of Tiles, as from Tile.parse, not {hand!r}")
+            tile = Tile(max(given), min(given))
             if tile in holders:
                 problems.append(f"{tile} is chosen twice")
             elif tile not in (own if seat == view.seat else unseen):

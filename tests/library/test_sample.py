@@ -247,6 +247,13 @@ def test_hands_that_cannot_be_are_refused(hands, error, message):
         State.sample(passed_on_twelve(), hands=hands)
 
 
+def test_a_chosen_tile_may_have_its_halves_in_either_order():
+    view = passed_on_twelve()
+    assert Tile(9, 0) in State.sample(view, hands={1: [Tile(0, 9)]}).view(1).hand
+    with pytest.raises(ValueError, match="9-0 is chosen twice"):
+        State.sample(view, hands={1: [Tile(0, 9), Tile(9, 0)]})
+
+
 def test_events_that_do_not_lead_to_the_position_show_nothing():
     build, parts, _ = passed_on_twelve().__reduce__()
     *table, events, further = parts
