@@ -140,7 +140,7 @@ def find_moment(moments: Sequence[Moment], place: str) -> int:
         raise InputError(f"round {number} has no turn {turn}; its last here is {number}:{last}")
     most = moments[within[-1]].action
     if not 1 <= action <= most:
-        known = f"{number}:{turn}.1 to {number}:{turn}.{most}"
+        known = f"{number}:{turn}" if most == 1 else f"{number}:{turn}.1 to {number}:{turn}.{most}"
         raise InputError(f"turn {number}:{turn} has no action {action}; give {known}")
     return next(index for index in within if moments[index].action == action)
 

@@ -75,6 +75,13 @@ def test_what_is_no_choice_is_refused(game, arguments, cause):
     assert cause in run("analyse", game, *arguments.split(), status=2).stderr
 
 
+@pytest.mark.parametrize("command", ["analyse", "replay"])
+def test_a_missing_action_is_answered_with_those_of_its_turn(command):
+    Path("table.txt").write_text(TYPED.format("4-3 3-3 2-0 1-0 4-4", "4-1"))
+    for at, remedy in [("1:1.2", "give 1:1"), ("1:2.3", "give 1:2.1 to 1:2.2")]:
+        assert f"; {remedy}\n" in run(command, "table.txt", "--at", at, status=2).stderr
+
+
 def test_a_forced_turn_points_to_a_choice(game):
     places = [each["at"] for each in run_json("analyse", game, "--nodes", 1)["choices"]]
     forced = next(f"1:{turn}" for turn in range(1, 99) if f"1:{turn}" not in places)
