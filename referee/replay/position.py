@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from mexican_train.bots.guess import any_round
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.events import Event
 from mexican_train.engine.game import result_of
@@ -13,7 +14,7 @@ from mexican_train.protocol.formatter import format_message
 from mexican_train.protocol.messages import Command, Go, Hand, NewGame, NewRound, RoundOver
 from mexican_train.referee.replay.verdict import Verdict
 from mexican_train.referee.transcripts.moments import Moment
-from mexican_train.referee.transcripts.pasted_position import PastedPosition, round_behind
+from mexican_train.referee.transcripts.pasted_position import PastedPosition
 from mexican_train.referee.typed.unknown_tiles import has_unknown, unknown_count
 
 _USUAL_CLOCK = Clock(1000)
@@ -38,12 +39,12 @@ class Position(NamedTuple):
         """What is not given is filled in. The legal moves always come from the rules."""
         game = game or NewGame(view.seat, view.players, view.rules.rounds, 0, _NO_COMMIT)
         id, clock = (go.id, go.clock) if go else (1, None)
-        legal = round_behind(view).legal_moves()
+        legal = any_round(view).legal_moves()
         return cls(game, tuple(story), view, Go(id, clock or _USUAL_CLOCK, legal))
 
     @property
     def round(self) -> Round:
-        return round_behind(self.view)
+        return any_round(self.view)
 
     def lines(self) -> tuple[bytes, bytes, bytes]:
         """The greeting, the story and the question, as a restarted bot gets them.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 
+from mexican_train.bots.guess import any_round
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.round import Round
 from mexican_train.engine.rules import KEYS, PRESETS, Rules, make_rules
@@ -87,11 +88,4 @@ class PastedPosition:
     def _round_under(self, rules: Rules) -> Round:
         view = parse_command(self._line.encode(), rules.players, rules)
         assert isinstance(view, View)
-        return round_behind(view)
-
-
-def round_behind(view: View) -> Round:
-    """A round that looks like this to the seat. Its hidden tiles are made up."""
-    round = Round()
-    round.assume(view, view.unseen)
-    return round
+        return any_round(view)
