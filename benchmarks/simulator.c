@@ -18,7 +18,7 @@ int main(int count, char **arguments) {
         MtRound round;
         MtMove moves[MT_MOVES];
         int number = played % (SET + 1), engine = SET - number, size = 0;
-        mt_begin(&round, SEATS, SET, 0, engine);
+        mt_begin(&round, SEATS, SET, engine);
         for (int high = 0; high <= SET; high++)
             for (int low = 0; low <= high - (high == engine); low++)
                 round.yard[size++] = mt_move(0, high, low);
@@ -33,7 +33,7 @@ int main(int count, char **arguments) {
                                        : 0;
             mt_play(&round, moves[choice]);
         }
-        for (int seat = 0; seat < SEATS; seat++) points += round.scores[seat];
+        for (int seat = 0; seat < SEATS; seat++) points += mt_score(&round, seat);
     }
     double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
     printf("%.9f %.1f %.1f\n", seconds / games, (double)points / games / SEATS,

@@ -22,6 +22,7 @@ from mexican_train.referee.workbench.check import CheckReport, check_bot
 from mexican_train.referee.workbench.languages import (
     LANGUAGES,
     SEARCH_FILES,
+    SEARCH_KEYS,
     as_argument,
     find_language,
     write_starter,
@@ -46,6 +47,8 @@ def new_bot_command(name: str, folder: str, search: bool) -> None:
     language = find_language(name)
     written = " and ".join(write_starter(language, folder, search))
     say(f"Wrote {written}. The function to change is {'policy' if search else 'choose'}().")
+    if search and SEARCH_FILES[language.name]:
+        say(f"It searches only under classic, hub or a mix, with any {', '.join(SEARCH_KEYS)}.")
     bot = as_argument(folder)
     greedy, random, planner = [
         "builtin:" * os.path.exists(name) + name for name in ("greedy", "random", "planner")

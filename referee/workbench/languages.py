@@ -51,6 +51,11 @@ SEARCH_FILES: dict[str, tuple[str, ...]] = {
     "cpp": ("mexican_train.h",),
     "rust": ("mexican_train.rs",),
 }
+#: The rule keys that those files know at every value.
+SEARCH_KEYS = (
+    *("set", "hand", "rounds", "engine", "hunt"),
+    *("first_engine", "round_order", "tiebreak", "blank"),
+)
 
 
 def find_language(word: str) -> Language:

@@ -30,7 +30,9 @@ static void print_result(const MtRound *round) {
     int markers[MT_SEATS], count = 0;
     printf("result");
     if (round->is_over) {
-        print_list("scores", round->scores, round->players, -1);
+        int scores[MT_SEATS];
+        for (int seat = 0; seat < round->players; seat++) scores[seat] = mt_score(round, seat);
+        print_list("scores", scores, round->players, -1);
         puts("");
         return;
     }
@@ -58,7 +60,7 @@ int main(void) {
         const char *word = mt_next_word(line);
         mt_listen(&game, line);
         if (mt_is(line, "rules")) {
-            printf("known %s\n", game.knows_rules ? "yes" : "no");
+            printf("known %s%s\n", game.knows_rules ? "yes" : "no", game.unknown);
         } else if (mt_is(line, "hands")) {
             round = game.view;
             for (int seat = 0, at = 0; seat < round.players; seat++) {

@@ -50,7 +50,8 @@ fn main() {
             ["rules", ..] => {
                 rules = Rules::read(&keys(&words[1..]));
                 clues = Clues::new(rules, players);
-                println!("known {}", if rules.are_known { "yes" } else { "no" });
+                let word = if rules.are_known { "yes" } else { "no" };
+                println!("known {word}{}", Rules::unknown(&words[1..]));
             }
             ["position", ..] => position = Position::read(rules, &keys(&words[1..])),
             ["hands", all] => {

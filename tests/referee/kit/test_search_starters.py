@@ -2,7 +2,7 @@
 
 A driver for each copy of the rules reads protocol lines, and answers these:
 
-    rules ...   known yes|no
+    rules ...   known yes, or known no KEY=VALUE ...
     hands ...   (nothing; with the `position` before it and the `yard` after it, it sets up a round)
     yard ...    legal ...
     play MOVE   result ..., and unless the round is over, legal ...
@@ -15,7 +15,7 @@ import shlex
 import subprocess
 from collections import Counter
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 from random import Random
 
@@ -23,9 +23,10 @@ import pytest
 
 from mexican_train import make_rules, play
 from mexican_train.engine.game import Game
+from mexican_train.engine.rules import KEYS
 from mexican_train.engine.tiles import MEXICAN
 from mexican_train.protocol.formatter import comma_list, format_message
-from mexican_train.referee.workbench.languages import find_language, write_starter
+from mexican_train.referee.workbench.languages import SEARCH_KEYS, find_language, write_starter
 from tests.support import ROOT, need, run, run_json
 
 STARTERS = ROOT / "referee/workbench/starters/search"
@@ -43,6 +44,13 @@ DRIVERS = {
 LANGUAGES = ["c", "cpp", "rust"]
 
 PRESETS = ("classic", "hub")
+#: Each is a preset and changes to it.
+KNOWN = [
+    *PRESETS,
+    "classic engine=highest hunt=turns after_double=anywhere blank=50 tiebreak=rounds",
+    "hub engine=aside after_double=cover round_order=up first_engine=2 blank=25",
+]
+MORE_KNOWN = ["classic engine=dealt first_engine=4 blank=50", "hub engine=unused blank=1000"]
 #: Players, set and hand. Small sets are full of stalls and dead doubles, and some have no yard.
 TABLES = [(2, 6, 5), (3, 6, 8), (4, 6, 6), (3, 6, 9), (5, 6, 1), (6, 6, 2), (8, 9, 6), (4, 12, 15)]
 LARGE_TABLES = [(2, 9, 27), (10, 12, 8), (12, 15, 11), (16, 18, 9), (2, 18, 94), (16, 9, 3)]
@@ -77,7 +85,9 @@ def line(message):
 
 def rules_of(preset, table):
     players, top, hand = table
-    return make_rules(players, preset, {"set": top, "hand": hand})
+    name, *changes = preset.split()
+    changes = dict(change.split("=") for change in changes)
+    return make_rules(players, name, {"set": top, "hand": hand, **changes})
 
 
 def rounds(rules, count):
@@ -144,7 +154,7 @@ def assert_agrees(ask, preset, table, count):
         assert said == due
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", KNOWN)
 def test_the_rules_are_the_engines(ask, preset):
     for table in TABLES:
         assert_agrees(ask, preset, table, 14 if table[1] == 6 else 2)
@@ -153,7 +163,7 @@ def test_the_rules_are_the_engines(ask, preset):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", KNOWN + MORE_KNOWN)
 def test_the_rules_are_the_engines_in_many_more_positions(ask, preset):
     for table in TABLES + LARGE_TABLES:
         assert_agrees(ask, preset, table, 150 if table[1] == 6 else 8)
@@ -177,21 +187,18 @@ def test_the_rules_pass_the_vectors_of_rare_positions(ask, preset):
             next(said)
 
 
-def test_only_the_presets_are_known(ask):
-    known = [make_rules(4, preset, {"set": 9, "hand": 3, "rounds": 2}) for preset in PRESETS]
-    changes = (
-        "engine=highest engine=dealt engine=aside opening=chain opening=single after_double=cover "
-        "after_double=anywhere after_double=doubles opening_draw=yes own_first=yes blank=50 "
-        "double_order=newest out_on_double=no empty_yard=end announce=player tiebreak=rounds "
-        "hunt=turns mexican=second_lap draws=once may_pass=drawn unmark=any out_bonus=5"
-    )
-    others = []
-    for preset in PRESETS:
-        for change in changes.split():
-            rules = make_rules(4, preset, dict([change.split("=")]))
-            others += [line(rules)] * (line(rules) != line(make_rules(4, preset)))
-    others.append(line(known[0]) + " later_rule yes")
-    assert ask([*map(line, known), *others]) == ["known yes"] * 2 + ["known no"] * len(others)
+def test_the_keys_that_new_bot_lists_are_known_and_any_other_is_named(ask):
+    mixed = ["opening=single", "opening=chain", "after_double=cover", "after_double=anywhere"]
+    questions, due = [], []
+    for preset, (key, about) in product(PRESETS, KEYS.items()):
+        for value in about.values[:5]:
+            usual, rules = make_rules(2, preset), make_rules(2, preset, {key: value})
+            change = f"{key}={rules.as_dict().get(key)}"
+            is_known = key in SEARCH_KEYS or change in mixed or rules == usual
+            questions.append(line(rules))
+            due.append("known yes" if is_known else f"known no {change}")
+    questions.append(line(make_rules(2, "hub", {"draws": "once"})) + " later_rule yes")
+    assert ask(questions) == [*due, "known no draws=once later_rule=yes"]
 
 
 def open_numbers(round):
@@ -251,7 +258,7 @@ def tiles_in(text):
     return [(int(high), int(low)) for high, low in re.findall(r"(\d+)-(\d+)", text)]
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", KNOWN)
 @pytest.mark.parametrize("table", [(3, 6, 5), (4, 6, 6), (4, 12, 15), (16, 18, 9)])
 def test_a_sample_is_a_whole_deal_that_fits_every_draw_and_pass(ask, preset, table):
     questions, due = [], []
@@ -269,7 +276,7 @@ def test_a_sample_is_a_whole_deal_that_fits_every_draw_and_pass(ask, preset, tab
         assert all(map(fits, others, stories[1:]))
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", KNOWN)
 def test_every_hand_that_fits_is_sampled(ask, preset):
     questions, due, narrowed = [], [], 0
     for lines, round, stories in choices_of_seat_0(rules_of(preset, (2, 6, 6)), 60):
@@ -317,16 +324,17 @@ def test_under_other_rules_a_starter_says_so_once_and_plays_legally(bot):
     assert (
         run_json(bot, "greedy", "random", *rules, *NEVER_LATE, "--log", "a.mtlog")["faults"] == []
     )
-    assert Path("a.mtlog").read_text().count("unknown rules") == 1
+    (named,) = re.findall("unknown rules:(.*)", Path("a.mtlog").read_text())
+    assert {"announce=player", "may_pass=always"} <= set(named.split())
 
 
 def test_the_search_repeats_itself_and_overrules_the_policy(bot):
-    rules = make_rules(3, "hub", {"rounds": 2})
+    rules = make_rules(3, "hub", {"rounds": 2, "blank": 50, "engine": "highest"})
     sent = wire(rules, 30)
     said = answers([bot], sent)
     assert said == answers([bot], sent)
     assert "unknown rules" not in said
-    by_policy = answers([bot], sent.replace("tiebreak shared", "tiebreak rounds"))
+    by_policy = answers([bot], sent.replace("tiebreak shared", "tiebreak shared later_rule yes"))
     assert re.findall(r"bestmove \S+", said) != re.findall(r"bestmove \S+", by_policy)
 
 
@@ -340,7 +348,7 @@ def test_a_small_fixed_search_is_better_than_planner(bot):
 @pytest.mark.parametrize("clock", ["movetime 0", "time 0 inc 5000"])
 def test_with_no_time_a_starter_answers_by_its_policy(bot, clock):
     sent = re.sub(r"(?m)^(go id \d+) .* legal", rf"\1 {clock} legal", wire(make_rules(4), 0))
-    by_policy = answers([bot], sent.replace("tiebreak shared", "tiebreak rounds"))
+    by_policy = answers([bot], sent.replace("tiebreak shared", "tiebreak shared later_rule yes"))
     moves = re.findall(r"bestmove \S+", answers([bot], sent))
     assert moves == re.findall(r"bestmove \S+", by_policy) != []
 
@@ -367,6 +375,7 @@ def test_the_printed_commands_work(language):
     need(find_language(language).tools[0])
     output = run("new-bot", language, "my bot", "--search").stdout
     game, check, compare = [shlex.split(each)[1:] for each in re.findall(r"(?m)^  .*", output)]
+    assert f"or a mix, with any {', '.join(SEARCH_KEYS)}." in " ".join(output.split())
     assert check[:2] == ["check", "./my bot"]
     short = ["--rule", "rounds=1", "--time-margin", 20_000]
     assert run_json(*game, *short, "--no-log")["faults"] == []

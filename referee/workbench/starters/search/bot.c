@@ -72,7 +72,7 @@ int main(void) {
             for (char *at = line; *at; at++) *at = (char)tolower((unsigned char)*at);
             if (mt_is(mt_after(line, "name"), "playouts")) playouts = atoi(mt_after(line, "value"));
         } else if (mt_is(line, "rules") && !game.knows_rules) {
-            puts("info string unknown rules: playing by policy(), with no search");
+            printf("info string no search, only policy(), under unknown rules:%s\n", game.unknown);
         } else if (mt_is(line, "isready")) {
             puts("readyok");
         } else if (mt_is(line, "go")) {

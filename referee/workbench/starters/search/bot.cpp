@@ -80,7 +80,8 @@ int main() {
             line = text.c_str();
             if (mt_is(mt_after(line, "name"), "playouts")) playouts = atoi(mt_after(line, "value"));
         } else if (mt_is(line, "rules") && !game.knows_rules) {
-            std::cout << "info string unknown rules: playing by policy(), with no search\n";
+            std::cout << "info string no search, only policy(), under unknown rules:"
+                      << game.unknown << "\n";
         } else if (mt_is(line, "isready")) {
             std::cout << "readyok\n";
         } else if (mt_is(line, "go")) {

@@ -125,7 +125,8 @@ fn main() -> io::Result<()> {
                 bot.rules = Rules::read(&keys);
                 bot.clues = Clues::new(bot.rules, bot.players);
                 if !bot.rules.are_known {
-                    println!("info string unknown rules, so I play by policy() and do not search");
+                    let unknown = Rules::unknown(rest);
+                    println!("info string no search, only policy(), under unknown rules:{unknown}");
                 }
             }
             "isready" => println!("readyok"),

@@ -1,5 +1,5 @@
 /* Mexican Train for a bot that searches, in C99 or C++: read a position, sample the hidden tiles,
- * list moves, play and score. It knows the presets `classic` and `hub`, at any set, hand and table.
+ * list moves, play and score. It knows `classic`, `hub` and the changes that mt_knows lists.
  * It trusts the referee. The numbers in comments are those of mt-referee's docs/rules.md. */
 #ifndef MEXICAN_TRAIN_H
 #define MEXICAN_TRAIN_H
@@ -63,13 +63,14 @@ static inline void mt_shuffle(uint16_t *tiles, int count, uint64_t *random) {
 
 /* A whole round, which may be copied by assignment. */
 typedef struct {
-    int players, set, is_hub;
+    int players, set;
+    int blank, owes_anywhere; /* the rules `blank` and `after_double anywhere` */
     int turn, starter, is_over;
     int is_opening, is_in_chain; /* in the opening lap; and this turn has laid a tile in it */
     int owed;                    /* the train of the double that this turn owes for, or MT_NONE */
     uint32_t marked;             /* a bit for each train with a marker */
     uint32_t playable;           /* a bit for each train on which the seat on turn can play */
-    int counts[MT_SEATS], scores[MT_SEATS]; /* each hand's tiles and pips; low scores win (23) */
+    int counts[MT_SEATS], pips[MT_SEATS]; /* of each hand */
     int ends[MT_SEATS + 1];
     int doubles[MT_SEATS + 1], double_count; /* the trains with open doubles, oldest first */
     int laid[MT_NUMBERS];                    /* how many tiles on the table bear each number */
@@ -78,10 +79,10 @@ typedef struct {
     int yard_size;
 } MtRound;
 
-/* An empty table with its engine. */
-static inline void mt_begin(MtRound *round, int players, int set, int is_hub, int engine) {
+/* An empty table with its engine, under `classic`. */
+static inline void mt_begin(MtRound *round, int players, int set, int engine) {
     memset(round, 0, sizeof *round);
-    round->players = players, round->set = set, round->is_hub = round->is_opening = is_hub;
+    round->players = players, round->set = set;
     round->owed = MT_NONE;
     round->laid[engine] = 1;
     for (int train = 0; train <= players; train++) round->ends[train] = engine;
@@ -89,13 +90,13 @@ static inline void mt_begin(MtRound *round, int players, int set, int is_hub, in
 
 static inline void mt_give(MtRound *round, int seat, int tile) {
     mt_toggle(round->held[seat], mt_near(tile), mt_far(tile));
-    round->counts[seat]++, round->scores[seat] += mt_pips(tile);
+    round->counts[seat]++, round->pips[seat] += mt_pips(tile);
 }
 
 /* A bit for each train that the seat on turn may play on. */
 static inline uint32_t mt_open_trains(const MtRound *round) {
     if (round->is_opening) return 1u << round->turn;                                   /* 18 */
-    if (round->double_count && !(round->is_hub && round->owed != MT_NONE))             /* 14 */
+    if (round->double_count && !(round->owes_anywhere && round->owed != MT_NONE))      /* 14 */
         return 1u << round->doubles[0];                                                /* 15 */
     return round->marked | 1u << round->turn | 1u << round->players;                   /* 8 */
 }
@@ -128,7 +129,7 @@ static inline void mt_pass(MtRound *round) { /* 12 */
 static inline void mt_lay(MtRound *round, MtMove move) {
     int seat = round->turn, train = mt_train(move), from = mt_near(move), to = mt_far(move);
     mt_toggle(round->held[seat], from, to);
-    round->counts[seat]--, round->scores[seat] -= from + to;
+    round->counts[seat]--, round->pips[seat] -= from + to;
     round->ends[train] = to;
     round->laid[from]++, round->laid[to] += from != to;
     round->marked &= ~((uint32_t)(train == seat) << seat); /* 13 */
@@ -141,7 +142,8 @@ static inline void mt_lay(MtRound *round, MtMove move) {
     if (from == to && round->laid[to] <= round->set) round->doubles[kept++] = train;
     round->double_count = kept;
     if (round->is_opening) round->is_in_chain = 1;
-    else if (from == to && (kept || round->is_hub) && round->counts[seat]) round->owed = train;
+    else if (from == to && (kept || round->owes_anywhere) && round->counts[seat])
+        round->owed = train;
     else mt_end_turn(round);
 }
 
@@ -193,11 +195,16 @@ static inline void mt_play(MtRound *round, MtMove move) {
     mt_advance(round);
 }
 
+/* What a seat's hand counts now. Low scores win (23). */
+static inline int mt_score(const MtRound *round, int seat) {
+    return round->pips[seat] + (round->held[seat][0] & 1 ? round->blank : 0);
+}
+
 /* The other seats' mean score less this one's. */
 static inline double mt_lead(const MtRound *round, int seat) {
-    int sum = 0;
-    for (int each = 0; each < round->players; each++) sum += round->scores[each];
-    return (double)(sum - round->scores[seat]) / (round->players - 1) - round->scores[seat];
+    int sum = 0, own = mt_score(round, seat);
+    for (int each = 0; each < round->players; each++) sum += mt_score(round, each);
+    return (double)(sum - own) / (round->players - 1) - own;
 }
 
 /* ---- Chains ---- */
@@ -264,7 +271,8 @@ static inline int mt_place(const MtChain *chain, MtMove move) {
 /* All that our seat knows. Begin it as all zeros, and give every line to mt_listen. */
 typedef struct {
     int knows_rules; /* if not, use only `view` and `legal`: a search would play another game */
-    int players, set, hand, is_hub, seed;
+    char unknown[512]; /* the rules that it does not know, each as " key=value" */
+    int players, set, hand, blank, is_engine_dealt, opens_with_chains, owes_anywhere, seed;
     MtRound view; /* the last position: the other seats have counts but no tiles, as has the yard */
     int round, totals[MT_SEATS];
     uint16_t unseen[MT_TILES];
@@ -333,24 +341,40 @@ static inline const char *mt_spell(MtMove move, int players) {
     return move == MT_END ? "end" : word;
 }
 
+/* Whether the code above plays by the rule that a text begins with, such as "blank 50". */
+static inline int mt_knows(const char *rule) {
+    static const char *const known[] = { /* A key alone may have any value. */
+        "set", "hand", "rounds", "engine", "hunt", "first_engine", "round_order", "tiebreak",
+        "blank", "opening single", "opening chain", "after_double cover", "after_double anywhere",
+        "opening_draw no", "own_first no", "double_order oldest", "out_on_double yes",
+        "empty_yard play", "announce referee"};
+    for (size_t at = 0; at < sizeof known / sizeof *known; at++)
+        if (mt_is(rule, known[at])) return 1;
+    return 0;
+}
+
 static inline void mt_read_rules(MtGame *game, const char *line) {
-    static const char *const presets[][3] = { /* a key, with its value in `classic` and in `hub` */
-        {"engine", "aside", "dealt"},     {"opening", "single", "chain"},
-        {"opening_draw", "no", "no"},     {"after_double", "cover", "anywhere"},
-        {"own_first", "no", "no"},        {"double_order", "oldest", "oldest"},
-        {"out_on_double", "yes", "yes"},  {"announce", "referee", "referee"},
-        {"empty_yard", "play", "play"},   {"tiebreak", "shared", "shared"},
-        {"blank", "0", "0"}};
     game->set = atoi(mt_after(line, "set")), game->hand = atoi(mt_after(line, "hand"));
-    game->is_hub = mt_is(mt_after(line, "opening"), "chain");
-    game->knows_rules = 1, game->is_dealt = game->is_started = 0;
+    game->blank = atoi(mt_after(line, "blank"));
+    game->is_engine_dealt = !mt_is(mt_after(line, "engine"), "aside");
+    game->opens_with_chains = mt_is(mt_after(line, "opening"), "chain");
+    game->owes_anywhere = mt_is(mt_after(line, "after_double"), "anywhere");
+    game->unknown[0] = 0, game->is_dealt = game->is_started = 0;
     for (const char *key = mt_next_word(line); *key; key = mt_next_word(mt_next_word(key))) {
-        int is_known = mt_is(key, "set") || mt_is(key, "hand") || mt_is(key, "rounds");
-        for (size_t at = 0; at < sizeof presets / sizeof *presets; at++)
-            is_known |= mt_is(key, presets[at][0]) &&
-                        mt_is(mt_next_word(key), presets[at][1 + game->is_hub]);
-        game->knows_rules &= is_known;
+        const char *value = mt_next_word(key);
+        size_t used = strlen(game->unknown);
+        if (!mt_knows(key))
+            snprintf(game->unknown + used, sizeof game->unknown - used, " %.*s=%.*s",
+                     (int)strcspn(key, " "), key, (int)strcspn(value, " \r\n"), value);
     }
+    game->knows_rules = !game->unknown[0];
+}
+
+/* An empty table with its engine, under this game's rules. */
+static inline void mt_set_up(const MtGame *game, MtRound *round, int engine) {
+    mt_begin(round, game->players, game->set, engine);
+    round->blank = game->blank, round->owes_anywhere = game->owes_anywhere;
+    round->is_opening = game->opens_with_chains;
 }
 
 static inline void mt_read_position(MtGame *game, const char *line) {
@@ -359,7 +383,7 @@ static inline void mt_read_position(MtGame *game, const char *line) {
     int list[2 * MT_TILES], counts[MT_SEATS];
     int players = game->players = mt_read(mt_after(line, "counts"), 0, counts, MT_SEATS);
     int engine = atoi(mt_after(line, "engine")), seat = atoi(mt_after(line, "seat"));
-    mt_begin(view, players, game->set, game->is_hub, engine);
+    mt_set_up(game, view, engine);
     mt_toggle(seen, engine, engine);
     for (int at = mt_read(mt_after(line, "hand"), 0, list, 2 * MT_TILES); at > 1; at -= 2) {
         mt_give(view, seat, mt_move(0, list[at - 2], list[at - 1]));
@@ -435,8 +459,7 @@ static inline void mt_listen(MtGame *game, const char *line) {
     } else if (mt_is(line, "go")) {
         mt_read_go(game, line);
     } else if (mt_is(line, "round") && game->knows_rules) {
-        mt_begin(table, game->players, game->set, game->is_hub,
-                 atoi(mt_after(mt_next_word(line), "engine")));
+        mt_set_up(game, table, atoi(mt_after(mt_next_word(line), "engine")));
         for (int seat = 0; seat < game->players; seat++) table->counts[seat] = game->hand;
         memset(game->lacks, 0, sizeof game->lacks);
         game->is_dealt = 1, game->is_started = 0;
@@ -447,7 +470,7 @@ static inline void mt_listen(MtGame *game, const char *line) {
         table->counts[atoi(mt_next_word(line))]++;
     } else if (game->is_dealt && mt_is(line, "start")) { /* 3 */
         table->turn = table->starter = atoi(mt_next_word(line));
-        table->counts[table->turn] -= game->is_hub;
+        table->counts[table->turn] -= game->is_engine_dealt;
         game->is_started = 1;
     }
 }

@@ -1,6 +1,6 @@
 //! Mexican Train for a bot that searches: read a position, list moves, play, sample and score.
 //!
-//! It knows the presets `classic` and `hub`, at any set and table; see [`Rules::are_known`].
+//! It knows `classic`, `hub` and the changes that [`Rules::knows`] lists, at any table.
 //! The numbers in comments are those of mt-referee's docs/rules.md. The readers trust the referee,
 //! and panic on a line that it would not send.
 
@@ -154,31 +154,49 @@ pub struct Rules {
     pub set: usize,
     /// How many tiles each seat is dealt.
     pub hand: usize,
-    /// Under `hub` the engine is dealt, a round opens with chains, and a double owes a tile on any
-    /// open train.
-    pub is_hub: bool,
+    /// What 0-0 scores in a hand.
+    pub blank: usize,
+    /// Whether the starter lays the engine from its hand.
+    pub is_engine_dealt: bool,
+    pub opens_with_chains: bool,
+    /// Whether a double owes a tile on any open train, and not a cover.
+    pub owes_anywhere: bool,
 }
 
 impl Rules {
     /// Reads a `rules` line.
     pub fn read(keys: &Keys) -> Rules {
-        let is_hub = keys["engine"] == "dealt";
-        let is_known = |(&key, &value): (&&str, &&str)| match key {
-            "set" | "hand" | "rounds" => true,
-            "engine" => is_hub || value == "aside",
-            "opening" => value == if is_hub { "chain" } else { "single" },
-            "after_double" => value == if is_hub { "anywhere" } else { "cover" },
+        Rules {
+            are_known: keys.iter().all(|(key, value)| Rules::knows(key, value)),
+            set: number(keys["set"]),
+            hand: number(keys["hand"]),
+            blank: number(keys["blank"]),
+            is_engine_dealt: keys["engine"] != "aside",
+            opens_with_chains: keys["opening"] == "chain",
+            owes_anywhere: keys["after_double"] == "anywhere",
+        }
+    }
+
+    /// Whether this module plays by a rule.
+    pub fn knows(key: &str, value: &str) -> bool {
+        match key {
+            "set" | "hand" | "rounds" | "engine" | "hunt" | "first_engine" | "round_order"
+            | "tiebreak" | "blank" => true,
+            "opening" => value == "single" || value == "chain",
+            "after_double" => value == "cover" || value == "anywhere",
             "opening_draw" | "own_first" => value == "no",
             "double_order" => value == "oldest",
             "out_on_double" => value == "yes",
             "empty_yard" => value == "play",
             "announce" => value == "referee",
-            "blank" => value == "0",
-            "tiebreak" => value == "shared",
             _ => false,
-        };
-        let are_known = keys.iter().all(is_known);
-        Rules { are_known, set: number(keys["set"]), hand: number(keys["hand"]), is_hub }
+        }
+    }
+
+    /// The unknown rules among the words that follow `rules`, each as ` key=value`.
+    pub fn unknown(words: &[&str]) -> String {
+        let unknown = words.chunks_exact(2).filter(|pair| !Rules::knows(pair[0], pair[1]));
+        unknown.flat_map(|pair| [" ", pair[0], "=", pair[1]]).collect()
     }
 }
 
@@ -213,10 +231,10 @@ impl Table {
     /// The trains that the seat on turn may play on, in the protocol's order.
     pub fn open_trains(&self) -> impl Iterator<Item = usize> {
         members(match (self.owed, self.doubles.first()) {
-            _ if self.is_opening => 1 << self.seat,                // 18
-            (Some(train), _) if !self.rules.is_hub => 1 << train,  // 14
-            (None, Some(train)) => 1 << train,                     // 15, 16
-            _ => self.markers | (1 << self.seat) | (1 << MEXICAN), // 8
+            _ if self.is_opening => 1 << self.seat,                      // 18
+            (Some(train), _) if !self.rules.owes_anywhere => 1 << train, // 14
+            (None, Some(train)) => 1 << train,                           // 15, 16
+            _ => self.markers | (1 << self.seat) | (1 << MEXICAN),       // 8
         })
     }
 
@@ -234,7 +252,7 @@ impl Table {
         }
         let in_full = (2 << self.rules.set) - 1;
         self.doubles.retain(|&open| self.laid.0[self.ends[open]] != in_full); // 17
-        let owes = is_double && (self.rules.is_hub || !self.doubles.is_empty()); // 14
+        let owes = is_double && (self.rules.owes_anywhere || !self.doubles.is_empty()); // 14
         self.owed = (owes && !self.is_opening).then_some(train);
         self.may_end = self.is_opening;
         owes || self.is_opening
@@ -365,9 +383,9 @@ impl Clues {
             ["drew", seat, ..] if !self.has_started => self.lacks[number(seat)].push(0), // 4
             ["start", seat, ..] => {
                 (self.table.seat, self.table.starter) = (number(seat), number(seat));
-                self.table.is_opening = rules.is_hub;
+                self.table.is_opening = rules.opens_with_chains;
                 self.has_started = true;
-                if rules.is_hub {
+                if rules.is_engine_dealt {
                     self.lacks[number(seat)].pop();
                 }
             }
@@ -441,7 +459,9 @@ impl State {
 
     /// What a seat's hand counts now (23).
     pub fn score(&self, seat: usize) -> usize {
-        self.hands[seat].iter().map(Tile::pips).sum()
+        let blank = self.table.rules.blank;
+        let value = |tile: Tile| if tile.pips() == 0 { blank } else { tile.pips() };
+        self.hands[seat].iter().map(value).sum()
     }
 
     /// Makes one of the legal moves, then draws and passes until a seat can play or the round ends.
