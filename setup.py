@@ -17,8 +17,7 @@ LAYERS = ("engine", "protocol", "bots", "referee")
 # Cython finds a .pxd by its module's name, so it works on a copy laid out as installed.
 STAGE = Path("build/cython")
 # Modules of constants and small functions, which the compiled ones take in as C. See `declare`.
-INLINED = ("engine/codes", "engine/fast")
-INLINED += ("bots/champion/inputs", "bots/champion/outlook_inputs", "bots/champion/sizes")
+INLINED = ("engine/codes", "engine/fast", "bots/champion/inputs", "bots/champion/sizes")
 DIRECTIVES = {
     "language_level": 3,
     "annotation_typing": False,

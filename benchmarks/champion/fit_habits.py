@@ -99,11 +99,12 @@ def stored(model):
     return {"shapes": np.round(model["shapes"], 3).tolist(), "odds": odds}
 
 
-def move_of(style, round, rival, random):
+def move_of(style, round, rivals, random):
     """A loose chain keeper is the champion's network, with some noise."""
     if style is STRICT:
-        return rival.choose(round)
-    values = CACHE.policy.values(round, Budget())
+        return rivals[round.to_move].choose(round)
+    _, tells = read_clues(round.view(round.to_move), rivals)
+    values = CACHE.policy.values(round, tells, Budget())
     return max(values, key=lambda move: values[move] + random.gauss(0, 1.5))
 
 
@@ -116,8 +117,8 @@ def positions(style, rounds):
         while round.advance():
             if random.random() < 0.1:
                 view = round.view(round.to_move)
-                yield round, view, read_clues(view, rivals)
-            round.play(move_of(style, round, rivals[round.to_move], random))
+                yield round, view, read_clues(view, rivals)[0]
+            round.play(move_of(style, round, rivals, random))
 
 
 def fit_to(style, rounds, seed=None):

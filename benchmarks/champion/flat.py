@@ -12,6 +12,7 @@ from mexican_train.bots.champion.player import thinking_time
 from mexican_train.bots.champion.race import Playouts, Race
 from mexican_train.bots.champion.sampler import Sampler
 from mexican_train.bots.champion.search import CACHE, rivals_of
+from mexican_train.bots.champion.tells import Tells
 
 
 def flat(view, legal):
@@ -23,7 +24,8 @@ def flat(view, legal):
     nothing_known = [Clues(rival, count) for rival, count in zip(rivals, view.counts, strict=True)]
     odds = {seat: HandOdds() for seat in range(view.players) if seat != view.seat}
     sampler = Sampler(view, nothing_known, odds, view.seed)
-    race = Race(moves, sampler, Playouts(CACHE.policy, rivals, 0), Goal(view, view.seat), budget)
+    playouts = Playouts(CACHE.policy, rivals, 0, Tells(rivals))
+    race = Race(moves, sampler, playouts, Goal(view, view.seat), budget)
     while budget.used() < 1:
         race.run(every, 10)
     return moves[max(every, key=race.mean)] if race.deals else moves[0]

@@ -2,13 +2,14 @@ cimport cython
 
 from mexican_train.bots.champion.clues cimport Clues
 from mexican_train.bots.champion.rivals cimport Rival
+from mexican_train.bots.champion.tells cimport Tells
 from mexican_train.engine.events cimport Event
 from mexican_train.engine.round cimport Round
 from mexican_train.engine.view cimport View
 
 
 @cython.locals(history=_History, round=Round)
-cpdef list read_clues(View view, list rivals)
+cpdef tuple read_clues(View view, list rivals)
 
 @cython.locals(history=_History, clues=Clues, seat=int, slips=int)
 cpdef list count_slips(View view, object past, list rivals)
@@ -17,6 +18,7 @@ cpdef list count_slips(View view, object past, list rivals)
 @cython.final
 cdef class _History:
     cdef Round round
+    cdef Tells tells
     cdef list clues, _rivals
 
     @cython.locals(round=Round, event=Event, fits=bint)

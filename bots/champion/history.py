@@ -2,6 +2,7 @@
 
 from mexican_train.bots.champion.clues import Clues
 from mexican_train.bots.champion.rivals import Rival
+from mexican_train.bots.champion.tells import Tells
 from mexican_train.engine import codes, fast
 from mexican_train.engine.codes import END_CODE, JOKER, MUST_PLAY, NO_SLOT, PASS_CODE
 from mexican_train.engine.events import Event
@@ -10,14 +11,15 @@ from mexican_train.engine.round import Round
 from mexican_train.engine.view import View
 
 
-def read_clues(view: View, rivals: list[Rival]) -> list[Clues]:
-    """The clues about each seat. Events that do not lead to the view's position give none."""
+def read_clues(view: View, rivals: list[Rival]) -> tuple[list[Clues], Tells]:
+    """The clues about each seat, and the tells. Events that lead to another position give none."""
     history = _History(rivals)
     fits = history.replay(view, view.engine, view.events)
     round = history.round
     if fits and fast.laid_count(round) == fast.laid_count(view) and round.counts == view.counts:
-        return history.clues
-    return [Clues(rival, count) for rival, count in zip(rivals, view.counts, strict=True)]
+        return history.clues, history.tells
+    clues = [Clues(rival, count) for rival, count in zip(rivals, view.counts, strict=True)]
+    return clues, Tells(rivals)
 
 
 def count_slips(view: View, past: PastRound, rivals: list[Rival]) -> list[tuple[int, int]]:
@@ -42,6 +44,7 @@ class _History:
     def __init__(self, rivals: list[Rival]) -> None:
         self.round = Round()
         self.clues: list[Clues] = []
+        self.tells = Tells(rivals)
         self._rivals = rivals
 
     def replay(self, view: View, engine: int, events: tuple[Event, ...]) -> bool:
@@ -98,6 +101,7 @@ class _History:
         is_forced = not self._is_legal(PASS_CODE)
         if is_forced:
             clues.had_none_of(self._open_numbers(NO_SLOT))
+            self.tells.is_stuck(round, not draws)
         if draws:
             clues.drew()
             round.draw()
@@ -140,6 +144,7 @@ class _History:
             owner = self.clues[slot]
             owner.was_blocked = True
             owner.unsettle()
+        self.tells.plays(round, code)
         round.play_code(code, was_called)
         return True
 

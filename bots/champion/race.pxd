@@ -8,6 +8,7 @@ from mexican_train.bots.champion.policy cimport Policy
 from mexican_train.bots.champion.rivals cimport Rival
 from mexican_train.bots.champion.sampler cimport Sampler
 from mexican_train.bots.champion.sizes cimport MAX_MOVES
+from mexican_train.bots.champion.tells cimport Tells
 from mexican_train.engine.codes cimport MAX_SEATS, MAX_TILES
 from mexican_train.engine.round cimport Round
 from mexican_train.engine.tiles cimport Move
@@ -18,19 +19,28 @@ cdef int _NODES_A_SCORE
 @cython.final
 cdef class Playouts:
     cdef Policy _policy
-    cdef Round _round
+    cdef Round _deal
+    cdef Tells _tells_at_first
+    cdef readonly Round round
+    cdef readonly Tells tells
     cdef list _rivals
     cdef Outlook _outlook
     cdef int _experts, _laps
     cdef int[MAX_SEATS] _cursors
     cdef char[MAX_TILES] _is_drawn
 
-    @cython.locals(round=Round, rival=Rival, index=int, seat=int, code=int, last_turn=int)
+    @cython.locals(round=Round, last_turn=int)
     cpdef double after(self, Round deal, Move move, Goal goal, Budget budget)
+    @cython.locals(rival=Rival, index=int, seat=int)
+    cpdef void begin(self, Round deal)
+    @cython.locals(round=Round, rival=Rival)
+    cpdef void step(self, Budget budget)
+    @cython.locals(rival=Rival)
+    cdef void play(self, int code)
     @cython.locals(round=Round, outlook=Outlook, seat=int)
     cdef double _guess_worth(self, Goal goal, Budget budget)
-    @cython.locals(round=Round, index=int)
-    cdef int _draw(self, Round deal) noexcept
+    @cython.locals(round=Round, deal=Round, index=int)
+    cdef int _draw(self) noexcept
 
 
 cpdef bint is_quiet(Round round) noexcept

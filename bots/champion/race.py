@@ -8,6 +8,7 @@ from mexican_train.bots.champion.policy import Policy
 from mexican_train.bots.champion.rivals import Rival
 from mexican_train.bots.champion.sampler import Sampler
 from mexican_train.bots.champion.sizes import MAX_MOVES
+from mexican_train.bots.champion.tells import Tells
 from mexican_train.engine import codes, fast
 from mexican_train.engine.board import zeros
 from mexican_train.engine.codes import NEEDS_LISTS
@@ -21,13 +22,16 @@ _NODES_A_SCORE = 2
 class Playouts:
     """Plays one deal out several times, so that moves are compared on the same luck."""
 
-    def __init__(self, policy: Policy, rivals: list[Rival], experts: int) -> None:
-        """The seats in the mask `experts` play by the network, and the rest as `rivals` do."""
+    def __init__(self, policy: Policy, rivals: list[Rival], experts: int, tells: Tells) -> None:
+        """The seats in the mask `experts` play by the network, and the rest as `rivals` do.
+        `tells` are those of the position that is dealt."""
         self._policy = policy
         self._outlook: Outlook | None = None
         self._laps = 0
-        self._round = Round()
         self._rivals, self._experts = rivals, experts
+        self._deal, self._tells_at_first = Round(), tells
+        #: The playout so far.
+        self.round, self.tells = Round(), Tells(rivals)
         if codes.NEEDS_LISTS:
             self._cursors = zeros(codes.MAX_SEATS)
             self._is_drawn = zeros(codes.MAX_TILES)
@@ -38,53 +42,67 @@ class Playouts:
 
     def after(self, deal: Round, move: Move, goal: Goal, budget: Budget) -> float:
         """The worth of a legal move in one deal. It means nothing once the budget is late."""
-        round = self._round
-        round.copy_from(deal)
+        round = self.round
+        self.begin(deal)
+        self.play(fast.code_of(move))
+        last_turn = deal.turn + self._laps * deal.players if self._laps else -1
+        while round.must != codes.NOTHING:
+            budget.nodes += 1
+            if round.turn == last_turn:
+                if is_quiet(round):
+                    return self._guess_worth(goal, budget)
+                last_turn += deal.players
+            if round.legal_count > 1 and budget.is_late():
+                return 0.0
+            self.step(budget)
+        return goal.worth(round)
+
+    def begin(self, deal: Round) -> None:
+        self._deal = deal
+        self.round.copy_from(deal)
+        self.tells.copy_from(self._tells_at_first)
         for index in range(deal.yard):
             self._is_drawn[index] = 0
         for seat in range(deal.players):
             self._cursors[seat] = seat * deal.yard // deal.players
             rival = self._rivals[seat]
             rival.has_plan = False
-        last_turn = deal.turn + self._laps * deal.players if self._laps else -1
-        round.play_code(fast.code_of(move), True)
-        while round.must != codes.NOTHING:
-            budget.nodes += 1
-            seat = round.to_move
-            rival = self._rivals[seat]
-            if round.turn == last_turn:
-                if is_quiet(round):
-                    return self._guess_worth(goal, budget)
-                last_turn += deal.players
-            if round.must == codes.MUST_PLAY:
-                if round.legal_count == 1:
-                    code = round.legal_codes[0]
-                elif budget.is_late():
-                    return 0.0
-                elif self._experts >> seat & 1:
-                    code = self._policy.best_code(round, budget)
-                else:
-                    code = rival.choose_code(round)
-                rival.follow(code)
-                round.play_code(code, True)
-            elif round.must == codes.MUST_DRAW:
-                rival.drew(self._draw(deal))
-            else:
-                round.pass_turn()
-        return goal.worth(round)
+
+    def step(self, budget: Budget) -> None:
+        """Let the seat on turn play, draw or pass."""
+        round = self.round
+        rival = self._rivals[round.to_move]
+        if round.must == codes.MUST_DRAW:
+            self.tells.is_stuck(round, False)
+            rival.drew(self._draw())
+        elif round.must == codes.MUST_PASS:
+            self.tells.is_stuck(round, True)
+            round.pass_turn()
+        elif round.legal_count == 1:
+            self.play(round.legal_codes[0])
+        elif codes.has(self._experts, round.to_move):
+            self.play(self._policy.best_code(round, self.tells, budget))
+        else:
+            self.play(rival.choose_code(round))
+
+    def play(self, code: int) -> None:
+        rival = self._rivals[self.round.to_move]
+        rival.follow(code)
+        self.tells.plays(self.round, code)
+        self.round.play_code(code, True)
 
     def _guess_worth(self, goal: Goal, budget: Budget) -> float:
-        round, outlook = self._round, self._outlook
+        round, outlook = self.round, self._outlook
         assert outlook is not None
-        outlook.look_at(round, self._rivals)
+        outlook.look_at(round, self.tells)
         for seat in range(round.players):
-            goal.scores[seat] = outlook.score(round, self._rivals[seat])
+            goal.scores[seat] = outlook.score(round, seat)
         budget.nodes += _NODES_A_SCORE * round.players
         return goal.worth_of_scores(round)
 
-    def _draw(self, deal: Round) -> int:
+    def _draw(self) -> int:
         """Each seat draws from its own part of the yard, so one more draw shifts nobody's luck."""
-        round = self._round
+        round, deal = self.round, self._deal
         index = self._cursors[round.to_move]
         while self._is_drawn[index]:
             index = index + 1 if index + 1 < deal.yard else 0

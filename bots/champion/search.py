@@ -5,6 +5,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from mexican_train.bots.champion.budget import Budget
+from mexican_train.bots.champion.clues import Clues
 from mexican_train.bots.champion.endgame import Endgame
 from mexican_train.bots.champion.goal import Goal
 from mexican_train.bots.champion.habits import Style, StyleLearner, hand_odds, load
@@ -15,44 +16,61 @@ from mexican_train.bots.champion.policy import Policy
 from mexican_train.bots.champion.race import Playouts, Race
 from mexican_train.bots.champion.rivals import Rival, rivals_planner
 from mexican_train.bots.champion.sampler import Sampler
-from mexican_train.bots.champion.sizes import HEAVIEST, KEEPS_CHAIN
+from mexican_train.bots.champion.sizes import HEAVIEST
+from mexican_train.bots.champion.tells import Tells
 from mexican_train.bots.guess import any_round
-from mexican_train.engine.rules import LATER_KEYS
 from mexican_train.engine.tiles import Move
 from mexican_train.engine.view import View
 
 _SMALL_ENDGAME, _SMALL_DUEL = 9, 16
-# Of the house rules, only those that choose the engine leave the rest of a round as it was.
-_UNFITTED_KEYS = LATER_KEYS.keys() - {"hunt", "first_engine", "round_order"}
 
 
 class SearchCache(threading.local):
     """What is worth keeping between choices. None of it changes a result."""
 
     def __init__(self) -> None:
-        self.policy = Policy(Network(**load("network")))
-        self.outlook = Outlook(Network(**load("outlook")))
         self.rivals_plans = rivals_planner()
+        self.policy = Policy(Network(**load("network")))
+        self.outlook = Outlook(Network(**load("outlook")), self.rivals_plans)
         self.learner = StyleLearner(self.rivals_plans)
 
 
 CACHE = SearchCache()
 
 
-def start_race(
-    view: View, moves: list[Move], budget: Budget, seed: int, spread: float = 0.0, laps: int = 0
-) -> Race:
-    """With `laps` above 0, playouts stop after so many if the outlook can be trusted here."""
+class Reading(NamedTuple):
+    """What the game so far says of each seat."""
+
+    styles: list[Style]
+    rivals: list[Rival]
+    clues: list[Clues]
+    tells: Tells
+
+
+def read_table(view: View, budget: Budget) -> Reading:
     styles = CACHE.learner.styles(view, budget)
     rivals = rivals_of(styles)
-    clues = read_clues(view, rivals)
+    return Reading(styles, rivals, *read_clues(view, rivals))
+
+
+def start_race(
+    view: View,
+    moves: list[Move],
+    budget: Budget,
+    seed: int,
+    spread: float = 0.0,
+    laps: int = 0,
+    reading: Reading | None = None,
+) -> Race:
+    """With `laps` above 0, playouts stop after so many if the outlook can be trusted here."""
+    styles, rivals, clues, tells = reading or read_table(view, budget)
     odds = {
         seat: hand_odds(view, clues[seat], styles[seat])
         for seat in range(view.players)
         if seat != view.seat
     }
-    playouts = Playouts(CACHE.policy, rivals, 1 << view.seat)
-    if laps and _suits_outlook(view, styles, spread):
+    playouts = Playouts(CACHE.policy, rivals, 1 << view.seat, tells)
+    if laps and _suits_outlook(view, spread):
         playouts.stop_after(laps, CACHE.outlook)
     goal = Goal(view, view.seat, spread)
     race = Race(moves, Sampler(view, clues, odds, seed), playouts, goal, budget)
@@ -70,15 +88,12 @@ def is_certain(view: View) -> bool:
     return view.players == 2 and view.yard == 0
 
 
-def _suits_outlook(view: View, styles: list[Style], spread: float) -> bool:
-    """Whether the round is like those that the outlook was fitted to, and a mean score will do."""
+def _suits_outlook(view: View, spread: float) -> bool:
+    """Whether the round is scored like those that the outlook was trained on, and a mean score
+    will do."""
     rules = view.rules
-    has_usual_rules = (
-        rules.as_dict().keys().isdisjoint(_UNFITTED_KEYS) and rules.empty_yard == "play"
-    )
-    keeps_chains = all(style.habit == KEEPS_CHAIN for style in styles)
     is_last = spread > 0 and view.round == rules.rounds
-    return has_usual_rules and rules.blank <= HEAVIEST and keeps_chains and not is_last
+    return max(rules.blank, 2 * rules.blank_half, 2 * rules.out_bonus) <= HEAVIEST and not is_last
 
 
 _MOST_CANDIDATES = 8
@@ -134,7 +149,8 @@ def search(
     guess = any_round(view)
     if not guess.legal_moves():
         raise ValueError("the seat in this view has no move to choose")
-    values = CACHE.policy.values(guess, budget)
+    reading = read_table(view, budget) if budget.used() < 1 else None
+    values = CACHE.policy.values(guess, reading.tells if reading else Tells([]), budget)
     moves = sorted(values, key=values.__getitem__, reverse=True)
     laid = 1 - sum(view.counts) / (view.players * view.rules.hand)
     doubt = _between(settings.first_doubt, settings.last_doubt, laid)
@@ -146,7 +162,7 @@ def search(
     if len(moves) == 1 or budget.used() >= 1:
         return SearchResult(estimates)
 
-    race = start_race(view, moves[:_MOST_CANDIDATES], budget, seed, spread, settings.laps)
+    race = start_race(view, moves[:_MOST_CANDIDATES], budget, seed, spread, settings.laps, reading)
     race.yards = round(_between(1, settings.last_yards, laid))
     priors = [values[move] for move in race.moves]
     live = list(range(len(priors)))

@@ -38,7 +38,7 @@ def choices(rules, seed):
 
 
 def clues_in(view):
-    return read_clues(view, rivals_of([STRICT] * view.players))
+    return read_clues(view, rivals_of([STRICT] * view.players))[0]
 
 
 def fits(hand, barred):

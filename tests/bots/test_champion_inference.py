@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from random import Random
 from statistics import correlation, fmean
 
@@ -27,9 +28,11 @@ from mexican_train.bots.champion.habits import (
 from mexican_train.bots.champion.history import count_slips, read_clues
 from mexican_train.bots.champion.network import Network
 from mexican_train.bots.champion.policy import Policy
-from mexican_train.bots.champion.race import is_quiet
+from mexican_train.bots.champion.race import Playouts, is_quiet
 from mexican_train.bots.champion.sampler import Sampler
 from mexican_train.bots.champion.search import CACHE, rivals_of, search
+from mexican_train.bots.champion.tells import Tells
+from mexican_train.bots.guess import any_round
 from mexican_train.engine.board import COMPILED, last_round
 from mexican_train.engine.game import Game
 from mexican_train.engine.past import past_round
@@ -94,7 +97,7 @@ def test_its_guesses_at_a_planners_hand_beat_blind_ones():
     right = Counter()
     for number, round in enumerate(planners_at_play(40 if COMPILED else 8)):
         view = round.view(round.to_move)
-        clues = read_clues(view, rivals_of([STRICT] * 4))
+        clues, _ = read_clues(view, rivals_of([STRICT] * 4))
         others = [seat for seat in range(4) if seat != view.seat]
         if sum(view.counts) > 28 or number % 2:
             continue
@@ -109,17 +112,15 @@ def test_its_guesses_at_a_planners_hand_beat_blind_ones():
 
 
 def test_the_outlook_foresees_the_scores():
-    rivals, guessed, real = rivals_of([STRICT] * 4), [], []
+    tells, guessed, real = Tells(rivals_of([STRICT] * 4)), [], []
     for seed in range(80):
         game, guesses = Game(make_rules(4), str(seed)), []
         game.deal()
         round = game.round
         while round.advance():
             if not guesses and min(round.counts) < 4 and is_quiet(round):
-                for rival in rivals:
-                    rival.has_plan = False
-                CACHE.outlook.look_at(round, rivals)
-                guesses = [CACHE.outlook.score(round, rival) for rival in rivals]
+                CACHE.outlook.look_at(round, tells)
+                guesses = [CACHE.outlook.score(round, seat) for seat in range(4)]
             round.play(planner(game.question(), round.legal_moves()))
         guessed += guesses
         real += [round.score(seat) for seat in range(len(guesses))]
@@ -135,10 +136,32 @@ def test_a_remembered_plan_is_the_one_that_a_search_finds(rules, seed):
     round, policy = game.round, Policy(Network(**load("network")))
     while round.advance():
         move = random.choice(round.legal_moves())
-        policy.values(round, Budget())
+        policy.values(round, Tells([]), Budget())
         seat, fresh = round.to_move, Policy(Network(**load("network")))
         round.play(move)
         assert policy.plans.of(round, seat).chain_ends() == fresh.plans.of(round, seat).chain_ends()
+
+
+@seeded(60 if COMPILED else 3)
+@given(any_rules, any_seed)
+def test_the_policy_is_told_in_a_game_what_it_was_told_in_training(rules, seed):
+    """Training follows the true round, and a game has only the view. So no hidden tile counts."""
+    rules = rules._replace(may_pass="no")  # A view cannot tell a chosen pass from a forced one.
+    game, rivals = Game(rules, str(seed)), rivals_of([HEAVY] * rules.players)
+    game.deal()
+    round, tells = game.round, Tells(rivals)
+    while not round.is_over:
+        if round.is_choice():
+            view, legal = game.question(), round.legal_moves()
+            seen = CACHE.policy.inputs(any_round(view), read_clues(view, rivals)[1], legal)
+            assert CACHE.policy.inputs(round, tells, legal) == seen
+        has_begun = round.turn > 0  # The hunt for the engine tells nothing.
+        playout = Playouts(CACHE.policy, rivals, 0, tells)
+        playout.begin(round)
+        playout.step(Budget())
+        if not round.step():
+            round.play(rivals[round.to_move].choose(round))
+        tells = playout.tells if has_begun else tells
 
 
 def test_its_choice_follows_from_the_view_alone():
@@ -192,18 +215,20 @@ def test_late_in_a_game_it_minds_the_rival_that_is_level_with_it():
 @pytest.mark.slow
 @pytest.mark.skipif(not COMPILED, reason="too slow uncompiled")
 @pytest.mark.parametrize(
-    ("name", "arguments"),
+    ("command", "names"),
     [
-        ("network", "--generations 2 --choices 2000"),
-        ("outlook", "--rounds 300"),
-        ("habits", "--rounds 60 --passes 1"),
+        ("train.py . --generations 2 --rounds 300", ["network", "outlook"]),
+        ("fit_habits.py habits.json --rounds 60 --passes 1", ["habits"]),
     ],
 )
-def test_each_script_fits_weights_of_the_installed_kind(name, arguments):
-    script = ROOT / f"benchmarks/champion/fit_{name}.py"
-    subprocess.run([sys.executable, script, "fitted.json", *arguments.split()], check=True)
-    with open("fitted.json") as file:
-        assert shape_of(json.load(file)) == shape_of(load(name))
+def test_each_script_fits_weights_of_the_installed_kind(command, names):
+    script, *arguments = command.split()
+    if script == "train.py" and not find_spec("torch"):
+        pytest.skip("training needs PyTorch")
+    subprocess.run([sys.executable, ROOT / "benchmarks/champion" / script, *arguments], check=True)
+    for name in names:
+        with open(f"{name}.json") as file:
+            assert shape_of(json.load(file)) == shape_of(load(name))
 
 
 def shape_of(value):
