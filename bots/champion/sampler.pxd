@@ -3,16 +3,10 @@ cimport cython
 from mexican_train.bots.champion.budget cimport Budget
 from mexican_train.bots.champion.clues cimport Clues, Plays
 from mexican_train.bots.champion.sizes cimport SPARE_KINDS
+from mexican_train.bots.deals cimport Dice
 from mexican_train.engine.codes cimport MAX_TILES, NUMBERS
 from mexican_train.engine.round cimport Round
 from mexican_train.engine.view cimport View
-
-
-@cython.final
-cdef class Dice:
-    cdef unsigned long long _state, _multiplier, _mask
-
-    cdef int below(self, int limit) noexcept
 
 
 cdef int _BLIND_PICKS, _EVEN, _NODES_A_HAND

@@ -6,25 +6,13 @@ from mexican_train.bots.champion.budget import Budget
 from mexican_train.bots.champion.clues import Clues
 from mexican_train.bots.champion.habits import HandOdds
 from mexican_train.bots.champion.sizes import CERTAIN, SPARE_KINDS, UNKNOWN
+from mexican_train.bots.deals import Dice
 from mexican_train.bots.guess import any_round
 from mexican_train.engine import codes, fast
 from mexican_train.engine.board import zeros
 from mexican_train.engine.codes import MAX_TILES, NEEDS_LISTS, NUMBERS
 from mexican_train.engine.round import Round
 from mexican_train.engine.view import View
-
-
-class Dice:
-    """The generator of drand48, whose arithmetic C and Python share."""
-
-    def __init__(self, seed: int) -> None:
-        self._multiplier, self._mask = 0x5DEECE66D, 0xFFFFFFFFFFFF
-        self._state = (seed * 0x9E3779B97F4A7C15 >> 16) % 2**48
-
-    def below(self, limit: int) -> int:
-        self._state = (self._state * self._multiplier + 11) & self._mask
-        return (self._state >> 16) * limit >> 32
-
 
 # Tiles are picked blindly this many times before all of them are weighed.
 _BLIND_PICKS = 6
