@@ -61,7 +61,7 @@ cdef class Deals:
     @cython.locals(index=int, tile=int, place=int, target=int, other=int)
     cdef void _sweep(self, Dice dice) noexcept
     @cython.locals(index=int, tile=int, earlier=int, first=int)
-    cdef void _pass_round(self, Dice dice, int length) noexcept
+    cdef void _rotate(self, Dice dice, int length) noexcept
     cdef inline void _put(self, int tile, int place) noexcept
     @cython.locals(seat=int, count=int, place=int)
     cdef bint _meets_needs(self) except -1

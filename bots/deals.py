@@ -274,9 +274,9 @@ class Deals:
                 self._put(other, place)
         if self.view.players > 2 and self._size > self._known:
             for _ in range(_RINGS_A_SWEEP):
-                self._pass_round(dice, 3 + dice.below(self.view.players - 2))
+                self._rotate(dice, 3 + dice.below(self.view.players - 2))
 
-    def _pass_round(self, dice: Dice, length: int) -> None:
+    def _rotate(self, dice: Dice, length: int) -> None:
         """Move some tiles round a ring, since exchanges of two do not lead to every deal."""
         for index in range(length):
             tile = self._tiles[self._known + dice.below(self._size - self._known)]

@@ -12,7 +12,8 @@ from mexican_train.engine.view import View
 #: How long a shuffle is. docs/library.md says how even that makes it.
 THOROUGHNESS = 8
 
-# A search samples one view many times. A thread takes these deals out while it shuffles them.
+# The deals of the view that was sampled last, by its id, since a search samples one many times.
+# A thread takes them out while it shuffles them.
 _latest: dict[int, Deals] = {}
 
 

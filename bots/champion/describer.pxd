@@ -16,12 +16,12 @@ cdef class Describer:
     cdef int[NUMBERS] unseen, unseen_count
 
     @cython.locals(rules=Switches, markers=int, seat=int)
-    cdef void table(self, Round round) noexcept
+    cdef void describe_table(self, Round round) noexcept
     @cython.locals(every=int, halves=int, doubles=int, value=int, mask=int)
     cdef void take_up(self, Round round, int seat) noexcept
     @cython.locals(length=int, head=int, tail=int, turns=int, soon=int, late=int, late_tiles=int,
                    very_late=int, crowded=int, weight=int, chain=int, index=int, near=int, far=int)
-    cdef void hand(self, HandPlan plan, int open_ends, int threat) noexcept
+    cdef void describe_hand(self, HandPlan plan, int open_ends, int threat) noexcept
     @cython.locals(reached=int, joined=int, playable=int, heaviest_playable=int, heaviest=int,
                    outlets=int, hardest=int, hard_pips=int, links=int, paired=int,
                    reached_tiles=int, reached_pips=int, stranded=int, stranded_pips=int,

@@ -22,7 +22,7 @@ class Describer:
             self.unseen = zeros(NUMBERS)  # a hand's masks
             self.unseen_count = zeros(NUMBERS)
 
-    def table(self, round: Round) -> None:
+    def describe_table(self, round: Round) -> None:
         network, rules = self._network, round.switches
         markers = 0
         for seat in range(round.players):
@@ -60,7 +60,7 @@ class Describer:
             doubles |= mask & 1 << value
         self._unseen_doubles, self.unseen_total = doubles, (halves + codes.size(doubles)) // 2
 
-    def hand(self, plan: HandPlan, open_ends: int, threat: int) -> None:
+    def describe_hand(self, plan: HandPlan, open_ends: int, threat: int) -> None:
         """`open_ends` are those of the other trains that the seat may play on, and `threat` is
         about how many turns the round has left.
 

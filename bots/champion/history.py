@@ -101,7 +101,8 @@ class _History:
         is_forced = not self._is_legal(PASS_CODE)
         if is_forced:
             clues.had_none_of(self._open_numbers(NO_SLOT))
-            self.tells.is_stuck(round, not draws)
+        if is_forced and round.legal_count:
+            self.tells.note_stuck(round, not draws)
         if draws:
             clues.drew()
             round.draw()
@@ -144,7 +145,7 @@ class _History:
             owner = self.clues[slot]
             owner.was_blocked = True
             owner.unsettle()
-        self.tells.plays(round, code)
+        self.tells.note_play(round, code)
         round.play_code(code, was_called)
         return True
 

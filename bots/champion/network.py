@@ -7,7 +7,14 @@ from collections.abc import Sequence
 from operator import mul
 
 from mexican_train.bots.champion.inputs import ROW, SIZE
-from mexican_train.bots.champion.sizes import LEVEL, MAX_INPUT, MAX_LEVEL, MAX_UNITS, SCALE
+from mexican_train.bots.champion.sizes import (
+    LEVEL,
+    MAX_INPUT,
+    MAX_LEVEL,
+    MAX_UNITS,
+    MAX_WEIGHT,
+    SCALE,
+)
 from mexican_train.engine.board import zeros
 from mexican_train.engine.codes import NEEDS_LISTS
 
@@ -19,6 +26,9 @@ class Network:
     def __init__(self, first: Layer, second: Layer, output: Layer) -> None:
         if max(len(first), len(second)) > MAX_UNITS:
             raise ValueError(f"a layer has at most {MAX_UNITS} units")
+        weights = [abs(weight) for row in (*first, *second) for weight in row[1:]]
+        if max(weights, default=0) > MAX_WEIGHT:
+            raise ValueError(f"a weight is at most {MAX_WEIGHT}")
         if NEEDS_LISTS:
             self.inputs, self._levels = zeros(SIZE), zeros(MAX_UNITS)
             self._first, self._second = zeros(MAX_UNITS * SIZE), zeros(MAX_UNITS * MAX_UNITS)

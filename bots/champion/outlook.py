@@ -49,7 +49,7 @@ class Outlook:
             self._stuck[seat], self._spare_numbers[seat] = stuck, plan.spare_numbers
             # A spare tile takes about two turns to be rid of, and the last one longer.
             self._paces[seat] = min(self._turns[seat] + spares + stuck + 2 * (stuck > 0), 40)
-        self._describer.table(round)
+        self._describer.describe_table(round)
         self._network.read_position()
 
     def score(self, round: Round, seat: int) -> float:
@@ -57,7 +57,7 @@ class Outlook:
         self._describer.take_up(round, seat)
         plan, ends = self._plans.from_end(fast.end_of(round, seat)), self._open_ends[seat]
         threat = self._describe_race(round, seat)
-        self._describer.hand(plan, ends, threat)
+        self._describer.describe_hand(plan, ends, threat)
         pips = plan.pips + plan.spare_pips
         self._network.inputs[inputs.HAND_PIPS] = pips >> 1
         self._network.inputs[inputs.PIPS_IN_TIME] = (

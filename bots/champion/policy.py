@@ -68,7 +68,7 @@ class Policy:
 
     def _describe_position(self, round: Round, tells: Tells) -> None:
         network, describer, seat = self._network, self._describer, round.to_move
-        describer.table(round)
+        describer.describe_table(round)
         describer.take_up(round, seat)
         threat, total, shared = 20, 0, 0
         open_ends = 1 << fast.end_of(round, MEXICAN_SLOT)
@@ -140,7 +140,7 @@ class Policy:
                 open_ends = open_ends & ~(1 << near & ~self._shared_ends) | 1 << far
         their_ends = open_ends | is_marked << own_end
         threat = self._describe_rivals(round, tells, their_ends, plan.pips + plan.spare_pips)
-        describer.hand(plan, open_ends, threat)
+        describer.describe_hand(plan, open_ends, threat)
         wanted = plan.spare_numbers | describer.loose if plan.spare_count else 0
         self._describe_shedding(round, tells, their_ends, wanted)
         self._describe_plays(open_ends, plan.ends[0], code)

@@ -39,7 +39,7 @@ cdef class Playouts:
     cdef void play(self, int code)
     @cython.locals(round=Round, outlook=Outlook, seat=int)
     cdef double _guess_worth(self, Goal goal, Budget budget)
-    @cython.locals(round=Round, deal=Round, index=int)
+    @cython.locals(round=Round, deal=Round, index=int, tile=int, place=int)
     cdef int _draw(self) noexcept
 
 

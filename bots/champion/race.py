@@ -73,10 +73,10 @@ class Playouts:
         round = self.round
         rival = self._rivals[round.to_move]
         if round.must == codes.MUST_DRAW:
-            self.tells.is_stuck(round, False)
+            self.tells.note_stuck(round, False)
             rival.drew(self._draw())
         elif round.must == codes.MUST_PASS:
-            self.tells.is_stuck(round, True)
+            self.tells.note_stuck(round, True)
             round.pass_turn()
         elif round.legal_count == 1:
             self.play(round.legal_codes[0])
@@ -88,7 +88,7 @@ class Playouts:
     def play(self, code: int) -> None:
         rival = self._rivals[self.round.to_move]
         rival.follow(code)
-        self.tells.plays(self.round, code)
+        self.tells.note_play(self.round, code)
         self.round.play_code(code, True)
 
     def _guess_worth(self, goal: Goal, budget: Budget) -> float:
@@ -108,9 +108,13 @@ class Playouts:
             index = index + 1 if index + 1 < deal.yard else 0
         self._is_drawn[index] = 1
         self._cursors[round.to_move] = index
-        round.yard_codes[round.yard - 1] = deal.yard_codes[index]
+        tile, place = deal.yard_codes[index], min(index, round.yard - 1)
+        while round.yard_codes[place] != tile:  # An earlier draw has moved it down.
+            place -= 1
+        round.yard_codes[place] = round.yard_codes[round.yard - 1]
+        round.yard_codes[round.yard - 1] = tile
         round.draw()
-        return deal.yard_codes[index]
+        return tile
 
 
 def is_quiet(round: Round) -> bool:

@@ -13,9 +13,9 @@ cdef class Tells:
 
     cdef void copy_from(self, Tells other) noexcept
     @cython.locals(seat=int, slot=int)
-    cdef void plays(self, Round round, int code) noexcept
+    cdef void note_play(self, Round round, int code) noexcept
     @cython.locals(seat=int, numbers=int, first=int, index=int)
-    cdef void is_stuck(self, Round round, bint passes) noexcept
+    cdef void note_stuck(self, Round round, bint passes) noexcept
     @cython.locals(numbers=int, other=int)
     cdef int open_ends(self, Round round, int seat) noexcept
     @cython.locals(first=int, numbers=int, oldest=int, index=int)

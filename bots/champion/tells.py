@@ -34,8 +34,8 @@ class Tells:
         self.shed[:] = other.shed
         self.kept[:] = other.kept
 
-    def plays(self, round: Round, code: int) -> None:
-        """Note a move that is about to be made."""
+    def note_play(self, round: Round, code: int) -> None:
+        """For a move that is about to be made."""
         if code >= END_CODE:
             return
         seat, slot = round.to_move, codes.slot(code)
@@ -54,8 +54,10 @@ class Tells:
         if slot != seat and slot != MEXICAN_SLOT:
             self.declined[slot] = 0
 
-    def is_stuck(self, round: Round, passes: bool) -> None:
-        """Note a draw or a pass that is about to be made."""
+    def note_stuck(self, round: Round, passes: bool) -> None:
+        """For a draw or a pass that is about to be made."""
+        if round.turn == 0:  # the hunt for the engine
+            return
         seat = round.to_move
         if fast.double_count(round):
             numbers = 1 << fast.end_of(round, fast.double_slot(round, 0))

@@ -90,7 +90,6 @@ else:
             "MexicanTrain-v0",
             "mexican_train:gym_env",
             vector_entry_point="mexican_train._vector:for_make_vec",
-            kwargs={"opponents": ("planner",) * 3},
         )
 
     class _RegisterOnImport:
@@ -99,7 +98,8 @@ else:
         def find_spec(self, name, path=None, target=None):
             if name != "gymnasium":
                 return None
-            spec = import_module("importlib.machinery").PathFinder.find_spec(name)
+            later = sys.meta_path[sys.meta_path.index(self) + 1 :]
+            spec = next(filter(None, (each.find_spec(name, path, target) for each in later)), None)
             if spec is not None and spec.loader is not None:
                 load = spec.loader.exec_module
                 spec.loader.exec_module = lambda module: (load(module), _register(module))

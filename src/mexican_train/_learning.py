@@ -62,7 +62,7 @@ def aec_env(
 
 
 def gym_env(
-    opponents: Sequence[Bot | str],
+    opponents: Sequence[Bot | str] | None = None,
     rules: Rules | str = "classic",
     *,
     seat: int = 0,
@@ -71,12 +71,12 @@ def gym_env(
     """A Gymnasium environment of one seat, against functions or built-ins in the others."""
     with _needing_extra("gym_env", "gymnasium"):
         from mexican_train._gym import SingleSeatEnv
-    return SingleSeatEnv(opponents, rules, seat, render_mode)
+    return SingleSeatEnv(_or_planners(opponents, rules), rules, seat, render_mode)
 
 
 def vector_env(
     count: int,
-    opponents: Sequence[Bot | str],
+    opponents: Sequence[Bot | str] | None = None,
     rules: Rules | str = "classic",
     *,
     seat: int = 0,
@@ -85,7 +85,13 @@ def vector_env(
     """A Gymnasium vector environment that steps `count` games like `gym_env`'s in one call."""
     with _needing_extra("vector_env", "gymnasium"):
         from mexican_train._vector import ManyGamesEnv
-    return ManyGamesEnv(count, opponents, rules, seat, autoreset_mode)
+    return ManyGamesEnv(count, _or_planners(opponents, rules), rules, seat, autoreset_mode)
+
+
+def _or_planners(opponents: Sequence[Bot | str] | None, rules: Rules | str) -> Sequence[Bot | str]:
+    if opponents is not None:
+        return opponents
+    return ["planner"] * (rules.players - 1 if isinstance(rules, Rules) else 3)
 
 
 def _encoding_of(view: View) -> "Encoding":

@@ -155,13 +155,29 @@ def test_the_policy_is_told_in_a_game_what_it_was_told_in_training(rules, seed):
             view, legal = game.question(), round.legal_moves()
             seen = CACHE.policy.inputs(any_round(view), read_clues(view, rivals)[1], legal)
             assert CACHE.policy.inputs(round, tells, legal) == seen
-        has_begun = round.turn > 0  # The hunt for the engine tells nothing.
         playout = Playouts(CACHE.policy, rivals, 0, tells)
         playout.begin(round)
         playout.step(Budget())
         if not round.step():
             round.play(rivals[round.to_move].choose(round))
-        tells = playout.tells if has_begun else tells
+        tells = playout.tells
+
+
+@seeded(60 if COMPILED else 5)
+@given(any_rules, any_seed)
+def test_a_playout_keeps_every_tile_once(rules, seed):
+    def tiles(round):
+        hands = [tile for seat in range(round.players) for tile in round.hand(seat)]
+        laid = [move.tile for train in round.trains for move in train]
+        return sorted({*hands, *laid, *round.yard_tiles, Tile(round.engine, round.engine)})
+
+    game, rivals = Game(rules, str(seed)), rivals_of([HEAVY] * rules.players)
+    game.deal()
+    playout = Playouts(CACHE.policy, rivals, 0, Tells(rivals))
+    playout.begin(game.round)
+    while not playout.round.is_over:
+        playout.step(Budget())
+        assert tiles(playout.round) == sorted(full_set(rules.set))
 
 
 def test_its_choice_follows_from_the_view_alone():

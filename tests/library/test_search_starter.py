@@ -3,11 +3,13 @@
 import os
 import runpy
 from functools import partial
+from statistics import fmean
 from types import SimpleNamespace
 
 import pytest
 
 from mexican_train import Clock, make_rules, play
+from mexican_train.engine.board import COMPILED
 from tests.support import ROOT, run, run_json
 
 BOT = SimpleNamespace(**runpy.run_path(str(ROOT / "referee/workbench/starters/search/bot.py")))
@@ -47,3 +49,15 @@ def test_it_plans_to_leave_time_on_its_clock(limit, increment):
 def test_it_passes_check():
     run("new-bot", "python", "mybot", "--search")
     run("check", "./mybot", "--movetime", 200)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not COMPILED, reason="too slow uncompiled")
+def test_it_beats_planners_with_a_fixed_search():
+    leads = []
+    for seed in range(40):
+        bots = ["planner"] * 4
+        bots[seed % 4] = partial(BOT.choose, playouts=30)
+        totals = play(bots, seed=seed).totals
+        leads.append((sum(totals) - totals[seed % 4]) / 3 - totals[seed % 4])
+    assert fmean(leads) > 0
