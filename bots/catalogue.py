@@ -26,7 +26,7 @@ BUILTINS = {
         "champion",
         "samples the hidden tiles and searches: the one to beat",
         is_quick=False,
-        edition=2,
+        edition=3,
     ),
 }
 

@@ -7,6 +7,9 @@ search does for one deal: it plays the likeliest moves out for a few laps, and a
 which sees every hand, how the round will end. The deal is the true one, which is a perfect guess
 at the hidden tiles and costs nothing. The policy, which sees one hand, learns the differences
 between those moves. The outlook learns the rounds' scores, blended with its own later guesses.
+
+Squared errors spend much of a network on how bad the bad moves are. So at the end a fresh policy is
+fitted to the latest generations, with a reward for putting the expert's choice first.
 """
 
 import argparse
@@ -43,6 +46,9 @@ LAPS = 3
 CLOSE = 4.0
 #: The weight, in the outlook's target, of all that comes after the next turn.
 CARRY = 0.6
+POLICY_UNITS, OUTLOOK_UNITS = (64, 24), (96, 24)
+#: The last fit rewards choosing by a softmax of this temperature, in points, with this weight.
+TEMPERATURE, REWARD = 0.7, 30
 BATCH = 4096
 #: A generation is played in this many parts, side by side.
 PARTS = 4
@@ -181,24 +187,52 @@ class Learner:
         del self.samples[: -PARTS * min(2 * self.generations // 3 + 1, self.most_kept)]
         self.optimizer.param_groups[0]["lr"] = rate
         for step in range(self.passes * sum(len(each.targets) for each in samples) // BATCH):
-            rows, targets, groups = self.samples[torch.randint(len(self.samples), ())]
-            part = slice(start := int(torch.randint(len(rows) - BATCH, ())), start + BATCH)
+            rows, targets, groups = batch_of(self.samples)
             self.optimizer.zero_grad()
-            errors(self.model, rows[part], targets[part], groups[part]).square().mean().backward()
+            centred(self.model(rows) - targets, groups).square().mean().backward()
             self.optimizer.step()
             if step % 8 == 0:
                 self.average.update_parameters(self.model)
         return self.average.module.stored()
 
 
-def errors(model, rows, targets, groups):
+def learn_to_choose(model, samples, steps):
+    optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.02, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer, 0.004, steps, pct_start=0.05, anneal_strategy="linear", cycle_momentum=False
+    )
+    for _ in range(steps):
+        rows, targets, groups = batch_of(samples)
+        values, targets = centred(model(rows), groups), centred(targets, groups)
+        odds = (values / TEMPERATURE).clamp(-20, 20).exp()
+        gains = odds / group_sums(odds, groups) * targets
+        optimizer.zero_grad()
+        ((values - targets).square() - REWARD * gains).mean().backward()
+        optimizer.step()
+        schedule.step()
+
+
+def batch_of(samples):
+    sample = samples[torch.randint(len(samples), ())]
+    start = int(torch.randint(len(sample[0]) - BATCH, ()))
+    return [each[start : start + BATCH] for each in sample]
+
+
+def centred(values, groups):
     """Where there are groups, only the differences within each count."""
-    error = model(rows) - targets
     if not len(groups):
-        return error
+        return values
+    return values - group_sums(values, groups) / group_sums(torch.ones_like(values), groups)
+
+
+def group_sums(values, groups):
+    """For each row, the sum over its group."""
     groups = groups - groups[0]
-    sums = torch.zeros(int(groups[-1]) + 1).index_add(0, groups, error)
-    return error - (sums / groups.bincount().clamp(min=1))[groups]
+    return torch.zeros(int(groups[-1]) + 1).index_add(0, groups, values)[groups]
+
+
+def save(path, weights):
+    path.write_text(json.dumps(weights, separators=(",", ":")) + "\n")
 
 
 def gather(stored, generation, rounds, part):
@@ -213,8 +247,9 @@ def gather(stored, generation, rounds, part):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--generations", type=int, default=170)
+    parser.add_argument("--generations", type=int, default=150)
     parser.add_argument("--rounds", type=int, default=2000, help="in each part of a generation")
+    parser.add_argument("--steps", type=int, default=28_000, help="in the last fit")
     options = parser.parse_args()
     torch.manual_seed(0)
     torch.set_num_threads(1)
@@ -225,16 +260,17 @@ def main():
             parts = pool.map(partial(gather, stored, generation, options.rounds), range(PARTS))
             moves, scores, leads = zip(*parts, strict=True)
             learners = learners or [
-                Learner(Model(moves[0], units=(64, 24), points=4.0), passes=8, most_kept=100),
-                Learner(Model(scores[0], units=(96, 24), points=20.0), passes=2, most_kept=30),
+                Learner(Model(moves[0], POLICY_UNITS, points=4.0), passes=8, most_kept=110),
+                Learner(Model(scores[0], OUTLOOK_UNITS, points=20.0), passes=2, most_kept=30),
             ]
             rate = 0.004 * (1 - generation / options.generations) + 0.0001
             stored = [learners[0].learn(moves, rate), learners[1].learn(scores, rate)]
-            for name, weights in zip(("network", "outlook"), stored, strict=True):
-                text = json.dumps(weights, separators=(",", ":"))
-                (options.folder / f"{name}.json").write_text(text + "\n")
+            save(options.folder / "network.json", stored[0])
+            save(options.folder / "outlook.json", stored[1])
             print(f"{generation}: lead {fmean(chain(*leads)):.2f} a round", flush=True)
-    return learners
+    policy = Model(moves[-1], POLICY_UNITS, points=4.0)
+    learn_to_choose(policy, learners[0].samples, options.steps)
+    save(options.folder / "network.json", policy.stored())
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from mexican_train.engine.codes cimport MAX_SEATS, MAX_TILES
 from mexican_train.engine.round cimport Round
 from mexican_train.engine.tiles cimport Move
 
-cdef int _NODES_A_SCORE
+cdef int _NODES_A_SCORE, _NODES_A_MOVE
 
 
 @cython.final

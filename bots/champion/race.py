@@ -15,8 +15,8 @@ from mexican_train.engine.codes import NEEDS_LISTS
 from mexican_train.engine.round import Round
 from mexican_train.engine.tiles import Move
 
-# The outlook for one seat costs about as much time as this many actions.
-_NODES_A_SCORE = 2
+# The outlook for one seat, and the policy for one move, take about as long as this many actions.
+_NODES_A_SCORE, _NODES_A_MOVE = 6, 3
 
 
 class Playouts:
@@ -81,6 +81,7 @@ class Playouts:
         elif round.legal_count == 1:
             self.play(round.legal_codes[0])
         elif codes.has(self._experts, round.to_move):
+            budget.nodes += _NODES_A_MOVE * round.legal_count
             self.play(self._policy.best_code(round, self.tells, budget))
         else:
             self.play(rival.choose_code(round))

@@ -98,7 +98,7 @@ def _suits_outlook(view: View, spread: float) -> bool:
 
 _MOST_CANDIDATES = 8
 # A few imagined deals with a usual variance, so that a lucky start does not look certain.
-_USUAL_VARIANCE, _USUAL_DEALS = 250.0, 3
+_USUAL_VARIANCE, _USUAL_DEALS = 150.0, 3
 # The network knows nothing of the standings, so it is doubted this much more in the last round.
 _STANDINGS_DOUBT = 0.6
 # The runner-up stays in a race until it trails by this many standard errors.
@@ -112,15 +112,15 @@ class Settings(NamedTuple):
 
     #: How far, in points, a move's true worth tends to lie from the network's value: with full
     #: hands, and with empty ones, when more turns on what the others hold.
-    first_doubt: float = 1.5
-    last_doubt: float = 4.0
+    first_doubt: float = 1.2
+    last_doubt: float = 3.3
     #: A move drops out when it trails by this many standard errors: at the start, and at the end.
     first_margin: float = 2.6
     last_margin: float = 1.2
     #: In how many orders of the yard a guess at small hands is played out. Large ones get one.
     last_yards: int = 3
     #: How many laps of the table are played out before the outlook guesses the rest.
-    laps: int = 6
+    laps: int = 3
 
 
 SETTINGS = Settings()

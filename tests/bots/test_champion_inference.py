@@ -233,7 +233,7 @@ def test_late_in_a_game_it_minds_the_rival_that_is_level_with_it():
 @pytest.mark.parametrize(
     ("command", "names"),
     [
-        ("train.py . --generations 2 --rounds 300", ["network", "outlook"]),
+        ("train.py . --generations 2 --rounds 300 --steps 40", ["network", "outlook"]),
         ("fit_habits.py habits.json --rounds 60 --passes 1", ["habits"]),
     ],
 )
