@@ -172,11 +172,12 @@ def test_gymnasium_knows_the_game_whichever_is_imported_first(imports, prefix):
 import {imports}
 name = "{prefix}MexicanTrain-v0"
 made = gymnasium.make(name), gymnasium.make_vec(name, 2, opponents=["greedy"], rules="hub", seat=1)
-from mexican_train import gym_env, vector_env
+from mexican_train import gym_env, make_rules, vector_env
 direct = gym_env(["planner"] * 3), vector_env(2, ["greedy"], "hub", seat=1)
 for one, other in zip(made, direct):
     assert type(one.unwrapped) is type(other)
     assert (one.reset(seed=7)[0] == other.reset(seed=7)[0]).all()
+assert gymnasium.make(name, rules=make_rules(2)).unwrapped.rules.players == 2
 made[0].step(0), made[1].step([0, 0])
 assert len(gymnasium.make_vec(name, 3, "sync", render_mode="ansi").reset()[0]) == 3
 """
