@@ -182,7 +182,7 @@ def test_it_plays_as_its_edition_does():
     bots = [partial(champion, nodes=300), planner, "greedy"]
     rules = make_rules(3, changes={"set": 9, "rounds": 3})
     games = [play(bots, rules, seed=seed).totals for seed in range(2)]
-    assert (BUILTINS["champion"].edition, games) == (2, [(21, 37, 39), (25, 89, 17)])
+    assert (BUILTINS["champion"].edition, games) == (3, [(14, 20, 52), (6, 65, 90)])
 
 
 @pytest.mark.skipif(not COMPILED, reason="too slow uncompiled")
