@@ -1,12 +1,26 @@
+import os
 import signal
+import sys
 
 import pytest
+
+PLATFORMS = {
+    "linux": sys.platform == "linux",
+    "posix": os.name == "posix",
+    "windows": os.name == "nt",
+}
+
+
+def pytest_runtest_setup(item):
+    for name, is_here in PLATFORMS.items():
+        if not is_here and item.get_closest_marker(name):
+            pytest.skip(f"only for {name}")
 
 
 @pytest.fixture(autouse=True, scope="session")
 def signals_reach_children():
     """Under nohup or `&`, children would inherit an ignored signal. A handler is not inherited."""
-    for number in (signal.SIGINT, signal.SIGHUP):
+    for number in (signal.SIGINT, getattr(signal, "SIGHUP", signal.SIGINT)):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
 

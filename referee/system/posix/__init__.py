@@ -1,0 +1,1 @@
+"""How Linux and macOS do what `system` offers. Only `system` imports it."""

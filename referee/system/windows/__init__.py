@@ -1,0 +1,1 @@
+"""How Windows does what `system` offers. Only `system` imports it."""
