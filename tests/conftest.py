@@ -31,5 +31,7 @@ def scratch_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path.parent / "state"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path.parent / f"{tmp_path.name}-cache"))
+    # On Windows, platformdirs puts both in one folder, which only this variable moves.
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", f"{tmp_path}-local")
     monkeypatch.delenv("VIRTUAL_ENV", raising=False)
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)

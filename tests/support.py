@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -14,11 +15,23 @@ from mexican_train.referee.programs.find import find_bots
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-P", "-m", "mexican_train"]
+WINDOWS = sys.platform == "win32"
+
+
+def command_line(*words):
+    """The words as one BOT, quoted as a user of this system quotes them."""
+    return (subprocess.list2cmdline if WINDOWS else shlex.join)(list(map(str, words)))
+
+
+def in_venv(venv, program):
+    """Where a virtual environment keeps a program."""
+    return Path(venv, f"Scripts/{program}.exe" if WINDOWS else f"bin/{program}").absolute()
 
 
 def run(*arguments, status=0, **options):
     """Run `mt-referee` as a user does, and check its exit status."""
-    options.setdefault("text", True)
+    if options.setdefault("text", True):
+        options.setdefault("encoding", "utf-8")
     done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, **options)
     assert "Traceback (most recent call last)" not in str(done.stderr).splitlines(), done.stderr
     need_sandbox_if_refused(str(done.stderr))
@@ -47,6 +60,8 @@ def need(program):
 
 def need_sandbox():
     """Where bubblewrap is missing, too old or refused, the test is skipped, or in CI fails."""
+    if sys.platform != "linux":
+        pytest.skip("the sandbox is only for Linux")
     if refusal := _sandbox_refusal():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(refusal)
 
