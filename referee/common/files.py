@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.text import printable
+from mexican_train.referee.system import files as system
 
 
 def describe_os_error(error: OSError) -> str:
@@ -96,27 +97,26 @@ def _is_standard_output(path: str) -> bool:
 def _write_draft(path: str, data: bytes, private: bool, replace: bool) -> None:
     is_replaced = replace and os.path.exists(path)
     if is_replaced:
-        os.close(os.open(path, os.O_WRONLY))  # A rename would take no notice of a read-only file.
+        system.require_writable(path)
     draft = os.path.join(os.path.dirname(path), f".mt-referee-{os.urandom(8).hex()}.tmp")
-    mode = 0o600 if private or is_replaced else 0o666
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with open(system.open_file(draft, flags, private=private or is_replaced), "wb") as file:
             if is_replaced and not private:
-                with suppress(OSError):  # Some file systems have no permissions.
-                    os.chmod(draft, os.stat(path).st_mode & 0o777)
+                system.copy_permissions(path, draft)
             file.write(data)
             file.flush()
-            sync(file.fileno())
-        if replace:
-            os.replace(draft, path)
-        else:
-            with suppress(FileExistsError):
-                os.link(draft, path)
-        sync_folder_of(path)
+            system.sync(file.fileno())
+        with suppress(FileExistsError):
+            system.rename(draft, path, replace=replace)
+        system.sync_folder_of(path)
     except OSError as error:
         if not is_replaced or error.errno not in (errno.EACCES, errno.EPERM, errno.EBUSY):
             raise
-        # The file may be written but not replaced: its folder is closed, or it is a mount point.
+        # The file may be written but not replaced: its folder is closed, it is a mount point, or
+        # on Windows another program is reading it.
+        if private:
+            system.set_private(path, True)
         _write_in_place(path, data)
     finally:
         with suppress(OSError):
@@ -124,30 +124,10 @@ def _write_draft(path: str, data: bytes, private: bool, replace: bool) -> None:
 
 
 def _write_in_place(path: str, data: bytes) -> None:
-    with open(path, "wb") as file:
+    with open(system.open_file(path, os.O_WRONLY), "wb") as file:
+        if os.path.isfile(path):
+            file.truncate()
         file.write(data)
         file.flush()
         if os.path.isfile(path):
-            sync(file.fileno())
-
-
-def sync(descriptor: int) -> None:
-    """Wait until what was written to an open file would outlast a power cut."""
-    if sys.platform == "darwin":
-        import fcntl
-
-        # On macOS, fsync leaves the data in the drive's cache. Some file systems lack F_FULLFSYNC.
-        with suppress(OSError):
-            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-            return
-    os.fsync(descriptor)
-
-
-def sync_folder_of(path: str) -> None:
-    """The same for the name of a file that is new or renamed."""
-    with suppress(OSError):  # Not every system can sync a folder.
-        descriptor = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)
-        try:
-            sync(descriptor)
-        finally:
-            os.close(descriptor)
+            system.sync(file.fileno())

@@ -11,7 +11,7 @@ from hashlib import sha256
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.text import printable
 from mexican_train.referee.common.files import write_file
-from mexican_train.referee.system.host import state_home
+from mexican_train.referee.system.files import state_home
 
 #: How a file begins, or the ways in which it may. Bytes are the whole file.
 Start = str | bytes | tuple[str, ...]

@@ -22,7 +22,7 @@ from time import monotonic
 from typing import Any
 from urllib.parse import quote
 
-from mexican_train.referee.common.files import sync, sync_folder_of
+from mexican_train.referee.system.files import sync, sync_folder_of
 
 #: An SQL statement that writes, and its values.
 SqlChange = tuple[str, Sequence[object]]
@@ -225,7 +225,7 @@ class Database:
         with suppress(OSError):  # Some file systems have no owners or permissions.
             os.chmod(self._spare, found.st_mode & 0o777)
             os.chown(self._spare, found.st_uid, found.st_gid)
-        with open(self._spare, "rb") as file:
+        with open(self._spare, "r+b") as file:
             sync(file.fileno())
         is_kept = False
         if found.st_nlink == 1 and not self._is_in_wal_mode():

@@ -32,7 +32,7 @@ from mexican_train.referee.results.statement import EVENT_NAMESPACE, FACT, Signe
 from mexican_train.referee.signing.games import has_signature, with_signature
 from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.signing.sshsig import BadSignature, SigningKey
-from mexican_train.referee.system.host import LockFile, default_file_mode
+from mexican_train.referee.system.files import LockFile, set_private
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.transcripts.replay import Replay
 
@@ -133,7 +133,7 @@ class ResultsFile:
     def begin(self, seed: str, settings: Settings) -> None:
         """Put a competition in a new file. Until `conclude`, only its owner may read the seed."""
         with self._guarded():
-            self._set_mode(_PRIVATE)
+            set_private(self.path, True)
         with self._change():
             for statement in _SCHEMA:
                 self._db.change(statement)
@@ -142,7 +142,7 @@ class ResultsFile:
     def conclude(self, outcome: Mapping[str, Any]) -> None:
         """Keep what the competition showed. It is over, so the file holds no more secrets."""
         self.set_fact("outcome", outcome)
-        self._set_mode(default_file_mode())
+        set_private(self.path, False)
 
     def set_fact(self, key: str, value: object) -> None:
         self.set_facts({key: value})
@@ -492,11 +492,7 @@ class ResultsFile:
     def _reopen(self) -> None:
         """Games may be due again, so there is no outcome, and a seed may be a secret."""
         self._db.change("DELETE FROM facts WHERE key = 'outcome'")
-        self._set_mode(_PRIVATE)
-
-    def _set_mode(self, mode: int) -> None:
-        with suppress(PermissionError):  # Some file systems have no permissions.
-            os.chmod(self.path, mode)
+        set_private(self.path, True)
 
     def _foreign(self) -> InputError:
         return InputError(f"{self.path} is not a results file of mt-referee; give another name")

@@ -25,7 +25,7 @@ from mexican_train.referee.results.records import (
     TuneSettings,
 )
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.system.host import state_home
+from mexican_train.referee.system.files import state_home
 
 _MANY_BYTES = 1 << 30
 

@@ -17,7 +17,7 @@ from mexican_train.protocol.transcript import Header, header_notes
 from mexican_train.referee.common.files import write_file
 from mexican_train.referee.common.limits import TIMEOUTS
 from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
-from mexican_train.referee.system.host import state_home
+from mexican_train.referee.system.files import state_home
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 _LIMITS = r"memory ([1-9][0-9]{1,7}) processes ([1-9][0-9]{0,3})"

@@ -3,14 +3,17 @@
 import os
 import stat
 import time
-from contextlib import suppress
 from itertools import chain, count
 
 from mexican_train.engine.errors import InputError
-from mexican_train.referee.common.files import describe_os_error, sync, sync_folder_of
-from mexican_train.referee.system.host import default_file_mode, require_posix, try_lock
-
-_PRIVATE = 0o600
+from mexican_train.referee.common.files import describe_os_error
+from mexican_train.referee.system.files import (
+    open_file,
+    set_private,
+    sync,
+    sync_folder_of,
+    try_lock,
+)
 
 
 class LogFile:
@@ -18,9 +21,8 @@ class LogFile:
     since it holds the seed and the hands."""
 
     def __init__(self, path: str, flags: int) -> None:
-        require_posix()
         self.path = path
-        self._descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | flags, _PRIVATE)
+        self._descriptor = open_file(path, os.O_WRONLY | os.O_APPEND | flags, private=True)
         self._is_regular = stat.S_ISREG(os.fstat(self._descriptor).st_mode)
         if self._is_regular and not try_lock(self._descriptor):
             self.close()
@@ -56,8 +58,7 @@ class LogFile:
     def cut_to(self, size: int) -> None:
         """Keep the first `size` bytes, and make the file private."""
         if self._is_regular:
-            with suppress(PermissionError):  # Some file systems have no permissions.
-                os.fchmod(self._descriptor, _PRIVATE)
+            set_private(self.path, True, self._descriptor)
             os.ftruncate(self._descriptor, size)
 
     def write(self, text: bytes) -> None:
@@ -72,8 +73,7 @@ class LogFile:
     def finish(self) -> None:
         """The game is over, so the file holds no more secrets, and must outlast a power cut."""
         if self._is_regular:
-            with suppress(PermissionError):
-                os.fchmod(self._descriptor, default_file_mode())
+            set_private(self.path, False, self._descriptor)
             try:
                 sync(self._descriptor)
             except OSError as error:

@@ -13,7 +13,7 @@ from mexican_train.protocol.match import Match
 from mexican_train.protocol.messages import PROTOCOL_VERSION
 from mexican_train.protocol.text import printable
 from mexican_train.protocol.transcript import Header, Player, note_line
-from mexican_train.referee.common.files import sync, sync_folder_of
+from mexican_train.referee.system.files import sync, sync_folder_of
 
 # A transcript's reader has limits, so a talkative bot is cut short.
 _LONGEST_NAME, _LONGEST_INFO, _MOST_INFO_BYTES = 60, 1000, 1 << 20

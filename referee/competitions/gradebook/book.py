@@ -17,7 +17,7 @@ from mexican_train.referee.results.plan import State
 from mexican_train.referee.results.programs import fingerprint_shown, short_fingerprint
 from mexican_train.referee.results.records import Disqualify, Facts
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.system.host import state_home
+from mexican_train.referee.system.files import state_home
 
 _COLUMNS = (
     *("state", "place", "overall place", "rating", "rating margin", "games", "faults"),

@@ -29,7 +29,7 @@ from mexican_train.referee.programs.program import Program
 from mexican_train.referee.results.plan import TournamentPlan
 from mexican_train.referee.results.records import CheckSummary, Failure, HandIn, Person
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.system.host import updating
+from mexican_train.referee.system.files import updating
 from mexican_train.referee.table.seat import BotDidNotStart, SeatFault, close_seats
 from mexican_train.referee.table.seating import Seating
 

@@ -56,7 +56,6 @@ from mexican_train.referee.results.records import (
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.results.settings import default_path, refuse_other_settings
 from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
-from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.table.seating import Launcher
 
 _USUAL_TABLE = 4
@@ -103,7 +102,6 @@ class Tournament(Competition):
     plan: TournamentPlan
 
     def __init__(self, options: TournamentOptions) -> None:
-        require_posix()
         found, self.unreadable, folders, notes, self._hand_ins, played = find_hand_ins(
             options.bots, options, lambda folders: [_path_for(options, folders), options.earlier]
         )

@@ -1,0 +1,209 @@
+"""Locks, permissions and syncing on Windows. `posix/files.py` says what each function does.
+
+Here an open file can be neither replaced nor deleted, a lock keeps readers from the bytes that it
+covers, and who may read a file is in its access list, not its mode.
+"""
+
+import msvcrt
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from typing import Any, TypeVar
+
+import ntsecuritycon
+import pywintypes
+import win32api
+import win32file
+import win32security
+import winerror
+
+assert sys.platform == "win32"
+
+#: The byte that is locked. It is far beyond the end of any transcript, so no reader meets it.
+_LOCKED_BYTE = 0x7FFF_FFFE
+#: Seconds. A virus scanner or an indexer opens each new file, and soon lets it go.
+_PATIENCE = 2.0
+_PAUSE = 0.02
+_ACCESS_LIST = win32security.DACL_SECURITY_INFORMATION
+_SHARED = win32file.FILE_SHARE_READ | win32file.FILE_SHARE_WRITE
+
+Result = TypeVar("Result")
+
+
+def own_folder(kind: str, xdg_default: str) -> str:
+    import platformdirs
+
+    return str(getattr(platformdirs, f"user_{kind}_dir")("mt-referee", appauthor=False))
+
+
+def open_file(path: str, flags: int, *, private: bool = False) -> int:
+    """The access list is given as the file is made, since whoever opened it first could read on."""
+    attributes = None
+    if private:
+        attributes = pywintypes.SECURITY_ATTRIBUTES()
+        attributes.bInheritHandle = False
+        attributes.SECURITY_DESCRIPTOR = _private_descriptor()
+    if not flags & os.O_CREAT:
+        how = win32file.OPEN_EXISTING
+    else:
+        how = win32file.CREATE_NEW if flags & os.O_EXCL else win32file.OPEN_ALWAYS
+    access = win32file.GENERIC_WRITE | ntsecuritycon.FILE_READ_ATTRIBUTES
+    if flags & os.O_RDWR:
+        access |= win32file.GENERIC_READ
+    handle = _patiently(
+        lambda: win32file.CreateFile(path, access, _SHARED, attributes, how, 0, None), path
+    )
+    # Without O_TEXT, line ends are written as they are.
+    return msvcrt.open_osfhandle(handle.Detach(), flags & os.O_APPEND | os.O_NOINHERIT)
+
+
+def require_writable(path: str) -> None:
+    def attempt() -> None:
+        how = win32file.OPEN_EXISTING
+        win32file.CreateFile(path, win32file.GENERIC_WRITE, _SHARED, None, how, 0, None).Close()
+
+    try:
+        _patiently(attempt, path, 0)
+    except OSError as error:
+        if error.winerror != winerror.ERROR_SHARING_VIOLATION:
+            raise
+
+
+def set_private(path: str, private: bool, descriptor: int | None = None) -> None:
+    with suppress(pywintypes.error):  # Some file systems have no permissions.
+        _set_access(path, _private_descriptor().GetSecurityDescriptorDacl(), inherits=not private)
+
+
+def copy_permissions(source: str, target: str) -> None:
+    with suppress(pywintypes.error):
+        found: Any = win32security.GetNamedSecurityInfo(
+            source, win32security.SE_FILE_OBJECT, _ACCESS_LIST
+        )
+        inherits = not found.GetSecurityDescriptorControl()[0] & win32security.SE_DACL_PROTECTED
+        _set_access(target, found.GetSecurityDescriptorDacl(), inherits)
+
+
+@cache
+def _private_descriptor() -> Any:
+    """All rights for the user and the system, and none taken over from the folder."""
+    token = win32security.OpenProcessToken(win32api.GetCurrentProcess(), win32security.TOKEN_QUERY)
+    user = win32security.GetTokenInformation(token, win32security.TokenUser)[0]
+    text = f"D:P(A;;FA;;;{win32security.ConvertSidToStringSid(user)})(A;;FA;;;SY)"
+    return win32security.ConvertStringSecurityDescriptorToSecurityDescriptor(
+        text, win32security.SDDL_REVISION_1
+    )
+
+
+def _set_access(path: str, entries: Any, inherits: bool) -> None:
+    """With `inherits`, the file has its folder's entries too."""
+    if inherits:
+        what = _ACCESS_LIST | win32security.UNPROTECTED_DACL_SECURITY_INFORMATION
+    else:
+        what = _ACCESS_LIST | win32security.PROTECTED_DACL_SECURITY_INFORMATION
+    win32security.SetNamedSecurityInfo(
+        path, win32security.SE_FILE_OBJECT, what, None, None, entries, None
+    )
+
+
+def is_held(error: OSError) -> bool:
+    """To replace an open file is "access denied", and to move or delete it a sharing violation."""
+    return isinstance(error, PermissionError)
+
+
+def rename(source: str, target: str, *, replace: bool = True, patience: float = _PATIENCE) -> None:
+    flags = win32file.MOVEFILE_WRITE_THROUGH | win32file.MOVEFILE_REPLACE_EXISTING * replace
+    refusals = (winerror.ERROR_SHARING_VIOLATION, winerror.ERROR_ACCESS_DENIED)
+    _patiently(lambda: win32file.MoveFileEx(source, target, flags), target, patience, refusals)
+
+
+def _patiently(
+    call: Callable[[], Result],
+    path: str,
+    patience: float = _PATIENCE,
+    refusals: tuple[int, ...] = (winerror.ERROR_SHARING_VIOLATION,),
+) -> Result:
+    """Call pywin32 again while the file is in use, and raise its errors as OSError."""
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            return call()
+        except pywintypes.error as error:
+            if error.winerror not in refusals or time.monotonic() >= deadline:
+                raise OSError(0, error.strerror.rstrip("."), path, error.winerror) from None
+        time.sleep(_PAUSE)
+
+
+def sync(descriptor: int) -> None:
+    """The file must be open for writing."""
+    os.fsync(descriptor)
+
+
+def sync_folder_of(path: str) -> None:
+    with suppress(pywintypes.error):  # Not every file system can sync a folder.
+        folder = win32file.CreateFile(
+            os.path.dirname(os.path.realpath(path)),
+            win32file.GENERIC_WRITE,
+            _SHARED | win32file.FILE_SHARE_DELETE,
+            None,
+            win32file.OPEN_EXISTING,
+            win32file.FILE_FLAG_BACKUP_SEMANTICS,
+            None,
+        )
+        try:
+            win32file.FlushFileBuffers(int(folder))
+        finally:
+            folder.Close()
+
+
+def try_lock(descriptor: int) -> bool:
+    position = os.lseek(descriptor, 0, os.SEEK_CUR)
+    try:
+        os.lseek(descriptor, _LOCKED_BYTE, os.SEEK_SET)
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+    except PermissionError:
+        return False
+    except OSError:
+        pass  # Some network file systems have no locks; that should not stop a game.
+    finally:
+        os.lseek(descriptor, position, os.SEEK_SET)
+    return True
+
+
+@contextmanager
+def updating(path: str) -> Iterator[None]:
+    """A folder cannot be locked, so the lock is a file beside the one that is updated."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # The folder may be closed to us.
+            while True:
+                with suppress(BlockingIOError):
+                    stack.callback(LockFile(os.path.realpath(path) + "-lock").release)
+                    break
+                time.sleep(_PAUSE)
+        yield
+
+
+class LockFile:
+    """While anyone has the file open it cannot be removed, so all lock the same file."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        deadline = time.monotonic() + _PATIENCE
+        while True:
+            try:
+                self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT)
+                break
+            except PermissionError:  # So it is while the last holder is removing it.
+                if time.monotonic() >= deadline:
+                    raise
+                time.sleep(_PAUSE)
+        if not try_lock(self._descriptor):
+            os.close(self._descriptor)
+            raise BlockingIOError
+
+    def release(self) -> None:
+        os.close(self._descriptor)
+        with suppress(OSError):
+            os.unlink(self._path)
