@@ -26,8 +26,9 @@ DIRECTIVES = {
     "auto_pickle": False,
 }
 # Python's own -O3 -g takes much longer to build.
-OWN_FLAGS = ["-O2", "-ftree-vectorize", "-g0"]
-FLAGS = OWN_FLAGS if os.name == "posix" and "CFLAGS" not in os.environ else []
+SPEED_FLAGS = [] if "CFLAGS" in os.environ else ["-O2", "-ftree-vectorize", "-g0"]
+# On Arm, GCC and Clang would round a * b + c once, where Python rounds it twice.
+FLAGS = [*SPEED_FLAGS, "-ffp-contract=off"] if os.name == "posix" else []
 
 
 def keep_only(wanted: set[Path], folder: Path) -> None:
@@ -151,8 +152,14 @@ class EditThroughLinks(editable_wheel):
             if link.is_dir() and not link.samefile(layer):
                 raise SetupError(f"{link} is a copy of {layer}/ instead of a link; delete it")
             if not link.is_dir():  # An sdist has no links, and git may have written them as text.
+                made = link.with_suffix(".new")
+                try:
+                    made.symlink_to(Path("..", "..", layer), target_is_directory=True)
+                except OSError as error:
+                    advice = "on Windows, turn on Developer Mode, or install without --editable"
+                    raise SetupError(f"cannot make the link {link} ({error}); {advice}") from None
                 link.unlink(missing_ok=True)
-                link.symlink_to(Path("..", "..", layer), target_is_directory=True)
+                made.rename(link)
         self.package_dir = self.distribution.package_dir = {"": "src"}
         super().run()
 

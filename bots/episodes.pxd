@@ -10,7 +10,7 @@ from mexican_train.engine.tiles cimport Move
 cdef list MOVES
 
 
-@cython.locals(total=long, score=long, own=long)
+@cython.locals(total=cython.longlong, score=cython.longlong, own=cython.longlong)
 cpdef double reward_for(tuple scores, int seat)
 
 

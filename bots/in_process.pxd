@@ -17,6 +17,6 @@ cpdef bint may_read_events(list bots) except -1
 
 # Division in 32 bits is much the faster on many processors.
 @cython.locals(view=View, seed=cython.uint, count=cython.uint, code=int, seat=int,
-               question=long)
+               question=cython.longlong)
 cpdef bint play_round(Round round, list bots, list bot_seeds, list answered,
                       Journal moves) except -1

@@ -18,7 +18,7 @@ cdef class Layout:
     cdef int _counts, _yard, _totals, _used, _mexican, _drawn, _idle
 
     @cython.locals(seat=int, high=int, low=int, mask=int, index=int, other=int, place=int,
-                   order=int, total=long)
+                   order=int, total=cython.longlong)
     cpdef void write(self, View view, float[::1] vector, Py_ssize_t at)
     cpdef int action(self, int seat, Move move) except -1
     @cython.locals(near=int, far=int, tile=int)
