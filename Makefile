@@ -29,7 +29,9 @@ test-slow: install .venv/with-test
 lint: dev
 	$(DEV)/ruff check .
 	$(DEV)/ruff format --check .
-	$(DEV)/mypy --strict
+	$(DEV)/mypy --strict --platform linux
+	$(DEV)/mypy --strict --platform darwin --cache-dir .mypy_cache/darwin
+	$(DEV)/mypy --strict --platform win32 --cache-dir .mypy_cache/win
 	$(DEV)/lint-imports
 
 soak: install .venv/with-test

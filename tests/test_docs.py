@@ -16,13 +16,13 @@ PAGES = [
 
 
 def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_the_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
@@ -31,27 +31,27 @@ def test_the_links_lead_somewhere(page):
 def test_the_commands_that_pages_and_messages_name_exist():
     subcommands = find_command("contest").commands
     for path in [*PAGES, *ROOT.glob("referee/**/*.py"), *ROOT.glob("referee/**/templates/*.*")]:
-        named = re.findall(r"(?:`|mt-referee )contest ([a-z]+)", path.read_text())
+        named = re.findall(r"(?:`|mt-referee )contest ([a-z]+)", path.read_text("utf-8"))
         assert set(named) <= subcommands.keys(), path
 
 
 def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text()
+    readme = (ROOT / "README.md").read_text("utf-8")
     assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
 
 
 def test_the_glossary_has_the_words_that_a_dispute_turns_on():
-    rows = re.findall(r"^\| (.*?) \|", (ROOT / "docs/glossary.md").read_text(), re.MULTILINE)
+    rows = re.findall(r"^\| (.*?) \|", (ROOT / "docs/glossary.md").read_text("utf-8"), re.MULTILINE)
     words = [word for row in rows if row != "word" for word in row.split(", ")]
     assert len(words) == len(set(words))
     assert {"commit", "commitment", "digest", "seal", "receipt", "yard", "fallback"} <= set(words)
 
 
 def test_the_architectures_tables_are_the_order_that_lint_enforces():
-    layout = (ROOT / "docs/architecture.md").read_text().split("\n## The layout\n")[1]
+    layout = (ROOT / "docs/architecture.md").read_text("utf-8").split("\n## The layout\n")[1]
     rows = re.findall(r"^\| (`.*?) \|", layout.split("\n## ")[0], re.MULTILINE)
     described = [" | ".join(re.findall(r"`(\w+)(?:/|\.py)`", row)) for row in rows]
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
     contracts = project["tool"]["importlinter"]["contracts"]
     enforced = [layer for each in contracts for layer in each.get("layers", ()) if ":" not in layer]
     assert described == enforced

@@ -177,6 +177,7 @@ def test_fixed_nodes_give_the_same_game_over_the_wire_and_in_process():
         assert champion(choice.view, choice.legal, nodes=500) is choice.move
 
 
+@pytest.mark.wine
 def test_it_plays_as_its_edition_does():
     """If its moves are meant to change, raise the edition: resumed events go by that."""
     bots = [partial(champion, nodes=300), planner, "greedy"]

@@ -6,7 +6,7 @@ from tests.support import ROOT, need, run_json
 
 
 def test_it_plays_the_same_games_as_planner(tmp_path):
-    bot = tmp_path / "planner_bot"
+    bot = tmp_path / "planner_bot.exe"
     subprocess.run([need("cc"), "-O2", "-o", bot, ROOT / "benchmarks/planner_bot.c"], check=True)
     for seed in ("one", "two"):
         in_c, built_in = [

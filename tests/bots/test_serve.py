@@ -11,7 +11,7 @@ from mexican_train import serve
 from mexican_train.bots.responder import Responder
 from tests.support import ROOT
 
-SPEC = (ROOT / "spec/PROTOCOL.md").read_text()
+SPEC = (ROOT / "spec/PROTOCOL.md").read_text("utf-8")
 EXAMPLE = SPEC[SPEC.index("```mti") : SPEC.index("> quit")]
 SENT = "".join(re.findall(r"^> (.*\n)", EXAMPLE, re.M)).encode()
 REPLIES = b"id name first\n" + "".join(re.findall(r"^< (.*\n)", EXAMPLE, re.M)).encode()

@@ -26,11 +26,11 @@ def python(tmp_path_factory):
     shutil.copytree(ROOT / "src/mexican_train", package, ignore=shutil.ignore_patterns(*layers))
     for layer in layers:
         shutil.copytree(ROOT / layer, package / layer)
-    source = (package / "engine/rules.py").read_text()
+    source = (package / "engine/rules.py").read_text("utf-8")
     for place, addition in RECIPE.items():
         assert source.count(place) == 1
         source = source.replace(place, addition + place)
-    (package / "engine/rules.py").write_text(source)
+    (package / "engine/rules.py").write_text(source, "utf-8")
 
     def run(*arguments):
         environment = os.environ | {"PYTHONPATH": str(folder)}

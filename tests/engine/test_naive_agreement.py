@@ -142,5 +142,5 @@ def test_presets_at_every_table_size(preset, players):
 
 
 def test_the_naive_reading_imports_nothing():
-    tree = ast.parse((ROOT / "tests/naive/referee.py").read_text())
+    tree = ast.parse((ROOT / "tests/naive/referee.py").read_text("utf-8"))
     assert not [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]

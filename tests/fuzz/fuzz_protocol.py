@@ -18,7 +18,7 @@ SPEC = Path(__file__).resolve().parents[2] / "spec/PROTOCOL.md"
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as corpus:
-        examples = re.findall(r"^[<>] (.*)|^\| `(.*?)`", SPEC.read_text(), re.M)
+        examples = re.findall(r"^[<>] (.*)|^\| `(.*?)`", SPEC.read_text("utf-8"), re.M)
         for number, example in enumerate(examples):
             Path(corpus, str(number)).write_text("".join(example))
         atheris.Setup([*sys.argv, corpus], check_line)

@@ -54,7 +54,9 @@ def small_transcript(seed):
 
 def in_docs(*pages):
     for page in pages:
-        yield from re.findall(r"```(?:mtlog|text)\n(.*?)```", (ROOT / page).read_text(), re.S)
+        yield from re.findall(
+            r"```(?:mtlog|text)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S
+        )
 
 
 def transcript_samples():

@@ -1,7 +1,6 @@
 """Follows docs/writing-a-bot.md and docs/library.md as a reader does."""
 
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -10,10 +9,10 @@ import pytest
 
 from mexican_train.referee.workbench.checklist import CHECKS
 from mexican_train.referee.workbench.languages import LANGUAGES
-from tests.support import COMMAND, ROOT
+from tests.support import COMMAND, ROOT, command_line
 
-GUIDE = (ROOT / "docs/writing-a-bot.md").read_text()
-LIBRARY = (ROOT / "docs/library.md").read_text()
+GUIDE = (ROOT / "docs/writing-a-bot.md").read_text("utf-8")
+LIBRARY = (ROOT / "docs/library.md").read_text("utf-8")
 # A busy machine must not cause a fault, and chance must not change a verdict.
 ROOMY = "--movetime 20000"
 ADDED = {
@@ -31,9 +30,11 @@ def blocks(page):
 
 def shell(line):
     command = f"{line} {ADDED.get(line.split()[1], '')}" if line.startswith("mt-referee") else line
-    command = re.sub(r"^mt-referee", lambda _: shlex.join(COMMAND), command)
-    command = re.sub(r"^python3", lambda _: shlex.quote(sys.executable), command)
-    done = subprocess.run(command, shell=True, capture_output=True, text=True)
+    command = re.sub(r"^mt-referee", lambda _: command_line(*COMMAND), command)
+    command = re.sub(r"^python3", lambda _: command_line(sys.executable), command)
+    done = subprocess.run(
+        command, shell=True, capture_output=True, encoding="utf-8", errors="replace"
+    )
     assert done.returncode == 0, (line, done.stdout[-2000:], done.stderr[-2000:])
     return done.stdout
 

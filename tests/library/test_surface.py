@@ -60,7 +60,7 @@ def test_the_names():
 
 
 def test_type_checkers_see_the_same_objects():
-    tree = ast.parse((ROOT / "src/mexican_train/__init__.py").read_text())
+    tree = ast.parse((ROOT / "src/mexican_train/__init__.py").read_text("utf-8"))
     [branch] = [node for node in tree.body if isinstance(node, ast.If)]
     typed = {
         alias.name: getattr(import_module(node.module), alias.name)
@@ -93,7 +93,7 @@ def test_the_members():
 
 
 def test_the_manual_has_every_name():
-    manual = (ROOT / "docs/library.md").read_text()
+    manual = (ROOT / "docs/library.md").read_text("utf-8")
     members = " ".join(MEMBERS[name] for name in ("Choice", "Move", "State", "View"))
     for name in [*mexican_train.__all__, *members.split()]:
         assert re.search(rf"[`.]{name}\b", manual), name
@@ -124,15 +124,15 @@ except ImportError as error:
 
 @pytest.mark.parametrize("module", ["simple", "planner"])
 def test_the_built_ins_import_only_public_names_from_the_engine(module):
-    text = (ROOT / f"bots/{module}.py").read_text()
+    text = (ROOT / f"bots/{module}.py").read_text("utf-8")
     imported = re.findall(r"^from mexican_train\.(?!bots)\S+ import (.*)", text, re.MULTILINE)
     assert set(", ".join(imported).split(", ")) <= set(mexican_train.__all__)
 
 
 @pytest.mark.parametrize("module", ["simple", "planner", "chains", "arguments"])
 def test_the_built_ins_read_only_the_public_part_of_a_view(module):
-    nodes = list(ast.walk(ast.parse((ROOT / f"bots/{module}.py").read_text())))
-    private = set(re.findall(r"\b_[a-z]\w*", (ROOT / "engine/view.pxd").read_text()))
+    nodes = list(ast.walk(ast.parse((ROOT / f"bots/{module}.py").read_text("utf-8"))))
+    private = set(re.findall(r"\b_[a-z]\w*", (ROOT / "engine/view.pxd").read_text("utf-8")))
     assert "_journal" in private
     assert not private & {node.attr for node in nodes if isinstance(node, ast.Attribute)}
 

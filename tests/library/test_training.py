@@ -27,7 +27,7 @@ from tests.library.test_surface import python
 from tests.support import ROOT, run, run_json
 
 SHORT = make_rules(3, "hub", {"rounds": 2})
-PAGE = blocks((ROOT / "docs/training.md").read_text())
+PAGE = blocks((ROOT / "docs/training.md").read_text("utf-8"))
 greedy = builtin("greedy")
 
 

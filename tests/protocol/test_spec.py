@@ -20,7 +20,7 @@ from mexican_train.referee.transcripts.replay import Replay
 from tests.misbehaving import HONEST, bot, play
 from tests.support import COMMAND, ROOT, run
 
-SPEC = (ROOT / "spec/PROTOCOL.md").read_text()
+SPEC = (ROOT / "spec/PROTOCOL.md").read_text("utf-8")
 
 
 def blocks(language):
@@ -62,6 +62,7 @@ def test_the_whole_round_leaves_nothing_out():
     assert [line[2:] for line in lines if line.startswith("0 ")] == blocks("mti")[0].splitlines()
 
 
+@pytest.mark.posix  # pexpect has no terminal on Windows.
 def test_a_reader_can_drive_a_built_in_by_hand():
     terminal = pexpect.spawn(COMMAND[0], [*COMMAND[1:], "bots", "greedy"], encoding="utf-8")
     terminal.delaybeforesend = None
@@ -84,7 +85,7 @@ def test_a_built_in_explains_a_line_out_of_order_and_ends_with_its_input():
 
 
 def test_the_grammar_covers_house_rules():
-    replay = Replay((ROOT / "tests/cli/samples/house-rules.mtlog").read_text())
+    replay = Replay((ROOT / "tests/cli/samples/house-rules.mtlog").read_text("utf-8"))
     for _ in replay.steps():
         pass
     lines = b"".join(itertools.chain(*replay.wire)).decode()

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from tests.support import ROOT
 
-SOURCE = (ROOT / "tests/naive/referee.py").read_text()
+SOURCE = (ROOT / "tests/naive/referee.py").read_text("utf-8")
 
 _OPERATORS = {
     ast.Eq: [ast.NotEq],
