@@ -18,13 +18,13 @@ SIGNATURES = {
     "builtin": "name",
     "decode": "view, action",
     "encode": "view, legal",
-    "gym_env": "opponents, rules='classic', *, seat=0, render_mode=None",
+    "gym_env": "opponents=None, rules='classic', *, seat=0, render_mode=None",
     "info": "text",
     "make_rules": "players, preset='classic', changes=None",
     "play": "bots, rules='classic', *, seed=None, log=None",
     "read_choices": "path",
     "serve": "bot, *, name=None, options=()",
-    "vector_env": "count, opponents, rules='classic', *, seat=0, autoreset_mode='NextStep'",
+    "vector_env": "count, opponents=None, rules='classic', *, seat=0, autoreset_mode='NextStep'",
     "State": "rules, *, seed=None",
 }
 MEMBERS = {

@@ -60,9 +60,10 @@ def test_the_page_gets_the_same_mistakes(game):
 def test_hidden_tiles_do_not_change_a_value():
     hand = "12-3 12-9 9-4 3-1 8-8"
     rounds = [position("classic", [hand, other]) for other in ("12-1 5-4 7-2", "6-6 0-0 11-3")]
-    first, second = [appraise(each.view(0), Move.parse("12-3@m"), 500) for each in rounds]
+    moves = [Move.parse(text) for text in ("12-3@m", "12-9@m", "12-9@0")]
+    first, second = [[appraise(each.view(0), move, 500) for move in moves] for each in rounds]
     assert first == second
-    assert first.cost != 0
+    assert any(value.cost for value in first)
 
 
 def test_the_fallbacks_moves_are_not_held_against_a_seat():
