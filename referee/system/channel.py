@@ -1,11 +1,9 @@
 """Lines to and from a child's pipes. It never blocks, and its memory is bounded."""
 
-import select
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from os import read, write
-from time import monotonic
+from time import perf_counter
 
 from mexican_train.protocol.text import readable
 from mexican_train.referee.common.limits import (
@@ -14,7 +12,7 @@ from mexican_train.referee.common.limits import (
     MAX_OUTPUT_BYTES,
     MAX_OUTPUT_LINES,
 )
-from mexican_train.referee.system.child import Child
+from mexican_train.referee.system.child import POLLIN, POLLOUT, Child, poll, read, write
 
 #: Gets `>`, `<` or `!` and the bytes sent, or read from standard output or standard error.
 Trace = Callable[[str, bytes], None]
@@ -35,9 +33,9 @@ class Channel:
         self._on_stderr = on_stderr
         self._trace = trace
         self._stdin, self._stdout, self._stderr = child.stdin, child.stdout, child.stderr
-        self._poller = select.poll()
-        self._poller.register(self._stdout, select.POLLIN)
-        self._poller.register(self._stderr, select.POLLIN)
+        self._poller = poll()
+        self._poller.register(self._stdout, POLLIN)
+        self._poller.register(self._stderr, POLLIN)
         self._wait = self._poller.poll
         self._lines: list[bytes] = []
         self._lines_taken = 0
@@ -69,13 +67,8 @@ class Channel:
         return self._lines_taken < len(self._lines)
 
     def has_unread_input(self) -> bool:
-        """Whether the child has yet to read something. Only Linux says what is in the pipe."""
-        import fcntl
-        import termios
-
-        if self.unsent or self.input_closed:
-            return True
-        return any(fcntl.ioctl(self._stdin, termios.FIONREAD, bytes(4)))
+        """Whether the child has yet to read something, as far as the system tells us."""
+        return bool(self.unsent) or self.input_closed or self.child.has_unread_input()
 
     def wait(self, milliseconds: int) -> bool:
         """Wait for the pipes and serve each once. False if nothing happened."""
@@ -91,12 +84,12 @@ class Channel:
 
     def lines_until_exit(self, milliseconds: float) -> Iterator[bytes]:
         """Standard output, until the child has ended or flooded, or the time is up."""
-        deadline = monotonic() + milliseconds / 1000
+        deadline = perf_counter() + milliseconds / 1000
         while True:
             has_ended = self.child.status() is not None
             is_busy = self.flood is None and self.wait(0 if has_ended else 1)
             yield from iter(self.next_line, None)
-            if (has_ended and not is_busy) or self.flood is not None or monotonic() > deadline:
+            if (has_ended and not is_busy) or self.flood is not None or perf_counter() > deadline:
                 return
 
     def reset_limits(self) -> None:
@@ -126,7 +119,7 @@ class Channel:
             self.input_closed = True
             written = len(data)
         if written < len(data):
-            self._poller.register(self._stdin, select.POLLOUT)
+            self._poller.register(self._stdin, POLLOUT)
             self.unsent = data[written:]
         elif self.unsent:
             self._poller.unregister(self._stdin)

@@ -19,8 +19,9 @@ from typing import NamedTuple
 from mexican_train.engine.errors import RefereeError
 from mexican_train.protocol.text import readable
 from mexican_train.referee.system import proc
-from mexican_train.referee.system.child import CannotRun, Child, killed_by
+from mexican_train.referee.system.child import CannotRun, Child
 from mexican_train.referee.system.cores import table_core
+from mexican_train.referee.system.posix.processes import killed_by
 from mexican_train.referee.system.seccomp import filter_program
 from mexican_train.referee.system.shortage import raise_if_shortage
 

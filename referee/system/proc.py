@@ -1,6 +1,7 @@
 """What Linux says of processes in /proc. Other systems say nothing."""
 
 import os
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +14,8 @@ _MOST_THREADS = 200
 
 def read(path: str | os.PathLike[str]) -> str:
     """One of the kernel's files. It is empty if this system lacks it, or its process has ended."""
+    if sys.platform != "linux":
+        return ""
     try:
         with open(path, "rb", buffering=0) as file:
             return os.fsdecode(file.read())
@@ -27,7 +30,7 @@ def total(path: str, *labels: str) -> int:
 
 def family(pid: int) -> Iterator[tuple[int, list[int]]]:
     """A process and its descendants, each with its threads."""
-    waiting = [pid]
+    waiting = [pid] if sys.platform == "linux" else []
     while waiting:
         pid = waiting.pop()
         with suppress(OSError):  # It has just ended.
@@ -42,7 +45,7 @@ class CpuReading:
 
     def __init__(self, pid: int) -> None:
         #: All four are in nanoseconds.
-        self.at = time.monotonic_ns()
+        self.at = time.perf_counter_ns()
         self.ran = 0
         #: These two are by live thread, and are empty where the counters could not be read.
         self.on_core: dict[int, int] = {}
@@ -63,6 +66,8 @@ class CpuReading:
         return CpuTime(ran // 1000, queued // 1000, (self.at - earlier.at) // 1000)
 
     def _add(self, pid: int, threads: list[int]) -> None:
+        if sys.platform != "linux":
+            return
         # This is the id that clock_getcpuclockid(3) gives. It counts threads that have ended too.
         self.ran += time.clock_gettime_ns(~pid << 3 | 2)
         ticks_of_ended_children = read(f"/proc/{pid}/stat").rpartition(")")[2].split()[13:15]

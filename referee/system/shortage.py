@@ -77,8 +77,10 @@ def require_spare_processes() -> None:
 
 def require_disk_space(folder: str) -> None:
     """Call before blaming a build for its failure."""
-    disk = os.statvfs(folder)
-    if disk.f_blocks and disk.f_bavail * disk.f_frsize < _ROOM_FOR_A_BUILD:
+    from shutil import disk_usage
+
+    disk = disk_usage(folder)
+    if disk.total and disk.free < _ROOM_FOR_A_BUILD:
         raise _shortage(f"disk space in {folder}", _DISK[1])
 
 
@@ -88,6 +90,8 @@ def _shortage(what: str, remedy: str) -> Shortage:
 
 def _spare_user_tasks() -> int | None:
     """What is left of `ulimit -u`, from which root is exempt."""
+    if sys.platform != "linux":
+        return None
     import resource
 
     limit, user = resource.getrlimit(resource.RLIMIT_NPROC)[0], os.getuid()

@@ -23,7 +23,7 @@ from mexican_train.protocol.transcript import FaultKind
 from mexican_train.referee.common.limits import MOST_FOR_A_SLICE, TIMEOUTS, Timeouts
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.system.channel import Channel, Trace
-from mexican_train.referee.system.child import CannotRun, Child
+from mexican_train.referee.system.child import DEBUGGER, CannotRun, Child
 from mexican_train.referee.system.placement import SLOW_ANSWER, PlacedBot
 from mexican_train.referee.system.proc import CpuReading
 from mexican_train.referee.table import diagnosis
@@ -435,7 +435,8 @@ class ProcessSeat(Seat):
         if self._untimed:
             _show(f"{self.program.name} is process {child.pid}, and is never timed out.")
             if self.program.awaits_debugger:
-                _show(f"Waiting for a debugger, as in `gdb -p {child.pid}`. Press Enter to go on.")
+                attach = f"{DEBUGGER} {child.pid}"
+                _show(f"Waiting for a debugger, as in `{attach}`. Press Enter to go on.")
                 child.await_debugger()
         self._say(format_message(Hello()))
 

@@ -26,7 +26,6 @@ from mexican_train.referee.programs.program import (
 from mexican_train.referee.sandbox.settings import SandboxSettings
 from mexican_train.referee.system.channel import Trace
 from mexican_train.referee.system.child import Child
-from mexican_train.referee.system.host import require_posix
 from mexican_train.referee.system.placement import Placement
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.process_seat import Launch, ProcessSeat
@@ -52,7 +51,6 @@ class Launcher:
         build_time: float = BUILD_TIME,
         caller: str = ".",
     ) -> None:
-        require_posix()
         self.conditions, self.hidden, self.warn = conditions, tuple(hidden), warn
         self.is_confined = conditions.sandbox is not None
         self._build_time, self._caller = build_time, caller

@@ -3,14 +3,13 @@
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from multiprocessing.connection import wait
 from time import monotonic
 
 from mexican_train.engine.errors import RefereeError
 from mexican_train.referee.competitions.run.game_runner import Executor, GameRunner
 from mexican_train.referee.results.jobs import Job, JobResult
 from mexican_train.referee.system.shortage import Shortage, naming_shortages
-from mexican_train.referee.system.workers import WorkerProcess
+from mexican_train.referee.system.workers import WorkerProcess, wait_for_any
 from mexican_train.referee.table.seating import Warn
 
 # A table whose games take less than this many seconds gets its next job in advance, so that it
@@ -72,7 +71,7 @@ class LocalPool(Executor):
         waiting = iter(jobs)
         self._hand_out(waiting)
         while busy := [table for table in self._tables if table.jobs]:
-            ready = wait([table.process.connection for table in busy])
+            ready = wait_for_any([table.process.connection for table in busy])
             for table in [table for table in busy if table.process.connection in ready]:
                 try:
                     result = table.take()

@@ -1,14 +1,12 @@
 """The process behind one table of `--jobs`: it gets a GameRunner and a core, and then jobs."""
 
-import signal
 from contextlib import suppress
-from multiprocessing.connection import Connection
 
 from mexican_train.engine.errors import Error
 from mexican_train.referee.system.cores import pin_to_core
-from mexican_train.referee.system.host import unwind_on_termination
+from mexican_train.referee.system.signals import unwind_on_termination
 from mexican_train.referee.system.shortage import naming_shortages
-from mexican_train.referee.system.workers import connect_to_parent, die_with_parent
+from mexican_train.referee.system.workers import Connection, connect_to_parent, die_with_parent, ignore_interrupt
 
 
 def serve(parent: Connection) -> None:
@@ -39,4 +37,4 @@ if __name__ == "__main__":
             serve(connect_to_parent())
         finally:
             # With the bots gone there is nothing left to unwind, and Python would complain.
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            ignore_interrupt()
