@@ -26,8 +26,8 @@ from mexican_train.referee.reports.terminal import print_json, say, say_lines, w
 from mexican_train.referee.results.records import CompetitionKind
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.signing.signers import Signers
-from mexican_train.referee.system.host import Terminated
 from mexican_train.referee.system.shell import command_line, path_word
+from mexican_train.referee.system.signals import Terminated
 from mexican_train.referee.transcripts.replay import Replay
 from mexican_train.referee.viewer.exports import Exports
 from mexican_train.referee.viewer.page_file import DEFAULT_PAGES

@@ -11,8 +11,8 @@ from mexican_train.protocol.text import printable
 from mexican_train.referee import VERSION
 from mexican_train.referee.cli.exit_status import ERROR, of_error
 from mexican_train.referee.common.files import describe_os_error
-from mexican_train.referee.system.signals import Terminated, unwind_on_termination
 from mexican_train.referee.system.shortage import naming_shortages
+from mexican_train.referee.system.signals import Terminated, unwind_on_termination
 from mexican_train.referee.system.streams import guard_streams, output_error
 
 #: Each command's module, which is imported only when it is used.

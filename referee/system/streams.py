@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from mexican_train.referee.system.host import state_home
+from mexican_train.referee.system.files import state_home
 
 if sys.platform == "win32":
     from mexican_train.referee.system.windows import terminal

@@ -15,7 +15,7 @@ import pytest
 from mexican_train.engine.errors import RefereeError
 from mexican_train.referee.sandbox.sandbox import Sandbox
 from mexican_train.referee.sandbox.settings import SandboxSettings
-from mexican_train.referee.system import cgroups, confined
+from mexican_train.referee.system import cgroups
 from mexican_train.referee.system.channel import run_to_end
 from mexican_train.referee.system.child import CannotRun, Child
 from mexican_train.referee.system.shortage import Shortage
@@ -123,7 +123,9 @@ def test_a_confined_bot_that_the_kernel_kills_for_memory_is_not_blamed(monkeypat
         os.killpg(child.pid, signal.SIGKILL)
         wait_until(child.ending)
         child.rule_out_shortage()
-        monkeypatch.setattr(confined, "memory_kills", lambda: 1 << 60)
+        monkeypatch.setattr(
+            "mexican_train.referee.system.posix.confined.memory_kills", lambda: 1 << 60
+        )
         with pytest.raises(Shortage, match="memory"):
             child.rule_out_shortage()
     finally:

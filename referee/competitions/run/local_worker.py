@@ -4,9 +4,14 @@ from contextlib import suppress
 
 from mexican_train.engine.errors import Error
 from mexican_train.referee.system.cores import pin_to_core
-from mexican_train.referee.system.signals import unwind_on_termination
 from mexican_train.referee.system.shortage import naming_shortages
-from mexican_train.referee.system.workers import Connection, connect_to_parent, die_with_parent, ignore_interrupt
+from mexican_train.referee.system.signals import unwind_on_termination
+from mexican_train.referee.system.workers import (
+    Connection,
+    connect_to_parent,
+    die_with_parent,
+    ignore_interrupt,
+)
 
 
 def serve(parent: Connection) -> None:

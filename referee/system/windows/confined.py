@@ -1,0 +1,29 @@
+"""Windows has no sandbox, so all that would use one is refused."""
+
+import sys
+
+assert sys.platform == "win32"
+
+from typing import Any
+
+from mexican_train.engine.errors import RefereeError
+
+
+class SandboxFailed(RefereeError):
+    pass
+
+
+class Confinement:
+    def __init__(self, *settings: object) -> None:
+        _refuse()
+
+
+def missing_tool() -> str:
+    return "the sandbox needs Linux, so run this on a Linux machine"
+
+
+def _refuse(*arguments: object) -> Any:
+    raise SandboxFailed(missing_tool())
+
+
+ConfinedChild = lower_limits = remedy_for_refusal = return_to_owner = _refuse
