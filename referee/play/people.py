@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import cached_property
-from time import monotonic_ns
+from time import perf_counter_ns
 
 from rich.console import Console, RenderableType
 from rich.text import Text
@@ -120,9 +120,9 @@ class PersonSeat(Seat):
         go = self._hear(lines)
         assert go is not None
         view = self._listener.view_for(go)
-        self.asked_at = monotonic_ns()
+        self.asked_at = perf_counter_ns()
         self._chosen = move = self._people.choose(self, view, go.legal)
-        self.answered_at = monotonic_ns()
+        self.answered_at = perf_counter_ns()
         self.news, self.has_chosen = [], True
         return move
 

@@ -10,7 +10,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from time import monotonic_ns, thread_time_ns
+from time import perf_counter_ns, thread_time_ns
 
 from mexican_train.referee.system.child import Child
 from mexican_train.referee.system.cores import hold_free_core
@@ -49,7 +49,7 @@ class PlacedBot:
         self.threads: dict[int, int] = {}
         self.placement: Placement | None = None
         self._waited = waited
-        self._measured_at, self._waited_then = monotonic_ns(), waited()
+        self._measured_at, self._waited_then = perf_counter_ns(), waited()
         self._ran_then = 0
         self._when_slow: CpuReading | None = None
         self._left: _HeldCore | None = None
@@ -90,7 +90,7 @@ class PlacedBot:
         in_all = reading.ran - self._ran_then
         by_thread = {each: ran - self.threads.get(each, 0) for each, ran in reading.on_core.items()}
         self._ran_then, self.threads = reading.ran, reading.on_core
-        now, waited = monotonic_ns(), self._waited()
+        now, waited = perf_counter_ns(), self._waited()
         off_turn, span = in_all - (waited - self._waited_then), now - self._measured_at
         self._measured_at, self._waited_then = now, waited
         if off_turn > (1 - _MOST) * span:
@@ -167,7 +167,7 @@ class Placement:
     def playing(self, bots: Sequence[PlacedBot]) -> Iterator[None]:
         """Only in here is the calling thread ever moved."""
         self._home = (bots and _cores_of(0)) or set()
-        self._counted_at, self._ran_then = monotonic_ns(), thread_time_ns()
+        self._counted_at, self._ran_then = perf_counter_ns(), thread_time_ns()
         try:
             if self._held is not None:
                 self._gather(bots)
@@ -185,7 +185,7 @@ class Placement:
             bot.probation -= answers
         self._answers += answers
         is_on_probation = not bots or any(bot.probation > 0 for bot in bots)
-        if not is_on_probation and monotonic_ns() >= self._review_at:
+        if not is_on_probation and perf_counter_ns() >= self._review_at:
             self._review(bots)
 
     def scatter(self) -> _HeldCore | None:
@@ -218,7 +218,7 @@ class Placement:
             # Other work may want this core. By the next review the kernel has found us the best.
             self.scatter()
         self._answers = self._played = self._ran = 0
-        self._review_at = monotonic_ns() + _BETWEEN_REVIEWS
+        self._review_at = perf_counter_ns() + _BETWEEN_REVIEWS
 
     def _gather(self, bots: Sequence[PlacedBot]) -> None:
         """Move the whole table to its core, or else none of it."""
@@ -235,7 +235,7 @@ class Placement:
         self.scatter()
 
     def _count_time(self) -> None:
-        now, ran = monotonic_ns(), thread_time_ns()
+        now, ran = perf_counter_ns(), thread_time_ns()
         self._played += now - self._counted_at
         self._ran += ran - self._ran_then
         self._counted_at, self._ran_then = now, ran

@@ -3,7 +3,7 @@ from mexican_train.protocol cimport parser
 from mexican_train.referee.table.seat cimport Seat
 
 cdef long long MOST_FOR_A_SLICE
-cdef object monotonic_ns
+cdef object perf_counter_ns
 
 
 cdef class BuiltinSeat(Seat):

@@ -4,7 +4,7 @@ It is sent the very lines that a process would be, and reads them with the code 
 learns only what its view shows, and the transcript's notes of what it was sent are true.
 """
 
-from time import monotonic_ns
+from time import perf_counter_ns
 
 from mexican_train.bots.catalogue import load_builtin
 from mexican_train.bots.responder import Responder
@@ -36,10 +36,10 @@ class BuiltinSeat(Seat):
                 self.tell(lines + format_message(Signal.ISREADY))
 
     def ask(self, lines: bytes, question: int, limit: int) -> Move:
-        self.asked_at = monotonic_ns()
+        self.asked_at = perf_counter_ns()
         self._responder.hear(lines)
         line = self._responder.next_reply()
-        self.answered_at = monotonic_ns()
+        self.answered_at = perf_counter_ns()
         # As with a process, the bot does not pay if the referee is held up.
         self.took = min(self.answered_at - self.asked_at, MOST_FOR_A_SLICE)
         move, self.called = parser.usual_answer(line[:-1], question), False

@@ -7,7 +7,7 @@ from mexican_train.referee.table.bot_output cimport BotOutput
 from mexican_train.referee.table.seat cimport Seat
 
 cdef long long _MILLISECOND, _SLICE, MOST_FOR_A_SLICE, SLOW_ANSWER
-cdef object monotonic_ns
+cdef object perf_counter_ns
 
 
 cdef class ProcessSeat(Seat):

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from time import monotonic_ns
+from time import perf_counter_ns
 
 from mexican_train.engine.tiles import Move
 from mexican_train.protocol import parser
@@ -127,13 +127,13 @@ class ProcessSeat(Seat):
         is_brief = limit + self.margin <= 2 * _SLICE
         self._cpu_before = CpuReading(channel.child.pid) if is_brief else None
         # On a shared core the bot may do all its thinking before the write returns.
-        self.asked_at = monotonic_ns()
+        self.asked_at = perf_counter_ns()
         channel.send(lines)
         try:
             try:
                 answer = self._await(channel, None, limit + self.margin, self.asked_at)
             finally:
-                self.answered_at = monotonic_ns()
+                self.answered_at = perf_counter_ns()
                 self.took = self._spent
             if answer is None:
                 raise self._timeout(channel, limit)
@@ -162,7 +162,7 @@ class ProcessSeat(Seat):
             self._say(format_message(Signal.QUIT))
             if not self._channel.unsent:
                 self._channel.close_input()
-            self._dismissed_at = monotonic_ns()
+            self._dismissed_at = perf_counter_ns()
 
     def close(self) -> None:
         channel = self._channel
@@ -174,7 +174,7 @@ class ProcessSeat(Seat):
                 while self._untimed and channel.child.is_debugged():
                     if self._await_exit(channel, self._timeouts.farewell):
                         break
-                waited = (monotonic_ns() - self._dismissed_at) // _MILLISECOND
+                waited = (perf_counter_ns() - self._dismissed_at) // _MILLISECOND
                 if not self._await_exit(channel, self._timeouts.farewell - waited):
                     channel.child.terminate()
                     self._await_exit(channel, self._timeouts.farewell)
@@ -230,7 +230,7 @@ class ProcessSeat(Seat):
             left = (allowed - self._spent + _MILLISECOND - 1) // _MILLISECOND
             left = min(left, SLOW_ANSWER if is_quick else _SLICE)
             quiet = not channel.wait(0 if last_look else left)
-            now = monotonic_ns()
+            now = perf_counter_ns()
             self._spent += min(now - before, MOST_FOR_A_SLICE)
             before = now
 
@@ -285,7 +285,7 @@ class ProcessSeat(Seat):
                 reason = f"answered with id {id}, but the open question is id {question}"
                 raise SeatFault(FaultKind.UNREADABLE, reason, shorten(line, 300))
             self._hint = diagnosis.OLD_ID
-        self._stray, self._ignored_at = line, monotonic_ns()
+        self._stray, self._ignored_at = line, perf_counter_ns()
         self._output.keep("ignored", line)
         return False
 
@@ -307,7 +307,7 @@ class ProcessSeat(Seat):
         channel.child.resume()
         self._question, self._stray = 0, b""
         try:
-            if self._await(channel, signal, self._timeouts.startup, monotonic_ns()) is None:
+            if self._await(channel, signal, self._timeouts.startup, perf_counter_ns()) is None:
                 seconds = self._timeouts.startup / 1000
                 reason = f"did not answer `{request}` with `{signal.value}` in {seconds:g} s"
                 fault = self._silence(channel, signal.value.encode(), reason)
@@ -347,7 +347,7 @@ class ProcessSeat(Seat):
             is_idle = not fault.hint and cpu is not None and not cpu.was_at_work
             reads_on = is_idle and self._reads_on_in_silence(channel)
             self._say(format_message(Signal.ISREADY))
-            ready = self._await(channel, Signal.READYOK, self._timeouts.grace, monotonic_ns())
+            ready = self._await(channel, Signal.READYOK, self._timeouts.grace, perf_counter_ns())
         except SeatFault as later:
             if later.kind == FaultKind.FLOOD:
                 return later
@@ -370,8 +370,8 @@ class ProcessSeat(Seat):
     def _reads_on_in_silence(self, channel: Channel) -> bool:
         """Whether the bot takes the line just sent and says nothing. One that is merely late has
         not come back to its input, or else answers."""
-        deadline = monotonic_ns() + max(self.margin, 2 * MARGIN) * _MILLISECOND
-        while not channel.output_closed and channel.flood is None and monotonic_ns() < deadline:
+        deadline = perf_counter_ns() + max(self.margin, 2 * MARGIN) * _MILLISECOND
+        while not channel.output_closed and channel.flood is None and perf_counter_ns() < deadline:
             channel.wait(_SLICE)
             if channel.has_line():
                 return False
@@ -395,8 +395,8 @@ class ProcessSeat(Seat):
         if not is_silent or (since is not None and since.was_at_work):
             return
         channel.close_input()
-        deadline = monotonic_ns() + self._timeouts.farewell * _MILLISECOND
-        while not channel.output_closed and channel.flood is None and monotonic_ns() < deadline:
+        deadline = perf_counter_ns() + self._timeouts.farewell * _MILLISECOND
+        while not channel.output_closed and channel.flood is None and perf_counter_ns() < deadline:
             channel.wait(_SLICE)
             for line in iter(channel.next_line, None):
                 if line.lower().startswith(word):

@@ -64,7 +64,7 @@ class Seat:
         self.is_open = False
         #: Kinds and printable texts of notes for the transcript. The table empties the list.
         self.notes: list[tuple[str, str]] = []
-        #: The last question's times: two of `time.monotonic_ns`, and the nanoseconds to charge.
+        #: The last question's times: two of `time.perf_counter_ns`, and the nanoseconds to charge.
         self.asked_at = self.answered_at = self.took = 0
         #: Whether the last answer called the last tile.
         self.called = True
@@ -77,7 +77,7 @@ class Seat:
         self.placed: PlacedBot | None = None
 
     def timing(self, began: int, limit: int) -> Timing:
-        """The last question's times, in a game that `began` at that `time.monotonic_ns`."""
+        """The last question's times, in a game that `began` at that `time.perf_counter_ns`."""
         at, until = (self.asked_at - began) // 1000, (self.answered_at - began) // 1000
         took = min(self.took // 1000, until - at)
         return Timing(at, until, took, limit * 1000, self.margin * 1000)

@@ -1,7 +1,7 @@
 """Plays one game between seats, and applies the fault policy."""
 
 from collections.abc import Callable, Sequence
-from time import monotonic_ns
+from time import perf_counter_ns
 
 from mexican_train.engine.rulebook import IllegalMove
 from mexican_train.engine.scores import RoundResult
@@ -54,7 +54,7 @@ class Table:
         self.thinking = [0] * len(self.seats)
         self._observer = observer
         self._placement = placement or Placement()
-        self._began = monotonic_ns() - elapsed * 1000
+        self._began = perf_counter_ns() - elapsed * 1000
         self._write: Callable[[bytes], object] | None = None
 
     def seat_players(self, *, strict: bool) -> None:

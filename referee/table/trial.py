@@ -11,7 +11,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, suppress
-from time import monotonic
+from time import perf_counter
 
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.view import Clock
@@ -110,12 +110,15 @@ class DataWatch:
         if (baseline := self._baselines.get(key)) is None:
             baseline = _Baseline(Listing.of(program), math.inf, self._is_confined)
             self._baselines[key] = baseline
-        began = monotonic()
+        began = perf_counter()
         marks = [mark_of(path, 0) for path, _ in (*program.data, *program.nearby)]
         if marks == baseline.marks and began < baseline.search_due:
             return
         now = with_data(program)
-        baseline.marks, baseline.search_due = marks, began + _SEARCH_SHARE * (monotonic() - began)
+        baseline.marks, baseline.search_due = (
+            marks,
+            began + _SEARCH_SHARE * (perf_counter() - began),
+        )
         if changed := baseline.changes(now):
             baseline.marks = None
             raise ProgramChanged.of(program, _in_words(changed, baseline.was, Listing.of(now)))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from time import monotonic_ns
+from time import perf_counter_ns
 
 from mexican_train.bots.in_process import Bot
 from mexican_train.bots.serve import reporting_to
@@ -44,7 +44,7 @@ def play_recorded(
 
 
 def _play(match: Match, bots: Sequence[Bot]) -> None:
-    began = monotonic_ns()
+    began = perf_counter_ns()
     room = [_MOST_INFO_BYTES] * len(bots)
     notes: list[bytes] = []
 
@@ -59,9 +59,9 @@ def _play(match: Match, bots: Sequence[Bot]) -> None:
             match.deal()
             while match.advance():
                 view = match.game.question()
-                asked = (monotonic_ns() - began) // 1000
+                asked = (perf_counter_ns() - began) // 1000
                 move = bots[view.seat](view, match.game.round.legal_moves())
-                answered = (monotonic_ns() - began) // 1000
+                answered = (perf_counter_ns() - began) // 1000
                 if type(move) is not Move:
                     raise TypeError(
                         f"seat {view.seat} returned {move!r}, not one of its legal moves"

@@ -3,7 +3,7 @@
 import random
 import re
 import textwrap
-from time import monotonic_ns
+from time import perf_counter_ns
 
 from mexican_train.engine.rules import make_rules
 from mexican_train.engine.tiles import Move
@@ -30,7 +30,7 @@ class Erratic(Seat):
         self.notes.append(("info", "string heard"))
 
     def ask(self, lines, question, limit):
-        self.asked_at = self.answered_at = monotonic_ns()
+        self.asked_at = self.answered_at = perf_counter_ns()
         self.called = self.chance.random() < 0.7
         if self.chance.random() < 0.1:
             raise SeatFault(FaultKind.UNREADABLE, "mumbled", "bestmove")

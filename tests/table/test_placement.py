@@ -132,7 +132,7 @@ def test_a_bot_that_thinks_from_its_first_move_is_left_alone(deed):
 def test_a_thread_may_be_moved_only_if_it_works_in_turn(in_turn):
     child = Child([sys.executable, "-c", "while True: pass"], ".")
     try:
-        placed = placement.PlacedBot(child, time.monotonic_ns if in_turn else lambda: 0)
+        placed = placement.PlacedBot(child, time.perf_counter_ns if in_turn else lambda: 0)
         placed.measure()
         wait_until(lambda: placed.measure() and placed.thread == (child.pid if in_turn else None))
     finally:
