@@ -1,7 +1,6 @@
 """`new-bot` and `check`: starting a bot, and seeing that it is fit to play."""
 
 import os
-import shutil
 
 import click
 
@@ -15,7 +14,7 @@ from mexican_train.referee.reports.check_report import print_check, print_check_
 from mexican_train.referee.reports.terminal import print_json, say, warn
 from mexican_train.referee.results.programs import short_fingerprint
 from mexican_train.referee.sandbox.settings import SandboxSettings
-from mexican_train.referee.system.shell import command_line
+from mexican_train.referee.system.shell import command_line, find_program
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.workbench.check import CheckReport, check_bot
@@ -61,7 +60,7 @@ def new_bot_command(name: str, folder: str, search: bool) -> None:
         say()
         say(f"{title}:")
         say(f"  {command_line(*words)}", bold=True)
-    if missing := [tool for tool in language.tools if shutil.which(tool) is None]:
+    if missing := [tool for tool in language.tools if find_program(tool) is None]:
         say()
         say(f"First install {' and '.join(missing)}: not found on PATH.", fg="yellow")
 

@@ -9,7 +9,6 @@ import struct
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
-from io import FileIO
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 from zlib import crc32
 
@@ -28,6 +27,7 @@ from mexican_train.referee.programs.folders import (
 )
 from mexican_train.referee.programs.outputs import is_ignored
 from mexican_train.referee.programs.program import hash_file
+from mexican_train.referee.system.shell import can_name_a_file, relative
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 if TYPE_CHECKING:
@@ -101,6 +101,7 @@ def _unpack(path: str, folder: str, shown: str, depth: int) -> dict[str, str]:
     """The archive is read twice, so that nothing is written of a hand-in that is too large."""
     refused: dict[str, str] = {}
     hand_ins: dict[str, _Unpacker] = {}
+    spellings: dict[str, str] = {}
 
     @contextmanager
     def costing_only(name: str) -> Iterator[None]:
@@ -122,7 +123,7 @@ def _unpack(path: str, folder: str, shown: str, depth: int) -> dict[str, str]:
         with costing_only(name):
             if len(member.parts) <= depth and stat.S_ISLNK(member.mode):
                 raise InputError(f"{name} is a link; put the file there")
-            hand_ins.setdefault(name, _Unpacker(name or shown)).note(member)
+            hand_ins.setdefault(name, _Unpacker(name or shown, spellings)).note(member)
     for name, hand_in in hand_ins.items():
         with costing_only(name):
             hand_in.choose()
@@ -141,7 +142,7 @@ def _unpack(path: str, folder: str, shown: str, depth: int) -> dict[str, str]:
 
 def write_members(members: Iterable[Member], folder: str, shown: str) -> None:
     """For members that can be read only once."""
-    hand_in, size = _Unpacker(shown), 0
+    hand_in, size = _Unpacker(shown, {}), 0
     for member in members:
         if (size := size + member.size) > MAX_BYTES:
             raise past_the_limit(shown)
@@ -154,8 +155,10 @@ def write_members(members: Iterable[Member], folder: str, shown: str) -> None:
 class _Unpacker:
     """Its members are noted, chosen and written, and at last its links are made."""
 
-    def __init__(self, shown: str) -> None:
+    def __init__(self, shown: str, spellings: dict[str, str]) -> None:
         self._shown = shown
+        #: The paths of the whole archive so far, by what the system takes each for.
+        self._spellings = spellings
         #: Of the members that are to be written, by path.
         self.sizes: dict[str, int] = {}
         self._manifests = ""
@@ -168,11 +171,27 @@ class _Unpacker:
         if len(parts) > _MAX_DEPTH:
             raise InputError(f"{self._shown} has folders more than {_MAX_DEPTH} deep")
         if parts and NEVER_COPIED.isdisjoint(parts):
+            self._require_own_name(member)
             self.sizes[path] = self.sizes.get(path, 0) + member.size
             is_manifest = MANIFEST_NAME.fullmatch(parts[-1]) and stat.S_ISREG(member.mode)
             if is_manifest and len(self._manifests) < _MAX_MANIFEST and (data := member.open()):
                 with data:
-                    self._manifests += os.fsdecode(data.read(_MAX_MANIFEST))
+                    self._manifests += data.read(_MAX_MANIFEST).decode(errors="replace")
+
+    def _require_own_name(self, member: Member) -> None:
+        """Windows takes some names for devices or streams, and those of any case for one."""
+        if not all(map(can_name_a_file, member.parts)):
+            raise InputError(
+                f"{self._shown} holds {member.name!r}, which no file can be called on this system"
+            )
+        path = "/".join(member.parts)
+        while path and (known := self._spellings.get(os.path.normcase(path))) != path:
+            if known is not None:
+                raise InputError(
+                    f"{self._shown} holds both {known} and {path}, which are one on this system"
+                )
+            self._spellings[os.path.normcase(path)] = path
+            path = path.rpartition("/")[0]
 
     def venvs(self) -> set[str]:
         """An environment from another machine would not run here, and no hash covers it."""
@@ -213,7 +232,9 @@ class _Unpacker:
     def link(self) -> None:
         """Links come last, when every folder exists, so that nothing is written through one."""
         for path, target in self._links.items():
-            os.symlink(target, path)
+            if os.path.splitdrive(target)[0]:  # Even a look at it could reach another machine.
+                raise InputError(f"{self._shown} holds a link that leaves it; put the file there")
+            os.symlink(target.replace("/", os.sep), path)
 
     def _fits(self) -> bool:
         files, size = sum(not name.endswith("/") for name in self.sizes), sum(self.sizes.values())
@@ -248,7 +269,7 @@ def _reading(shown: str, folder: str = "") -> Iterator[None]:
     try:
         yield
     except (FileExistsError, NotADirectoryError, IsADirectoryError) as error:
-        name = os.path.relpath(error.filename2 or error.filename, folder or None)
+        name = relative(error.filename2 or error.filename, folder or ".")
         raise InputError(f"{shown} holds two things called {name}; pack it again") from None
     except OSError as error:
         raise_if_shortage(error)
@@ -348,9 +369,14 @@ def _tar_members(path: str, scratch: str, shown: str) -> Generator[Member, None,
                 yield member(item, lambda: None)._replace(name=name)
             by_name[os.path.normpath(name)] = item
         for item in sorted(links, key=lambda item: item.offset):
-            with tempfile.NamedTemporaryFile(dir=scratch) as copy:
+            with tempfile.TemporaryFile(dir=scratch) as copy:
                 if item.isreg() and (data := archive.extractfile(item)):
                     shutil.copyfileobj(data, copy)
                     copy.flush()
                 for name in links[item]:
-                    yield member(item, partial(FileIO, copy.name))._replace(name=name)
+                    yield member(item, partial(_from_the_start, copy.fileno()))._replace(name=name)
+
+
+def _from_the_start(descriptor: int) -> IO[bytes]:
+    os.lseek(descriptor, 0, os.SEEK_SET)
+    return open(os.dup(descriptor), "rb")

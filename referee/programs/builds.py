@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import re
 import shutil
 import stat
@@ -9,6 +10,7 @@ from contextlib import suppress
 from hashlib import sha256
 
 from mexican_train.engine.errors import InputError
+from mexican_train.protocol.text import printable
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.cache import Tree, family_of, kept_copy, list_tree
 from mexican_train.referee.programs.command import is_runner, locate, remote_runner
@@ -24,6 +26,7 @@ from mexican_train.referee.programs.program import (
 from mexican_train.referee.programs.recipes import infer_from_sources
 from mexican_train.referee.programs.settle import settle
 from mexican_train.referee.programs.tools import TOOLS, Build, build_with
+from mexican_train.referee.system.shell import in_shell, is_executable
 from mexican_train.referee.system.shortage import raise_if_shortage, require_disk_space
 
 _NOT_A_PROGRAM = re.compile(
@@ -32,7 +35,8 @@ _NOT_A_PROGRAM = re.compile(
 )
 #: How a tool says that this machine lacks it, its plugins, or the version that the project wants.
 _MACHINE_LACKS = re.compile(
-    r"\b(cmake|meson|mvn): (command )?not found|CMake \S+ or higher is required|Meson version is"
+    r"\b(cmake|meson|mvn): (command )?not found|'(cmake|meson|mvn)' is not recognized"
+    r"|CMake \S+ or higher is required|Meson version is"
     r"|Plugin \S+ or one of its dependencies could not be resolved|Source option \d is no longer"
     r"|invalid (source|target) release|release version \d+ not supported"
 )
@@ -41,7 +45,7 @@ _MACHINE_LACKS = re.compile(
 def build_entry(entry: Entry, name: str, builder: Builder) -> Program:
     """The entry's program, in a build that is as it was when it was made."""
     family = family_of(entry.path, "builds")
-    made_from = [entry.sha256, entry.recipe, builder.is_confined, os.uname().machine]
+    made_from = [entry.sha256, entry.recipe, builder.is_confined, platform.machine()]
     version = sha256(json.dumps(made_from).encode()).hexdigest()[:16]
     try:
         folder, run = kept_copy(family, version, lambda folder: _make(folder, entry, name, builder))
@@ -91,9 +95,10 @@ def _make(folder: str, entry: Entry, name: str, builder: Builder) -> str:
     before, recipe = list_tree(folder), entry.recipe
 
     def run(command: str) -> None:
-        problem, output = builder.run(["/bin/sh", "-c", command], folder, recipe.env)
+        problem, output = builder.run(in_shell(command), folder, recipe.env)
         if problem is not None:
             require_disk_space(folder)
+            output = "\n".join([*output.splitlines(), *map(printable, build.logged_errors())])
             lines = [f"  $ {line}" for line in command.splitlines()]
             lines += [f"  | {line}" for line in output.splitlines()]
             lines += _advice(problem, output, entry, builder)
@@ -141,7 +146,7 @@ def _made_program(build: Build, command: str, before: Tree, after: Tree) -> str:
     programs = [
         each
         for each in made
-        if os.access(os.path.join(build.folder, each), os.X_OK) or each.endswith(".jar")
+        if is_executable(os.path.join(build.folder, each)) or each.endswith(".jar")
     ]
     for sources in () if programs else (made, files):
         with suppress(InputError):
@@ -155,7 +160,10 @@ def _advice(problem: str, output: str, entry: Entry, builder: Builder) -> list[s
         projects = [name for name in entry.files if ".gradle" in os.path.basename(name)]
         return [f"{name} is {instead_of('.gradle')}" for name in projects[:1]]
     if not builder.is_confined:
-        return ["Install the tool that was not found."] if problem.endswith("status 127") else []
+        is_missing = (
+            problem.endswith(("status 127", "status 9009")) or "not recognized as" in output
+        )
+        return ["Install the tool that was not found."] if is_missing else []
     if missing := re.search(r"([\w+.-]+): (?:command )?not found", output):
         if found := shutil.which(missing[1]):
             home = os.path.dirname(os.path.dirname(os.path.realpath(found)))

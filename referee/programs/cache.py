@@ -2,9 +2,8 @@
 
 import json
 import os
+import platform
 import re
-import stat
-import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +13,9 @@ from pathlib import Path
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
-from mexican_train.referee.system.host import LockFile, require_posix
+from mexican_train.referee.system.files import LockFile
+from mexican_train.referee.system.files import cache_home as cache_home
+from mexican_train.referee.system.shell import is_real_folder, is_running, remove_trees, user_id
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 _UNUSED_DAYS = 30
@@ -26,27 +27,21 @@ _NAME = re.compile(r"((\w*-[0-9a-f]{6})-[0-9a-f]{16}(?:-\d+)?|[0-9a-f]{32}(?:\.n
 Tree = dict[str, list[int]]
 
 
-def cache_home() -> str:
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.path.realpath(os.path.join(home, "mt-referee"))
-
-
 def _homes() -> Iterator[str]:
     yield cache_home()
     # Looking for the temporary folder writes a file there, so it waits until the home has failed.
     import tempfile
 
-    yield f"{tempfile.gettempdir()}/mt-referee-{os.getuid()}"
+    yield f"{tempfile.gettempdir()}/mt-referee-{user_id()}"
 
 
 def cache_folder(name: str) -> str:
     """A folder of the cache, made if need be. Without a home, it is among the temporary files."""
-    require_posix()
     cause = "it is another user's"
     for home in _homes():
         try:
             os.makedirs(home, mode=0o700, exist_ok=True)
-            if os.lstat(home).st_uid == os.getuid() and os.access(home, os.W_OK):
+            if os.lstat(home).st_uid == user_id() and os.access(home, os.W_OK):
                 os.makedirs(os.path.join(home, name), exist_ok=True)
                 return os.path.realpath(os.path.join(home, name))
         except OSError as error:
@@ -109,9 +104,9 @@ def list_tree(folder: str) -> Tree:
         name = waiting.pop()
         status = os.lstat(path := os.path.join(folder, name))
         listing[name] = [status.st_mode]
-        if stat.S_ISDIR(status.st_mode):
+        if is_real_folder(status):
             inside = [each for each in os.listdir(path) if each != "__pycache__"]
-            waiting += [os.path.join(name, each) for each in inside]
+            waiting += [f"{name}/{each}".removeprefix("/") for each in inside]
         else:
             listing[name] += [status.st_size, status.st_mtime_ns]
     return listing
@@ -153,21 +148,19 @@ class Kept:
     def use(self) -> None:
         """Keep other runs from clearing it for as long as this process lives."""
         self._users.mkdir(exist_ok=True)
-        (self._users / f"{os.getpid()}@{os.uname().nodename}").touch()
+        (self._users / f"{os.getpid()}@{platform.node()}").touch()
         self.record.touch()
 
     def is_in_use(self, by_us: bool = False) -> bool:
         for mark in self._users.glob("*@*"):
             pid, _, host = mark.name.partition("@")
-            try:
-                if host == os.uname().nodename:
-                    os.kill(int(pid), 0)
-                    if by_us or int(pid) != os.getpid():
-                        return True
-                elif _idle_days(mark) < _UNUSED_DAYS:
+            if host != platform.node():
+                if _idle_days(mark) < _UNUSED_DAYS:
                     return True
-            except (ProcessLookupError, PermissionError):
+            elif not is_running(int(pid)):
                 mark.unlink(missing_ok=True)
+            elif by_us or int(pid) != os.getpid():
+                return True
         return False
 
 
@@ -197,11 +190,5 @@ def _idle_days(path: Path) -> float:
 
 
 def remove(*paths: str) -> None:
-    """A build or a bot may leave folders that are read-only, or deeper than Python can walk."""
     if found := list(filter(os.path.lexists, paths)):
-        script = 'rm -rf "$@" || { chmod -R u+rwX "$@"; rm -rf "$@"; }'
-        command = ["/bin/sh", "-c", f"PATH=$PATH:{os.defpath}; {script}", "sh"]
-        # So many names at a time fit on a command line.
-        for at in range(0, len(found), 100):
-            if subprocess.run([*command, *found[at : at + 100]], capture_output=True).returncode:
-                raise OSError(f"cannot remove {found[at]}")
+        remove_trees(found)

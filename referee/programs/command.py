@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import sys
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,6 +11,18 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.programs.interpreters import INTERPRETERS, file_command, which
 from mexican_train.referee.programs.program import Program, ProgramKind, fingerprint_of
 from mexican_train.referee.programs.sources import is_code
+from mexican_train.referee.system.shell import (
+    OWN_INTERPRETERS,
+    SHELL,
+    as_listed,
+    completed,
+    has_folder,
+    is_within,
+    program_name,
+    quoted,
+    slashed,
+    split,
+)
 
 MANIFEST = "entry.toml"
 ARCHIVE = re.compile(r"(?i)\.(zip|tgz|tar(\.(gz|bz2|xz))?)$")
@@ -36,7 +47,7 @@ def entry_stem(path: str) -> str:
 # Programs that are no bot themselves, and run one that their arguments name.
 PYTHON = re.compile(r"(python|pypy)[\d.]*t?|py")
 _INTERPRETER = re.compile(
-    r"(node|nodejs|tsx|ts-node|bun|deno|java|perl|ruby|lua|luajit|php|tclsh|Rscript|julia|mono"
+    r"(node|nodejs|tsx|ts-node|bun|deno|java|perl|ruby|lua|luajit|php|tclsh|[Rr]script|julia|mono"
     r"|elixir|[gm]?awk|sh|bash|dash|zsh)[\d.]*"
 )
 _WRAPPERS = ("env", "nice", "taskset", "timeout", "stdbuf", "time", "valgrind", "strace", "perf")
@@ -49,9 +60,9 @@ _BUILD_TOOLS = (
 
 
 def is_runner(program: str) -> bool:
-    name = os.path.basename(program)
+    name = program_name(program)
     is_interpreter = PYTHON.fullmatch(name) or _INTERPRETER.fullmatch(name)
-    return bool(is_interpreter) or name in (*_WRAPPERS, *_REMOTE, *_BUILD_TOOLS)
+    return bool(is_interpreter) or name in (*OWN_INTERPRETERS, *_WRAPPERS, *_REMOTE, *_BUILD_TOOLS)
 
 
 def remote_runner(program: Program) -> str | None:
@@ -86,12 +97,12 @@ def named_code(program: Program) -> list[str]:
     if program.kind == ProgramKind.BUILTIN or remote_runner(program):
         return []
     paths = [] if is_runner(program.argv[0]) else [program.argv[0]]
-    is_wrapped = os.path.basename(program.argv[0]) in _WRAPPERS
+    is_wrapped = program_name(program.argv[0]) in _WRAPPERS
     wants_script = not paths
     for word in program.argv[1:]:
         path = path_of(word, program)
         if is_runner(word) and (is_wrapped or os.path.isabs(word)):
-            is_wrapped = is_wrapped and os.path.basename(word) in _WRAPPERS
+            is_wrapped = is_wrapped and program_name(word) in _WRAPPERS
         elif os.path.isfile(path) and (is_code(path) or (wants_script and "." not in word[-6:])):
             paths.append(path)
             is_wrapped = wants_script = False
@@ -114,8 +125,7 @@ def handed_paths(program: Program) -> list[str]:
 def named_path(word: str, directory: str) -> str | None:
     """The file that a word names, or the folder, if it has a slash and is not above us."""
     path = os.path.normpath(os.path.join(directory, word))
-    is_above = os.path.join(directory, "").startswith(os.path.join(path, ""))
-    is_folder = "/" in word and os.path.isdir(path) and not is_above
+    is_folder = has_folder(word) and os.path.isdir(path) and not is_within(directory, path)
     return path if is_folder or os.path.isfile(path) else None
 
 
@@ -129,18 +139,18 @@ def with_option_files(program: Program, folders: Sequence[str]) -> Program:
     for name, value in (*program.options, *program.options_if_offered):
         if re.fullmatch(r"[-+.\d]+|true|false", value):
             continue
-        word = os.path.expanduser(value) if value.startswith("~/") else value
+        word = os.path.expanduser(value) if slashed(value).startswith("~/") else value
         found = [path for folder in (own, *folders) if (path := named_path(word, folder))]
         if program.working and named_path(word, own):  # A revision has its own version.
             newer = os.path.realpath(os.path.join(program.working, word))
             found[1:] = [path for path in found[1:] if os.path.realpath(path) != newer]
         if len(set(map(os.path.realpath, found))) > 1:
-            ways = " or ".join(shlex.quote(f"{name}={path}") for path in dict.fromkeys(found))
+            ways = " or ".join(quoted(f"{name}={path}") for path in dict.fromkeys(found))
             raise InputError(
                 f"{name}={value} could mean two files for {program.name}; write {ways}"
             )
         is_in_copy = program.kind == ProgramKind.ENTRY and not os.path.isabs(word)
-        if found and not (is_in_copy and found[0].startswith(os.path.join(own, ""))):
+        if found and not (is_in_copy and is_within(found[0], own)):
             given[value] = found[0]
     return program._replace(given=tuple(given.items()))
 
@@ -152,14 +162,15 @@ def missing_files(program: Program) -> list[str]:
     return [
         f"There is no file {value}, so {program.name} gets {name}={value} as it is."
         for name, value in (*program.options, *program.options_if_offered)
-        if re.fullmatch(r"[\w./~-]+\.[a-z]\w{1,11}", value) and value not in dict(program.given)
-        if not os.path.exists(os.path.join(program.home, value))
+        if re.fullmatch(r"[\w./~-]+\.[a-z]\w{1,11}", slashed(os.path.splitdrive(value)[1]))
+        if value not in dict(program.given)
+        and not os.path.exists(os.path.join(program.home, value))
     ]
 
 
 def runners_of(program: Program) -> list[str]:
     """The names of the runners with which a command begins."""
-    names = [os.path.basename(word) for word in program.argv]
+    names = [program_name(word) for word in program.argv]
     if program.kind != ProgramKind.COMMAND or not is_runner(names[0]):
         return []
     return [name for name in names if is_runner(name)] if names[0] in _WRAPPERS else names[:1]
@@ -192,8 +203,10 @@ def locate(text: str, directory: str, *, in_entry: bool = False) -> Program:
     """A file, a built-in, a program on PATH or a command, tried in that order. It has no name
     or fingerprint yet. In an entry, a file of its own comes before any program on PATH."""
     path = os.path.abspath(os.path.join(directory, os.path.expanduser(text)))
+    if not (text.lower() in SUMMARIES or is_runner(text)):
+        path = _program_at(path, text, directory, in_entry)
     if os.path.isfile(path):
-        argv = file_command(path, text)
+        argv = file_command(path := as_listed(path), text)
         return Program("", text, ProgramKind.FILE, argv, os.path.dirname(path), source=path)
     if (name := text.lower().removeprefix("builtin:")) in SUMMARIES:
         return builtin(name, directory)
@@ -214,38 +227,46 @@ def locate(text: str, directory: str, *, in_entry: bool = False) -> Program:
     return program
 
 
+def _program_at(path: str, word: str, directory: str, in_entry: bool) -> str:
+    """On Windows `bot` may mean bot.exe here, but never in place of a program on PATH."""
+    if (whole := completed(path)) == path or has_folder(word) or in_entry:
+        return whole
+    return path if which(word, directory) else whole
+
+
 def _split(text: str) -> list[str]:
     try:
-        return shlex.split(text)
+        return split(text)
     except ValueError as error:
         raise InputError(f"cannot read the command {text!r}: {str(error).lower()}") from None
 
 
 def _start(word: str, directory: str, search_path: str | None, in_entry: bool) -> tuple[str, ...]:
     path = os.path.abspath(os.path.join(directory, os.path.expanduser(word)))
-    found = None if os.sep in word else which(word, directory, search_path)
+    path = _program_at(path, word, directory, in_entry and not is_runner(word))
+    found = None if has_folder(word) else which(word, directory, search_path)
     if not os.path.isfile(path) or (found and not in_entry and not is_code(path)):
-        if found is None and in_entry and PYTHON.fullmatch(word):
+        if found is None and in_entry and PYTHON.fullmatch(program_name(word)):
             return (sys.executable,)
         if found is None:
             raise _not_found(word, directory)
         return (found,)
     if found and not in_entry and not os.path.samefile(found, path):
         raise InputError(f"{word} could be the file here or {found}; write ./{word} or {found}")
-    return file_command(path, word)
+    return file_command(as_listed(path), word)
 
 
 def _refuse_split_path(words: list[str], text: str, directory: str) -> None:
     """A mistyped path with a space must not pass for a shorter path and an argument."""
     for at, (first, second) in enumerate(pairwise(words)):
         path, rest = (os.path.join(directory, os.path.expanduser(each)) for each in (first, second))
-        if f"{first} {second}" not in text or second.startswith(("-", "~", os.sep)):
+        if f"{first} {second}" not in text or second.startswith(("-", "~", "/", os.sep)):
             continue
         folder = os.path.dirname(path)
         if os.path.exists(rest) or not (os.path.isdir(folder) and os.access(folder, os.R_OK)):
             continue
         stem = os.path.basename(path) + " "
-        begun = stem + second.split(os.sep)[0]
+        begun = stem + slashed(second).split("/")[0]
         spaced = sorted(name for name in os.listdir(folder) if name.startswith(stem))
         near = [name for name in spaced if f"{name} ".startswith(f"{begun} ")]
         is_bot = at == 0 and os.path.isfile(path) and not is_runner(first)
@@ -253,7 +274,9 @@ def _refuse_split_path(words: list[str], text: str, directory: str) -> None:
             import difflib
 
             near = difflib.get_close_matches(begun, spaced, n=1, cutoff=0.8)
-        is_path = _IN_A_FOLDER.fullmatch(second) and not os.path.isdir(os.path.dirname(rest))
+        is_path = _IN_A_FOLDER.fullmatch(slashed(second)) and not os.path.isdir(
+            os.path.dirname(rest)
+        )
         if near or (is_bot and (is_path or is_code(rest) or ARCHIVE.search(second))):
             guess = f" There is {os.path.join(os.path.dirname(first), near[0])!r}." if near else ""
             raise NoSuchBot(
@@ -265,8 +288,7 @@ def _refuse_split_path(words: list[str], text: str, directory: str) -> None:
 
 def _refuse_slips(program: Program) -> None:
     first = program.argv[0]
-    if len(program.argv) == 1 and is_runner(first) and os.path.basename(first) != "make":
-        name = os.path.basename(first)
+    if len(program.argv) == 1 and is_runner(first) and (name := program_name(first)) != "make":
         raise InputError(f'{name} is no bot by itself; put a whole command in quotes: "{name} ..."')
     if remote_runner(program) is None:
         for word in program.argv[1:]:
@@ -275,7 +297,7 @@ def _refuse_slips(program: Program) -> None:
             ):
                 raise InputError(
                     f"a BOT is run without a shell, so `{word}` would only be an argument; "
-                    f"write: sh -c {shlex.quote(program.text)}"
+                    f"write: {SHELL} {quoted(program.text)}"
                 )
 
 

@@ -5,7 +5,6 @@ Results files and transcripts hold these values, so nothing here may change.
 
 import os
 import re
-import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import chain, combinations, islice
@@ -22,6 +21,7 @@ from mexican_train.referee.programs.program import (
     setup_settings,
 )
 from mexican_train.referee.programs.settle import paths_of
+from mexican_train.referee.system.shell import has_folder, program_name, split
 
 if TYPE_CHECKING:
     from mexican_train.referee.programs.entries import Entry
@@ -49,7 +49,7 @@ def first_name(bot: "FoundBot", name: str) -> str:
     if program.kind != ProgramKind.COMMAND:
         return stem_of(program.source or program.text)
     scripts = [word for word in program.argv[1:] if word.endswith(_SCRIPTS)]
-    first = program.text if len(program.argv) == 1 else shlex.split(program.text)[0]
+    first = program.text if len(program.argv) == 1 else split(program.text)[0]
     later = [word for word in scripts if word in program.text.removeprefix(first)]
     return stem_of([*later, first][0])
 
@@ -69,9 +69,9 @@ def _words_and_code(program: Program) -> tuple[str, list[str]]:
         what = os.path.basename(program.source if program.working else program.text)
         return what, [program.source] if program.source else []
     code = [word for word in program.argv if word.lower().endswith(_CODE)]
-    code = code or [program.argv[0]] * (os.sep in program.text.split()[0])
+    code = code or [program.argv[0]] * has_folder(program.text.split()[0])
     code = [word for word in code if os.path.isfile(os.path.join(program.directory, word))]
-    words = [os.path.basename(program.argv[0]), *program.argv[1:]]
+    words = [program_name(program.argv[0]), *program.argv[1:]]
     what = " ".join([os.path.basename(word) if word in code else word for word in words])
     return what, [os.path.join(program.directory, word) for word in code]
 

@@ -29,6 +29,7 @@ from mexican_train.referee.programs.names import NAMED, naming_of, numbered, tol
 from mexican_train.referee.programs.outputs import lfs_notes
 from mexican_train.referee.programs.program import MAX_NAME, Program, ProgramKind, fingerprint_of
 from mexican_train.referee.programs.settle import MAX_NEARBY, Listing, is_shared, settle, with_data
+from mexican_train.referee.system.shell import as_listed, has_folder, quoted, split
 
 if TYPE_CHECKING:
     from mexican_train.referee.programs.entries import Entry
@@ -196,13 +197,13 @@ def _find(argument: str, directory: str) -> FoundBot:
         if not (_VARIABLE.fullmatch(name) or " " in text):
             raise
         command = f"env {argument}" + " COMMAND" * (" " not in text)
-        raise InputError(f"{error}\nTo set a variable, write {shlex.quote(command)}.") from None
+        raise InputError(f"{error}\nTo set a variable, write {quoted(command)}.") from None
 
 
 def _sets_a_variable(name: str, text: str, directory: str) -> bool:
     """Whether `NAME=value command` is meant as a shell would take it, and not as `name=BOT`."""
     try:
-        value, *rest = shlex.split(text)
+        value, *rest = split(text)
     except ValueError:
         return False
     if not (rest and _VARIABLE.fullmatch(name)) or NAMED.fullmatch(value):
@@ -237,7 +238,7 @@ def _is_a_path(text: str, directory: str, holding: str = "") -> bool:
 
 def _exists(path: str, directory: str) -> bool:
     whole = os.path.join(directory, os.path.expanduser(path))
-    return os.path.exists(whole) or (os.sep in path and is_hand_in(whole))
+    return os.path.exists(whole) or (has_folder(path) and is_hand_in(whole))
 
 
 def is_hand_in(path: str) -> bool:
@@ -306,17 +307,17 @@ def read_entry_or_hand_in(path: str, shown: str) -> "Entry":
 
 
 def _find_as_it_is(text: str, directory: str) -> FoundBot:
-    path = os.path.normpath(os.path.join(directory, os.path.expanduser(text)))
+    path = as_listed(os.path.normpath(os.path.join(directory, os.path.expanduser(text))))
     if os.path.basename(path) == MANIFEST and os.path.isfile(path):
         raise InputError(f"{text} is an entry's manifest; give its folder")
-    if not (text.strip() and (is_entry(path) or (os.sep in text and is_hand_in(path)))):
+    if not (text.strip() and (is_entry(path) or (has_folder(text) and is_hand_in(path)))):
         try:
             return FoundBot(locate(text, directory))
         except NoSuchBot:
             if text == text.strip():
                 raise
             return _find_unnamed(text.strip(), directory)
-    on_path = None if os.sep in text or is_runner(text) else which(text, directory)
+    on_path = None if has_folder(text) or is_runner(text) else which(text, directory)
     rival = f"builtin:{text}" if text.lower() in SUMMARIES else on_path
     try:
         entry = read_entry_or_hand_in(path, text)
@@ -354,11 +355,11 @@ def _notes(bot: FoundBot, directory: str) -> Iterable[str]:
     elif program.kind == ProgramKind.FILE:
         if text.lower() in SUMMARIES:
             yield f"{text} is the file here. For the built-in, write builtin:{text}."
-        other = None if os.sep in text else which(text, directory)
+        other = None if has_folder(text) else which(text, directory)
         if other and not os.path.samefile(other, program.source):
             yield f"{text} is the file here, not {other}. Write ./{text} to say so."
         built = os.path.getmtime(program.source)
-        for source in (program.source + suffix for suffix in NEEDS_BUILDING):
+        for source in (program.source.removesuffix(".exe") + suffix for suffix in NEEDS_BUILDING):
             if os.path.isfile(source) and os.path.getmtime(source) > built + 1:
                 yield f"{text} is older than {os.path.basename(source)}; did you build it?"
     if bot.revision and bot.revision.untracked:

@@ -21,6 +21,7 @@ from mexican_train.referee.programs.outputs import (
 )
 from mexican_train.referee.programs.program import fingerprint_of, hash_file
 from mexican_train.referee.programs.sources import code_in, starts_a_program
+from mexican_train.referee.system.shell import is_real_folder, is_within, slashed
 
 MAX_FILES = 20_000
 MAX_BYTES = 1 << 30
@@ -102,7 +103,7 @@ def _tidy_files(folder: str, needed: str) -> Iterator[str]:
 
 
 def files_in(folder: str, is_left_out: Callable[[os.DirEntry[str]], bool]) -> Iterator[str]:
-    """All but the folders, as relative paths. Links are not followed."""
+    """All but the folders, as relative paths with slashes. Links are not followed."""
     waiting = [""]
     while waiting:
         inner = waiting.pop()
@@ -110,10 +111,10 @@ def files_in(folder: str, is_left_out: Callable[[os.DirEntry[str]], bool]) -> It
             for item in items:
                 if is_left_out(item):
                     continue
-                if item.is_dir(follow_symlinks=False):
-                    waiting.append(os.path.join(inner, item.name))
+                if is_real_folder(item):
+                    waiting.append(f"{inner}{item.name}/")
                 else:
-                    yield os.path.join(inner, item.name)
+                    yield inner + item.name
 
 
 def checked(folder: str, names: Iterable[str], shown: str) -> list[str]:
@@ -128,8 +129,8 @@ def checked(folder: str, names: Iterable[str], shown: str) -> list[str]:
             raise past_the_limit(shown)
         if stat.S_ISLNK(status.st_mode):
             spelled = os.path.normpath(os.path.join(os.path.dirname(name), os.readlink(path)))
-            leaves = os.path.isabs(spelled) or spelled.split(os.sep)[0] == ".."
-            if leaves or os.path.commonpath([os.path.realpath(path), root]) != root:
+            leaves = os.path.splitdrive(spelled)[0] or spelled.split(os.sep)[0] in ("", "..")
+            if leaves or not is_within(os.path.realpath(path), root):
                 raise InputError(f"{called} is a link that leaves its entry; put the file there")
         elif not stat.S_ISREG(status.st_mode) or "\n" in name:
             raise InputError(f"{called!r} is not an ordinary file with a one-line name; remove it")
@@ -141,7 +142,7 @@ def hash_files(folder: str, names: Iterable[str]) -> dict[str, str]:
     for name in names:
         path = os.path.join(folder, name)
         if os.path.islink(path):
-            hashes[name] = "link:" + sha256(os.fsencode(os.readlink(path))).hexdigest()
+            hashes[name] = "link:" + sha256(os.fsencode(slashed(os.readlink(path)))).hexdigest()
         else:
             hashes[name] = hash_file(path) if os.path.isfile(path) else "special"
     return hashes
@@ -169,7 +170,7 @@ def copy_files(source: str, target: str, names: Iterable[str]) -> None:
     os.mkdir(target)
     with os.scandir(source) as items:
         for item in items:
-            is_plain = item.is_dir(follow_symlinks=False) and not is_venv(item.path)
+            is_plain = is_real_folder(item) and not is_venv(item.path)
             if is_plain and not is_ignored(item.name):
                 os.mkdir(os.path.join(target, item.name))
     for name in names:

@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,6 +11,18 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.program import Program
 from mexican_train.referee.programs.sources import starts_a_program
+from mexican_train.referee.system.shell import (
+    NOT_EXECUTABLE,
+    VENV_PYTHONS,
+    find_program,
+    has_folder,
+    is_executable,
+    is_within,
+    local_interpreter,
+    own_command,
+    program_name,
+    venv_packages,
+)
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 #: A program's first word is the referee's own Python until `with_python` has chosen one.
@@ -54,8 +65,8 @@ _VENV_NAMES = (".venv", "venv", "env", ".env")
 def which(program: str, directory: str, search_path: str | None = None) -> str | None:
     if "\0" in program:
         return None
-    path = os.path.join(directory, program) if os.sep in program else program
-    found = shutil.which(path, path=search_path)
+    path = os.path.join(directory, program) if has_folder(program) else program
+    found = find_program(path, search_path)
     return found and os.path.abspath(found)
 
 
@@ -65,19 +76,24 @@ def instead_of(name: str) -> str:
 
 def file_command(path: str, text: str) -> tuple[str, ...]:
     """The words that run the file at `path`, which the user calls `text`."""
+    if words := own_command(path):
+        return words
     suffix = os.path.splitext(path)[1].lower()
     try:
         with open(path, "rb") as file:
             first_line = file.readline(512).removeprefix(b"\xef\xbb\xbf")
     except OSError as error:
         raise_if_shortage(error)
-        if os.access(path, os.X_OK):
+        if is_executable(path):
             return (path,)
         raise InputError(f"cannot read {text}: {describe_os_error(error)}") from None
     interpreter = INTERPRETERS.get(suffix)
-    if first_line.startswith(b"#!") and (named := os.fsdecode(first_line[2:]).split()):
+    if first_line.startswith(b"#!") and (
+        named := first_line[2:].decode(errors="surrogateescape").split()
+    ):
         if os.path.basename(named[0]) == "env" and named[1:] and "=" not in named[1]:
             named = [word for word in named[1:] if word != "-S"] or named
+        named[0] = local_interpreter(named[0])
         interpreter = [sys.executable, *named[1:]] if named[0] in ("python", "python3") else named
     elif suffix in (".ts", ".mts"):
         interpreter = _typescript_runner(path, text)
@@ -102,20 +118,20 @@ def file_command(path: str, text: str) -> tuple[str, ...]:
         )
     if (remedy := instead_of(path)) and not starts_a_program(first_line):
         raise InputError(f"{text} is {remedy}")
-    if not os.access(path, os.X_OK):
-        raise InputError(f"{text} is not executable; run chmod +x on it, or give it a #! line")
+    if not is_executable(path):
+        raise InputError(f"{text} {NOT_EXECUTABLE}")
     return (path,)
 
 
 def _typescript_runner(path: str, text: str) -> list[str]:
     import subprocess
 
-    if shutil.which("node"):
-        version = subprocess.run(["node", "--version"], capture_output=True, text=True).stdout
+    if node := find_program("node"):
+        version = subprocess.run([node, "--version"], capture_output=True, text=True).stdout
         if tuple(map(int, re.findall(r"\d+", version)[:2])) >= _NODE_WITH_TYPES:
             return ["node", "--experimental-strip-types", "--no-warnings"]
     for runner in (["tsx"], ["bun", "run"], ["deno", "run", "--allow-read"]):
-        if shutil.which(runner[0]):
+        if find_program(runner[0]):
             return runner
     if tsx_folder(path):
         return ["node", "--no-warnings"]
@@ -127,14 +143,17 @@ def _typescript_runner(path: str, text: str) -> list[str]:
 
 def tsx_folder(script: str = "/") -> str:
     """The package of the tsx on PATH, or else of that in a script's project, or nothing."""
-    places = [os.path.realpath(shutil.which("tsx") or "/").removesuffix("/dist/cli.mjs")]
+    tsx = find_program("tsx") or "/"
+    # npm makes a link to it, or on Windows a batch file beside its packages.
+    places = [os.path.realpath(tsx).removesuffix("/dist/cli.mjs")]
+    places += [f"{os.path.dirname(tsx)}/node_modules/tsx"] * tsx.endswith(".cmd")
     places += [f"{folder}/node_modules/tsx" for folder in Path(script).parents]
     return next((each for each in places if os.path.isfile(f"{each}/dist/loader.mjs")), "")
 
 
 def with_tsx(program: Program, script: str) -> Program:
     """Node alone refuses enums, and imports that have no suffix, so it loads any tsx."""
-    is_ours = os.path.basename(program.argv[0]) == "node" and "--no-warnings" in program.argv
+    is_ours = program_name(program.argv[0]) == "node" and "--no-warnings" in program.argv
     if not (is_ours and script.endswith((".ts", ".mts")) and (tsx := tsx_folder(script))):
         return program
     env = dict(program.env)
@@ -149,7 +168,7 @@ def tsx_loader(folder: str) -> str:
 def own_venv(folders: Iterable[str]) -> str:
     """The first virtual environment in any of these folders that has a Python, or nothing."""
     paths = (os.path.join(folder, name) for folder in folders for name in _VENV_NAMES)
-    return next((path for path in paths if is_venv(path) and _has_python(path)), "")
+    return next((path for path in paths if is_venv(path) and _python_of(path)), "")
 
 
 def is_venv(path: str) -> bool:
@@ -162,30 +181,30 @@ def project_folders(script: str, caller: str) -> Iterator[str]:
     while True:
         yield folder
         is_inner = os.path.basename(folder) == "src" or os.path.exists(f"{folder}/__init__.py")
-        if folder == "/" or not (is_inner or folder.startswith(os.path.join(caller, ""))):
+        above = os.path.dirname(folder)
+        if above == folder or not (is_inner or is_within(above, caller)):
             return
-        folder = os.path.dirname(folder)
+        folder = above
 
 
 def with_python(program: Program, venv: str, imports_library: bool) -> Program:
     """Move a program from our Python to that of its own `venv`, or else of the active one."""
     is_conda = os.environ.get("CONDA_DEFAULT_ENV", "base") != "base"
     venv = venv or os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX", "") * is_conda
-    if not venv or not _has_python(venv) or os.path.samefile(venv, sys.prefix):
+    if not venv or not _python_of(venv) or os.path.samefile(venv, sys.prefix):
         return program
     venv = os.path.abspath(venv)
-    packages = os.path.join(glob.escape(venv), "lib", "python*", "site-packages")
-    if not imports_library or glob.glob(os.path.join(packages, "mt_referee-*")):
-        return program._replace(argv=(f"{venv}/bin/python", *program.argv[1:]), venv=venv)
+    packages, is_suited = venv_packages(venv)
+    if not imports_library or any(glob.glob("mt_referee-*", root_dir=each) for each in packages):
+        return program._replace(argv=(_python_of(venv), *program.argv[1:]), venv=venv)
     # Only our Python has the library. It can borrow packages that are for the same version.
-    borrowed = os.path.join(venv, "lib", "python{}.{}".format(*sys.version_info), "site-packages")
-    if not os.path.isdir(borrowed):
+    if not is_suited:
         return program
     env = dict(program.env)
-    path = filter(None, [env.get("PYTHONPATH", os.environ.get("PYTHONPATH")), borrowed])
+    path = filter(None, [env.get("PYTHONPATH", os.environ.get("PYTHONPATH")), packages[0]])
     env["PYTHONPATH"] = os.pathsep.join(path)
     return program._replace(env=tuple(env.items()), venv=venv)
 
 
-def _has_python(venv: str) -> bool:
-    return os.access(os.path.join(venv, "bin", "python"), os.X_OK)
+def _python_of(venv: str) -> str:
+    return next(filter(is_executable, [os.path.join(venv, each) for each in VENV_PYTHONS]), "")

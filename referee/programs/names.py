@@ -15,6 +15,7 @@ from mexican_train.referee.programs.command import (
     remote_runner,
 )
 from mexican_train.referee.programs.program import MAX_NAME, Program, ProgramKind
+from mexican_train.referee.system.shell import slashed
 
 if TYPE_CHECKING:
     from mexican_train.referee.programs.found_bot import FoundBot
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 NAMED = re.compile(r"([^\s=/\\'\"]+)=(.+)", re.DOTALL)
 #: A command is named after such a file, if it has one.
 _SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".java", ".jar", ".pl", ".rb", ".sh")
+_PLAIN_WORD = re.compile(r"[\w./:@][\w./:@-]*")
 _PLAIN_FOLDERS = ("target", "release", "debug", "build", "dist", "bin", "src")
 
 
@@ -69,7 +71,7 @@ def _naming_by_words(program: Program) -> Naming:
     if named := named_code(program):
         scripts = [path for path in named if path.lower().endswith(_SCRIPTS)]
         return Naming(stem_of([*scripts, *named][0]), [*scripts, *named][0])
-    words = [word for word in program.argv[1:] if re.fullmatch(r"[\w./:@][\w./:@-]*", word)]
+    words = [word for word in program.argv[1:] if _PLAIN_WORD.fullmatch(slashed(word))]
     if not (words and is_runner(program.argv[0])):
         return Naming(stem_of(program.argv[0]))
     if remote_runner(program):
@@ -94,7 +96,7 @@ def told_apart(bots: Sequence["FoundBot"], namings: Sequence[Naming]) -> list[st
 
 def _qualified(own: Naming, paths: set[str]) -> str:
     def folders(path: str) -> list[str]:
-        parts = path.split(os.sep)
+        parts = os.path.splitdrive(path)[1].split(os.sep)
         stems = _one_word(parts[-1]), stem_of(parts[-1].removesuffix(".gz"))
         is_its_own = own.name in stems or own.name.partition("@")[0] in stems
         parts = parts[:-1] if is_its_own else parts

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from hashlib import sha256
 
 from mexican_train.referee.programs.program import in_words
-from mexican_train.referee.system.host import state_home
+from mexican_train.referee.system.files import state_home
+from mexican_train.referee.system.shell import slashed
 from mexican_train.referee.system.shortage import raise_if_shortage
 from mexican_train.referee.system.streams import was_redirected_to
 
@@ -79,7 +80,7 @@ def is_ours(path: str) -> bool:
 def mentions(code: Iterable[str], name: str) -> bool:
     """Whether any of the `code` spells a file's name, its top folder, or a pattern for it."""
     folder, base = os.path.split(name)
-    forms = [re.escape(base)] + [rf"\b{re.escape(folder.split(os.sep)[0])}\b"] * bool(folder)
+    forms = [re.escape(base)] + [rf"\b{re.escape(slashed(folder).split('/')[0])}\b"] * bool(folder)
     if suffix := os.path.splitext(base)[1]:
         forms.append(rf"[*}}\"']{re.escape(suffix)}[\"']")
     pattern = re.compile(os.fsencode("|".join(forms)))

@@ -13,6 +13,7 @@ from mexican_train.engine.view import Clock
 from mexican_train.protocol.messages import Option, SetOption
 from mexican_train.protocol.transcript import Header, Player
 from mexican_train.referee.common.files import describe_os_error
+from mexican_train.referee.system.shell import is_executable, is_readable, relative
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 MAX_NAME = 64
@@ -143,14 +144,15 @@ def hash_file(path: str) -> str:
         known = _hashes.get(path)
         if known is not None and known[0] == mark:
             return known[1]
-        is_settled = abs(time.time_ns() - status.st_ctime_ns) > _SETTLING_NS
+        # On Windows the second time is that of the file's making.
+        is_settled = all(abs(time.time_ns() - then) > _SETTLING_NS for then in mark[2:])
         with open(path, "rb") as file:
             digest = file_digest(file, "sha256").hexdigest()
     except (FileNotFoundError, NotADirectoryError):
         return "missing"
     except OSError as error:
         raise_if_shortage(error)
-        if isinstance(error, PermissionError) and os.access(path, os.X_OK):
+        if isinstance(error, PermissionError) and is_executable(path):
             return f"unreadable:{status.st_size}:{status.st_mtime_ns}"
         raise InputError(f"cannot read {path}: {describe_os_error(error)}") from None
     if is_settled:
@@ -162,7 +164,7 @@ def mark_of(path: str, largest: int = _LARGE) -> str:
     """The hash of a file, or its size and time if it is too large to be read on the off chance."""
     try:
         status = os.stat(path)
-        if status.st_size < largest and os.access(path, os.R_OK) and os.path.isfile(path):
+        if status.st_size < largest and os.path.isfile(path) and is_readable(path):
             return hash_file(path)
     except OSError as error:
         raise_if_shortage(error)
@@ -192,7 +194,7 @@ def setup_settings(player: Player) -> dict[str, Any]:
 def require_unchanged(program: Program) -> None:
     """Raise ProgramChanged unless the bot's code is still what it was settled with."""
     if changed := [path for path, digest in program.watched if hash_file(path) != digest]:
-        raise ProgramChanged.of(program, [os.path.relpath(p, program.directory) for p in changed])
+        raise ProgramChanged.of(program, [relative(p, program.directory) for p in changed])
 
 
 def in_words(names: Sequence[str]) -> str:

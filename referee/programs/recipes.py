@@ -2,9 +2,9 @@
 
 import json
 import os
+import posixpath
 import re
 import shlex
-import shutil
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from mexican_train.referee.programs.interpreters import INTERPRETERS, NEEDS_BUIL
 from mexican_train.referee.programs.outputs import head
 from mexican_train.referee.programs.program import Variables, in_words
 from mexican_train.referee.programs.sources import Sources, starts_a_program
+from mexican_train.referee.system.shell import find_program, own_command
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 #: These come after a Makefile that was written by hand, which may well call them.
@@ -94,6 +95,7 @@ def infer_from_sources(folder: str, files: Collection[str], shown: str) -> Recip
             raise in_doubt(shown, f"it has both {compiled[0]} and {rivals[0]}")
         return _compile(folder, compiled, shown)._replace(evidence=in_words(compiled))
     scripts = scripts or [name for name in own if starts_a_program(head(f"{folder}/{name}", 4))]
+    scripts = scripts or [name for name in own if own_command(os.path.join(folder, name))]
     notebooks = [name for name in own if name.endswith(".ipynb")]
     is_in_notebook = any(b"mtiok" in head(f"{folder}/{name}", 1 << 24) for name in notebooks)
     if not scripts or (is_in_notebook and not _any_speaks(folder, scripts)):
@@ -168,7 +170,7 @@ def _compile(folder: str, sources: Sequence[str], shown: str) -> Recipe:
         # Gradle and Maven put a project's resources beside its classes.
         resources = re.sub(r"(?<=src/main/)java/.*", "resources", mains[0])
         has_some = os.path.isdir(os.path.join(folder, resources))
-        run = shlex.join(["java", "-cp", "classes" + f":{resources}" * has_some, main])
+        run = shlex.join(["java", "-cp", "classes" + f"{os.pathsep}{resources}" * has_some, main])
         return Recipe(f"javac -encoding UTF-8 -d classes {every}", run)
     # A folder may have the program's usual name.
     program = "bot.out" if os.path.isdir(os.path.join(folder, "bot")) else "bot"
@@ -199,7 +201,7 @@ def _npm(folder: str, files: Collection[str], shown: str) -> Recipe:
     scripts, steps = package.get("scripts", {}), []
     start = scripts.get("start", "")
     prepares = [name for name in ("build", "prestart") if name in scripts]
-    uses_tools = prepares or not shutil.which([*start.split(), "node"][0])
+    uses_tools = prepares or not find_program([*start.split(), "node"][0])
     has_needs = package.get("dependencies") or (uses_tools and package.get("devDependencies"))
     if has_needs and not any(name.startswith("node_modules/") for name in files):
         steps.append("npm ci" if "package-lock.json" in files else "npm install")
@@ -209,7 +211,7 @@ def _npm(folder: str, files: Collection[str], shown: str) -> Recipe:
     programs = [programs] if isinstance(programs, str) else list(programs.values())
     main = programs[0] if len(programs) == 1 else package.get("main", "")
     if re.fullmatch(r"tsx [\w./-]+\.m?ts", start):
-        run = os.path.join(".", start.split()[1])
+        run = posixpath.join(".", start.split()[1])
     elif start:
         # npm would only pass a plain command on, and stay in memory beside it.
         is_plain = re.fullmatch(r"node [\w./= -]+", start)
@@ -218,8 +220,8 @@ def _npm(folder: str, files: Collection[str], shown: str) -> Recipe:
             if is_plain
             else "npm --silent start" + " --ignore-scripts" * ("prestart" in scripts)
         )
-    elif main and ("build" in scripts or os.path.normpath(main) in files):
-        run = os.path.join(".", main)
+    elif main and ("build" in scripts or posixpath.normpath(main) in files):
+        run = posixpath.join(".", main)
     else:  # `npm init` names an index.js whether or not there is one.
         run = infer_from_sources(folder, files, shown).run
     return Recipe(" && ".join(steps), run)

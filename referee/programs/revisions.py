@@ -31,6 +31,7 @@ from mexican_train.referee.programs.names import NAMED
 from mexican_train.referee.programs.outputs import LFS_POINTER, mentions
 from mexican_train.referee.programs.program import fingerprint_of, hash_file, in_words
 from mexican_train.referee.programs.sources import code_in, is_code
+from mexican_train.referee.system.shell import find_program, slashed
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 _MAX_OUTPUT = 32 << 20
@@ -78,7 +79,7 @@ def read_revision(path: str, revision: str, directory: str) -> Revision:
     while not os.path.isdir(near):
         near = os.path.dirname(near)
     git = _Git(near, shown)
-    inner = os.path.normpath(os.path.join(git.prefix(), os.path.relpath(real, near)))
+    inner = slashed(os.path.normpath(os.path.join(git.prefix(), os.path.relpath(real, near))))
     commit = git.commit(revision)
     kind = "tree"
     if inner != ".":
@@ -110,7 +111,9 @@ class _Git(NamedTuple):
         import tempfile
 
         env = {k: v for k, v in os.environ.items() if k[:4] != "GIT_" or k.startswith(_INHERITED)}
-        argv = ["git", "-C", self.folder, "--no-pager", "-c", "core.fsmonitor=", *words]
+        if (program := find_program("git")) is None:
+            raise InputError(f"{self.shown} needs git, which is not on PATH")
+        argv = [program, "-C", self.folder, "--no-pager", "-c", "core.fsmonitor=", *words]
         with tempfile.TemporaryFile() as errors:
             try:
                 pipe = subprocess.PIPE
@@ -131,7 +134,7 @@ class _Git(NamedTuple):
             finally:
                 timer.cancel()
             errors.seek(0)
-            said = os.fsdecode(errors.read(1000)).removeprefix("fatal: ").strip()
+            said = errors.read(1000).decode(errors="replace").removeprefix("fatal: ").strip()
         if "not a git repository" in said:
             raise InputError(f"cannot read {self.shown}: {self.folder} is in no git repository")
         # Asked to be quiet, `rev-parse` gives no answer for what it does not know.
@@ -203,7 +206,7 @@ def _ignored_data(git: _Git) -> list[str]:
 
 def _lend(folder: str, copy: str, names: list[str]) -> None:
     for name in names:
-        target = os.path.join(copy, name)
+        target = os.path.normpath(os.path.join(copy, name))
         # The revision may have the file itself, or a link on the way to it.
         if not os.path.lexists(target) and os.path.realpath(target) == target:
             os.makedirs(os.path.dirname(target), exist_ok=True)

@@ -2,12 +2,13 @@
 
 import glob
 import os
+import re
 import shlex
 import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice, pairwise
+from itertools import dropwhile, islice, pairwise
 from typing import NamedTuple
 
 from mexican_train.referee.programs.command import (
@@ -36,6 +37,14 @@ from mexican_train.referee.programs.program import (
     mark_of,
 )
 from mexican_train.referee.programs.sources import SYSTEM, Sources, code_in, is_code
+from mexican_train.referee.system.shell import (
+    as_listed,
+    is_readable,
+    is_within,
+    program_name,
+    relative,
+    slashed,
+)
 from mexican_train.referee.system.streams import was_redirected_to
 
 MAX_NEARBY = 200
@@ -75,7 +84,13 @@ def settle(program: Program, caller: str, venv: str | None = None) -> Program:
     words = [f"{name}={value}" for name, value in program.env]
     for word in program.argv:
         is_path = path_of(word, program) in paths or word == program.argv[0]
-        word = os.path.basename(word) if is_path else word
+        if is_path:
+            is_own = path_of(word, program) in paths
+            word = (
+                os.path.basename(as_listed(path_of(word, program)))
+                if is_own
+                else program_name(word)
+            )
         words.append("python" if PYTHON.fullmatch(word) else word)
     files, description = Listing.of(program).files, shlex.join(words)
     program = program._replace(
@@ -87,7 +102,9 @@ def settle(program: Program, caller: str, venv: str | None = None) -> Program:
         if venv is None:
             scripts = [os.path.join(program.working, "-")] if program.working else named
             venv = own_venv(project_folders(scripts[0], caller)) if scripts else ""
-        ours = program._replace(argv=(sys.executable, *program.argv[1:]))
+        # The version in `py -3.12` is for the launcher.
+        rest = dropwhile(re.compile(r"-3[\d.-]*|-V:.*").fullmatch, program.argv[1:])
+        ours = program._replace(argv=(sys.executable, *rest))
         return with_python(ours, venv, "mexican_train" in sources.modules)
     return with_tsx(program, named[0]) if named else program
 
@@ -99,7 +116,8 @@ def _drop_stale_bytecode(paths: Sequence[str]) -> None:
         if name.endswith(".py") and os.path.isdir(cache := os.path.join(folder, "__pycache__")):
             for compiled in glob.glob(glob.escape(os.path.join(cache, name[:-2])) + "*.pyc"):
                 with suppress(OSError):
-                    if os.stat(compiled).st_mtime_ns <= os.stat(path).st_ctime_ns:
+                    status = os.stat(path)
+                    if os.stat(compiled).st_mtime_ns <= max(status.st_ctime_ns, status.st_mtime_ns):
                         os.unlink(compiled)
 
 
@@ -132,7 +150,8 @@ def is_shared(folder: str) -> bool:
     """Whether all sorts of things are kept there, as in the home folder or /tmp."""
     with suppress(OSError):
         is_home = os.path.realpath(folder) == os.path.realpath(os.path.expanduser("~"))
-        return is_home or folder == "/" or bool(os.stat(folder).st_mode & stat.S_ISVTX)
+        is_root = folder == os.path.dirname(folder) != ""
+        return is_home or is_root or bool(os.stat(folder).st_mode & stat.S_ISVTX)
     return False
 
 
@@ -143,11 +162,13 @@ def _around(program: Program, spelled: set[str], endings: set[str]) -> Iterator[
     named = [
         path
         for path in sorted(map(os.path.realpath, filter(os.path.isdir, folders)))
-        if not any(f"{each}/".startswith(f"{path}/") for each in own)
+        if not any(is_within(each, path) for each in own)
         if not is_shared(path) and "site-packages" not in path
     ]
     for folder in dict.fromkeys([*own, *named]):
-        paths: Iterable[str] = () if f"{folder}/".startswith(SYSTEM) else code_in(folder, ("",))
+        paths: Iterable[str] = (
+            () if (folder + os.sep).startswith(SYSTEM) else code_in(folder, ("",))
+        )
         if is_shared(folder):
             pattern = os.path.join(glob.escape(folder), "*")
             paths = sorted(path for ending in endings for path in glob.glob(pattern + ending))
@@ -160,8 +181,8 @@ def _around(program: Program, spelled: set[str], endings: set[str]) -> Iterator[
 
 
 def _may_count(path: str) -> bool:
-    is_readable = os.path.isfile(path) and os.access(path, os.R_OK)
-    return is_readable and not is_ignored(os.path.basename(path)) and not is_output(path)
+    is_file = os.path.isfile(path) and is_readable(path)
+    return is_file and not is_ignored(os.path.basename(path)) and not is_output(path)
 
 
 def _hashed(paths: Iterable[str]) -> Hashes:
@@ -174,13 +195,14 @@ def paths_of(program: Program) -> dict[str, str]:
     code = () if program.kind == ProgramKind.ENTRY else program.watched
     for path, _ in sorted((*code, *program.data)):
         real = os.path.realpath(path)
-        name, short = os.path.relpath(real, program.home), os.path.basename(real)
+        name, short = relative(real, program.home), os.path.basename(real)
         if program.kind == ProgramKind.ENTRY:
-            name, short = real, f"../{short}"
+            name, short = slashed(real), f"../{short}"
         # A file that lies far off keeps its name when the bot's folder moves.
-        paths[short if name.startswith(("../../", "/")) and short not in paths else name] = path
+        is_far = name.startswith("../../") or os.path.isabs(name)
+        paths[short if is_far and short not in paths else name] = path
     for path, _ in program.nearby:
-        paths.setdefault(os.path.relpath(path, program.home), path)
+        paths.setdefault(relative(path, program.home), path)
     return paths
 
 
@@ -228,4 +250,4 @@ def _class_path(argv: Sequence[str], env: dict[str, str]) -> list[str]:
 def _first_word(program: Program) -> str:
     words = [] if program.kind == ProgramKind.FILE else program.text.split()
     words = [word for word in words if "=" not in word]
-    return os.path.basename(words[0]) if words else ""
+    return program_name(words[0]) if words else ""

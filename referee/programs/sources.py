@@ -6,6 +6,13 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 from mexican_train.referee.programs.outputs import head
+from mexican_train.referee.system.shell import (
+    SYSTEM_FOLDERS,
+    is_readable,
+    is_real_folder,
+    is_within,
+    own_command,
+)
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 PYTHON = (".py", ".pyc", ".so")
@@ -24,7 +31,7 @@ CODE_SUFFIXES = (
 _BUILD_FILES = ("Cargo.toml", "go.mod", "Makefile", "package.json", "pyproject.toml")
 NOT_SOURCE = ("__pycache__", "node_modules", "target", "obj", "venv")
 DOCUMENT = re.compile(r"(?i)(readme|licen[cs]e).*|.*\.(md|pdf|docx?|odt|rtf)")
-SYSTEM = ("/bin/", "/dev/", "/etc/", "/lib", "/proc/", "/sbin/", "/sys/", "/usr/")
+SYSTEM = ("/bin/", "/dev/", "/etc/", "/lib", "/proc/", "/sbin/", "/sys/", "/usr/", *SYSTEM_FOLDERS)
 
 _MAX_TEXT = 1 << 20
 _MAX_BINARY = 64 << 20
@@ -41,6 +48,8 @@ _ENDING = re.compile(r"(?:^|[}*]|%\w+|\$\w+)(\.\w+)$")
 
 def is_code(path: str) -> bool:
     if path.lower().endswith(CODE_SUFFIXES) or ".so." in os.path.basename(path):
+        return True
+    if own_command(path):
         return True
     return os.access(path, os.X_OK) and starts_a_program(head(path, 4))
 
@@ -67,7 +76,7 @@ def code_in(folder: str, suffixes: tuple[str, ...] = CODE_SUFFIXES) -> Iterator[
         for item in items:
             if item.name.startswith(".") or item.name in NOT_SOURCE:
                 continue
-            if item.is_dir(follow_symlinks=False):
+            if is_real_folder(item):
                 waiting.append(item.path)
             elif item.name.lower().endswith(suffixes) or item.name in _BUILD_FILES:
                 yield item.path
@@ -160,6 +169,7 @@ class Sources:
             named = os.path.join("", *[each.lstrip("/") for each in _QUOTED.findall(line)])
             places = [os.path.join(base, named) for base in (folder, os.path.dirname(folder))]
             places += [each for each in _QUOTED.findall(line) if os.path.isabs(each)]
+            places = [each for each in places if self._is_near(each)]
             self._roots |= dict.fromkeys(map(os.path.normpath, places))
         for root in list(self._roots):
             for name in tops:
@@ -196,14 +206,20 @@ class Sources:
     def _try(self, folder: str, names: Iterable[str]) -> None:
         for name in names:
             path = os.path.join(folder, name)
-            if path in self._tried or name.startswith(SYSTEM):
+            if path in self._tried or name.startswith(SYSTEM) or not self._is_near(path):
                 continue
             self._tried.add(path)
-            if os.path.isfile(path) and os.access(path, os.R_OK) and is_code(path):
+            if os.path.isfile(path) and is_readable(path) and is_code(path):
                 self._take([path])
             elif name:
                 self._spell(os.path.expanduser(name) if name.startswith("~/") else path)
 
     def _spell(self, path: str) -> None:
-        if "\0" not in path and not path.startswith(SYSTEM):
+        if "\0" not in path and not path.startswith(SYSTEM) and self._is_near(path):
             self.spelled.add(os.path.normpath(path))
+
+    def _is_near(self, path: str) -> bool:
+        """Windows takes the `//host/path` of a URL for a share, and would sign in to that host."""
+        drive = os.path.splitdrive(path)[0]
+        own = (self._directory, *self._roots)
+        return len(drive) <= len("C:") or any(is_within(each, drive) for each in own)

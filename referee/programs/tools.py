@@ -13,9 +13,11 @@ from mexican_train.referee.programs.cache import remove
 from mexican_train.referee.programs.outputs import head
 from mexican_train.referee.programs.program import BuildFailed, in_words
 from mexican_train.referee.programs.recipes import in_doubt, java_mains
+from mexican_train.referee.system.shell import program_name, relative
 
 #: Holds what a tool writes for us. A folder that came with the entry has another machine's paths.
 _WORK = ".mt-build"
+_MAVEN_LOG = f"{_WORK}/maven.log"
 _MAX_READ = 64 << 20
 _SETTINGS = "<settings><profiles>{}</profiles></settings>"
 _PROFILE = """<profile><id>{0}</id><activation><file><exists>{1}</exists></file></activation>
@@ -51,8 +53,11 @@ class Build(NamedTuple):
         self.run(f"{command} > {_WORK}/answer")
         return self.read(f"{_WORK}/answer")
 
+    def logged_errors(self) -> list[str]:
+        return re.findall(r"(?m)^\[ERROR\] \S[^\r\n]{,500}", self.read(_MAVEN_LOG))[:12]
+
     def relative(self, path: str) -> str:
-        return os.path.relpath(os.path.join(self.folder, path), self.folder)
+        return relative(os.path.join(self.folder, path), self.folder)
 
     def choose(self, paths: Sequence[str], command: str) -> str:
         """The BOT for the one of these programs that is the bot. `command` makes them."""
@@ -68,7 +73,7 @@ class Build(NamedTuple):
 
 def _likeliest(paths: Sequence[str]) -> list[str]:
     """Those called `bot`, or else those that are no tests or examples."""
-    named = [each for each in paths if os.path.basename(each) == "bot"]
+    named = [each for each in paths if program_name(each) == "bot"]
     side = re.compile(r"(?i)(^|[/_.-])((unit)?tests?|examples?|docs?)($|[/_.-])")
     return named or [each for each in paths if not side.search(each)] or list(paths)
 
@@ -86,7 +91,7 @@ def _cargo(build: Build) -> str:
 def _go(build: Build) -> str:
     if "go.mod" not in build.files:
         build.run("go mod init bot")
-    listing = """go list -buildvcs=false -e -f '{{if eq .Name "main"}}{{.Dir}}{{end}}' ./..."""
+    listing = "go list -buildvcs=false -e -f '{{if eq .Name `main`}}{{.Dir}}{{end}}' ./..."
     mains = [build.relative(line) for line in build.ask(listing).splitlines() if line]
     packages = ["."] if "." in mains else [f"./{each}" for each in _likeliest(mains)]
     command = f"go build -buildvcs=false -trimpath -o {_WORK}/bin/ {shlex.join(packages)}"
@@ -100,9 +105,11 @@ def _cmake(build: Build) -> str:
     build.run(configure)
     replies = glob.glob(f"{_WORK}/.cmake/api/v1/reply/target-*.json", root_dir=build.folder)
     targets = [json.loads(build.read(each)) for each in replies]
-    build.run(command := f"cmake --build {_WORK}")
+    # Visual Studio's projects have every configuration, and only the one that is built is there.
+    build.run(command := f"cmake --build {_WORK} --config Release")
     paths = [each["artifacts"][0]["path"] for each in targets if each["type"] == "EXECUTABLE"]
-    return build.choose([os.path.join(_WORK, path) for path in paths], f"{configure} && {command}")
+    paths = [os.path.join(build.folder, _WORK, path) for path in paths]
+    return build.choose(list(filter(os.path.isfile, paths)), f"{configure} && {command}")
 
 
 def _meson(build: Build) -> str:
@@ -125,9 +132,10 @@ def _maven(build: Build) -> str:
         build.write(settings := f"{_WORK}/settings.xml", _SETTINGS.format("".join(profiles)))
         command += f" -s {settings}"
     # Only its debugging output has the class path, and that buries the errors.
-    log = f"{_WORK}/answer"
-    build.run(f"{command} > {log} || {{ s=$?; grep -m 12 '^.ERROR. [^ ]' {log}; exit $s; }}")
-    lists = re.findall(r"\(f\) (?:compilePath|classpathElements) = \[(.+)\]", build.read(log))
+    build.run(f"{command} > {_MAVEN_LOG}")
+    lists = re.findall(
+        r"\(f\) (?:compilePath|classpathElements) = \[(.+)\]", build.read(_MAVEN_LOG)
+    )
     paths = dict.fromkeys(build.relative(path) for each in lists for path in each.split(", "))
     poms = "".join(build.read(name) for name in sorted(build.files) if name.endswith("pom.xml"))
     named = set(

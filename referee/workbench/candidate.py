@@ -3,11 +3,10 @@
 import math
 import os
 import re
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from time import monotonic_ns
+from time import perf_counter_ns
 from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
@@ -19,6 +18,7 @@ from mexican_train.referee.programs.command import missing_files, with_option_fi
 from mexican_train.referee.programs.find import find_again, find_bots
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.replay.position import Position
+from mexican_train.referee.system.shell import quoted, split
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import BotDidNotStart, SeatFault, close_seats
 from mexican_train.referee.table.seating import Launcher
@@ -113,7 +113,7 @@ class Candidate:
                 words = [f"--option={name}={value}" for name, value in options if value in values]
                 raise InputError(
                     "this game gave its bot a file, which a confined bot sees only on your word; "
-                    f"add {shlex.join(words)}"
+                    f"add {' '.join(map(quoted, words))}"
                 )
         return program
 
@@ -139,7 +139,7 @@ class Candidate:
 def reply_to(seat: ProcessSeat, lines: bytes, round: Round, question: int, limit: int) -> Reply:
     """Put a question about this round, whose `go` is the last of the lines."""
     seat.notes.clear()
-    began = monotonic_ns()
+    began = perf_counter_ns()
     try:
         move = seat.ask(lines, question, limit)
         if (legal := round.find(move)) is not None:
@@ -158,7 +158,7 @@ def _stand_in(player: Player) -> list[Program]:
     """A program that is never started, and tells the sandbox which files here are a player's."""
     words = [player.bot]
     with suppress(ValueError):
-        words += shlex.split(player.bot)
+        words += split(player.bot)
     files = [os.path.abspath(word) for word in words if os.path.isfile(word)]
     program = Program(player.name, "", ProgramKind.COMMAND, ("/bin/true", *files), os.getcwd())
     return [program] if files else []

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from enum import StrEnum
-from time import monotonic, monotonic_ns
+from time import perf_counter, perf_counter_ns
 from typing import NamedTuple
 
 from mexican_train.bots.simple import greedy
@@ -311,8 +311,8 @@ class _CheckedSeat(ProcessSeat):
 
 def _await_exit(channel: Channel, limit: int, *, or_ready: bool) -> bool:
     """Wait up to `limit` milliseconds for the process to end. True if it said `readyok`."""
-    deadline = monotonic() + limit / 1000
-    while channel.child.ending() is None and channel.flood is None and monotonic() < deadline:
+    deadline = perf_counter() + limit / 1000
+    while channel.child.ending() is None and channel.flood is None and perf_counter() < deadline:
         channel.wait(2)
         while (line := channel.next_line()) is not None:
             if or_ready and line.strip().lower() == b"readyok":
@@ -331,5 +331,5 @@ class _GreedySeat(Seat):
         pass
 
     def ask(self, lines: bytes, question: int, limit: int) -> Move:
-        self.asked_at = self.answered_at = monotonic_ns()
+        self.asked_at = self.answered_at = perf_counter_ns()
         return greedy(self._game.question(), self._game.round.legal_moves())

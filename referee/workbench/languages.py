@@ -8,6 +8,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.engine.rules import suggest
 from mexican_train.referee.common.files import describe_os_error, write_file
 from mexican_train.referee.programs.command import MANIFEST
+from mexican_train.referee.system.shell import slashed
 
 
 class Language(NamedTuple):
@@ -69,7 +70,11 @@ def find_language(word: str) -> Language:
 
 def as_argument(folder: str) -> str:
     """A path that cannot be taken for an option, a command, a built-in or a program on PATH."""
-    return folder if folder.startswith(("/", "./", "../")) else os.path.join(".", folder)
+    return (
+        folder
+        if os.path.isabs(folder) or slashed(folder).startswith(("/", "./", "../"))
+        else os.path.join(".", folder)
+    )
 
 
 def write_starter(language: Language, folder: str, search: bool = False) -> list[str]:

@@ -21,7 +21,7 @@ from mexican_train.referee.common.game_options import MAX_MILLISECONDS
 from mexican_train.referee.common.plural import counted
 from mexican_train.referee.common.spelling import is_number, read_move_option
 from mexican_train.referee.replay.position import Position
-from mexican_train.referee.system.host import updating
+from mexican_train.referee.system.files import updating
 from mexican_train.referee.transcripts.pasted_position import is_position
 
 FORMAT_VERSION = 1

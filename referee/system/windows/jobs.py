@@ -74,8 +74,10 @@ class Job:
         others: Sequence[int] = (),
         flags: int = 0,
         name: str | None = None,
+        program: str | None = None,
     ) -> None:
-        """An OSError has `name` for its file if the command could not be run."""
+        """An OSError has `name` for its file if the command could not be run. Unless `program` is
+        given, Windows looks for the command's first word."""
         self._status: int | None = None
         with os_errors():
             self._job: Any = win32job.CreateJobObject(None, "")  # type: ignore[func-returns-value]
@@ -103,7 +105,9 @@ class Job:
                     streams=_handles(*streams),
                     attributes=ctypes.addressof(attributes),
                 )
-                self._process, self.pid = _create(command, directory, environment, flags, startup)
+                self._process, self.pid = _create(
+                    program, command, directory, environment, flags, startup
+                )
 
     def status(self) -> int | None:
         """The first process's exit code, or None while it runs."""
@@ -167,6 +171,7 @@ def _attributes(lists: Mapping[int, "ctypes.Array[Any]"]) -> Iterator["ctypes.Ar
 
 
 def _create(
+    program: str | None,
     command: str,
     directory: str | None,
     environment: Mapping[str, str],
@@ -182,7 +187,7 @@ def _create(
     made = ctypes.create_string_buffer(struct.calcsize("PPLL"))  # PROCESS_INFORMATION
     _check(
         _kernel.CreateProcessW(
-            None, line, None, None, True, flags, block, directory, ctypes.byref(startup), made
+            program, line, None, None, True, flags, block, directory, ctypes.byref(startup), made
         )
     )
     process, thread, pid, _ = struct.unpack("PPLL", made.raw)

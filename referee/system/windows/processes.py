@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 
 from mexican_train.referee.system import sweep
 from mexican_train.referee.system.windows import pipes
+from mexican_train.referee.system.windows.commands import invocation
 from mexican_train.referee.system.windows.jobs import Job
 
 DEBUGGER = "windbg -p"
@@ -51,17 +52,19 @@ class Process:
         pass_fds: Sequence[int],
     ) -> None:
         assert not pass_fds
+        program, line = invocation(argv)
         self.mark = os.urandom(12).hex()
         self.stdin, self.stdout, self.stderr = pipes.Writer(), pipes.Reader(), pipes.Reader()
         self._pipes = (self.stdin, self.stdout, self.stderr)
         try:
             self._job = Job(
-                subprocess.list2cmdline(argv),
+                line,
                 os.path.abspath(directory),
                 {**environment, sweep.MARK_VARIABLE: self.mark},
                 [int(pipe.theirs) for pipe in self._pipes],
                 flags=subprocess.CREATE_NO_WINDOW,
                 name=argv[0],
+                program=program,
             )
         finally:
             for pipe in self._pipes:

@@ -2,7 +2,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef _WIN32
+#define strcasecmp _stricmp
+#else
 #include <strings.h>
+#endif
 
 enum { MAX_SEATS = 16, MAX_TILES = 190, MAX_WORDS = 1024 };
 enum { MEXICAN = -1, NO_TRAIN = -2 }; /* any other train is its owner's seat */
