@@ -15,7 +15,7 @@ from pathlib import Path
 import jedi
 import pytest
 
-from tests.support import ROOT, need, run_json
+from tests.support import ROOT, in_venv, need, run_json
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
 
@@ -90,11 +90,11 @@ def light(source):
 
 def install_and_use(package, source, kind, env):
     call(sys.executable, "-m", "venv", "venv")
-    call("venv/bin/pip", "install", package, env=env)
-    shutil.rmtree(source)
+    call(in_venv("venv", "pip"), "install", package, env=env)
+    source.rename(source.with_name("gone"))
 
     def installed(*arguments):
-        return call("venv/bin/mt-referee", *arguments)
+        return call(in_venv("venv", "mt-referee"), *arguments)
 
     assert f"({kind}" in installed("--version")
     played = json.loads(installed(*GAME, "--log", "g.mtlog", "--json"))
@@ -102,8 +102,8 @@ def install_and_use(package, source, kind, env):
     assert json.loads(installed("replay", "g.mtlog", "--json"))["verified"]
     installed("view", "g.mtlog", "-o", "g.html")
     installed("new-bot", "python", "mine")
-    assert "<script" in Path("g.html").read_text()
-    (packages,) = Path("venv/lib").glob("*/site-packages")
+    assert "<script" in Path("g.html").read_text("utf-8")
+    (packages,) = Path("venv").rglob("site-packages")
     assert not {*LAYERS, "src"} & set(os.listdir(packages))
 
 
@@ -167,12 +167,15 @@ def test_a_checkout_without_links_installs(without_links):
 
 def test_an_editable_install_restores_the_links(without_links):
     call(sys.executable, "-m", "venv", "venv")
-    call("venv/bin/pip", "install", "--no-deps", "--editable", without_links)
-    found = call("venv/bin/python", "-c", "import mexican_train.engine as e; print(e.__file__)")
+    call(in_venv("venv", "pip"), "install", "--no-deps", "--editable", without_links)
+    found = call(
+        in_venv("venv", "python"), "-c", "import mexican_train.engine as e; print(e.__file__)"
+    )
     assert Path(found.strip()).resolve() == without_links / "engine/__init__.py"
     assert call("git", "status", "--porcelain", cwd=without_links) == ""
 
 
+@pytest.mark.posix
 def test_make_dev_runs_the_source_in_place(source):
     make(source, "dev", env=CLEAN)
     tools = source / ".venv-dev/bin"
@@ -224,6 +227,7 @@ def moved(venv):
     return venv.parent.rename(venv.parent.with_name("moved"))
 
 
+@pytest.mark.posix
 def test_make_play_recovers_from_a_broken_environment(light):
     assert "Winner" in make(light, "play")
     whole = shutil.copytree(light / ".venv", "whole", symlinks=True)
@@ -241,6 +245,7 @@ def test_make_play_recovers_from_a_broken_environment(light):
     assert "Winner" in make(light, "play")
 
 
+@pytest.mark.posix
 def test_make_installs_again_only_when_the_source_has_changed(light):
     (light / "bots/before.py").write_text("")
     make(light, "install")
@@ -254,5 +259,6 @@ def test_make_installs_again_only_when_the_source_has_changed(light):
 @pytest.mark.parametrize(
     ("script", "advice"), [("exit 1", "Python 3.11 or later"), ('[ "$1" = -c ]', "python3-venv")]
 )
+@pytest.mark.posix
 def test_make_says_what_an_unfit_python_lacks(source, script, advice):
     assert advice in make(source, "play", stand_in(script), status=2)
