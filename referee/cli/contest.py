@@ -1,6 +1,5 @@
 """`contest`, which makes a tournament one that its entrants can audit."""
 
-import shlex
 from collections.abc import Callable
 from typing import Any
 
@@ -23,6 +22,7 @@ from mexican_train.referee.reports.progress import TERMINAL
 from mexican_train.referee.reports.standings import standings_report
 from mexican_train.referee.reports.terminal import print_json, warn
 from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.system.shell import quoted
 
 _db_argument = click.argument("path", metavar="DB")
 
@@ -132,7 +132,7 @@ def _rule(ruling: Callable[..., Standings], path: str, as_json: bool, **values: 
         standings = ruling(path, **values)
         print_ruling(before, standings)
     if standings.due:
-        warn(f"To play what is due, run the tournament of {shlex.quote(path)} again.")
+        warn(f"To play what is due, run the tournament of {quoted(path)} again.")
 
 
 @contest_command.command()

@@ -89,7 +89,9 @@ def write_file(
 
 def _is_standard_output(path: str) -> bool:
     try:
-        return os.path.samestat(os.stat(path), os.fstat(sys.stdout.fileno()))
+        found = os.stat(path)
+        # On Windows, all devices and pipes have the number 0.
+        return found.st_ino != 0 and os.path.samestat(found, os.fstat(sys.stdout.fileno()))
     except (OSError, ValueError, AttributeError):
         return False
 

@@ -11,17 +11,25 @@ _WORD = r"""[^\s/\\"':,;]{1,255}+"""
 # A path begins a word, or follows a compiler's flag or an escape such as `\n` or `\x1b[1m`.
 _START = r"(?:(?<![\w/.…-])|(?<=\\[nrt])|(?<=[\d\[][mK])|(?<=-[IL]))"
 _FOLDERS = re.compile(rf"(?:file://|{_START}~?)/(?:{_WORD}(?: (?!-[IL]/){_WORD}){{0,4}}/+)+")
+# Windows' begin with a drive or a server. Where a program quotes one, each backslash is doubled.
+_WINDOWS_FOLDERS = re.compile(
+    rf"(?:file:///|{_START})(?:(?:\\{{2,4}}[?.]\\{{1,2}})?[A-Za-z]:[\\/]|(?<!\\)\\\\(?:\?\\)?)"
+    rf"[\\/]{{0,2}}(?:{_WORD}(?: (?!-[IL]){_WORD}){{0,4}}[\\/]+)+"
+)
 
 
 def without_folders(text: str) -> str:
     """`/home/kim/class/ann/bot.py` becomes `…/bot.py`, wherever it stands in the text."""
-    if "/" not in text:
+    if "/" not in text and "\\" not in text:
         return text
     # These may have names that the pattern would stop in, or be the last part of a path.
     for folder in (os.getcwd(), os.path.expanduser("~")):
-        if folder != "/" and folder in text:
+        if "\\" in folder.rstrip("\\") and not folder.startswith("/"):
+            spelled = r"[\\/]{1,2}".join(map(re.escape, folder.split("\\")))
+            text = re.sub(rf"(?i:{spelled})(?![\w.-])[\\/]*", r"C:\\_\\", text)
+        elif folder.startswith("/") and folder != "/" and folder in text:
             text = re.sub(rf"{_START}{re.escape(folder)}(?![\w.-])/?", "/_/", text)
-    return _FOLDERS.sub(_HIDDEN, text)
+    return _FOLDERS.sub(_HIDDEN, _WINDOWS_FOLDERS.sub(_HIDDEN, text))
 
 
 def hide_folders(facts: dict[str, Any]) -> None:

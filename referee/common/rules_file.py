@@ -77,7 +77,11 @@ def rules_from_table(table: Mapping[str, object], source: str) -> RuleChoice:
 def _read_base(base: str) -> RuleChoice:
     if base.strip().lower() in PRESETS:
         return RuleChoice(base.strip().lower())
-    if not os.path.exists(base) and not base.lower().endswith(".toml") and os.sep not in base:
+    if (
+        not os.path.exists(base)
+        and not base.lower().endswith(".toml")
+        and not os.path.dirname(base)
+    ):
         raise InputError(f"{base!r} is no preset or file; {suggest(base.lower(), PRESETS)}")
     table = load_toml(base, MAX_RULES_FILE, "may_pass = drawn, one word on each side", _quote_words)
     section = table.get("rules")

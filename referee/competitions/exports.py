@@ -86,7 +86,7 @@ def _source_note(path: str) -> str:
 
 def _competition(db: str) -> str:
     """A command with no `--db` numbers its results files, and may renew its own exports."""
-    return re.sub(r"(/[a-z]+-[0-9a-f]{6})-\d+\.db$", r"\1.db", os.path.realpath(db))
+    return re.sub(r"([/\\][a-z]+-[0-9a-f]{6})-\d+\.db$", r"\1.db", os.path.realpath(db))
 
 
 def write_export(path: str, data: bytes, start: Start, what: str) -> None:

@@ -18,7 +18,7 @@ from mexican_train.referee.results.logs import is_results_file
 from mexican_train.referee.signing.games import SIGNER_TAG
 from mexican_train.referee.signing.private_key import load_key
 from mexican_train.referee.signing.sshsig import SigningKey
-from mexican_train.referee.system.shell import command_line, path_word, quoted
+from mexican_train.referee.system.shell import command_line, in_folder, path_word
 from mexican_train.referee.table.conditions import Conditions, is_signed_here
 from mexican_train.referee.table.log_file import LogFile
 from mexican_train.referee.table.trial import resumable
@@ -45,13 +45,14 @@ def resume_game(path: str, bots: Sequence[str], hosting: HostOptions) -> HostedG
     match.unwritten.append(resumed_note()[:-1] + (b" unconfined\n" if is_freed else b"\n"))
     whole_lines = text[: text.rfind("\n") + 1].encode()
     with open(path, "rb") as file:
-        if file.read(len(whole_lines)) != whole_lines:
-            # It was saved in another encoding, and is replaced by the same lines in ours.
-            if path.lower().endswith(".gz"):
-                raise InputError(f"{path} is compressed; run gunzip on it first")
-            write_file(path, whole_lines, private=True)
-            log.close()
-            log = LogFile.reopen(path)
+        is_as_written = file.read(len(whole_lines)) == whole_lines
+    if not is_as_written:
+        # It was saved in another encoding, and is replaced by the same lines in ours.
+        if path.lower().endswith(".gz"):
+            raise InputError(f"{path} is compressed; run gunzip on it first")
+        log.close()  # Windows replaces no file that is open.
+        write_file(path, whole_lines, private=True)
+        log = LogFile.reopen(path)
 
     def open_log() -> LogFile:
         log.cut_to(len(whole_lines))
@@ -138,4 +139,4 @@ def _going_on(header: Header, path: str, bots: Sequence[str], directory: str) ->
             words += [f"--option={whose}:{name}={value}" for name, value in options]
         words += ["--no-clock", who] * player.untimed
     command = command_line(*words)
-    return command if is_here else f"(cd {quoted(directory)} && {command})"
+    return command if is_here else in_folder(directory, command)

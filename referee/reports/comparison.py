@@ -1,6 +1,5 @@
 """The reports on a comparison, and on a tuning, which ends with one."""
 
-import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -27,6 +26,7 @@ from mexican_train.referee.reports.report import (
     Section,
     Strong,
 )
+from mexican_train.referee.system.shell import quoted
 
 #: The games to suggest for the size of a gain, as a multiple of those that its verdict took.
 _GROWTH = 10
@@ -66,7 +66,7 @@ def _comparison_blocks(comparison: Comparison) -> Iterator[ReportItem]:
 
 
 def _next_steps(comparison: Comparison) -> Iterator[str]:
-    path = shlex.quote(comparison.db)
+    path = quoted(comparison.db)
     if not comparison.is_over:
         yield f"To finish it, give the command that began it, with --db {path}."
     elif comparison.stops_early and not comparison.forfeits:
@@ -143,7 +143,7 @@ def _setup_lines(comparison: Comparison) -> list[str]:
             clock = own["clock"] and Clock(own["clock"]["ms"], own["clock"]["increment"])
             parts.append(clock_in_words(clock) if clock else "no clock")
         if new["options"] != old["options"]:
-            options = [shlex.quote(f"{key}={value}") for key, value in own["options"].items()]
+            options = [quoted(f"{key}={value}") for key, value in own["options"].items()]
             parts += options or ["its default options"]
         lines += [f"{name} has {', '.join(parts)}"] if parts else []
     return lines
@@ -220,13 +220,13 @@ def _option_heading(tuning: Tuning, name: str) -> str:
 def _conclusion(tuning: Tuning) -> list[str]:
     """It claims only what the comparison has shown. A page has that first line, so it names no
     file."""
-    comparison, db = tuning.comparison, f"--db {shlex.quote(tuning.db)}"
+    comparison, db = tuning.comparison, f"--db {quoted(tuning.db)}"
     bot = f"name:{tuning.bot}" if tuning.bot.isdigit() else tuning.bot
     searched = {name.lower() for name in tuning.best}
     held = {name: value for name, value in tuning.given.items() if name.lower() not in searched}
     options = [f"{bot}:{name}={spelled(value)}" for name, value in {**held, **tuning.best}.items()]
     if tuning.has_gained:
-        flags = [f"  --option {shlex.quote(option)}" for option in options]
+        flags = [f"  --option {quoted(option)}" for option in options]
         return ["The best values beat the defaults. To play with them:", *flags]
     if comparison is None or not comparison.is_over:
         is_lost = comparison is None and tuning.seed is not None

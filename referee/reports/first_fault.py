@@ -9,7 +9,7 @@ from mexican_train.referee.common.seat_names import seat_word
 from mexican_train.referee.programs.find import is_hand_in
 from mexican_train.referee.reports.score_sheet import fault_report
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.system.shell import command_line, path_word, quoted
+from mexican_train.referee.system.shell import command_line, in_folder, path_word, relative
 from mexican_train.referee.table.conditions import Conditions
 
 
@@ -39,9 +39,7 @@ def repeat_command(results: ResultsFile, game: int, header: Header, seat: int) -
     paths = [f"{directory}/{each}" for each in places]
     is_there = any(map(os.path.exists, paths)) or is_hand_in(paths[0])
     is_here = not is_there or os.path.samefile(directory, ".")
-    path = results.path if is_here else os.path.relpath(os.path.realpath(results.path), directory)
+    path = results.path if is_here else relative(os.path.realpath(results.path), directory)
     place = ["--game", game, "--seat", seat_word(seat, header.names)]
     command = command_line("replay", path_word(path), *place, "--bot", bot, *conditions.flags())
-    return (
-        command if is_here else f"(cd {quoted(path_word(os.path.relpath(directory)))} && {command})"
-    )
+    return command if is_here else in_folder(path_word(relative(directory)), command)

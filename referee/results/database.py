@@ -7,6 +7,8 @@ next spare, and is one save behind, so a save costs the same however large the d
 
 SQLite warns against renaming a database that is open because journals are found by name. Neither
 file ever has a journal, and a spare that another program is reading is left to it.
+
+Windows replaces no file that is open. A save then waits under another name, as `waiting` tells.
 """
 
 import errno
@@ -18,20 +20,33 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from pathlib import Path
 from time import monotonic
 from typing import Any
 from urllib.parse import quote
+from weakref import WeakSet
 
-from mexican_train.referee.system.files import sync, sync_folder_of
+from mexican_train.referee.results import waiting
+from mexican_train.referee.system.files import (
+    LockFile,
+    copy_permissions,
+    is_held,
+    open_file,
+    rename,
+    set_private,
+    sync,
+    sync_folder_of,
+)
 
 #: An SQL statement that writes, and its values.
 SqlChange = tuple[str, Sequence[object]]
 
 _SPARE, _OUTGOING = "-spare", "-spare-next"
-#: What SQLite keeps beside a file that is written in place, as earlier releases wrote theirs.
-_LOGS = ("-journal", "-wal")
-_SHARED_MEMORY = "-shm"
+#: How the name of the file ends that a writer locks.
+LOCK = "-lock"
 _BUSY_SECONDS = 30
+#: How long a writer that is closing waits for others to let go of the file.
+_LAST_WAIT = 2.0
 _COPIED_BYTES_PER_SECOND = 100e6
 _SPARE_SETTINGS = ("page_size = 8192", "journal_mode = MEMORY", "synchronous = OFF")
 
@@ -51,6 +66,8 @@ class Database:
         #: Entered within every transaction, to which it may add changes.
         self._around_save = around_save
         self._path = path
+        #: The file that has the last save: `path`, or one that waits for its place.
+        self._current = path
         self._spare = path + _SPARE
         #: What the spare lacks, or None if there is no spare to use.
         self._behind: list[SqlChange] | None = None
@@ -67,7 +84,11 @@ class Database:
         self._timer_error: Exception | None = None
         self._lock = threading.RLock()
         self._closing = ExitStack()
-        self._connection: sqlite3.Connection | None = self._open()
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+        if write:
+            waiting.settle(path)
+        self._closing.callback(self._settle, write)
+        self._connection: sqlite3.Connection | None = self._open_newest()
         self._closing.callback(self._disconnect)
         if write:
             self._closing.callback(self._drop_spare)
@@ -78,12 +99,18 @@ class Database:
         with self._lock, self._closing:
             self._flush()
 
+    def set_private(self, private: bool) -> None:
+        with self._lock:
+            for path in {self._path, self._current}:
+                set_private(path, private)
+
     def execute(self, text: str, values: Sequence[object] = ()) -> sqlite3.Cursor:
         """For reading. It sees every change so far, and its cursor lasts until the next save."""
         with self._lock:
             if self._draft is None:
                 self._flush()
-            return (self._draft or self._reader()).execute(text, values)
+            self._cursors.add(cursor := (self._draft or self._reader()).execute(text, values))
+            return cursor
 
     def read_saved(self, text: str, values: Sequence[object]) -> list[Any]:
         """Sees only what is saved, and so hurries no save."""
@@ -144,14 +171,20 @@ class Database:
     @contextmanager
     def _saving(self) -> Iterator[None]:
         began, self._changes = monotonic(), []
-        with closing(self._begin()) as draft:
-            self._draft = draft
-            try:
-                with self._around_save():
-                    yield
-            finally:
-                self._draft = None
-            draft.commit()
+        with ExitStack() as stack:
+            draft, descriptor = self._begin(stack)
+            with closing(draft):
+                self._draft = draft
+                try:
+                    with self._around_save():
+                        yield
+                finally:
+                    self._draft = None
+                    self._close_cursors(draft)
+                draft.commit()
+            if descriptor is not None:
+                copy_permissions(self._current, self._spare)
+                sync(descriptor)
         if not self._is_in_place:
             self._disconnect()
             self._swap(self._changes)
@@ -161,13 +194,20 @@ class Database:
 
     def _reader(self) -> sqlite3.Connection:
         if self._connection is None:
-            self._connection = _connect(self._path)
+            self._connection = _connect(self._current)
         return self._connection
 
     def _disconnect(self) -> None:
         connection, self._connection = self._connection, None
         if connection is not None:
+            self._close_cursors(connection)
             connection.close()
+
+    def _close_cursors(self, connection: sqlite3.Connection) -> None:
+        """One that has rows left would keep the file open after its connection is closed."""
+        for cursor in [each for each in self._cursors if each.connection is connection]:
+            cursor.close()
+            self._cursors.discard(cursor)
 
     def _drop_spare(self) -> None:
         if self._behind is not None and self._stamps == self._stamp():
@@ -175,12 +215,30 @@ class Database:
             with suppress(sqlite3.Error), closing(self._begin_spare(self._behind)) as spare:
                 spare.commit()
         self._behind = None
-        with suppress(OSError):
-            self._remove(_SPARE, _OUTGOING)
+
+    def _settle(self, write: bool) -> None:
+        """A reader may have been all that kept the last save from its place."""
+        with suppress(OSError), ExitStack() as stack:
+            if not write:
+                if not waiting.saves_beside(self._path):
+                    return
+                stack.callback(LockFile(self._path + LOCK).release)  # Or a writer is at work.
+            waiting.settle(self._path, _LAST_WAIT * write)
+            self._remove_spares()
+            waiting.tell_of_saves(self._path)
+
+    def _open_newest(self) -> sqlite3.Connection:
+        while True:
+            self._current = waiting.newest(self._path)
+            try:
+                return self._open()
+            except (OSError, sqlite3.OperationalError):
+                if waiting.newest(self._path) == self._current:  # Or a writer has just moved on.
+                    raise
 
     def _open(self) -> sqlite3.Connection:
         try:
-            return _connect(self._path)
+            return _connect(self._current)
         except sqlite3.OperationalError as error:
             needs_writing = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
             if error.sqlite_errorcode & 0xFF not in needs_writing:
@@ -188,52 +246,61 @@ class Database:
         # SQLite reads a file in WAL mode only where it can write beside it.
         with ExitStack() as stack:
             copy = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "copy")
-            shutil.copyfile(self._path, copy)
-            for suffix in _LOGS:
+            shutil.copyfile(self._current, copy)
+            for suffix in waiting.LOGS:
                 with suppress(FileNotFoundError):
-                    shutil.copyfile(self._path + suffix, copy + suffix)
+                    shutil.copyfile(self._current + suffix, copy + suffix)
             connection = _connect(copy)
-            self._closing = stack.pop_all()
+            self._closing.push(stack.pop_all())
         return connection
 
-    def _begin(self) -> sqlite3.Connection:
-        """A connection in a transaction, which sees all that is saved."""
+    def _begin(self, stack: ExitStack) -> tuple[sqlite3.Connection, int | None]:
+        """A connection in a transaction, which sees all that is saved, and the spare's descriptor.
+
+        While that is open, no other program can take the spare for itself.
+        """
         if self._is_in_place:
-            return _connect(self._path, begin_with=[])
+            return _connect(self._path, begin_with=[]), None
         behind, self._behind = self._behind, None
         if behind is not None and self._stamps == self._stamp():
             # A reader is waited for only as long as it would take to do without its file.
             patience = os.path.getsize(self._spare) / _COPIED_BYTES_PER_SECOND
             try:
-                return self._begin_spare(behind, patience)
+                stack.callback(os.close, descriptor := open_file(self._spare, os.O_WRONLY))
+                return self._begin_spare(behind, patience), descriptor
+            except PermissionError:
+                stack.close()
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
                     raise
-        self._remove(_SPARE, _OUTGOING)
-        os.close(os.open(self._spare, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
-        if os.path.getsize(self._path):
+                stack.close()
+        self._remove_spares()
+        names = (self._path + _SPARE + f"-{n}" * (n > 1) for n in itertools.count(1))
+        self._spare = next(name for name in names if not os.path.lexists(name))
+        descriptor = open_file(self._spare, os.O_WRONLY | os.O_CREAT | os.O_EXCL, private=True)
+        stack.callback(os.close, descriptor)
+        if os.path.getsize(self._current):
             with closing(_connect(self._spare, 0, _SPARE_SETTINGS)) as spare:
                 self._reader().backup(spare)
         # Opening it afresh takes the copy of a file in WAL mode out of that mode.
-        return self._begin_spare([])
+        return self._begin_spare([]), descriptor
 
     def _begin_spare(self, behind: Sequence[SqlChange], timeout: float = 0) -> sqlite3.Connection:
         return _connect(self._spare, timeout, _SPARE_SETTINGS, behind)
 
     def _swap(self, changes: list[SqlChange]) -> None:
-        found = os.stat(self._path)
-        with suppress(OSError):  # Some file systems have no owners or permissions.
-            os.chmod(self._spare, found.st_mode & 0o777)
-            os.chown(self._spare, found.st_uid, found.st_gid)
-        with open(self._spare, "r+b") as file:
-            sync(file.fileno())
-        is_kept = False
-        if found.st_nlink == 1 and not self._is_in_wal_mode():
+        # A name for the last save that outlasts the swap, if it can be the next spare.
+        outgoing = None
+        is_reusable = os.stat(self._current).st_nlink == 1
+        if self._current != self._path:
+            outgoing = self._current
+            waiting.mark_as_later(self._spare, self._path)
+        elif is_reusable and not self._is_in_wal_mode():
             with suppress(OSError):  # Without hard links, each save makes a new copy.
                 os.link(self._path, self._path + _OUTGOING)
-                is_kept = True
+                outgoing = self._path + _OUTGOING
         try:
-            os.replace(self._spare, self._path)
+            is_placed = waiting.put_in_place(self._spare, self._path)
         except OSError as error:
             if error.errno != errno.EBUSY:
                 raise
@@ -241,30 +308,55 @@ class Database:
             with closing(_connect(self._path, begin_with=changes)) as connection:
                 connection.commit()
             return
-        self._remove(*_LOGS, _SHARED_MEMORY)
-        if is_kept:
-            os.replace(self._path + _OUTGOING, self._spare)
+        if not is_placed and self._current == self._path:
+            outgoing = None  # It is still the file under the real name.
+        self._current = self._path if is_placed else self._leave_waiting()
+        if outgoing and is_reusable:
+            with _unless_held():
+                rename(outgoing, self._spare, patience=0)
+                outgoing, self._behind, self._stamps = None, changes, self._stamp()
         # The rename must be on the disk before the file that it replaced is written.
         sync_folder_of(self._path)
-        if is_kept:
-            self._behind, self._stamps = changes, self._stamp()
+        if outgoing:
+            waiting.discard(outgoing)
+
+    def _leave_waiting(self) -> str:
+        name = waiting.next_name(self._path)
+        with _unless_held():
+            rename(self._spare, name, patience=0)
+            return name
+        try:
+            os.link(self._spare, name)  # Even an open file can be given a second name.
+        except OSError:
+            rename(self._spare, name, patience=_BUSY_SECONDS)
+        return name
 
     def _is_in_wal_mode(self) -> bool:
-        with open(self._path, "rb") as file:
+        with _unless_held(), open(self._path, "rb") as file:
             return file.read(19)[18:] == b"\x02"
+        return True  # It may be.
 
     def _stamp(self) -> list[object]:
         """This changes if another program writes, links or removes either file."""
         try:
-            found = [os.stat(path) for path in (self._path, self._spare)]
+            found = [os.stat(path) for path in (self._current, self._spare)]
         except FileNotFoundError:
             return []
         return [(each.st_ino, each.st_nlink, each.st_size, each.st_mtime_ns) for each in found]
 
-    def _remove(self, *suffixes: str) -> None:
-        for suffix in suffixes:
-            with suppress(FileNotFoundError):
-                os.unlink(self._path + suffix)
+    def _remove_spares(self) -> None:
+        for found in waiting.beside(self._path, f"{_OUTGOING}|{_SPARE}(-[0-9]+)?"):
+            with _unless_held():
+                Path(self._path + found[1]).unlink(missing_ok=True)
+
+
+@contextmanager
+def _unless_held() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if not is_held(error):
+            raise
 
 
 def _connect(

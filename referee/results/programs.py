@@ -19,7 +19,8 @@ from mexican_train.referee.programs.program import Program, ProgramKind, fingerp
 from mexican_train.referee.results import earlier
 from mexican_train.referee.results.records import Add, BotSettings, ProgramRecord
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.system.shell import quoted
+from mexican_train.referee.results.waiting import newest
+from mexican_train.referee.system.shell import quoted, relative
 from mexican_train.referee.table.trial import recognised
 
 
@@ -64,7 +65,7 @@ def _as_in(record: ProgramRecord, bot: FoundBot, path: str, is_confined: bool) -
 
     if not bot.entry and words(record.program) != words(bot.program.description):
         return bot
-    was, until = earlier.listing_of(record, bot), os.path.getmtime(path)
+    was, until = earlier.listing_of(record, bot), os.path.getmtime(newest(os.path.realpath(path)))
     found = recognised(bot, record.fingerprint, was, is_confined=is_confined, until=until)
     return found if found.changed else earlier.as_it_played(record, found, path)
 
@@ -121,9 +122,7 @@ def record_programs(
         if bot.program.working:
             record.revision = bot.program.text
         if (program := programs.get(key)) and program.kind == ProgramKind.ENTRY:
-            build = fingerprint_of(
-                {os.path.relpath(p, program.directory): h for p, h in program.watched}
-            )
+            build = fingerprint_of({relative(p, program.directory): h for p, h in program.watched})
             if record.build not in (None, build):
                 notice(
                     f"{bot.name} was built again from the same files, and came out "

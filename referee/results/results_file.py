@@ -14,9 +14,9 @@ import msgspec
 
 from mexican_train.engine.errors import InputError, NotVerified, RefereeError
 from mexican_train.referee.common.files import describe_os_error
-from mexican_train.referee.results import earlier
+from mexican_train.referee.results import earlier, waiting
 from mexican_train.referee.results.beacon import Beacon
-from mexican_train.referee.results.database import Database
+from mexican_train.referee.results.database import LOCK, Database
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.plan import TournamentPlan
 from mexican_train.referee.results.records import (
@@ -32,7 +32,8 @@ from mexican_train.referee.results.statement import EVENT_NAMESPACE, FACT, Signe
 from mexican_train.referee.signing.games import has_signature, with_signature
 from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.signing.sshsig import BadSignature, SigningKey
-from mexican_train.referee.system.files import LockFile, set_private
+from mexican_train.referee.system.files import LockFile, open_file, require_writable
+from mexican_train.referee.system.shell import relative
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.transcripts.replay import Replay
 
@@ -50,12 +51,10 @@ _VERSION_FOR_RULINGS = _LATEST_VERSION = 3
 _SAVES_SIGNED = "every_save_signed"
 _APPLICATION_ID = int.from_bytes(b"MTRF")
 _MAX_TRANSCRIPT = 128 << 20
-_PRIVATE = 0o600
 _LISTS = ("names", "totals", "ranks", "faults", "forfeits", "thinking", "questions")
 
 #: Who signed each file that has been checked, by its `_stamp`. A command may open one many times.
 _signers_found: dict[object, str | None] = {}
-_COARSEST_FILE_CLOCK = 2.0
 
 _SCHEMA = (
     "CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -133,7 +132,7 @@ class ResultsFile:
     def begin(self, seed: str, settings: Settings) -> None:
         """Put a competition in a new file. Until `conclude`, only its owner may read the seed."""
         with self._guarded():
-            set_private(self.path, True)
+            self._db.set_private(True)
         with self._change():
             for statement in _SCHEMA:
                 self._db.change(statement)
@@ -142,7 +141,7 @@ class ResultsFile:
     def conclude(self, outcome: Mapping[str, Any]) -> None:
         """Keep what the competition showed. It is over, so the file holds no more secrets."""
         self.set_fact("outcome", outcome)
-        set_private(self.path, False)
+        self._db.set_private(False)
 
     def set_fact(self, key: str, value: object) -> None:
         self.set_facts({key: value})
@@ -214,13 +213,16 @@ class ResultsFile:
         """Where the bots were given, and then what the sandbox showed them. A stranger's file
         could name any, so they are only for showing."""
         home = os.path.dirname(os.path.realpath(self.path))
-        return [os.path.normpath(os.path.join(home, each)) for each in self.facts.folders or "."]
+        paths = [os.path.normpath(os.path.join(home, each)) for each in self.facts.folders or "."]
+        # Even to look for a folder on another machine, Windows would sign in there.
+        near = re.compile(f"|[a-z]:|{re.escape(os.path.splitdrive(home)[0])}", re.IGNORECASE)
+        return [each if near.fullmatch(os.path.splitdrive(each)[0]) else home for each in paths]
 
     def set_folders(self, folders: Sequence[str]) -> None:
         home = os.path.dirname(os.path.realpath(self.path))
-        relative = [os.path.relpath(os.path.realpath(each), home) for each in folders]
-        if relative != (self.facts.folders or ["."]):
-            self.set_fact("folders", relative)
+        paths = [relative(os.path.realpath(each), home) for each in folders]
+        if paths != (self.facts.folders or ["."]):
+            self.set_fact("folders", paths)
 
     # Signing
 
@@ -421,16 +423,15 @@ class ResultsFile:
             os.stat(real)
         if write:
             try:
-                stack.callback(LockFile(real + "-lock").release)
+                stack.callback(LockFile(real + LOCK).release)
             except BlockingIOError:
                 raise InputError(
                     f"{self.path} is in use by another run; wait for it, or choose another --db"
                 ) from None
             if not os.path.exists(real):
-                os.close(os.open(real, os.O_WRONLY | os.O_CREAT, _PRIVATE))
+                os.close(open_file(real, os.O_WRONLY | os.O_CREAT, private=True))
                 stack.callback(self._remove_if_unused)
-            # A save replaces the file, which its permissions would not prevent.
-            os.close(os.open(real, os.O_WRONLY))
+            require_writable(real)
         stamp = _stamp(real)
         self._db = Database(real, write, self._signing)
         stack.callback(self._db.close)
@@ -492,7 +493,7 @@ class ResultsFile:
     def _reopen(self) -> None:
         """Games may be due again, so there is no outcome, and a seed may be a secret."""
         self._db.change("DELETE FROM facts WHERE key = 'outcome'")
-        set_private(self.path, True)
+        self._db.set_private(True)
 
     def _foreign(self) -> InputError:
         return InputError(f"{self.path} is not a results file of mt-referee; give another name")
@@ -561,9 +562,11 @@ def _decoded(stored: object, kind: type[Decoded], what: str) -> Decoded:
 def _stamp(path: str) -> object:
     """Two are equal only if the file cannot have changed between them."""
     found = os.stat(path)
-    if time.time() - found.st_ctime < _COARSEST_FILE_CLOCK or os.path.exists(path + "-wal"):
+    # On Windows, ctime is when the file was made.
+    is_recent = time.time() - max(found.st_ctime, found.st_mtime) < waiting.COARSEST_FILE_CLOCK
+    if is_recent or os.path.exists(path + "-wal") or waiting.saves_beside(path):
         return object()
-    return found.st_dev, found.st_ino, found.st_ctime_ns
+    return found.st_dev, found.st_ino, found.st_ctime_ns, found.st_mtime_ns
 
 
 def _columns(result: JobResult) -> list[str | None]:

@@ -4,7 +4,6 @@ import glob
 import itertools
 import json
 import os
-import shlex
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from hashlib import sha256
@@ -26,6 +25,7 @@ from mexican_train.referee.results.records import (
 )
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.files import state_home
+from mexican_train.referee.system.shell import quoted
 
 _MANY_BYTES = 1 << 30
 
@@ -49,9 +49,9 @@ class ChangedSetting(NamedTuple):
 
     def with_remedy(self) -> str:
         if self.was and self.was.flags:
-            return f"{self}: give {shlex.join(self.was.flags)}"
+            return f"{self}: give {' '.join(map(quoted, self.was.flags))}"
         if self.now and self.now.flags:
-            return f"{self}: leave out {shlex.join(self.now.flags)}"
+            return f"{self}: leave out {' '.join(map(quoted, self.now.flags))}"
         return str(self)
 
 
@@ -203,7 +203,7 @@ def default_path(
 def _own_folder() -> str:
     """One for each working folder, so that projects do not meet. Empty if it cannot be written."""
     with suppress(OSError):
-        working = os.getcwd()
+        working = os.path.realpath(".")  # Windows has many spellings for one folder.
         mark = sha256(os.fsencode(working)).hexdigest()[:6]
         folder = os.path.join(state_home(), "results", f"{os.path.basename(working)[:40]}-{mark}")
         if os.path.isabs(folder):  # It is not for a user who has no home.

@@ -3,7 +3,6 @@
 import functools
 import os
 import re
-import socket
 import warnings
 from base64 import b64decode
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error, read_text
 from mexican_train.referee.signing import sshsig
 from mexican_train.referee.signing.sshsig import BadSignature, PublicKey, Reader, SigningKey
+from mexican_train.referee.system.files import TERMINAL, ask_ssh_agent
 
 _AGENT_VARIABLE = "SSH_AUTH_SOCK"
 _OPENSSH_KEY = re.compile(r"-----BEGIN OPENSSH PRIVATE KEY-----([^-]*)")
@@ -28,8 +28,6 @@ _key_files: set[str] = set()
 _LIST_KEYS, _KEYS, _SIGN, _SIGNATURE = b"\x0b", b"\x0c", b"\x0d", b"\x0e"
 _RSA_SHA512_FLAG = 4
 _MAX_REPLY = 1 << 18
-# An agent may ask its user to confirm.
-_AGENT_SECONDS = 120
 
 
 class Agent(NamedTuple):
@@ -57,12 +55,8 @@ class Agent(NamedTuple):
             ) from None
 
     def _ask(self, request: bytes, expected: bytes) -> Reader:
-        with socket.socket(socket.AF_UNIX) as connection:
-            connection.settimeout(_AGENT_SECONDS)
-            connection.connect(self.address)
-            connection.sendall(sshsig.strings(request))
-            with connection.makefile("rb") as stream:
-                reply = Reader(stream.read(min(Reader(stream.read(4)).uint32(), _MAX_REPLY)))
+        with ask_ssh_agent(self.address, sshsig.strings(request)) as stream:
+            reply = Reader(stream.read(min(Reader(stream.read(4)).uint32(), _MAX_REPLY)))
         if reply.take(1) != expected:
             raise ValueError("it refused")
         return reply
@@ -178,7 +172,7 @@ def _unlock(path: str, text: str) -> Any:
     import getpass
 
     try:
-        os.close(os.open("/dev/tty", os.O_RDWR))
+        os.close(os.open(TERMINAL, os.O_RDWR))
     except OSError:
         raise ValueError(
             "it has a passphrase, and there is no terminal to ask at; give it to ssh-add first"

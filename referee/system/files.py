@@ -8,7 +8,9 @@ if sys.platform == "win32":
 else:
     from mexican_train.referee.system.posix import files as _platform
 
+TERMINAL = _platform.TERMINAL
 LockFile = _platform.LockFile
+ask_ssh_agent = _platform.ask_ssh_agent
 copy_permissions = _platform.copy_permissions
 is_held = _platform.is_held
 open_file = _platform.open_file

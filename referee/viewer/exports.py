@@ -36,7 +36,7 @@ class Exports(NamedTuple):
     def check(self, db: str) -> None:
         given = db, self.csv, self.html, self.book.path
         paths = [os.path.realpath(path) for path in given if path]
-        if len(set(paths)) < len(paths):
+        if len(set(map(os.path.normcase, paths))) < len(paths):
             raise InputError("give the results file and each export a name of its own")
         if self.book.path and os.path.realpath(self.book.roster or "") != paths[-1]:
             check_source(self.book.path, db)
@@ -50,7 +50,7 @@ class Exports(NamedTuple):
                 check_export(self.html, REPORT_START, "a report")
             # Nobody publishes the working folder whole, since it has the hand-ins too.
             site = os.path.realpath(folder)
-            for path in self.book.files if site != os.getcwd() else ():
+            for path in self.book.files if site != os.path.realpath(".") else ():
                 if Path(os.path.realpath(path)).is_relative_to(site):
                     raise InputError(
                         f"{path} would be published with {self.html}; "

@@ -173,6 +173,11 @@ def test_every_name_gets_a_file_of_its_own():
         ("PATH=/opt/a/bin:/srv/b/bin", "PATH=…/bin:…/bin"),
         (r"\x1b[1m/srv/kim/a.c\n/srv/kim/b.c -I/srv/kim/c", r"\x1b[1m…/a.c\n…/b.c -I…/c"),
         ("no /srv/kim/a, nor ~/class/b", "no …/a, nor …/b"),
+        (r'File "C:\Users\Kim Lee\class\bot.py", line 3', 'File "…/bot.py", line 3'),
+        (r"No such file: 'd:\\class\\ann\\w.bin'", "No such file: '…/w.bin'"),
+        (r"\\server\share\kim\a.c, \\?\C:\kim\b.c -IC:/kim/c", "…/a.c, …/b.c -I…/c"),
+        ("at go (file:///C:/Users/kim/bot.js:3:1)", "at go (…/bot.js:3:1)"),
+        (r"got 'a\nb\n' from src\main.rs", None),
         ("3/4 of src/main.rs; https://example.org/a/b", None),
         ("hands 1-2,3-4/-/5-6", None),
     ],
@@ -181,9 +186,11 @@ def test_folders_are_left_out(text, public):
     assert without_folders(text) == (public or text)
 
 
-def test_the_home_folder_is_left_out_even_at_the_end_of_a_path(monkeypatch):
-    monkeypatch.setenv("HOME", "/home/o'kim")
-    assert without_folders("cd /home/o'kim: denied") == "cd …/: denied"
+@pytest.mark.parametrize("home", ["/home/o'kim", r"C:\Users\o'kim"])
+def test_the_home_folder_is_left_out_even_at_the_end_of_a_path(monkeypatch, home):
+    monkeypatch.setenv("HOME", home)
+    monkeypatch.setenv("USERPROFILE", home)
+    assert without_folders(f"cd {home}: denied") == "cd …/: denied"
 
 
 def test_the_interval_for_a_difference_in_play_allows_for_shared_tables():

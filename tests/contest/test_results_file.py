@@ -2,7 +2,6 @@
 
 import os
 import random
-import resource
 import shutil
 import signal
 import sqlite3
@@ -12,15 +11,15 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
-import pexpect
 import pytest
 
 from mexican_train.engine.errors import Error
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.results.waiting import newest
 from tests.contest.bots import diary, wait_until, write_bot
 from tests.contest.commands import QUICK, call, call_json, figures, refusal, round_robin, sql
-from tests.support import COMMAND, ROOT, need, run
+from tests.support import COMMAND, ROOT, WINDOWS, need, run
 
 SAMPLES = Path(__file__).parent / "samples"
 #: With these, the last release played the samples in v1-wal.
@@ -50,10 +49,21 @@ def begun(path="t.db"):
 
 def games_in_a_copy(path="t.db"):
     """By SQLite itself, from the one file."""
-    subprocess.run(["cp", path, "copy.db"], check=True)  # Reading it here would drop our locks.
+    if WINDOWS:
+        shutil.copyfile(path, "copy.db")
+    else:
+        subprocess.run(["cp", path, "copy.db"], check=True)  # Reading it here would drop our locks.
     assert sql("copy.db", "PRAGMA integrity_check") == [("ok",)]
     assert sql("copy.db", "PRAGMA journal_mode") == [("delete",)]
     return sql("copy.db", "SELECT count(*) FROM games JOIN transcripts USING (row)")[0][0]
+
+
+def start_writer():
+    """On Windows, `sys.executable` may only start the real Python, which a kill would miss."""
+    python = sys._base_executable if WINDOWS else sys.executable
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    environment |= {"__PYVENV_LAUNCHER__": sys.executable} if WINDOWS else {}
+    return subprocess.Popen([python, "-P", "-c", WRITER], stdout=subprocess.PIPE, env=environment)
 
 
 def client(kind, path="t.db"):
@@ -67,25 +77,26 @@ def client(kind, path="t.db"):
 
 def without_root():
     """The start of a command for which permissions count."""
-    return [] if os.geteuid() else [need("setpriv"), "--bounding-set=-dac_override"]
+    return [] if WINDOWS or os.geteuid() else [need("setpriv"), "--bounding-set=-dac_override"]
 
 
 @pytest.mark.parametrize("kind", ["none", "idle", "reading"])
 def test_a_copy_has_every_counted_game_after_a_kill_in_the_middle_of_a_save(kind):
     begun().close()
-    chance, environment = random.Random(kind), os.environ | {"PYTHONPATH": str(ROOT)}
+    chance = random.Random(kind)
     for _ in range(3):
-        command = [sys.executable, "-P", "-c", WRITER]
-        with client(kind), subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as p:
+        with client(kind), start_writer() as p:
             counts = [int(p.stdout.readline()) for _ in range(4)]
             time.sleep(chance.uniform(0, 0.02))
             p.kill()
             counts += map(int, p.stdout)
-            assert counts[-1] <= games_in_a_copy() <= counts[-1] + 1
+            last = newest(os.path.realpath("t.db")) if WINDOWS else "t.db"
+            assert counts[-1] <= games_in_a_copy(last) <= counts[-1] + 1
     with ResultsFile("copy.db") as results:
         assert results.transcript(counts[-1]) == game(counts[-1]).transcript
 
 
+@pytest.mark.posix
 def test_the_file_under_the_real_name_is_never_written():
     with begun() as results:
         for id in range(1, 6):
@@ -109,7 +120,10 @@ def test_quick_games_are_saved_together_and_do_not_wait_for_a_slow_one():
         assert games_in_a_copy() == id
 
 
+@pytest.mark.posix
 def test_the_count_on_the_terminal_is_never_ahead_of_the_file():
+    import pexpect
+
     arguments = ["tournament", "greedy", "random", *QUICK, "--games", "100000", "--jobs", "1"]
     child = pexpect.spawn(COMMAND[0], [*COMMAND[1:], *arguments], timeout=120)
     try:
@@ -129,9 +143,11 @@ def test_a_reader_keeps_its_view_and_does_not_hold_up_the_writer():
             assert results.count() == id
         for each in (reader, idle):
             assert each.execute("SELECT count(*) FROM games").fetchall() == [(0,)]
+    ResultsFile("t.db").close()
     assert games_in_a_copy() == 5
 
 
+@pytest.mark.posix
 def test_an_idle_client_sees_the_end():
     with begun() as results, client("idle") as idle:
         for id in range(1, 4):
@@ -154,6 +170,7 @@ def test_a_change_by_another_program_or_a_lost_spare_splits_nothing():
                 assert sql("t.db", "SELECT * FROM mine") == [(7,)]
 
 
+@pytest.mark.posix
 def test_a_link_stays_a_link_and_the_seed_stays_private():
     os.mkdir("far")
     os.symlink("far/real.db", "t.db")
@@ -164,6 +181,7 @@ def test_a_link_stays_a_link_and_the_seed_stays_private():
     assert (os.readlink("t.db"), os.listdir("far")) == ("far/real.db", ["real.db"])
 
 
+@pytest.mark.linux
 def test_a_file_that_is_a_mount_point_is_written_in_place():
     Path("outside.db").touch()
     Path("t.db").touch()
@@ -175,7 +193,10 @@ def test_a_file_that_is_a_mount_point_is_written_in_place():
     assert games_in_a_copy("outside.db") == 4
 
 
+@pytest.mark.posix
 def test_a_full_disk_stops_the_run_and_loses_nothing():
+    import resource
+
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (70_000, 70_000))
 

@@ -11,6 +11,7 @@ from mexican_train.referee.common.toml_file import as_text, read_toml, with_know
 from mexican_train.referee.programs.command import MANIFEST, is_archive
 from mexican_train.referee.programs.downloads import read_download
 from mexican_train.referee.programs.entries import entries_in
+from mexican_train.referee.system.shell import relative
 
 _OWN_KEYS = ("bots", "entries", "format")
 #: Not every command that reads the file has these.
@@ -100,7 +101,8 @@ def _read_bots(
         bots.append((name and f"{name}=") + as_text(item["bot"], "bot", path))
     for folder in entries:
         found = [folder] if is_archive(folder) or read_download(folder) else entries_in(folder)
-        bots += [f"./{os.path.relpath(each, os.path.dirname(path) or '.')}" for each in found]
+        paths = [relative(each, os.path.dirname(path) or ".") for each in found]
+        bots += [each if os.path.isabs(each) else f"./{each}" for each in paths]
     if entries and not bots:
         raise InputError(f"{entries[0]} has no entries; put each bot in a folder of its own there")
     if not bots:

@@ -1,6 +1,5 @@
 """Holds the bots of a command against a league's entrants, and works out what changes."""
 
-import shlex
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -19,6 +18,7 @@ from mexican_train.referee.results.programs import (
 )
 from mexican_train.referee.results.records import Change
 from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.system.shell import quoted
 
 #: Such an entrant returns with its next hand-in that can play.
 _AWAY = (State.BROKEN, State.ABSENT)
@@ -59,7 +59,7 @@ def sort_out(
     if missing := [name for name in playing if name not in explained]:
         found = [f"{plan.label(name)} is missing" for name in missing]
         found += [f"{name} is new" for name in given if name not in plan.bots]
-        flags = shlex.join([word for name in missing for word in ("--retire", plan.label(name))])
+        flags = " ".join([f"--retire {quoted(plan.label(name))}" for name in missing])
         if not new_versions and results.facts.hand_ins.keys() & map(plan.entrant_of, missing):
             flags += ". With --new-versions, whoever is missing from a download is absent"
         remedy = f"name every bot that plays on, or give {flags}"

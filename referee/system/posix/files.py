@@ -4,10 +4,15 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from typing import BinaryIO
 
 assert sys.platform != "win32"
 
+#: The user's terminal, wherever the standard streams lead.
+TERMINAL = "/dev/tty"
 _PRIVATE = 0o600
+# An agent may ask its user to confirm.
+_AGENT_SECONDS = 120
 
 
 def own_folder(kind: str, xdg_default: str) -> str:
@@ -24,6 +29,19 @@ def own_folder(kind: str, xdg_default: str) -> str:
 def open_file(path: str, flags: int, *, private: bool = False) -> int:
     """`os.open` for bytes. If it makes a `private` file, only the owner may read that."""
     return os.open(path, flags, _PRIVATE if private else 0o666)
+
+
+@contextmanager
+def ask_ssh_agent(address: str, request: bytes) -> Iterator[BinaryIO]:
+    """Gives the stream that the reply comes on. `address` is empty if the user has set none."""
+    import socket
+
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(_AGENT_SECONDS)
+        connection.connect(address)
+        connection.sendall(request)
+        with connection.makefile("rb") as stream:
+            yield stream
 
 
 def require_writable(path: str) -> None:

@@ -11,17 +11,20 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import ntsecuritycon
 import pywintypes
 import win32api
+import win32con
 import win32file
 import win32security
 import winerror
 
 assert sys.platform == "win32"
 
+TERMINAL = "CONIN$"
+_PIPES = "\\\\.\\pipe\\"
 #: The byte that is locked. It is far beyond the end of any transcript, so no reader meets it.
 _LOCKED_BYTE = 0x7FFF_FFFE
 #: Seconds. A virus scanner or an indexer opens each new file, and soon lets it go.
@@ -58,6 +61,25 @@ def open_file(path: str, flags: int, *, private: bool = False) -> int:
     )
     # Without O_TEXT, line ends are written as they are.
     return msvcrt.open_osfhandle(handle.Detach(), flags & os.O_APPEND | os.O_NOINHERIT)
+
+
+@contextmanager
+def ask_ssh_agent(address: str, request: bytes) -> Iterator[BinaryIO]:
+    pipe = address.replace("/", "\\") or f"{_PIPES}openssh-ssh-agent"
+    # Git Bash's address is a plain file, which must not be written.
+    if not pipe.lower().startswith(_PIPES):
+        raise OSError(f"{address} is not a named pipe")
+    access = win32file.GENERIC_READ | win32file.GENERIC_WRITE
+    # The agent may learn who we are, but not act as us.
+    flags = win32con.SECURITY_SQOS_PRESENT | win32file.SECURITY_IDENTIFICATION
+    handle = _patiently(
+        lambda: win32file.CreateFile(pipe, access, 0, None, win32file.OPEN_EXISTING, flags, None),
+        pipe,
+        refusals=(winerror.ERROR_PIPE_BUSY,),
+    )
+    with open(msvcrt.open_osfhandle(handle.Detach(), os.O_NOINHERIT), "rb") as stream:
+        os.write(stream.fileno(), request)
+        yield stream
 
 
 def require_writable(path: str) -> None:
