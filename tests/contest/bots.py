@@ -1,8 +1,14 @@
 """Quick bots for tests of many games. Each notes its process and its deals in a diary."""
 
+import re
 import subprocess
 import time
 from pathlib import Path
+
+import pytest
+
+from mexican_train.referee.system.shell import is_running
+from tests.support import WINDOWS
 
 _SCRIPT = """\
 games=0
@@ -20,21 +26,70 @@ while read -r word rest; do
 done
 """
 
+# Windows has no shell for that, so there the same bot is in Python, under the same name.
+_PYTHON_SCRIPT = """\
+#!/usr/bin/env python3
+import os, sys, time
+games = 0
+for line in sys.stdin:
+    word, _, rest = line.strip().partition(" ")
+    if word == "mti":
+        {on_start}
+        print("mtiok", flush=True)
+    elif word == "isready":
+        print("readyok", flush=True)
+    elif word == "newgame":
+        games += 1
+        # Appending is not atomic on Windows, so each process has its own diary.
+        with open(f"diary.{{os.getpid()}}.log", "a") as diary:
+            print(os.getpid(), rest.split()[-1], time.time(), file=diary)
+        {on_game}
+    elif word == "go":
+        {on_go}
+        print("bestmove", rest.partition(" legal ")[2].split()[0], flush=True)
+    elif word == "quit":
+        break
+"""
+_IN_PYTHON = {
+    r"(:.*|true)": r"pass  # \1",
+    r"exit ?(\d*)": r"sys.exit(\1)",
+    r"echo ([\w ]+) >&2; exit ?(\d*)": r"print('\1', file=sys.stderr); sys.exit(\2)",
+    r"echo (bestmove \w+)": r"print('\1', flush=True)",
+    r"echo (bestmove \w+) && continue": r"print('\1', flush=True); continue",
+    r"sleep ([\d.]+)": r"time.sleep(\1)",
+    r"touch (\w+)": r"open('\1', 'a').close()",
+    r'rest="x legal \$\{rest##\* \}"': r"rest = 'x legal ' + rest.split()[-1]",
+}
+
+
+def _in_python(command):
+    for pattern, python in _IN_PYTHON.items():
+        if found := re.fullmatch(pattern, command):
+            return found.expand(python)
+    pytest.skip("its bot is steered by a POSIX shell")
+
 
 def write_bot(name, on_start=":", on_game=":", on_go=":"):
     """Write a bot that plays its first legal move, after running these shell commands."""
     path = Path(f"{name}.sh")
-    path.write_text(_SCRIPT.format(on_start=on_start, on_game=on_game, on_go=on_go))
-    return str(path)
+    hooks = {"on_start": on_start, "on_game": on_game, "on_go": on_go}
+    if WINDOWS:
+        hooks = {when: _in_python(command) for when, command in hooks.items()}
+    path.write_bytes((_PYTHON_SCRIPT if WINDOWS else _SCRIPT).format(**hooks).encode())
+    return path.as_posix()
 
 
 def diary():
     """A process id and the deal's commitment, for each `newgame` that a bot has had."""
     lines = Path("diary").read_text().splitlines() if Path("diary").exists() else []
+    own = [line for each in Path().glob("diary.*.log") for line in each.read_text().splitlines()]
+    lines += sorted(own, key=lambda line: float(line.split()[2]))
     return [(int(line.split()[0]), line.split()[1]) for line in lines]
 
 
 def is_alive(pid):
+    if WINDOWS:
+        return is_running(pid)
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout
     return state.strip()[:1] not in (b"", b"Z")
 
@@ -50,5 +105,6 @@ def write_entry(folder, name, build="cp source.sh bot.sh", **commands):
     """Write an entry whose bot exists only once it has been built."""
     Path(folder).mkdir(parents=True)
     write_bot(f"{folder}/source", **commands)
+    build = build.replace("cp ", "copy ") if WINDOWS else build
     Path(folder, "entry.toml").write_text(f'name = "{name}"\nbuild = "{build}"\nrun = "bot.sh"\n')
     return folder

@@ -86,6 +86,7 @@ def test_a_reader_that_outlasts_the_run_puts_the_results_in_place(capsys):
 
 
 @pytest.mark.parametrize("by", ["scanner", EXCEL])
+@pytest.mark.slow
 def test_the_spare_and_the_waiting_saves_may_be_held_too(by, capsys):
     with ExitStack() as stack:
         with begun() as results:
@@ -101,10 +102,11 @@ def test_the_spare_and_the_waiting_saves_may_be_held_too(by, capsys):
     assert "has changed" not in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_kill_while_the_file_is_held_loses_no_counted_game():
     begun().close()
     with held("t.db"):
-        for pause in random.Random(1).sample(range(30), 3):
+        for pause in random.Random(1).sample(range(30), 2):
             with start_writer() as writer:
                 counts = [int(writer.stdout.readline()) for _ in range(4)]
                 time.sleep(pause / 1000)

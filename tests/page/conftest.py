@@ -3,7 +3,6 @@ import subprocess
 from functools import cache
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from mexican_train.referee.transcripts.replay import Replay
 from tests.page.browsing import LAPTOP, PROBES
@@ -26,6 +25,8 @@ _FIREFOX_SETTINGS = {
 def browser(request):
     """The system's own browsers, with no network. Firefox is driven over WebDriver BiDi."""
     program = need("firefox-esr" if request.param == "firefox" else "chromium")
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
         if request.param == "firefox":
             browser = playwright.firefox.launch(

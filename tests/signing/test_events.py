@@ -161,7 +161,8 @@ def test_a_commitment_may_come_before_the_key_and_the_file_holds_no_secret_of_it
     assert b"my-secret" not in Path("t.db").read_bytes()
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT"])
+@pytest.mark.posix
 def test_an_event_that_was_stopped_resumes_only_with_its_key(stop):
     hang = "[ $games = 3 ] && [ ! -e hung ] && touch hung && sleep 600; true"
     event = ["tournament", write_bot("a", on_game=hang), *map(str, EVENT[2:])]

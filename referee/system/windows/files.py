@@ -96,16 +96,21 @@ def require_writable(path: str) -> None:
 
 def set_private(path: str, private: bool, descriptor: int | None = None) -> None:
     with suppress(pywintypes.error):  # Some file systems have no permissions.
-        _set_access(path, _private_descriptor().GetSecurityDescriptorDacl(), inherits=not private)
+        if private:
+            win32security.SetFileSecurity(path, _ACCESS_LIST, _private_descriptor())
+            return
+        # The folder's entries are added to the user's own.
+        what = _ACCESS_LIST | win32security.UNPROTECTED_DACL_SECURITY_INFORMATION
+        own = _private_descriptor().GetSecurityDescriptorDacl()
+        win32security.SetNamedSecurityInfo(
+            path, win32security.SE_FILE_OBJECT, what, None, None, own, None
+        )
 
 
 def copy_permissions(source: str, target: str) -> None:
     with suppress(pywintypes.error):
-        found: Any = win32security.GetNamedSecurityInfo(
-            source, win32security.SE_FILE_OBJECT, _ACCESS_LIST
-        )
-        inherits = not found.GetSecurityDescriptorControl()[0] & win32security.SE_DACL_PROTECTED
-        _set_access(target, found.GetSecurityDescriptorDacl(), inherits)
+        found = win32security.GetFileSecurity(source, _ACCESS_LIST)
+        win32security.SetFileSecurity(target, _ACCESS_LIST, found)
 
 
 @cache
@@ -116,17 +121,6 @@ def _private_descriptor() -> Any:
     text = f"D:P(A;;FA;;;{win32security.ConvertSidToStringSid(user)})(A;;FA;;;SY)"
     return win32security.ConvertStringSecurityDescriptorToSecurityDescriptor(
         text, win32security.SDDL_REVISION_1
-    )
-
-
-def _set_access(path: str, entries: Any, inherits: bool) -> None:
-    """With `inherits`, the file has its folder's entries too."""
-    if inherits:
-        what = _ACCESS_LIST | win32security.UNPROTECTED_DACL_SECURITY_INFORMATION
-    else:
-        what = _ACCESS_LIST | win32security.PROTECTED_DACL_SECURITY_INFORMATION
-    win32security.SetNamedSecurityInfo(
-        path, win32security.SE_FILE_OBJECT, what, None, None, entries, None
     )
 
 
