@@ -210,16 +210,16 @@ def _as_json(moment: Moment, turn: Sequence[Moment], seat: int | None) -> dict[s
 _HELP = "left/right action  up/down turn  p/n round  g/G ends  f fault  s seat  q quit"
 _CLEAR = "\x1b[H\x1b[2J"
 
-#: Each command's keys: letters, then what terminals and the Windows console send.
+#: Each command's keys: letters, then what terminals send.
 _COMMANDS = {
-    "forward": ("l", " ", "\n", "\r", "\x1b[C", "\x1bOC", "\xe0M"),
-    "back": ("h", "b", "\x7f", "\b", "\x1b[D", "\x1bOD", "\xe0K"),
-    "next turn": ("j", "\x1b[B", "\x1bOB", "\xe0P"),
-    "last turn": ("k", "\x1b[A", "\x1bOA", "\xe0H"),
-    "next round": ("n", "\x1b[6~", "\xe0Q"),
-    "last round": ("p", "\x1b[5~", "\xe0I"),
-    "start": ("g", "\x1b[H", "\x1bOH", "\x1b[1~", "\xe0G"),
-    "end": ("G", "\x1b[F", "\x1bOF", "\x1b[4~", "\xe0O"),
+    "forward": ("l", " ", "\n", "\r", "\x1b[C", "\x1bOC"),
+    "back": ("h", "b", "\x7f", "\b", "\x1b[D", "\x1bOD"),
+    "next turn": ("j", "\x1b[B", "\x1bOB"),
+    "last turn": ("k", "\x1b[A", "\x1bOA"),
+    "next round": ("n", "\x1b[6~"),
+    "last round": ("p", "\x1b[5~"),
+    "start": ("g", "\x1b[H", "\x1bOH", "\x1b[1~"),
+    "end": ("G", "\x1b[F", "\x1bOF", "\x1b[4~"),
     "fault": ("f",),
     "seat": ("s",),
     "quit": ("q", "Q", "\x1b", "\x04"),

@@ -3,13 +3,11 @@
 import json
 import math
 import shutil
-import signal
 import subprocess
 from collections import Counter
 from pathlib import Path
 from statistics import fmean
 
-import pexpect
 import pytest
 
 from mexican_train.referee.results.results_file import ResultsFile
@@ -163,7 +161,7 @@ def test_the_answer_depends_neither_on_jobs_nor_on_being_killed():
         try:
             wait_until(Path("waiting.log").exists)
         finally:
-            process.send_signal(signal.SIGKILL)
+            process.kill()
     wait_until(lambda: not any(is_alive(pid) for pid, _ in diary()))
     Path("gate.log").unlink()
     assert 0 < len(stored("a.db")) < unbroken["games"]
@@ -241,7 +239,10 @@ def test_a_bot_that_leans_on_the_fallback_is_not_called_the_same():
     assert "with faults in 50 of 50 pairs" in answer["reason"]
 
 
+@pytest.mark.posix
 def test_a_terminal_shows_progress():
+    import pexpect
+
     bots = [write_bot("a", on_game="sleep 0.1"), write_bot("b")]
     child = pexpect.spawn(COMMAND[0], [*COMMAND[1:], "compare", *bots, *QUICK, "--margin", "0"])
     try:

@@ -1,6 +1,5 @@
 import itertools
 import os
-import signal
 import subprocess
 from contextlib import closing
 from pathlib import Path
@@ -98,7 +97,7 @@ def test_the_games_of_a_killed_worker_are_played_again():
         query = ["ps", "-o", "ppid=", "-p", str(diary()[0][0])]
         worker = int(subprocess.check_output(query))
         assert worker not in (1, os.getpid())
-        os.kill(worker, signal.SIGKILL)
+        os.kill(worker, 9)
         played = [first, *results]
     assert sorted(each.id for each in played) == list(range(1, 31))
     assert all(each.faults == (0, 0) for each in played)

@@ -9,7 +9,6 @@ import json
 import os
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -53,11 +52,11 @@ done
 """
 #: Runs a command that sends itself SIGKILL just before a given save of the results file.
 DIE_AT_A_SAVE = f"""\
-import itertools, os, runpy, signal, sys
+import itertools, os, runpy, sys
 last, saves, replace = int(sys.argv.pop(1)), itertools.count(1), os.replace
 def replace_or_die(source, target):
     if os.path.basename(target) == {DB!r} and next(saves) == last:
-        os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), 9)
     replace(source, target)
 os.replace = replace_or_die
 runpy.run_module("mexican_train", run_name="__main__")
@@ -98,7 +97,7 @@ def stop_in_process(arguments, last):
 def stop_by_signal(arguments, last):
     command = [sys.executable, "-c", DIE_AT_A_SAVE, *map(str, (last, *arguments))]
     done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode in (0, -signal.SIGKILL), done.stderr
+    assert done.returncode in (0, 9, -9), done.stderr
     return done.returncode != 0
 
 

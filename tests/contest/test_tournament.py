@@ -6,7 +6,6 @@ import stat
 import subprocess
 from pathlib import Path
 
-import pexpect
 import pytest
 
 from mexican_train.engine.errors import InputError
@@ -188,7 +187,10 @@ def test_an_aborted_game_stops_the_event_and_leaves_its_transcript(bots):
     assert stored() == 0
 
 
+@pytest.mark.posix
 def test_a_terminal_shows_progress_with_the_time_left(bots):
+    import pexpect
+
     slow = write_bot("slow", on_game="sleep 0.25")
     arguments = [*COMMAND[1:], "tournament", bots[1], slow, "--games", "3", "--jobs", "1", *QUICK]
     env = os.environ | {"TERM": "xterm"}

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import zipfile
@@ -32,7 +31,7 @@ import itertools, os, runpy, signal, sys
 last, pages, replace = int(sys.argv.pop(1)), itertools.count(1), os.replace
 def replace_or_die(source, target):
     if target.endswith(".html") and next(pages) == last:
-        os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), 9)
     replace(source, target)
 os.replace = replace_or_die
 runpy.run_module("mexican_train", run_name="__main__")
@@ -107,7 +106,7 @@ def test_a_kill_leaves_nothing_that_the_next_writing_keeps(last):
     call(*CUP)
     command = [sys.executable, "-c", DIE_AT_A_PAGE, str(last), "results", "t.db", "--html", FRONT]
     done = subprocess.run([*command, "--choices", "0"], capture_output=True)
-    assert done.returncode == -signal.SIGKILL
+    assert done.returncode in (9, -9)  # Windows makes the number the exit status.
     assert any(name.endswith(".tmp") for name in tree("site"))
     assert_is_as_new("--pages", 0)
 

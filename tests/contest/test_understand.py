@@ -117,5 +117,5 @@ class TestUnnamedFiles:
         assert call_json("tournament", *bots, *SHORT, "--games", 2)["db"] == str(path)
 
     def test_without_a_state_folder_they_are_in_the_working_folder(self, bots, monkeypatch):
-        monkeypatch.setenv("XDG_STATE_HOME", "/dev/null")
+        monkeypatch.setenv("XDG_STATE_HOME", __file__)
         assert Path(call_json("compare", *bots, *SHORT, "--games", 2)["db"]).parent == Path()

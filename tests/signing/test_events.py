@@ -169,7 +169,7 @@ def test_an_event_that_was_stopped_resumes_only_with_its_key(stop):
     make_key()
     with subprocess.Popen([*COMMAND, *event, *SIGN]) as referee:
         wait_until(Path("hung").exists)
-        referee.send_signal(stop)
+        referee.send_signal(signal.Signals[stop])
     assert fingerprint("key") in refusal(*event)
     [(fact,)] = sql("t.db", "SELECT value FROM facts WHERE key = 'signature'")
     assert "\ngames 2 " in json.loads(fact)["statement"]

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import pexpect
 import pytest
 
 from tests.contest.bots import write_bot, write_entry
@@ -145,7 +144,10 @@ def test_an_aborted_game_is_signed_and_a_game_from_it_is_not():
     assert "sign" not in re.sub("~ tag (from|directory) .*", "", Path("next.mtlog").read_text())
 
 
+@pytest.mark.posix
 def test_the_passphrase_is_asked_for_once_and_only_at_a_terminal():
+    import pexpect
+
     make_key(passphrase="s\u00e9same")
     event = ["tournament", "greedy", "random", "--games", "2", "--jobs", "1", *SHORT[:6]]
     event += ["--db", "t.db", "--sign", "key"]

@@ -130,9 +130,9 @@ def is_held(error: OSError) -> bool:
 
 
 def rename(source: str, target: str, *, replace: bool = True, patience: float = _PATIENCE) -> None:
-    flags = win32file.MOVEFILE_WRITE_THROUGH | win32file.MOVEFILE_REPLACE_EXISTING * replace
+    move = os.replace if replace else os.rename
     refusals = (winerror.ERROR_SHARING_VIOLATION, winerror.ERROR_ACCESS_DENIED)
-    _patiently(lambda: win32file.MoveFileEx(source, target, flags), target, patience, refusals)
+    _patiently(lambda: move(source, target), target, patience, refusals)
 
 
 def _patiently(
@@ -141,14 +141,14 @@ def _patiently(
     patience: float = _PATIENCE,
     refusals: tuple[int, ...] = (winerror.ERROR_SHARING_VIOLATION,),
 ) -> Result:
-    """Call pywin32 again while the file is in use, and raise its errors as OSError."""
+    """Try again while the file is in use. pywin32's errors are raised as OSError."""
     deadline = time.monotonic() + patience
     while True:
         try:
             return call()
-        except pywintypes.error as error:
+        except (OSError, pywintypes.error) as error:
             if error.winerror not in refusals or time.monotonic() >= deadline:
-                raise OSError(0, error.strerror.rstrip("."), path, error.winerror) from None
+                raise OSError(0, str(error.strerror).rstrip("."), path, error.winerror) from None
         time.sleep(_PAUSE)
 
 
