@@ -77,6 +77,8 @@ def write_file(
         if _is_standard_output(path):
             sys.stdout.flush()
             sys.stdout.buffer.write(data)
+        elif os.path.isdir(path):  # Windows would say only that access is denied.
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
         elif os.path.exists(path) and not os.path.isfile(path):
             with suppress(BrokenPipeError):
                 _write_in_place(path, data)  # A device or a pipe must not be replaced.

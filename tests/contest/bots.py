@@ -81,8 +81,10 @@ def write_bot(name, on_start=":", on_game=":", on_go=":"):
 
 def diary():
     """A process id and the deal's commitment, for each `newgame` that a bot has had."""
-    lines = Path("diary").read_text().splitlines() if Path("diary").exists() else []
-    own = [line for each in Path().glob("diary.*.log") for line in each.read_text().splitlines()]
+    lines = Path("diary").read_text("utf-8").splitlines() if Path("diary").exists() else []
+    own = [
+        line for each in Path().glob("diary.*.log") for line in each.read_text("utf-8").splitlines()
+    ]
     lines += sorted(own, key=lambda line: float(line.split()[2]))
     return [(int(line.split()[0]), line.split()[1]) for line in lines]
 
@@ -106,5 +108,7 @@ def write_entry(folder, name, build="cp source.sh bot.sh", **commands):
     Path(folder).mkdir(parents=True)
     write_bot(f"{folder}/source", **commands)
     build = build.replace("cp ", "copy ") if WINDOWS else build
-    Path(folder, "entry.toml").write_text(f'name = "{name}"\nbuild = "{build}"\nrun = "bot.sh"\n')
+    Path(folder, "entry.toml").write_text(
+        f'name = "{name}"\nbuild = "{build}"\nrun = "bot.sh"\n', "utf-8", newline="\n"
+    )
     return folder

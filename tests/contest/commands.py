@@ -14,7 +14,7 @@ from mexican_train.referee.cli.main import find_command
 from mexican_train.referee.common.game_options import Terms
 from mexican_train.referee.results.records import BotSettings, TournamentSettings
 from mexican_train.referee.table.conditions import Conditions
-from tests.support import need_sandbox_if_refused
+from tests.support import need, need_sandbox_if_refused
 
 QUICK = ("--rule", "rounds=1", "--movetime", "60000", "--seed", "s", "--db", "t.db")
 
@@ -26,6 +26,8 @@ def call(*arguments, status=0):
         done = CliRunner().invoke(command, words, standalone_mode=False, catch_exceptions=False)
     except Error as error:
         need_sandbox_if_refused(str(error))
+        if "needs the interpreter sh," in str(error):
+            need("sh")
         raise
     assert status in (None, done.return_value or 0), done.output
     return done

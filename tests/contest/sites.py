@@ -27,9 +27,9 @@ def words(markup):
 
 def listed_games(page):
     """The words of each row in a page's list of games."""
-    rows = re.findall(r'<tr id="game-(\d+)">(.*?)</tr>', Path(page).read_text(), re.S)
+    rows = re.findall(r'<tr id="game-(\d+)">(.*?)</tr>', Path(page).read_text("utf-8"), re.S)
     return {int(number): words(row) for number, row in rows}
 
 
 def game_pages(folder):
-    return {int(page.stem): page.read_text() for page in Path(folder).glob("*.html")}
+    return {int(page.stem): page.read_text("utf-8") for page in Path(folder).glob("*.html")}

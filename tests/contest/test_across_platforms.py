@@ -80,7 +80,8 @@ def test_a_site_has_names_and_links_that_every_platform_takes():
         "index.html",
     ]
     for page in pages:
-        assert b"\r" not in (text := page.read_bytes())
+        text = page.read_bytes()
+        assert b"\r" not in text
         links = re.findall(r'href="([^"#:]+)[#"]', text.decode())
         assert links
         assert all(

@@ -26,8 +26,8 @@ class Cluster:
         options = ("--port", "0", "--scheduler-file", "dask.json")
         self.scheduler = self._start("scheduler", *options, **environment)
         file = Path("dask.json")
-        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
-        self.address = json.loads(file.read_text())["address"]
+        wait_until(lambda: file.exists() and file.read_text("utf-8").endswith("}"))
+        self.address = json.loads(file.read_text("utf-8"))["address"]
 
     def add_workers(self, *environments):
         options = (self.address, "--no-nanny", "--nthreads", "1")
@@ -114,7 +114,9 @@ def test_workers_that_differ_are_refused(cluster):
     shutil.copy(bot, "copied")
     write_bot("edited/first", on_go="true")
     shutil.copytree(Path(mexican_train.__file__).parent, "other/mexican_train")
-    Path("other/mexican_train/referee/__init__.py").write_text('VERSION = "9.9"\n')
+    Path("other/mexican_train/referee/__init__.py").write_text(
+        'VERSION = "9.9"\n', "utf-8", newline="\n"
+    )
     cluster.add_workers(
         {"MT_REFEREE_ROOT": os.path.abspath("edited")},
         {"MT_REFEREE_ROOT": os.path.abspath("empty")},
@@ -128,7 +130,7 @@ def test_workers_that_differ_are_refused(cluster):
 
     cluster.add_workers({"MT_REFEREE_ROOT": os.path.abspath("copied")})
     assert run_json(*event)["games"] == 6
-    assert len(Path("copied/diary").read_text().splitlines()) == 6
+    assert len(Path("copied/diary").read_text("utf-8").splitlines()) == 6
     assert not Path("edited/diary").exists()
 
 
@@ -207,14 +209,18 @@ def test_an_address_with_no_scheduler_is_named():
 @pytest.mark.slow
 def test_a_scheduler_with_another_dask_is_named_as_the_cause():
     # This is how 2025.1.0 meets a newer client.
-    Path("old.py").write_text("""
+    Path("old.py").write_text(
+        """
 import distributed
 def dask_setup(scheduler):
     report = distributed.versions.get_versions()
     report["packages"]["distributed"] = "2025.1.0"
     scheduler.handlers["versions"] = lambda **_: report
     scheduler.handlers["identity"] = lambda comm, never_given: None
-""")
+""",
+        "utf-8",
+        newline="\n",
+    )
     preload = {"DASK_DISTRIBUTED__SCHEDULER__PRELOAD": json.dumps([os.path.abspath("old.py")])}
     with closing(Cluster(**preload)) as old:
         done = run("tournament", "greedy", "random", *QUICK, "--scheduler", old.address, status=2)

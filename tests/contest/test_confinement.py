@@ -62,7 +62,7 @@ def said_everywhere(db):
     [line] = [line for line in text.splitlines() if line.startswith("Sandbox: ")]
     words = line.removeprefix("Sandbox: ")
     assert line in call("contest", "verify", db).stdout
-    assert words.replace("'", "&#39;") in Path("site.html").read_text()
+    assert words.replace("'", "&#39;") in Path("site.html").read_text("utf-8")
     [finding] = [each for each in audit["not_proved"] if each["claim"] == "sandbox"]
     assert finding["text"].endswith(words)
     return audit["sandbox"], words
@@ -94,7 +94,7 @@ def test_a_spy_gets_no_secret_unless_the_organiser_says_so_and_then_all_are_told
 )
 def test_who_is_confined(cup, arguments, file, is_confined):
     write_bot("house")
-    Path("cup.toml").write_text(file)
+    Path("cup.toml").write_text(file, "utf-8", newline="\n")
     assert play(*arguments, "--db", "cup.db")["sandbox"] is is_confined
     assert seen() == ((set(), set()) if is_confined else (SECRETS, SECRETS))
 
@@ -113,7 +113,9 @@ def test_loose_scripts_among_the_entries_are_pointed_out_and_never_run():
     Path("cup.toml").write_text('entries = "cup"')
     for arguments in (["cup"], ["cup", "greedy"], ["cup.toml"]):
         refusal("tournament", *arguments)
-    Path("cup.toml").write_text('entries = "cup"\nbots = ["greedy", "random"]')
+    Path("cup.toml").write_text(
+        'entries = "cup"\nbots = ["greedy", "random"]', "utf-8", newline="\n"
+    )
     assert "ann.sh is no entry" in call("tournament", "cup.toml", "--games", 1, *SHORT).stderr
     assert not Path("ran").exists()
 
@@ -226,7 +228,7 @@ def test_an_interrupted_contest_of_the_last_release_keeps_what_it_bound():
 
 def test_an_entry_that_passes_a_classmate_off_as_its_python_is_left_out(cup):
     classmate = Path("cup/ann/bot.py").absolute()
-    classmate.write_text("#!/usr/bin/env python3\n# Ann's idea\n")
+    classmate.write_text("#!/usr/bin/env python3\n# Ann's idea\n", "utf-8", newline="\n")
     classmate.chmod(0o755)
     os.makedirs("cup/spy/.venv/bin")
     Path("cup/spy/.venv/pyvenv.cfg").touch()

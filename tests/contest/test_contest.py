@@ -24,7 +24,7 @@ VERIFY = ("contest", "verify", "cup.db", "cup-commitment.json")
 def cup():
     for name in ("ann", "bob", "cy"):
         write_entry(f"entries/{name}", name)
-    Path("cup.toml").write_text(FILE)
+    Path("cup.toml").write_text(FILE, "utf-8", newline="\n")
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def test_check_builds_and_checks_every_entry(sandbox):
     write_entry("entries/rude", "rude", on_start="echo no thanks >&2; exit 1")
     write_entry("entries/typo", "typo", build="echo syntax error; exit 3")
     write_entry("entries/void", "void", build="true")
-    Path("cup.toml").write_text(FILE + f"sandbox = {str(sandbox).lower()}")
+    Path("cup.toml").write_text(FILE + f"sandbox = {str(sandbox).lower()}", "utf-8", newline="\n")
     report = call_json("contest", "check", "cup.toml", status=1)
     good, rude, typo, void = report["entries"]
     assert [each["passed"] for each in report["entries"]] == [True, False, False, False]
@@ -81,14 +81,14 @@ def test_a_build_is_stopped_at_its_limit(cup):
 
 def test_a_build_is_reused_until_it_is_touched(cup):
     write_entry("entries/dee", "dee", build=f"cp source.sh bot.sh; echo >> {os.getcwd()}/builds")
-    Path("cup.toml").write_text(FILE + "sandbox = false")
+    Path("cup.toml").write_text(FILE + "sandbox = false", "utf-8", newline="\n")
     call("tournament", "cup.toml")
     (built,) = Path(cache_folder("builds")).glob("dee-*/bot.sh")
     for builds in (1, 2):
         rule("rerun", 1)
         assert sum(row["faults"] for row in call_json("tournament", "cup.toml")["standings"]) == 0
-        assert len(Path("builds").read_text()) == builds
-        built.write_text("exit 1\n")
+        assert len(Path("builds").read_text("utf-8")) == builds
+        built.write_text("exit 1\n", "utf-8", newline="\n")
 
 
 def test_an_entrys_hash_is_that_of_the_documented_command(cup):
@@ -238,7 +238,7 @@ def test_the_others_play_on_after_a_disqualification(cup):
     ],
 )
 def test_a_late_entry_needs_a_ruling_and_then_gets_its_games(cup, format, games):
-    Path("cup.toml").write_text(FILE + f'format = "{format}"')
+    Path("cup.toml").write_text(FILE + f'format = "{format}"', "utf-8", newline="\n")
     call("contest", "commit", "cup.toml")
     call("tournament", "cup.toml")
     write_entry("entries/abe", "abe")
@@ -267,7 +267,7 @@ def test_a_ruling_that_makes_no_sense_is_refused(cup, arguments, words):
 
 def test_the_files_of_version_1_still_open_verify_and_resume():
     shutil.copytree(SAMPLE, ".", dirs_exist_ok=True)
-    expected = json.loads(Path("standings.json").read_text())
+    expected = json.loads(Path("standings.json").read_text("utf-8"))
     verified = call_json(*VERIFY, "--entry", "entries/ann")
     assert [ruling["ruling"] for ruling in verified["rulings"]] == [
         *("void", "rerun", "add", "disqualify")

@@ -220,12 +220,12 @@ def test_canvas_s_number_comes_off_a_name_unless_it_is_the_author_s():
 def test_a_contest_from_a_download_publishes_no_id(layout):
     work = {who: bot(who) for who in IDS} | {"Zoë Ng": {"bot.zip": "damaged"}}
     path = download(layout, 1, work)
-    Path("cup.toml").write_text(f'entries = "{path}"\nbots = ["greedy"]\n')
+    Path("cup.toml").write_text(f'entries = "{path}"\nbots = ["greedy"]\n', "utf-8", newline="\n")
     terms = ("cup.toml", "--no-sandbox", *TINY)
     call("contest", "commit", *terms, "--skip-broken")
     texts = [call("tournament", *terms, "--html", "index.html").stdout]
     texts += [call("results", "cup.db", "--game", game).stdout for game in (1, 2, 3)]
-    texts += [each.read_text() for each in [*Path().rglob("*.html"), *Path().glob("*.json")]]
+    texts += [each.read_text("utf-8") for each in [*Path().rglob("*.html"), *Path().glob("*.json")]]
     assert not re.findall(r"\b(?:00)?550[123]\b(?!\.)|_550[123]|example\.edu", "".join(texts))
     assert not re.findall(rb'"(00)?550[123]"|example\.edu', Path("cup.db").read_bytes())
     entry = f"{path}/{'annlee' if layout == 'canvas' else 'Ann_Lee'}"

@@ -111,7 +111,7 @@ def test_the_site_is_fit_to_publish(summary):
     pages = list(moved.rglob("*.html"))
     assert len(pages) == 1 + 3 + 6
     for path in pages:
-        text = path.read_text()
+        text = path.read_text("utf-8")
         assert os.getcwd() not in text
         assert "Kim Lee" not in text
         for link in Page(path).values("a", "href"):
@@ -120,7 +120,7 @@ def test_the_site_is_fit_to_publish(summary):
     assert "flaky, by Flo <i>" in flaky.words
     assert "".join(flaky.words).count('File "…/flaky.py", line 3') == 2
     assert "stderr: as in game 3" in "".join(flaky.words)
-    assert "flaky.py" in (moved / "index-games/3.html").read_text()
+    assert "flaky.py" in (moved / "index-games/3.html").read_text("utf-8")
     # More games may yet be played from this seed.
     assert "s" not in Page(moved / "index.html").words
 
@@ -139,7 +139,7 @@ def test_a_fault_is_not_reported_from_a_game_that_does_not_verify(summary):
 def test_a_file_of_the_first_release_gives_feedback():
     shutil.copy(SAMPLES / "v1/cup.db", "cup.db")
     found = call_json("results", "cup.db", "--bot", "ann", "--choices", 0)
-    stored = json.loads((SAMPLES / "v1/standings.json").read_text())
+    stored = json.loads((SAMPLES / "v1/standings.json").read_text("utf-8"))
     assert found["standing"]["place"] == next(
         row["place"] for row in stored if row["name"] == "ann"
     )

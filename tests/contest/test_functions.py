@@ -88,7 +88,9 @@ def test_entries_that_do_not_build_are_all_reported():
 
 
 def test_a_tournament_file_gives_its_options_as_typed():
-    Path("cup.toml").write_text('bots = ["a", "b"]\nGames = 4\n[rules]\nblank = 50\n')
+    Path("cup.toml").write_text(
+        'bots = ["a", "b"]\nGames = 4\n[rules]\nblank = 50\n', "utf-8", newline="\n"
+    )
     file = read_tournament_file(["cup.toml"], ["games", "rules"])
     assert (file.bots, file.values["games"], file.rule_table) == (("a", "b"), ["4"], ("blank=50",))
 

@@ -50,7 +50,7 @@ def download(platform="Moodle", **hand_ins):
 
 
 def grade(roster):
-    Path("class.csv").write_text(roster)
+    Path("class.csv").write_text(roster, "utf-8", newline="\n")
     return call("results", "t.db", *BOOK).stderr
 
 
@@ -164,7 +164,9 @@ def test_the_figures_are_those_of_the_standings():
 
 def test_a_bad_roster_stops_the_run_with_all_its_problems():
     command = "tournament", "greedy", "random", *SMALL, *BOOK
-    Path("class.csv").write_text("Name,Email\nLee, Ann,a@x.org\nBob,b@x.org\nRob,B@x.org\n")
+    Path("class.csv").write_text(
+        "Name,Email\nLee, Ann,a@x.org\nBob,b@x.org\nRob,B@x.org\n", "utf-8", newline="\n"
+    )
     first, second = refusal(*command).splitlines()
     assert "row 2 has more cells" in first
     assert "Bob (row 3) and Rob (row 4)" in second
@@ -186,7 +188,9 @@ def test_no_file_and_no_mark_of_the_teachers_is_lost():
     grade("Name,Seen,Mark\nAnn Lee,Friday,\nBob Ray,,\n")  # A newer roster.
     assert "not a gradebook" in refusal("results", "t.db", "--gradebook", "class.csv")
     book = Path("grades.csv")
-    book.write_text(book.read_text().replace("Friday,,playing", "Friday,A+,stale"))
+    book.write_text(
+        book.read_text("utf-8").replace("Friday,,playing", "Friday,A+,stale"), "utf-8", newline="\n"
+    )
     assert "would be lost" in refusal("results", "t.db", *BOOK)
     call("results", "t.db", "--roster", book, "--gradebook", book)
     assert table()[0] == ["Name", "Seen", "Mark", *HEADINGS]
@@ -199,7 +203,7 @@ def test_marks_typed_during_the_games_are_kept():
     download(a=[("Ann Lee",)])
     grade("Name,Mark\nAnn Lee,\n")
     book, path = Gradebook("grades.csv", "grades.csv"), Path("grades.csv")
-    path.write_text(path.read_text().replace("Lee,,", "Lee,A+,"))
+    path.write_text(path.read_text("utf-8").replace("Lee,,", "Lee,A+,"), "utf-8", newline="\n")
     with ResultsFile("t.db") as results, pytest.raises(InputError, match="would be lost"):
         book.write(results, Standings.of_file(results), print)
     assert table()[1][1] == "A+"
@@ -210,7 +214,7 @@ def test_an_untouched_gradebook_is_renewed_from_any_roster_and_in_a_copy():
     grade("Name,Seen\nAnn Lee,Monday\n")
     call("results", "t.db", "--roster", "grades.csv", "--gradebook", "grades.csv")
     shutil.copy("grades.csv", "copy.csv")
-    Path("week2.csv").write_text("Name,Seen\nAnn Lee,Friday\n")
+    Path("week2.csv").write_text("Name,Seen\nAnn Lee,Friday\n", "utf-8", newline="\n")
     for path in ("grades.csv", "copy.csv"):
         call("results", "t.db", "--roster", "week2.csv", "--gradebook", path)
         assert table(path)[1][:3] == ["Ann Lee", "Friday", "playing"]
@@ -235,10 +239,14 @@ def test_plain_folders_match_by_their_names_or_authors():
         with open(f"cup/{folder}/entry.toml", "a") as file:
             file.write(f'author = "{author}"\n')
     Path("class.csv").write_text(
-        "Name,Email\nAnn Lee,\nBob Ray,\nC Young,c@x.org\nDi Fox,df1@x.org\nEd Po,\nGus Orr,\n"
+        "Name,Email\nAnn Lee,\nBob Ray,\nC Young,c@x.org\nDi Fox,df1@x.org\nEd Po,\nGus Orr,\n",
+        "utf-8",
+        newline="\n",
     )
     Path("cup.toml").write_text(
-        'entries = "cup"\nbots = ["planner"]\nroster = "class.csv"\ngradebook = "grades.csv"\n'
+        'entries = "cup"\nbots = ["planner"]\nroster = "class.csv"\ngradebook = "grades.csv"\n',
+        "utf-8",
+        newline="\n",
     )
     here = Path.cwd()
     Path("elsewhere").mkdir()
@@ -254,7 +262,7 @@ def test_an_author_line_takes_nothing_from_one_who_has_their_own_folder(line):
         write_entry(f"cup/{folder}", folder)
         with open(f"cup/{folder}/entry.toml", "a") as file:
             file.write(f'author = "{author}"\n')
-    Path("class.csv").write_text("Name\nAnn Lee\nBo Ng\nCy Young\n")
+    Path("class.csv").write_text("Name\nAnn Lee\nBo Ng\nCy Young\n", "utf-8", newline="\n")
     said = call("tournament", "cup", *SMALL, "--no-sandbox", *BOOK).stderr
     assert column("version") == ["" if "Cy" in line else "ann_lee", "bo_ng", ""]
     assert "ann_lee names Bo Ng (row 3)" in said
@@ -264,8 +272,10 @@ def test_a_manifests_name_takes_nothing_from_the_student_of_that_name():
     for folder in ("ann_lee", "bo_ng"):
         write_entry(f"cup/{folder}", "bo_ng")
     manifest = Path("cup/bo_ng/entry.toml")
-    manifest.write_text(manifest.read_text().replace('name = "bo_ng"', ""))
-    Path("class.csv").write_text("Name\nAnn Lee\nBo Ng\n")
+    manifest.write_text(
+        manifest.read_text("utf-8").replace('name = "bo_ng"', ""), "utf-8", newline="\n"
+    )
+    Path("class.csv").write_text("Name\nAnn Lee\nBo Ng\n", "utf-8", newline="\n")
     call("tournament", "cup", *SMALL, "--no-sandbox", *BOOK)
     assert column("version") == ["ann_lee/bo_ng", "cup/bo_ng"]
 
@@ -276,9 +286,11 @@ def test_confined_bots_cannot_read_either_file_and_do_not_change_with_them():
     house = write_bot("house", on_start="cat *.csv */*.csv 2>/dev/null | grep -q Lee && exit;")
     command = "tournament", "ann", house, *SMALL, "--sandbox", "--jobs", "2"
     command += "--roster", "ann/class.csv", "--gradebook", "grades.csv"
-    Path("ann/class.csv").write_text("Name,Login\nAnn Lee,ann\n")
+    Path("ann/class.csv").write_text("Name,Login\nAnn Lee,ann\n", "utf-8", newline="\n")
     run(*command)
-    Path("ann/class.csv").write_text("Name,Login\nAnn Lee,ann\nBob Ray,bob\n")
+    Path("ann/class.csv").write_text(
+        "Name,Login\nAnn Lee,ann\nBob Ray,bob\n", "utf-8", newline="\n"
+    )
     summary = run_json(*command, "--games", "8")
     assert [(row["games"], row["faults"]) for row in summary["standings"]] == [(8, 0)] * 2
     assert column("version") == ["ann", ""]
@@ -288,7 +300,7 @@ def test_confined_bots_cannot_read_either_file_and_do_not_change_with_them():
 def test_neither_file_may_lie_in_a_sites_folder():
     download(a=[("Ann Lee",)])
     Path("site/more").mkdir(parents=True)
-    Path("site/class.csv").write_text("Name\nAnn Lee\n")
+    Path("site/class.csv").write_text("Name\nAnn Lee\n", "utf-8", newline="\n")
     command = "results", "t.db", "--pages", "0", "--choices", "0", "--html"
     for option in [("--gradebook", "site/more/g.csv"), ("--roster", "site/class.csv")]:
         assert "would be published" in refusal(*command, "site/index.html", *option)
@@ -310,7 +322,9 @@ def test_the_fingerprint_is_the_text_that_check_and_the_feedback_print():
 @pytest.mark.parametrize("layout", ["moodle", "canvas", "classroom", "gradescope"])
 def test_a_real_download_finds_its_students(layout):
     Path("class.csv").write_text(
-        "Name,SID,GitHub\nZoë Ng,5503,zoëng-x\nBo O'Neil,5502,booneil-x\nAnn Lee,5501,annlee-x\n"
+        "Name,SID,GitHub\nZoë Ng,5503,zoëng-x\nBo O'Neil,5502,booneil-x\nAnn Lee,5501,annlee-x\n",
+        "utf-8",
+        newline="\n",
     )
     work = {who: bot(who) for who in IDS} | {"Zoë Ng": {"report.pdf": "%PDF"}}
     call("tournament", platforms_download(layout, 1, work), *WEEKLY, *BOOK)
@@ -323,7 +337,7 @@ def test_a_real_download_finds_its_students(layout):
 
 
 def test_namesakes_in_moodle_get_no_result():
-    Path("class.csv").write_text("Name\nAnn Lee\nAnn Lee\nZoë Ng\n")
+    Path("class.csv").write_text("Name\nAnn Lee\nAnn Lee\nZoë Ng\n", "utf-8", newline="\n")
     files = {
         LAYOUTS["moodle"](who, number, name): text
         for number, who in enumerate(["Ann Lee", "Ann Lee", "Zoë Ng"])
@@ -338,7 +352,9 @@ def test_namesakes_who_hand_in_by_turns_are_unclear_until_moodle_renames_them():
     def week(names, hand_ins, entrant=""):
         Path("class.csv").write_text(
             f"Identifier,Full name,Entrant\nParticipant 1,{names[0]},{entrant}\n"
-            f"Participant 2,{names[1]},\nParticipant 3,Zoë Ng,\n"
+            f"Participant 2,{names[1]},\nParticipant 3,Zoë Ng,\n",
+            "utf-8",
+            newline="\n",
         )
         files = {
             f"{[*names, 'Zoë Ng'][number - 1]}_{number}_assignsubmission_file/{name}": text
@@ -370,7 +386,7 @@ def test_a_broken_hand_in_is_told_with_this_weeks_cause_and_its_own_fingerprint(
 
 
 def test_one_who_changes_groups_gets_the_new_groups_result():
-    Path("class.csv").write_text("Name,SID\nAnn,1\nBob,2\nCy,3\n")
+    Path("class.csv").write_text("Name,SID\nAnn,1\nBob,2\nCy,3\n", "utf-8", newline="\n")
     for groups in (["12", "3"], ["1", "23"]):
         files = {f"submission_{it}/{name}": text for it in groups for name, text in bot(it).items()}
         files["submission_metadata.yml"] = "".join(
@@ -387,9 +403,11 @@ def test_one_command_a_week():
     Path("class.csv").write_text(
         "First name,Last name,ID number,Email address\nAnn,Lee,s90001,al@school.example\n"
         "Bob,Ray,s90002,br@school.example\nZoë,Fox,s90003,zf@school.example\n"
-        "Cy,Young,s90004,cy@school.example\nNever,Seen,s90005,ns@school.example\n"
+        "Cy,Young,s90004,cy@school.example\nNever,Seen,s90005,ns@school.example\n",
+        "utf-8",
+        newline="\n",
     )
-    good = Path(shutil.move(write_bot("bot"), "bot.log")).read_text()
+    good = Path(shutil.move(write_bot("bot"), "bot.log")).read_text("utf-8")
     first = dict.fromkeys(["Ann Lee", "Bob Ray", "Zoë Fox", "Cy Young", "Odd One"], good)
     second = first | {"Ann Lee": good + "# better\n", "Bob Ray": "echo =1+1 >&2; exit 3\n"}
     del second["Zoë Fox"]

@@ -81,7 +81,7 @@ def test_an_author_finds_which_version_their_files_are():
     call("results", "league.db", "--html", "index.html", "--choices", 0, "--pages", 0)
     [digits] = re.findall(r"fingerprint fp-(\w+)", call("check", "two", status=None).stdout)
     assert second["fingerprint"].startswith(digits)
-    assert any(digits in page.read_text() for page in Path("index-bots").glob("ann*"))
+    assert any(digits in page.read_text("utf-8") for page in Path("index-bots").glob("ann*"))
     verdict = call_json("contest", "verify", "league.db", "--entry", "one", "--entry", "two/bot.sh")
     found = [(it["entrant"], it["version"], it["current_version"]) for it in verdict["entries"]]
     assert found == [("ann", 1, 2), ("ann", 2, 2)]

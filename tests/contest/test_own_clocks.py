@@ -27,7 +27,9 @@ def test_usual_clocks_leave_the_settings_as_the_first_release_had_them():
     usual = ("--movetime", "ann:60000", "--time-margin", 50)
     call("tournament", *BOTS, "--games", 1, "--jobs", 1, *QUICK, *usual)
     settings, _ = stored()
-    first = json.loads((Path(__file__).parent / "samples/v1/cup-commitment.json").read_text())
+    first = json.loads(
+        (Path(__file__).parent / "samples/v1/cup-commitment.json").read_text("utf-8")
+    )
     assert not {"time_margin", "fresh"} & settings.keys()
     assert settings["bots"]["ann"].keys() & {"options_if_offered", "clock", "untimed"} == set()
     assert settings["clock"].keys() == first["settings"]["clock"].keys()
@@ -48,7 +50,9 @@ def test_a_file_gives_clocks_and_the_command_line_wins_and_verify_holds_games_to
     Path("t.toml").write_text(
         f"bots = [{{name = 'ann', bot = {json.dumps(HONEST)}, time = '70+1'}}, "
         f"{json.dumps(BOTS[1])}, {json.dumps('cy=' + HONEST)}]\n"
-        "movetime = [50000, 'bob:40000', 'cy:1']\ntime_margin = 70\ngames = 1\njobs = 1\n"
+        "movetime = [50000, 'bob:40000', 'cy:1']\ntime_margin = 70\ngames = 1\njobs = 1\n",
+        "utf-8",
+        newline="\n",
     )
     event = ("t.toml", "--rule", "rounds=1", "--movetime", "cy:30000")
     call("contest", "commit", *event)
@@ -56,7 +60,7 @@ def test_a_file_gives_clocks_and_the_command_line_wins_and_verify_holds_games_to
     settings, [game] = stored()
     assert limits(game) == {"ann": (70_000, 1000), "bob": (40_000, None), "cy": (30_000, None)}
     assert (game.header.clock, game.header.margin) == ((50_000, None), 70)
-    assert json.loads(Path("t-commitment.json").read_text())["settings"] == settings
+    assert json.loads(Path("t-commitment.json").read_text("utf-8"))["settings"] == settings
     assert call_json("contest", "verify", "t.db")["verified"]
     del settings["bots"]["bob"]["clock"]
     sql("t.db", "UPDATE facts SET value = ? WHERE key = 'settings'", json.dumps(settings))

@@ -77,7 +77,7 @@ def counted_turn_by_turn(text):
 
 
 def test_the_stored_games_agree_with_a_count_turn_by_turn():
-    texts = [path.read_text() for path in TESTS.rglob("*.mtlog")]
+    texts = [path.read_text("utf-8") for path in TESTS.rglob("*.mtlog")]
     texts = [text for text in texts if "\ngameover " in text and "\nseal " in text]
     assert len(texts) > 5
     for text in texts:

@@ -14,7 +14,7 @@ class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
         self.tags, self.words = [], []
-        self.feed(Path(path).read_text())
+        self.feed(Path(path).read_text("utf-8"))
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
@@ -59,4 +59,4 @@ def test_exports_replace_only_their_own_kind(summary):
     assert "is not a report" in refusal("results", "t.db", "--html", "s.csv")
     assert "is not a CSV" in refusal("results", "t.db", "--csv", "r.html")
     assert "is not this game" in refusal("results", "t.db", "--game", 3, "-o", "g.mtlog")
-    assert len(Path("s.csv").read_text().splitlines()) == 4
+    assert len(Path("s.csv").read_text("utf-8").splitlines()) == 4

@@ -59,7 +59,7 @@ def test_no_more_processes_are_alive_than_the_bound():
 
 
 def test_a_bot_that_does_not_start_fails_the_check_but_only_forfeits_a_game():
-    Path("dead.sh").write_text("echo no brain >&2; exit 1\n")
+    Path("dead.sh").write_text("echo no brain >&2; exit 1\n", "utf-8", newline="\n")
     programs = find_programs([write_bot("a"), "dead.sh"])
     with closing(Executor(GameRunner(SEATING))) as executor:
         with pytest.raises(BotDidNotStart, match=r"(?s)dead did not start.*no brain"):

@@ -67,7 +67,7 @@ def test_three_commands_take_a_folder_of_zips_to_a_site(cup):
     assert all(name in said.splitlines()[-1] for name in broken)
     assert not list(Path().glob("cup*.*"))
     call("contest", "commit", *terms, "--skip-broken")
-    left_out = json.loads(Path("cup-commitment.json").read_text())["settings"]["left_out"]
+    left_out = json.loads(Path("cup-commitment.json").read_text("utf-8"))["settings"]["left_out"]
     assert (set(left_out), left_out["typo"]) == (
         broken,
         "typo did not build: it exited with status 3.",
@@ -248,7 +248,7 @@ def test_a_final_takes_the_top_of_the_heats_and_verify_checks_it(cup):
     # A final that claims the right heats, and has another bot.
     [loser] = {"ann", "bob", "cy"} - set(best)
     play(f"cup/{best[0]}.zip", f"cup/{loser}.zip", "--games", 1, *LEAGUE)
-    claim = json.loads(Path(verify[3]).read_text())["settings"]["qualified"]
+    claim = json.loads(Path(verify[3]).read_text("utf-8"))["settings"]["qualified"]
     [(settings,)] = sql("t.db", "SELECT value FROM facts WHERE key = 'settings'")
     forged = json.dumps(json.loads(settings) | {"qualified": claim})
     sql("t.db", "UPDATE facts SET value = ? WHERE key = 'settings'", forged)
@@ -268,12 +268,16 @@ def test_a_stored_league_still_verifies():
 def test_a_tournament_file_has_keys_for_a_season(bots):
     Path("season").mkdir()
     text = 'bots = ["../a.sh", "../b.sh", "../c.sh"]\nplayers = 2\ngames = 3\n'
-    Path("season/t.toml").write_text(text)
+    Path("season/t.toml").write_text(text, "utf-8", newline="\n")
     play("season/t.toml", *TINY)
     write_bot("b", on_go="true")
-    Path("season/t.toml").write_text(text + 'retire = ["c"]\nnew_versions = true\n')
+    Path("season/t.toml").write_text(
+        text + 'retire = ["c"]\nnew_versions = true\n', "utf-8", newline="\n"
+    )
     assert play("season/t.toml", *TINY)["retired"] == ["b", "c"]
-    Path("season/final.toml").write_text(text + 'top = 2\nfrom = "t.db"\nskip_broken = true\n')
+    Path("season/final.toml").write_text(
+        text + 'top = 2\nfrom = "t.db"\nskip_broken = true\n', "utf-8", newline="\n"
+    )
     assert set(games_of(play("season/final.toml", *TINY))) == {"a", "b"}
     assert (
         "Other files"

@@ -46,17 +46,19 @@ def league(tmp_path_factory):
 
 
 def page_of(league, name):
-    return words((league / "site/index-bots" / file_name(name)).read_text())
+    return words((league / "site/index-bots" / file_name(name)).read_text("utf-8"))
 
 
 def test_a_version_has_one_name(league):
     for page in (league / "site/index-bots").iterdir():
-        assert not re.search(r"(?<!version of )\bann\b(?!@)", words(page.read_text())), page.name
-    front = (league / FRONT).read_text()
+        assert not re.search(r"(?<!version of )\bann\b(?!@)", words(page.read_text("utf-8"))), (
+            page.name
+        )
+    front = (league / FRONT).read_text("utf-8")
     statistics = words(front[front.index('id="statistics"') :])
     assert not re.search(r"(?<!version of )\bann\b(?!@)", statistics)
     assert "The current one is ann@2." in page_of(league, "ann@1")
-    assert file_name("ann@1") in (league / "site/index-bots" / file_name("bob")).read_text()
+    assert file_name("ann@1") in (league / "site/index-bots" / file_name("bob")).read_text("utf-8")
     rows = listed_games(league / FRONT)
     for id, page in game_pages(league / GAMES).items():
         assert ("Here ann is the version ann@1." in page) == ("ann@1" in rows[id])
@@ -78,7 +80,7 @@ def test_a_game_that_was_played_again_says_so(league):
 
 
 def test_a_broken_entrant_is_not_called_retired(league):
-    front = words((league / FRONT).read_text())
+    front = words((league / FRONT).read_text("utf-8"))
     assert re.findall(r"(\S+) retires", front) == ["ann@1"]
     assert "Retired, with their games still counted: ann@1." in front
     assert "broken hand-in, with their games still counted: cy." in front
@@ -99,7 +101,7 @@ def test_a_cost_is_no_score_and_not_all_mistakes_are_known(league):
 
 
 def test_rulings_have_plain_dates_and_lead_to_their_games(league):
-    front = (league / FRONT).read_text()
+    front = (league / FRONT).read_text("utf-8")
     assert not re.search(r"\dT\d\d:", words(front))
     assert re.search(r'Ruling 2: game 59 .*href="index-games/59.html"', front)
     assert 59 in game_pages(league / GAMES)
@@ -131,10 +133,10 @@ def test_a_tunings_games_name_their_trials():
         assert f"trial {trial['trial']}: " in row
         assert f"Style={trial['Style']}" in row
     assert "This game is of trial 2: " in game_pages(GAMES)[5]
-    assert "no options" not in FRONT.read_text()
+    assert "no options" not in FRONT.read_text("utf-8")
 
 
 def test_a_comparison_gives_its_rules_and_clock():
     call(*COMPARE)
     publish()
-    assert re.search("Rules: .*ouble-6.* Clock: ", words(FRONT.read_text()))
+    assert re.search("Rules: .*ouble-6.* Clock: ", words(FRONT.read_text("utf-8")))

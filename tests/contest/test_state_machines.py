@@ -217,9 +217,9 @@ class Competition(RuleBasedStateMachine):
         if files:
             self.folder[name] = files
             folder.mkdir(parents=True)
-            (folder / "entry.toml").write_text('run = "bot.sh"\n')
+            (folder / "entry.toml").write_text('run = "bot.sh"\n', "utf-8", newline="\n")
             script = "exit 1\n" if files == "broken" else f"# {files}\n{SCRIPT}"
-            (folder / "bot.sh").write_text(script)
+            (folder / "bot.sh").write_text(script, "utf-8", newline="\n")
 
     def found(self, players, *founders):
         self.terms = ("class", "greedy", "--db", DB, "--players", players, *TINY)
@@ -423,7 +423,7 @@ class Competition(RuleBasedStateMachine):
 
     def check_reruns(self, summary):
         reruns = {each["game"] for each in summary["rulings"] if each["ruling"] == "rerun"}
-        for text in (call("results", DB).stdout, Path(FRONT).read_text()) if reruns else ():
+        for text in (call("results", DB).stdout, Path(FRONT).read_text("utf-8")) if reruns else ():
             said = set(map(int, re.findall(r"game (\d+) is played again", text)))
             # The model does not know who was to sit in a game that it has never seen.
             assert reruns & {*self.games, *self.owed} <= said <= reruns - self.dropped
@@ -433,7 +433,7 @@ class Competition(RuleBasedStateMachine):
         with open("t.csv", encoding="utf-8-sig") as file:
             written = [[row[key] for key in keys] for row in csv.DictReader(file)]
         assert written == [[str(row[key]) for key in keys] for row in summary["standings"]]
-        page = Path(FRONT).read_text()
+        page = Path(FRONT).read_text("utf-8")
         table = re.search(r'<table id="versions-table">(.*?)</table>', page, re.S)[1]
         head, *lines = [re.findall(r"<t[hd]\b.*?</t[hd]>", x, re.S) for x in table.split("</tr>")]
         column = next(index for index, cell in enumerate(head) if ">Games<" in cell)
@@ -455,11 +455,13 @@ class Competition(RuleBasedStateMachine):
             listed = {n: "not counted: " not in row for n, row in listed_games(page).items()}
             assert listed == {n: n in counting for n in numbers}
             if lost := len(numbers - counting.keys()):
-                assert f", of which {len(numbers) - lost} count" in words(Path(page).read_text())
+                assert f", of which {len(numbers) - lost} count" in words(
+                    Path(page).read_text("utf-8")
+                )
 
         counting, pages = self.counting(), game_pages("site/index-games")
         assert_lists(FRONT, self.games.keys())
-        front = Path(FRONT).read_text()
+        front = Path(FRONT).read_text("utf-8")
         links = {row: to for to, row in re.findall(r'"(index-bots/.*?)"><bdi>(.*?)<', front)}
         for row in (self.rows().keys() - self.people.keys()) & links.keys() | set(REGULARS):
             own = {n for n, game in self.games.items() if row in game.names}
@@ -635,7 +637,7 @@ class Contest(Competition):
             assert not uncovered
         if "amy" in self.playing():
             assert "entry" in not_proved
-            published = json.loads(Path("commitment.json").read_text())
+            published = json.loads(Path("commitment.json").read_text("utf-8"))
             assert "amy" not in published["settings"]["bots"]
 
 

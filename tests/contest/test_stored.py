@@ -13,6 +13,7 @@ import pytest
 
 from mexican_train import State, read_choices
 from tests.contest.commands import call, call_json, figures
+from tests.support import need
 
 SAMPLES = Path(__file__).parent / "samples/9f13236"
 TINY = ("--rule", "rounds=1", "--rule", "hand=4", "--movetime", 60000, "--jobs", 1, "--players", 2)
@@ -33,7 +34,7 @@ def samples():
 
 
 def printed(name):
-    return json.loads(Path(f"printed/{name}.json").read_text())
+    return json.loads(Path(f"printed/{name}.json").read_text("utf-8"))
 
 
 def as_far_as(old, new):
@@ -61,6 +62,7 @@ def test_it_gives_the_figures_that_it_gave_and_is_left_as_it_was(name):
 
 
 @pytest.mark.parametrize("name", TOURNAMENTS)
+@pytest.mark.wine
 def test_it_gets_the_verdict_that_it_got(name):
     old = printed(f"{name}.verify")
     status = 0 if old["verified"] else 1
@@ -89,25 +91,26 @@ def test_a_tournament_writes_its_exports(name):
     with open("out.csv", encoding="utf-8-sig") as file:
         written = [(row["name"], int(row["games"])) for row in csv.DictReader(file)]
     assert written == [(row["name"], row["games"]) for row in rows]
-    assert all(f">{row['name']}<" in Path("out.html").read_text() for row in rows)
+    assert all(f">{row['name']}<" in Path("out.html").read_text("utf-8") for row in rows)
 
 
 @pytest.mark.parametrize("name", ["killed-comparison", "killed-tuning"])
 def test_the_other_competitions_write_their_exports(name):
     call("results", f"{name}.db", "--csv", "out.csv", "--html", "out.html", "--pages", 1)
-    assert "," in Path("out.csv").read_text()
-    assert "unfinished" in Path("out.html").read_text()
+    assert "," in Path("out.csv").read_text("utf-8")
+    assert "unfinished" in Path("out.html").read_text("utf-8")
 
 
 def test_the_game_that_a_rerun_set_aside_is_kept():
     first = call("results", "cup.db", "--game", 2, "--before-ruling", 2).stdout
     assert [first] != transcripts("cup.db", [2])
-    Path("first.mtlog").write_text(first)
+    Path("first.mtlog").write_text(first, "utf-8", newline="\n")
     call("replay", "first.mtlog", "--signer", "organiser.pub")
 
 
 def test_a_finished_league_goes_on():
-    with open("class/eve/bot.sh", "a") as script:
+    need("sh")
+    with open("class/eve/bot.sh", "a", newline="\n") as script:
         script.write("# week 2\n")
     clocks = ("--movetime", "champion:100", "--time-margin", 60000)
     bots = ("class", "champion", "--db", "league.db", "--skip-broken")

@@ -34,7 +34,7 @@ def test_a_zip_of_a_folder_of_entries_is_that_folder(house):
 
 def test_a_tournament_file_s_entries_may_be_zipped_and_no_cause_names_the_cache():
     save("class.zip", {"ann/bot.sh": PLAIN, "bo/bot.sh": PLAIN, "cy/report.pdf": ""})
-    Path("cup.toml").write_text('entries = "class.zip"\nbots = ["greedy"]\n')
+    Path("cup.toml").write_text('entries = "class.zip"\nbots = ["greedy"]\n', "utf-8", newline="\n")
     summary = call_json("tournament", "cup.toml", "--skip-broken", "--no-sandbox", *TINY)
     assert set(states(summary)) == {"ann", "bo", "cy", "greedy"}
     assert "class.zip/cy:" in summary["left_out"]["cy"]

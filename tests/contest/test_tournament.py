@@ -206,7 +206,7 @@ def test_pinned_tables_each_have_one_core():
     pair = [write_bot(name, on_game=note) for name in "ab"]
     jobs = min(2, len(os.sched_getaffinity(0)))
     run("tournament", *pair, "--games", 4, "--jobs", jobs, "--pin", *QUICK)
-    cores = {line.split()[1] for line in Path("cores").read_text().splitlines()}
+    cores = {line.split()[1] for line in Path("cores").read_text("utf-8").splitlines()}
     assert cores == set(map(str, sorted(os.sched_getaffinity(0))[:jobs]))
 
 
@@ -214,7 +214,9 @@ def test_in_the_sandbox_no_scratch_directory_sees_a_deal_twice_and_the_results_a
     need_sandbox()
     report = 'echo "$games $(wc -l < /tmp/deals) $(ls t.db* cup.toml 2>/dev/null | wc -l)" >&2'
     write_bot("spy", on_game=f"echo $rest >> /tmp/deals; {report}")
-    Path("cup.toml").write_text('bots = ["spy.sh", "spy.sh"]\nsandbox = true\n')
+    Path("cup.toml").write_text(
+        'bots = ["spy.sh", "spy.sh"]\nsandbox = true\n', "utf-8", newline="\n"
+    )
     call("tournament", "cup.toml", "--games", 4, "--jobs", 2, *QUICK)
     texts = "".join(call("results", "t.db", "--game", game).stdout for game in range(1, 5))
     seen = re.findall(r"~ stderr \d (\d+) (\d+) (\d+)", texts)
@@ -240,7 +242,7 @@ def test_in_the_sandbox_no_scratch_directory_sees_a_deal_twice_and_the_results_a
     ],
 )
 def test_bad_input_is_refused_and_nothing_is_touched(arguments, words):
-    Path("notes.txt").write_text("my notes\n" * 100)
+    Path("notes.txt").write_text("my notes\n" * 100, "utf-8", newline="\n")
     sql("other.db", "CREATE TABLE mine (x)")
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert words in refusal(*arguments)

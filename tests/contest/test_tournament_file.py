@@ -29,7 +29,7 @@ def league(scratch_directory):
     os.mkdir("league")
     for name in "abc":
         write_bot(f"league/{name}")
-    Path("league/cup.toml").write_text(FILE)
+    Path("league/cup.toml").write_text(FILE, "utf-8", newline="\n")
 
 
 def settings_of(*arguments):
@@ -49,7 +49,7 @@ def test_a_file_is_the_same_tournament_as_its_command_line():
 
 
 def test_the_command_line_wins_over_the_file():
-    Path("seed").write_text("secret\n")
+    Path("seed").write_text("secret\n", "utf-8", newline="\n")
     changes = ["--games", 9, "--movetime", 5, "--seed-file", "seed", "--rule", "blank=50"]
     found = settings_of(*changes, "--option", "a:Fast=yes")
     assert (found["games"], found["clock"]["ms"], found["seed"]) == (9, 5, "secret")
@@ -93,5 +93,5 @@ def test_a_file_as_people_save_it_means_the_same(data):
     ],
 )
 def test_a_mistake_is_named(old, new, words):
-    Path("league/cup.toml").write_text(FILE.replace(old, new))
+    Path("league/cup.toml").write_text(FILE.replace(old, new), "utf-8", newline="\n")
     assert words in refusal("tournament", "league/cup.toml")

@@ -57,7 +57,7 @@ def rule(kind, subject):
 
 
 def titles():
-    pages = [page.read_text() for page in Path("site").rglob("*.html")]
+    pages = [page.read_text("utf-8") for page in Path("site").rglob("*.html")]
     return {words(re.search(r'<nav class="bar".*?</b>', page, re.S)[0]) for page in pages}
 
 
@@ -76,7 +76,7 @@ def test_rulings_reach_every_page():
     assert "✓ Verified" not in words(pages[1])
     for page in [FRONT, *Path("site/index-bots").iterdir()]:
         assert [n for n, row in listed_games(page).items() if f"not counted: {why}" in row] == [1]
-        assert "3 games, of which 2 count" in words(page.read_text())
+        assert "3 games, of which 2 count" in words(page.read_text("utf-8"))
 
     call(*CUP)
     rule("disqualify", "ann")
@@ -184,9 +184,9 @@ def test_a_game_whose_deal_is_still_to_be_played_has_no_page(event, unplayed, sh
     assert sorted(seeds_on_pages()) == shown
     listed = listed_games(FRONT)
     assert [n for n, row in listed.items() if "not counted: it waits" not in row] == shown
-    assert f"{len(listed)} games, of which {len(shown)} count" in words(FRONT.read_text())
-    assert os.getcwd() not in FRONT.read_text()
-    assert "t.db" not in FRONT.read_text()
+    assert f"{len(listed)} games, of which {len(shown)} count" in words(FRONT.read_text("utf-8"))
+    assert os.getcwd() not in FRONT.read_text("utf-8")
+    assert "t.db" not in FRONT.read_text("utf-8")
 
 
 @pytest.mark.parametrize("seed", ["spring", "a seed that is too long to guess"])
@@ -205,27 +205,27 @@ def test_a_short_tuning_plots_every_band_and_names_no_file():
     terms = ("--rule", "set=9", "--rule", "hand=12", "--rule", "opening=chain", "--seed", "s")
     answer = call_json(*TUNE, *terms, "--db", Path("t.db").absolute(), "--html", FRONT)
     bands = [band for option in answer["effects"].values() for band in option]
-    dots = [float(at) for at in re.findall(r'<circle cx="([\d.]+)%"', FRONT.read_text())]
+    dots = [float(at) for at in re.findall(r'<circle cx="([\d.]+)%"', FRONT.read_text("utf-8"))]
     means = [sum(band["scores"]) / len(band["scores"]) for band in bands]
     assert len(dots) == len(bands) > 8
     assert dots[means.index(max(means))] == max(dots) > min(dots) == dots[means.index(min(means))]
-    assert ".db" not in FRONT.read_text()
+    assert ".db" not in FRONT.read_text("utf-8")
     os.remove(answer["compare"]["db"])
     call("results", Path("t.db").absolute(), "--html", FRONT)
-    assert "is missing" in FRONT.read_text()
-    assert ".db" not in FRONT.read_text()
+    assert "is missing" in FRONT.read_text("utf-8")
+    assert ".db" not in FRONT.read_text("utf-8")
 
 
 def test_no_page_has_a_command_that_needs_the_organisers_files():
     flaky = write_bot("flaky", on_go="echo bestmove nonsense && continue")
     broken = Path("broken.sh").absolute()
-    broken.write_text('echo "cannot read $PWD/weights" >&2; exit 1\n')
+    broken.write_text('echo "cannot read $PWD/weights" >&2; exit 1\n', "utf-8", newline="\n")
     bots = [Path(flaky).absolute(), broken, "greedy", "random", "--skip-broken", *TINY]
     call("contest", "check", *bots, "--no-sandbox", status=1)
     call("tournament", *bots, "--games", 3)
     publish("--pages", 1)
     for page in Path("site").rglob("*.html"):
-        text = page.read_text()
+        text = page.read_text("utf-8")
         assert os.getcwd() not in text
         assert "t.db" not in text
         commands = set(re.findall(r"mt-referee ([a-z][^<\n]*)", text))
@@ -256,7 +256,7 @@ def test_the_title_is_kept_and_is_no_setting(event, kind):
 def test_a_title_breaks_no_commitment_or_signature():
     subprocess.run([need("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", "key"], check=True)
     text = 'bots = ["greedy", "random"]\ngames = 2\nsign = "key"\nsandbox = false\ntitle = "Cup"\n'
-    Path("t.toml").write_text(text)
+    Path("t.toml").write_text(text, "utf-8", newline="\n")
     call("contest", "commit", "t.toml", *TINY)
     for options, kept in [((), "Cup"), (("--title", "Final"), "Final")]:
         call("tournament", "t.toml", *TINY, *options)

@@ -93,13 +93,13 @@ def test_trials_share_deals_and_the_comparison_has_new_ones():
     assert options_of(compared[0], "tuned")["Depth"] == str(answer["best"]["Depth"])
     assert options_of(compared[1], "planted") == {"Depth": "30"}
 
-    trials = list(csv.DictReader(Path("t.csv").read_text().splitlines()))
+    trials = list(csv.DictReader(Path("t.csv").read_text("utf-8").splitlines()))
     played = [options_of(header, "planted") for header in searched[::4]]
     assert [row["Depth"] for row in trials] == [each["Depth"] for each in played]
     assert all(20 <= int(row["Depth"]) <= 40 for row in trials)
     assert answer["games_with_faults"] > 0
     assert answer["effects"]["Broken"][0]["cost"] < answer["effects"]["Broken"][1]["cost"]
-    assert "<h3>Depth: best" in Path("t.html").read_text()
+    assert "<h3>Depth: best" in Path("t.html").read_text("utf-8")
     assert call_json("results", "t.db") == answer
 
     Path(answer["compare"]["db"]).unlink()
@@ -120,7 +120,7 @@ def test_the_answer_depends_neither_on_jobs_nor_on_stopping():
     assert without_paths(longer) == unbroken
     assert first["compare"]["seed"] != longer["compare"]["seed"]
 
-    Path("hold.log").write_text(str(len(diary()) + 2 * 70))
+    Path("hold.log").write_text(str(len(diary()) + 2 * 70), "utf-8", newline="\n")
     arguments = [*terms, "--games", 108, "--jobs", 2]
     command = [*COMMAND, "tune", "planted.sh", *map(str, arguments), "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:

@@ -47,10 +47,10 @@ def test_results_says_what_compare_said(bots):
 
     for _ in range(2):
         call("results", "c.db", "--csv", "c.csv", "--html", "c.html", "--pages", 1)
-    new, old = csv.DictReader(Path("c.csv").read_text().splitlines())
+    new, old = csv.DictReader(Path("c.csv").read_text("utf-8").splitlines())
     assert (new["verdict"], float(new["difference"])) == ("undecided", answer["difference"])
     assert float(old["turns_marked"]) == answer["play"]["old"]["turns_marked"]
-    assert said.split("\n")[0] in Path("c.html").read_text()
+    assert said.split("\n")[0] in Path("c.html").read_text("utf-8")
     assert Path("c-games/1.html").exists()
 
     sql("c.db", "UPDATE facts SET value = '{\"rating_margin\": []}' WHERE key = 'test'")

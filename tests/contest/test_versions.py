@@ -103,7 +103,7 @@ def test_feedback_and_exports_tell_the_current_version_from_the_earlier(season):
     with open("t.csv") as file:
         rows = {row["name"]: (row["entrant"], row["state"]) for row in csv.DictReader(file)}
     assert (rows["ann"], rows["ann@2"]) == (("ann", "retired"), ("ann", "playing"))
-    assert "<h1><bdi>ann@2<" in Path("t-bots", file_name("ann")).read_text()
+    assert "<h1><bdi>ann@2<" in Path("t-bots", file_name("ann")).read_text("utf-8")
 
 
 @pytest.mark.parametrize("is_retired", [False, True])

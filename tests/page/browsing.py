@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-PROBES = Path(__file__).with_name("probes.js").read_text()
+PROBES = Path(__file__).with_name("probes.js").read_text("utf-8")
 PHONE, LAPTOP = (390, 720), (1280, 800)
 both_sizes = pytest.mark.parametrize("size", [PHONE, LAPTOP], ids=["phone", "laptop"])
 

@@ -85,7 +85,7 @@ def test_axis_labels_do_not_collide(open_file, site, width):
 def test_a_costly_move_leads_to_its_place_in_the_game(open_file, site, size):
     pages = [site / "index-bots" / file_name(name) for name in NAMES]
     page = open_file(
-        next(each for each in pages if "The coach would" in each.read_text()), size=size
+        next(each for each in pages if "The coach would" in each.read_text("utf-8")), size=size
     )
     game, at = words_of(page, "#costliest a").split(", at ")
     page.click("#costliest a")

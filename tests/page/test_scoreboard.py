@@ -80,8 +80,8 @@ def test_a_first_week_has_no_movement_and_the_terminals_places(league):
     assert [(it.row.place, it.rise, it.badges) for it in lines.values()] == [
         (row["place"], None, []) for row in first
     ]
-    assert "why-places" not in (folder / "first.html").read_text()
-    assert "why-places" in (folder / "t.html").read_text()
+    assert "why-places" not in (folder / "first.html").read_text("utf-8")
+    assert "why-places" in (folder / "t.html").read_text("utf-8")
 
 
 def test_a_change_that_brings_no_games_begins_no_week():
@@ -117,8 +117,8 @@ def test_the_standings_are_sorted_and_searched(open_file, league):
 
 def test_without_scripts_the_table_is_whole_and_fits_a_phone(open_file, league, tmp_path):
     # Playwright cannot turn Firefox's scripts off.
-    html = (league[0] / "t.html").read_text().replace('type="module"', 'type="text/plain"')
-    (tmp_path / "still.html").write_text(html)
+    html = (league[0] / "t.html").read_text("utf-8").replace('type="module"', 'type="text/plain"')
+    (tmp_path / "still.html").write_text(html, "utf-8", newline="\n")
     page = open_file(tmp_path / "still.html", size=PHONE)
     assert len(names(page)) == 8
     assert page.locator("input:visible, button").count() == 0

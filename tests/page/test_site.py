@@ -20,7 +20,7 @@ for line in sys.stdin:
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    (folder / "mute.py").write_text(MUTE)
+    (folder / "mute.py").write_text(MUTE, "utf-8", newline="\n")
     bots = ["planner", "greedy", "random", "mute.py"]
     options = ["--games", "4", "--rule", "rounds=1", "--rule", "set=9", "--seed", "site"]
     run("tournament", *bots, *options, "--choices", "0", "--html", "week #1.html", cwd=folder)

@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 
 from tests.page.games import TYPED, data_of, steps_of, transcript
-from tests.support import run
+from tests.support import WINDOWS, run
 
 
 @pytest.fixture(autouse=True)
 def log(scratch_directory):
     path = Path("final.mtlog")
-    path.write_text(transcript())
+    path.write_text(transcript(), "utf-8", newline="\n")
     return path
 
 
@@ -19,11 +19,11 @@ def test_a_game_that_was_just_played():
     run("greedy", "random", "--rule", "rounds=1", "--log", "new.mtlog")
     done = run("view", "new.mtlog")
     assert (done.stdout, done.stderr) == ("Wrote new.html; open it in a browser.\n", "")
-    assert "✓ Verified" in Path("new.html").read_text()
+    assert "✓ Verified" in Path("new.html").read_text("utf-8")
 
 
 def test_files_as_people_keep_them_give_the_same_page(log):
-    saved = log.read_text().replace("\n", " \r\n").rstrip().encode("utf-16")
+    saved = log.read_text("utf-8").replace("\n", " \r\n").rstrip().encode("utf-16")
     Path("saved.mtlog.gz").write_bytes(gzip.compress(saved))
     run("view", "saved.mtlog.gz")
     piped = run("view", "-", "-o", "-", input=log.read_bytes(), text=False)
@@ -32,22 +32,23 @@ def test_files_as_people_keep_them_give_the_same_page(log):
 
 def test_only_a_page_is_replaced_unasked(log):
     page = Path("final.html")
-    page.write_text("<!DOCTYPE html>\nmy own")
+    page.write_text("<!DOCTYPE html>\nmy own", "utf-8", newline="\n")
     assert "add --overwrite" in run("view", log, status=2).stderr
-    assert page.read_text().endswith("my own")
+    assert page.read_text("utf-8").endswith("my own")
     run("view", log, "--overwrite")
     page.chmod(0o600)
-    log.write_text(transcript(seed="another"))
+    mode = page.stat().st_mode
+    log.write_text(transcript(seed="another"), "utf-8", newline="\n")
     run("view", log)
-    assert "<dd>another</dd>" in page.read_text()
-    assert page.stat().st_mode & 0o777 == 0o600
+    assert "<dd>another</dd>" in page.read_text("utf-8")
+    assert page.stat().st_mode == mode
     assert sorted(os.listdir()) == ["final.html", "final.mtlog"]
 
 
 def test_the_transcript_is_never_replaced(log):
-    Path("link").symlink_to(log)
+    os.link(log, "link") if WINDOWS else os.symlink(log, "link")
     assert "transcript itself" in run("view", log, "-o", "link", "--overwrite", status=2).stderr
-    assert log.read_text() == transcript()
+    assert log.read_text("utf-8") == transcript()
 
 
 @pytest.mark.parametrize(
@@ -59,12 +60,12 @@ def test_the_transcript_is_never_replaced(log):
     ],
 )
 def test_a_game_that_is_not_whole_gets_a_page_that_says_so(log, text, status, words):
-    log.write_text(text())
+    log.write_text(text(), "utf-8", newline="\n")
     assert (
         run("view", log, status=status).stderr
         == run("replay", log, log, status=status).stdout.splitlines(True)[0]
     )
-    html = Path("final.html").read_text()
+    html = Path("final.html").read_text("utf-8")
     assert f"<strong>{words}.</strong>" in html
     assert "Verified" not in html
 
@@ -84,7 +85,7 @@ def test_bad_input_writes_nothing(arguments, words):
 
 
 def test_a_damaged_header_gives_no_page(log):
-    log.write_text(transcript()[:60])
+    log.write_text(transcript()[:60], "utf-8", newline="\n")
     assert "no page was written" in run("view", log, status=1).stderr
     assert os.listdir() == ["final.mtlog"]
 

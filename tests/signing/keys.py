@@ -85,11 +85,15 @@ def documented(page, language, words):
     return block
 
 
-def openssh_accepts_game(key):
-    """Run the manual's commands on game.mtlog."""
-    need("ssh-keygen")
+def need_openssh_and_shell():
     if WINDOWS:
         pytest.skip("the manual's commands are for a POSIX shell")
+    need("ssh-keygen")
+
+
+def openssh_accepts_game(key):
+    """Run the manual's commands on game.mtlog."""
+    need_openssh_and_shell()
     Path("organiser.pub").write_bytes(Path(f"{key}.pub").read_bytes())
     commands = documented("docs/signing.md", "sh", "ssh-keygen -Y verify")
     done = subprocess.run(["sh", "-c", commands], capture_output=True, text=True)

@@ -44,12 +44,16 @@ OPTIONS = [
 def agree():
     """Says whether OpenSSH accepts these lines, having checked that we say the same."""
     lines = load_key(make_key()).sign(GAME_NAMESPACE, b"hello")
-    Path("sig").write_text("\n".join(lines) + "\n")
-    key, other = (Path(f"{name}.pub").read_text().strip() for name in ("key", make_key("other")))
+    Path("sig").write_text("\n".join(lines) + "\n", "utf-8", newline="\n")
+    key, other = (
+        Path(f"{name}.pub").read_text("utf-8").strip() for name in ("key", make_key("other"))
+    )
     signed_by = fingerprint("key")
 
     def check(text, names=NAMES):
-        Path("allowed").write_text(text.format(key=key, other=other, blob=key.split()[1]) + "\n")
+        Path("allowed").write_text(
+            text.format(key=key, other=other, blob=key.split()[1]) + "\n", "utf-8", newline="\n"
+        )
         command = ["ssh-keygen", "-Y", "verify", "-f", "allowed", "-n", GAME_NAMESPACE, "-s", "sig"]
         theirs = any(
             not subprocess.run(
@@ -110,7 +114,9 @@ def test_a_time_is_local_unless_it_ends_in_z(agree, monkeypatch):
 
 
 def allow(options):
-    Path("allowed").write_text(f"ann {options} {(SAMPLES / 'organiser.pub').read_text()}")
+    Path("allowed").write_text(
+        f"ann {options} {(SAMPLES / 'organiser.pub').read_text('utf-8')}", "utf-8", newline="\n"
+    )
     shutil.copy(SAMPLES / "cup.db", "t.db")
     return ("--signer", "allowed")
 

@@ -67,7 +67,7 @@ def test_a_value_that_is_empty_or_could_be_a_look_alike_is_refused(text):
 
 
 def test_play_waits_for_the_value(committed):
-    document = json.loads(Path("t-commitment.json").read_text())
+    document = json.loads(Path("t-commitment.json").read_text("utf-8"))
     assert (document["mt_referee_commitment"], document["beacon"]) == (2, BEACON)
     assert BEACON in refusal("tournament", *CUP)
     assert sql("t.db", "SELECT * FROM games") == []
@@ -76,7 +76,7 @@ def test_play_waits_for_the_value(committed):
 
 def test_a_commitment_without_a_beacon_is_still_format_1():
     call("contest", "commit", *CUP)
-    document = json.loads(Path("t-commitment.json").read_text())
+    document = json.loads(Path("t-commitment.json").read_text("utf-8"))
     assert list(document) == ["mt_referee_commitment", "schedule_sha256", "seed_sha256", "settings"]
     assert (document["mt_referee_commitment"], sql("t.db", "PRAGMA user_version")) == (1, [(1,)])
     assert "not committed to a beacon" in refusal("contest", "commit", *CUP, "--beacon", "late")
@@ -103,9 +103,9 @@ def test_neither_the_beacon_nor_its_value_can_be_changed(committed, played):
 
 def test_a_tournament_file_may_hold_the_beacon_and_later_its_value():
     text = 'bots = ["greedy", "random"]\ngames = 1\njobs = 1\nrule = "rounds=1"\nbeacon = "B"\n'
-    Path("t.toml").write_text(text + "movetime = 60000\n")
+    Path("t.toml").write_text(text + "movetime = 60000\n", "utf-8", newline="\n")
     call("contest", "commit", "t.toml")
-    Path("t.toml").write_text(text + "movetime = 60000\nbeacon_value = 42\n")
+    Path("t.toml").write_text(text + "movetime = 60000\nbeacon_value = 42\n", "utf-8", newline="\n")
     assert call_json("tournament", "t.toml")["beacon"] == {"source": "B", "value": "42"}
 
 

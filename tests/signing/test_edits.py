@@ -50,7 +50,7 @@ def outcome(command):
     except Error as error:
         return of_error(error), ""
     return done.return_value or 0, done.stdout + (
-        Path("out").read_text() if "out" in command else ""
+        Path("out").read_text("utf-8") if "out" in command else ""
     )
 
 
@@ -236,7 +236,7 @@ def test_a_run_that_the_last_release_left_killed_is_read_whole_and_resumes():
 
 @pytest.mark.parametrize("name", ["v1-faults", "v1-forfeits", "v1-hub", "v2-clocks", "v2-kept"])
 def test_the_row_that_a_transcript_states_is_the_one_that_its_replay_gives(name):
-    text = (ROOT / f"tests/transcripts/{name}.mtlog").read_text()
+    text = (ROOT / f"tests/transcripts/{name}.mtlog").read_text("utf-8")
     assert stated_result(1, text) == replayed_result(1, Replay(text).run())
 
 

@@ -15,8 +15,15 @@ from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.signing.private_key import load_key
 from tests.contest.bots import wait_until, write_bot
 from tests.contest.commands import QUICK, call, call_json, refusal, sql
-from tests.signing.keys import SAMPLES, documented, fingerprint, make_key, openssh_accepts_game
-from tests.support import COMMAND, need
+from tests.signing.keys import (
+    SAMPLES,
+    documented,
+    fingerprint,
+    make_key,
+    need_openssh_and_shell,
+    openssh_accepts_game,
+)
+from tests.support import COMMAND
 
 EVENT = ("tournament", "greedy", "random", "--games", 3, "--jobs", 1, *QUICK)
 SIGN = ("--sign", "key")
@@ -42,10 +49,14 @@ def rule(*words):
 
 def openssh_accepts_event():
     """Run the specification's program and commands."""
-    need("ssh-keygen")
+    need_openssh_and_shell()
     shutil.copy("t.db", "cup.db")
-    Path("statement.py").write_text(documented("spec/SIGNATURES.md", "python", "QUERIES"))
-    Path("allowed_signers").write_text("organiser " + Path("key.pub").read_text())
+    Path("statement.py").write_text(
+        documented("spec/SIGNATURES.md", "python", "QUERIES"), "utf-8", newline="\n"
+    )
+    Path("allowed_signers").write_text(
+        "organiser " + Path("key.pub").read_text("utf-8"), "utf-8", newline="\n"
+    )
     commands = documented("spec/SIGNATURES.md", "sh", "statement.py")
     return subprocess.run(["sh", "-c", commands.replace("python3", sys.executable)]).returncode == 0
 
@@ -153,9 +164,15 @@ def test_a_fact_or_ruling_of_any_kind_is_signed_or_refused(signed):
 
 
 def test_a_commitment_may_come_before_the_key_and_the_file_holds_no_secret_of_it():
-    Path("t.toml").write_text('bots = ["greedy", "random"]\ngames = 4\nrule = "rounds=1"\n')
+    Path("t.toml").write_text(
+        'bots = ["greedy", "random"]\ngames = 4\nrule = "rounds=1"\n', "utf-8", newline="\n"
+    )
     call("contest", "commit", "t.toml", "--movetime", 60000)
-    Path("t.toml").write_text(Path("t.toml").read_text() + f'sign = "{make_key("my-secret")}"\n')
+    Path("t.toml").write_text(
+        Path("t.toml").read_text("utf-8") + f'sign = "{make_key("my-secret")}"\n',
+        "utf-8",
+        newline="\n",
+    )
     call("tournament", "t.toml", "--movetime", 60000, "--jobs", 2)
     call(*VERIFY[:4], "my-secret.pub", "t-commitment.json")
     assert b"my-secret" not in Path("t.db").read_bytes()

@@ -26,7 +26,7 @@ KINDS = {
 }
 VECTORS = [
     [line.partition(" ")[::2] for line in case.splitlines()]
-    for case in (ROOT / "spec/vectors/signatures.txt").read_text().split("\n\n")
+    for case in (ROOT / "spec/vectors/signatures.txt").read_text("utf-8").split("\n\n")
 ]
 
 
@@ -36,8 +36,8 @@ def allowed(given):
 
 
 def openssh_accepts(key, message):
-    Path("allowed").write_text("me " + Path("key.pub").read_text())
-    Path("sig").write_text("\n".join(key.sign("test", b"hello")) + "\n")
+    Path("allowed").write_text("me " + Path("key.pub").read_text("utf-8"), "utf-8", newline="\n")
+    Path("sig").write_text("\n".join(key.sign("test", b"hello")) + "\n", "utf-8", newline="\n")
     command = ["ssh-keygen", "-Y", "verify", "-f", "allowed", "-I", "me", "-n", "test", "-s", "sig"]
     return subprocess.run(command, input=message, capture_output=True).returncode == 0
 
@@ -95,14 +95,14 @@ def test_a_key_cannot_be_sent_to_another_process():
     ],
 )
 def test_a_signer_is_read_however_it_was_saved(save):
-    Path("saved").write_bytes(save(Path(make_key() + ".pub").read_text()))
+    Path("saved").write_bytes(save(Path(make_key() + ".pub").read_text("utf-8")))
     assert allowed("saved") == {fingerprint("key")}
 
 
 def test_a_signer_may_be_pasted_or_be_several_keys():
-    lines = [Path(make_key(name) + ".pub").read_text() for name in ("a", "b", "c")]
+    lines = [Path(make_key(name) + ".pub").read_text("utf-8") for name in ("a", "b", "c")]
     assert allowed(f" {lines[0]}") == {fingerprint("a")}
-    Path("all").write_text(f"ann {lines[0]}bob {lines[1]}# cy {lines[2]}")
+    Path("all").write_text(f"ann {lines[0]}bob {lines[1]}# cy {lines[2]}", "utf-8", newline="\n")
     assert allowed("all") == {fingerprint("a"), fingerprint("b")}
 
 
@@ -130,7 +130,13 @@ def test_a_signer_that_is_no_public_key_is_refused(given, words):
         (lambda: make_key("key", "-t", "rsa", "-b", "1024"), "key", "it has 1024 bits"),
         (lambda: Path(make_key()).unlink(), "key.pub", "ssh-agent does not hold"),
         (lambda: Path(make_key()).replace(make_key("other")), "other.pub", "not its private half"),
-        (lambda: Path(make_key()).write_text(Path("key").read_text()[:200]), "key", "damaged"),
+        (
+            lambda: Path(make_key()).write_text(
+                Path("key").read_text("utf-8")[:200], "utf-8", newline="\n"
+            ),
+            "key",
+            "damaged",
+        ),
         (lambda: None, "ssh-ed25519 AAAAC3Nz", "the name of a key's file"),
     ],
 )
@@ -141,7 +147,7 @@ def test_a_key_that_cannot_sign_is_refused(prepare, given, words):
 
 
 def test_a_private_key_is_read_however_it_was_saved():
-    text = Path(make_key()).read_text()
+    text = Path(make_key()).read_text("utf-8")
     for data in (
         text.encode("utf-16"),
         text.replace("\n", " \r\n").encode(),

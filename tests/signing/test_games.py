@@ -31,11 +31,13 @@ def text():
     """A stored game, signed with key.pub."""
     shutil.copy(SAMPLES / "organiser.pub", "key.pub")
     shutil.copy(SAMPLES / "game.mtlog", LOG)
-    return LOG.read_text()
+    return LOG.read_text("utf-8")
 
 
 def cut_short():
-    LOG.write_text("".join(LOG.read_text().splitlines(keepends=True)[:40]))
+    LOG.write_text(
+        "".join(LOG.read_text("utf-8").splitlines(keepends=True)[:40]), "utf-8", newline="\n"
+    )
 
 
 @pytest.mark.parametrize("kind", ["ed25519", "rsa", "ecdsa"])
@@ -46,12 +48,12 @@ def test_a_signed_game_satisfies_us_and_openssh(kind):
     assert verdict["matches"] == {"signer": True}
     assert openssh_accepts_game("key")
     assert not openssh_accepts_game(make_key("other"))
-    assert max(map(len, re.findall("^~ signature .*", LOG.read_text(), re.M))) < 70
+    assert max(map(len, re.findall("^~ signature .*", LOG.read_text("utf-8"), re.M))) < 70
 
 
 def test_the_stored_game_still_verifies(text):
     call(*SIGNER)
-    call("replay", LOG, "--signer", Path("key.pub").read_text())
+    call("replay", LOG, "--signer", Path("key.pub").read_text("utf-8"))
     assert openssh_accepts_game("key")
 
 
@@ -85,7 +87,7 @@ def test_the_signature_survives_mail_and_editors(text, save):
     ],
 )
 def test_a_wrong_signature_fails_with_or_without_a_signer(text, forge):
-    LOG.write_text(forge(text))
+    LOG.write_text(forge(text), "utf-8", newline="\n")
     assert call_json(*SIGNER, status=1)["status"] == "failed"
     verdict = call_json("replay", LOG, status=1)
     assert (verdict["status"], verdict["signature"], verdict["proved"]) == ("failed", None, [])
@@ -94,18 +96,18 @@ def test_a_wrong_signature_fails_with_or_without_a_signer(text, forge):
 
 def test_an_unsigned_game_or_another_keys_fails_the_signer(text):
     assert "not the one that you gave" in call(*SIGNER[:3], make_key("k") + ".pub", status=1).stdout
-    LOG.write_text(text[: text.index("~ signature")])
+    LOG.write_text(text[: text.index("~ signature")], "utf-8", newline="\n")
     assert "failed, it has no signature" in call(*SIGNER, status=1).stdout
     assert "signature has been cut off" in " ".join(call("replay", LOG).stdout.split())
     call("view", LOG, "--signer", "key.pub", status=1)
-    assert "It has no signature" in Path("game.html").read_text()
+    assert "It has no signature" in Path("game.html").read_text("utf-8")
     cut_short()
     assert call_json(*SIGNER, status=1)["status"] == "failed"
 
 
 def test_format_1_takes_no_signature(text):
-    old = (SAMPLES.parent.parent / "transcripts/v1-forfeits.mtlog").read_text()
-    LOG.write_text(old + text[text.index("~ signature") :])
+    old = (SAMPLES.parent.parent / "transcripts/v1-forfeits.mtlog").read_text("utf-8")
+    LOG.write_text(old + text[text.index("~ signature") :], "utf-8", newline="\n")
     assert "nothing may follow the seal" in call("replay", LOG, status=1).stdout
 
 
@@ -121,10 +123,10 @@ def test_a_key_that_cannot_sign_is_refused_before_a_bot_starts():
 def test_a_signed_game_resumes_only_with_its_key():
     run(*BOTS, *SHORT, "--sign", make_key())
     cut_short()
-    before = LOG.read_text()
+    before = LOG.read_text("utf-8")
     assert fingerprint("key") in run("resume", LOG, status=2).stderr
     assert fingerprint("key") in run("resume", LOG, "--sign", make_key("other"), status=2).stderr
-    assert LOG.read_text() == before
+    assert LOG.read_text("utf-8") == before
     assert f"Signed by:  {fingerprint('key')}" in run("resume", LOG, "--sign", "key").stdout
     call(*SIGNER)
     assert openssh_accepts_game("key")
@@ -141,7 +143,9 @@ def test_an_aborted_game_is_signed_and_a_game_from_it_is_not():
     run(bot, bot, *SHORT, "--on-fault", "abort", "--sign", make_key(), status=3)
     assert call_json(*SIGNER, status=3)["matches"] == {"signer": True}
     run(*BOTS, "--from", LOG, "--at", "1", "--log", "next.mtlog")
-    assert "sign" not in re.sub("~ tag (from|directory) .*", "", Path("next.mtlog").read_text())
+    assert "sign" not in re.sub(
+        "~ tag (from|directory) .*", "", Path("next.mtlog").read_text("utf-8")
+    )
 
 
 @pytest.mark.posix
@@ -173,7 +177,9 @@ def test_a_confined_bot_finds_no_key_even_in_its_own_folder(command, monkeypatch
         bot = write_bot("spy/bot", on_game=f'echo "saw [$( ({look}) 2>/dev/null)]" >&2')
         where = SHORT[6:] if command == "play" else ("--games", 1, "--db", "t.db")
         run(command, bot, "greedy", *SHORT[:6], *where, "--sandbox", "--sign", "spy/key.pub")
-    text = LOG.read_text() if command == "play" else call("results", "t.db", "--game", 1).stdout
+    text = (
+        LOG.read_text("utf-8") if command == "play" else call("results", "t.db", "--game", 1).stdout
+    )
     assert "saw [in-sight]" in text
     assert "spy/key" not in text
 
@@ -189,5 +195,5 @@ def test_no_bot_is_told_where_the_agent_is(monkeypatch):
         Path("key").unlink()
         bot = write_bot("a", on_game='echo "saw [$SSH_AUTH_SOCK]" >&2')
         subprocess.run([*COMMAND, bot, "greedy", *SHORT, "--sign", "key.pub"], check=True)
-    assert "saw []" in LOG.read_text()
+    assert "saw []" in LOG.read_text("utf-8")
     call(*SIGNER)

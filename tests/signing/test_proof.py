@@ -27,13 +27,17 @@ def claims(verdict):
 
 def page(*options, status=0):
     call("view", LOG, *options, status=status)
-    return re.sub(r"(?s)<(script|style).*?</\1>|<.*?>", "", Path("game.html").read_text())
+    return re.sub(r"(?s)<(script|style).*?</\1>|<.*?>", "", Path("game.html").read_text("utf-8"))
 
 
 def test_swapped_names_with_the_true_receipt_and_commit_are_not_proved(true):
-    text = re.sub("~ (signature|tag signer) .*\n", "", LOG.read_text())
+    text = re.sub("~ (signature|tag signer) .*\n", "", LOG.read_text("utf-8"))
     swap = {"ann": "bob", "bob": "ann"}
-    LOG.write_text(resealed(re.sub(r"(?<=~ player \d )\w+", lambda name: swap[name[0]], text)))
+    LOG.write_text(
+        resealed(re.sub(r"(?<=~ player \d )\w+", lambda name: swap[name[0]], text)),
+        "utf-8",
+        newline="\n",
+    )
     hashes = ("--receipt", true["digest"], "--commit", true["commit"])
     said = call("replay", LOG, *hashes).stdout
     [winner] = [player for player in true["players"] if player["rank"] == 1]
