@@ -13,7 +13,7 @@ import pytest
 
 from mexican_train.engine.errors import Error, NotVerified
 from mexican_train.referee.cli.exit_status import of_error
-from mexican_train.referee.results import results_file
+from mexican_train.referee.results import waiting
 from mexican_train.referee.results.earlier import stated_result
 from mexican_train.referee.results.jobs import replayed_result
 from mexican_train.referee.results.records import Void
@@ -196,7 +196,7 @@ def test_a_signed_game_is_not_shown_with_the_rulings_of_another_signer():
 
 @pytest.mark.parametrize("journal", ["delete", "wal"])
 def test_a_check_that_is_remembered_does_not_outlast_an_edit(monkeypatch, journal):
-    monkeypatch.setattr(results_file, "_COARSEST_FILE_CLOCK", 0.05)
+    monkeypatch.setattr(waiting, "COARSEST_FILE_CLOCK", 0.05)
     stored()
     with closing(sqlite3.connect("t.db", isolation_level=None)) as db:
         db.execute(f"PRAGMA journal_mode = {journal}")

@@ -1,5 +1,6 @@
 """Our signatures against OpenSSH's, in both directions."""
 
+import os
 import pickle
 import subprocess
 from base64 import b64decode, b64encode
@@ -112,8 +113,8 @@ def test_a_signer_may_be_pasted_or_be_several_keys():
         ("key", "a private key"),
         ("nothing.pub", "no such file"),
         ("ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIB", "damaged or cut short"),
-        ("/dev/null", "no line like"),
-        ("/dev/zero", "larger than the limit"),
+        (os.devnull, "no line like"),
+        pytest.param("/dev/zero", "larger than the limit", marks=pytest.mark.posix),
     ],
 )
 def test_a_signer_that_is_no_public_key_is_refused(given, words):
