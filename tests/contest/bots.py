@@ -50,7 +50,31 @@ for line in sys.stdin:
     elif word == "quit":
         break
 """
+_PLAIN = """\
+while read -r word rest; do
+  case $word in
+    mti) echo mtiok;;
+    isready) echo readyok;;
+    go) set -- ${rest#* legal }; echo "bestmove $1";;
+    quit) exit;;
+  esac
+done
+"""
+_PLAIN_PYTHON = """\
+import sys
+for word, *rest in map(str.split, sys.stdin):
+    if word == "go":
+        print("bestmove " + rest[rest.index("legal") + 1], flush=True)
+    elif word in ("mti", "isready"):
+        print(word.removeprefix("is") + "ok", flush=True)
+    elif word == "quit":
+        break
+"""
 _IN_PYTHON = {
+    r"while \[ -e hold \] && \[ \$games -gt (\d+) \]; do sleep 0.02; done": (
+        r"while os.path.exists('hold') and games > \1: time.sleep(0.02)"
+    ),
+    r"\[ \$games = (\d+) \] && sleep (\d+)": r"time.sleep(\2 * (games == \1))",
     r"(:.*|true)": r"pass  # \1",
     r"exit ?(\d*)": r"sys.exit(\1)",
     r"echo ([\w ]+) >&2; exit ?(\d*)": r"print('\1', file=sys.stderr); sys.exit(\2)",
@@ -67,6 +91,12 @@ def _in_python(command):
         if found := re.fullmatch(pattern, command):
             return found.expand(python)
     pytest.skip("its bot is steered by a POSIX shell")
+
+
+def plain_script(mark=""):
+    """The text of a bot.sh that plays its first legal move and writes no file."""
+    first, rest = ("/usr/bin/env python3", _PLAIN_PYTHON) if WINDOWS else ("/bin/sh", _PLAIN)
+    return f"#!{first}\n# {mark}\n{rest}"
 
 
 def write_bot(name, on_start=":", on_game=":", on_go=":"):

@@ -45,8 +45,8 @@ def games_of(summary):
 def test_check_builds_and_checks_every_entry(sandbox):
     write_entry("entries/good", "good")
     write_entry("entries/rude", "rude", on_start="echo no thanks >&2; exit 1")
-    write_entry("entries/typo", "typo", build="echo syntax error; exit 3")
-    write_entry("entries/void", "void", build="true")
+    write_entry("entries/typo", "typo", build=(build := "echo syntax error&& exit 3"))
+    write_entry("entries/void", "void", build="echo")
     Path("cup.toml").write_text(FILE + f"sandbox = {str(sandbox).lower()}", "utf-8", newline="\n")
     report = call_json("contest", "check", "cup.toml", status=1)
     good, rude, typo, void = report["entries"]
@@ -55,7 +55,7 @@ def test_check_builds_and_checks_every_entry(sandbox):
     assert rude["checks"][0]["failure"]["stderr"] == ["no thanks"]
     assert typo["error"].split("\n") == [
         "typo did not build: it exited with status 3.",
-        "  $ echo syntax error; exit 3",
+        f"  $ {build}",
         "  | syntax error",
     ]
     assert "void cannot be run: no bot 'bot.sh'" in void["error"]
@@ -79,6 +79,7 @@ def test_a_build_is_stopped_at_its_limit(cup):
     assert "did not finish in 1 s" in refusal("tournament", "cup.toml", "--build-time", 1)
 
 
+@pytest.mark.posix
 def test_a_build_is_reused_until_it_is_touched(cup):
     write_entry("entries/dee", "dee", build=f"cp source.sh bot.sh; echo >> {os.getcwd()}/builds")
     Path("cup.toml").write_text(FILE + "sandbox = false", "utf-8", newline="\n")
@@ -91,6 +92,7 @@ def test_a_build_is_reused_until_it_is_touched(cup):
         built.write_text("exit 1\n", "utf-8", newline="\n")
 
 
+@pytest.mark.posix
 def test_an_entrys_hash_is_that_of_the_documented_command(cup):
     need("sha256sum")
     os.mkdir("entries/ann/lib")
@@ -106,7 +108,9 @@ def test_an_entrys_hash_is_that_of_the_documented_command(cup):
     ("spoil", "words"),
     [
         (lambda: os.symlink("../bob/source.sh", "entries/ann/x"), "a link that leaves its entry"),
-        (lambda: os.mkfifo("entries/ann/x"), "not an ordinary file"),
+        pytest.param(
+            lambda: os.mkfifo("entries/ann/x"), "not an ordinary file", marks=pytest.mark.posix
+        ),
         (lambda: os.mkdir("entries/empty"), "cannot tell how to run entries/empty"),
         (lambda: write_entry("entries/odd", "../x"), "a name has up to"),
         (lambda: Path("entries/ann/entry.toml").write_text('env = "A=1"'), "write the variables"),
@@ -273,6 +277,7 @@ def test_the_files_of_version_1_still_open_verify_and_resume():
         *("void", "rerun", "add", "disqualify")
     ]
     assert [{key: row[key] for key in expected[0]} for row in verified["standings"]] == expected
+    need("cp")
     rule("rerun", 4)
     again = call_json("tournament", "cup.toml")
     assert (again["games"], figures(again)) == (verified["games"], figures(call_json(*VERIFY)))

@@ -15,10 +15,12 @@ from mexican_train.referee.common.student_ids import hashed_id
 from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.results.records import HandIn, Person
 from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.system.shell import split
+from tests.contest.bots import plain_script
 from tests.contest.commands import call, call_json, refusal
-from tests.contest.test_state_machines import SCRIPT
 from tests.support import need_sandbox
 
+SCRIPT = plain_script()
 TINY = ("--rule", "rounds=1", "--rule", "set=6", "--rule", "hand=3", "--movetime", 60000)
 TINY += ("--jobs", 1, "--players", 2, "--games", 3)
 WEEKLY = ("greedy", "--db", "t.db", "--new-versions", "--skip-broken", "--no-sandbox", *TINY)
@@ -26,7 +28,7 @@ IDS = {"Ann Lee": 5501, "Bo O'Neil": 5502, "Zoë Ng": 5503}
 
 
 def bot(mark, name="greedy", script=SCRIPT):
-    return {"bot.sh": f"# {mark}\n{script}", "entry.toml": f'run = "bot.sh"\nname = "{name}"\n'}
+    return {"bot.sh": f"{script}# {mark}\n", "entry.toml": f'run = "bot.sh"\nname = "{name}"\n'}
 
 
 def zipped(files):
@@ -210,7 +212,7 @@ def test_groups_and_online_text():
 
 
 def test_canvas_s_number_comes_off_a_name_unless_it_is_the_author_s():
-    own = {"bot.sh": f"# book-2.txt\n{SCRIPT}", "book-2.txt": "", "a-1.txt": "", "a-2.txt": ""}
+    own = {"bot.sh": plain_script("book-2.txt"), "book-2.txt": "", "a-1.txt": "", "a-2.txt": ""}
     own |= {"entry.toml": 'run = "bot.sh"'}
     save("c", {f"ann_1_9_{it.replace('bot.', 'bot-3.')}": text for it, text in own.items()})
     assert set(find_bots(["c/ann"])[0].files()) == set(own)
@@ -246,16 +248,17 @@ def test_a_final_and_a_late_entry_take_their_bots_from_a_download():
 
 
 def test_the_command_that_repeats_a_fault_finds_the_hand_in():
-    path = download("moodle", 1, {"Ann Lee": bot("", script=SCRIPT.replace("$1", "nonsense"))})
+    path = download(
+        "moodle", 1, {"Ann Lee": bot("", script=SCRIPT.replace("bestmove ", "bestmove nonsense"))}
+    )
     done = call("tournament", path, *WEEKLY, "--seed", 1)
-    command = shlex.split(re.search("To repeat it: (.*)", done.stdout + done.stderr)[1])
+    command = split(re.search("To repeat it: (.*)", done.stdout + done.stderr)[1])
     assert f"{path}/Ann_Lee" in command
     assert "nonsense" in call(*command[1:], "--no-sandbox", status=None).stdout
 
 
 def test_house_bots_may_follow_a_plain_folder():
-    script = f"#!/bin/sh\n{SCRIPT}"
-    save("class", {"ann/bot.sh": script, "bob/bot.sh": f"{script}\n", "cy/report.pdf": ""})
+    save("class", {"ann/bot.sh": SCRIPT, "bob/bot.sh": f"{SCRIPT}\n", "cy/report.pdf": ""})
     summary = play("class")
     assert set(states(summary)) == {"ann", "bob", "cy", "greedy"}
     assert on_record() == {}

@@ -239,6 +239,9 @@ def test_a_file_opens_from_a_folder_that_cannot_be_written(names, games):
 def test_a_read_only_file_is_not_replaced():
     shutil.copy(SAMPLES / "v1" / "cup.db", "t.db")
     os.chmod("t.db", 0o444)
+    if WINDOWS:
+        with suppress(PermissionError), open("t.db", "r+b"):
+            pytest.skip("under Wine, root may write any file")
     command = [*without_root(), *COMMAND, "contest", "void", "t.db", "1", "--reason", "none"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, "t.db" in done.stderr) == (2, True)

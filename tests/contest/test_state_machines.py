@@ -30,6 +30,7 @@ from hypothesis.stateful import (
 )
 
 from mexican_train.engine.errors import InputError
+from tests.contest.bots import plain_script
 from tests.contest.commands import call, call_json, figures, refusal, sql
 from tests.contest.sites import first_writing, game_pages, listed_games, tree, words
 
@@ -40,16 +41,6 @@ REASON = ("--reason", "an appeal")
 #: Nothing happens to these, so that a table can always be filled.
 REGULARS = ("yan", "zoe", "greedy")
 PEOPLE = ("ann", "bob", "amy")
-SCRIPT = """\
-while read -r word rest; do
-  case $word in
-    mti) echo mtiok;;
-    isready) echo readyok;;
-    go) set -- ${rest#* legal }; echo "bestmove $1";;
-    quit) exit;;
-  esac
-done
-"""
 #: Runs a command that sends itself SIGKILL just before a given save of the results file.
 DIE_AT_A_SAVE = f"""\
 import itertools, os, runpy, sys
@@ -218,7 +209,7 @@ class Competition(RuleBasedStateMachine):
             self.folder[name] = files
             folder.mkdir(parents=True)
             (folder / "entry.toml").write_text('run = "bot.sh"\n', "utf-8", newline="\n")
-            script = "exit 1\n" if files == "broken" else f"# {files}\n{SCRIPT}"
+            script = "exit 1\n" if files == "broken" else plain_script(files)
             (folder / "bot.sh").write_text(script, "utf-8", newline="\n")
 
     def found(self, players, *founders):

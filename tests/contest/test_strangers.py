@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from mexican_train.referee.programs.find import find_bots
+from tests.contest.bots import plain_script
 from tests.contest.commands import call, call_json, refusal
 from tests.contest.test_downloads import TINY, bot, on_record, play, save, states, zipped
-from tests.contest.test_state_machines import SCRIPT
 from tests.support import need_sandbox
 
-PLAIN = f"#!/bin/sh\n{SCRIPT}"
+PLAIN = plain_script()
 ATTEMPT = "HW1_{}_attempt_2026-01-05-10-00-00"
 
 
@@ -70,7 +70,7 @@ def test_a_zip_that_has_played_as_one_bot_goes_on_so():
 
 def test_a_hand_in_s_path_is_confined_in_every_command():
     mark = Path("ran.log").absolute()
-    script = f"#!/bin/sh\n(: > '{mark}') 2>/dev/null\n{SCRIPT}"
+    script = f"#!/bin/sh\n(: > '{mark}') 2>/dev/null\n{PLAIN}"
     save("a.zip", {f"{it}_1_assignsubmission_file/bot.sh": script for it in ("Ann", "Bo")})
     assert run("a.zip/Ann", "a.zip/Bo")[0]
     short = TINY[:8]
