@@ -115,6 +115,8 @@ def _take_place() -> tuple[int, int]:
 
 
 def _hold(place: _Place) -> int:
+    if sys.platform != "linux":
+        raise OSError("only Linux has abstract sockets")
     import socket
 
     core, number = place

@@ -119,7 +119,7 @@ class _HeldCore:
             bot.probation = math.inf  # It chooses its own cores.
             return False
         self.moved[bot] = bot.thread
-        os.sched_setaffinity(bot.thread, self.core)
+        _move(bot.thread, self.core)
         return True
 
     def suits(self, bot: PlacedBot) -> bool:
@@ -148,7 +148,7 @@ class _HeldCore:
         if _cores_of(thread) != self.core:
             return False
         with suppress(OSError):
-            os.sched_setaffinity(thread, self.home)
+            _move(thread, self.home)
         return True
 
 
@@ -230,7 +230,7 @@ class Placement:
             if held.home == self._home and all(are_in):
                 for bot in bots:
                     bot.placement = self
-                os.sched_setaffinity(0, held.core)
+                _move(0, held.core)
                 return
         self.scatter()
 
@@ -247,3 +247,8 @@ def _cores_of(thread: int) -> set[int] | None:
         with suppress(OSError):
             return os.sched_getaffinity(thread)
     return None
+
+
+def _move(thread: int, cores: set[int]) -> None:
+    if sys.platform == "linux":
+        os.sched_setaffinity(thread, cores)

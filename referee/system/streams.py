@@ -42,7 +42,8 @@ def guard_streams() -> None:
         try:
             os.fstat(number)
         except OSError:
-            os.set_inheritable(os.open(os.devnull, os.O_RDWR), True)
+            os.dup2(os.open(os.devnull, os.O_RDWR), number)
+            os.set_inheritable(number, True)
     terminal.prepare_streams()
     for number, name in ((1, "stdout"), (2, "stderr")):
         stream = getattr(sys, name)

@@ -16,6 +16,8 @@ _PASSES = 100
 
 def sweep(mark: str, groups: Iterable[int]) -> None:
     """Kill these process groups, and on Linux the children that left them but carry the mark."""
+    if sys.platform == "win32":
+        raise NotImplementedError("a Job Object does this on Windows")
     for group in groups:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(group, signal.SIGKILL)

@@ -121,6 +121,12 @@ def hint_for_exit(
         return CRLF
     if ending.endswith("status 127") and "shared object" not in text:
         return f"{NO_PROGRAM} {_SEES_LITTLE}" if confined else NO_PROGRAM
+    if "is not recognized as an internal or external command" in text:  # So says cmd.
+        return NO_PROGRAM
+    if "missing DLL" in ending:
+        return NO_MODULE
+    if "stack overflow" in ending:
+        return _NO_STACK
     for words, if_free, if_confined in _LAST_WORDS:
         if re.search(words, text, re.IGNORECASE):
             return if_confined if confined else if_free

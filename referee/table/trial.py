@@ -115,10 +115,8 @@ class DataWatch:
         if marks == baseline.marks and began < baseline.search_due:
             return
         now = with_data(program)
-        baseline.marks, baseline.search_due = (
-            marks,
-            began + _SEARCH_SHARE * (perf_counter() - began),
-        )
+        baseline.marks = marks
+        baseline.search_due = began + _SEARCH_SHARE * (perf_counter() - began)
         if changed := baseline.changes(now):
             baseline.marks = None
             raise ProgramChanged.of(program, _in_words(changed, baseline.was, Listing.of(now)))

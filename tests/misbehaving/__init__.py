@@ -1,7 +1,7 @@
 """Bots that misbehave, as real processes, and a table to seat them at."""
 
 import os
-import shlex
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -17,16 +17,18 @@ from mexican_train.referee.table.seat import close_seats
 from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.table.table import Table
 from mexican_train.referee.transcripts.replay import Replay
-from tests.support import find_programs
+from tests.support import WINDOWS, command_line, find_programs
 
 BOT = Path(__file__).with_name("bot.py")
+# On Windows a virtual environment's Python is a launcher, which would keep the bot's pipes open.
+PYTHON = str(Path(sys.base_prefix, "python.exe")) if WINDOWS else sys.executable
 SECOND = Clock(1000)
 QUICK = Timeouts(grace=1500)
 
 
 def bot(*words):
     """The BOT argument for bot.py with these arguments."""
-    return shlex.join([sys.executable, "-I", "-S", str(BOT), *map(str, words)])
+    return command_line(PYTHON, "-I", "-S", BOT, *words)
 
 
 HONEST = bot("none")
@@ -64,6 +66,10 @@ def play(
 
 
 def is_running(pid):
+    if WINDOWS:
+        import win32process
+
+        return pid in win32process.EnumProcesses()
     try:
         state = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
     except OSError:
@@ -76,6 +82,18 @@ def wait_until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.01)
+
+
+def press(pid, event):
+    """Send Ctrl-C (0) or Ctrl-Break (1) to all on the Windows console that this process has."""
+    code = f"""import ctypes, signal
+for number in (signal.SIGINT, signal.SIGBREAK): signal.signal(number, signal.SIG_IGN)
+kernel = ctypes.windll.kernel32
+assert kernel.AttachConsole({pid}) and kernel.GenerateConsoleCtrlEvent({event}, 0)
+"""
+    flags = subprocess.DETACHED_PROCESS
+    done = subprocess.run([PYTHON, "-c", code], creationflags=flags, capture_output=True, input=b"")
+    assert b"Traceback" not in done.stderr, done.stderr
 
 
 def read_pids(path):

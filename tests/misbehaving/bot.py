@@ -25,10 +25,10 @@ def write(text, descriptor=1):
         data = data[os.write(descriptor, data) :]
 
 
-def note_pid():
+def note_pid(pid=None):
     if "pids" in settings:
         with open(settings["pids"], "a") as file:
-            file.write(f"{os.getpid()}\n")
+            file.write(f"{pid or os.getpid()}\n")
 
 
 def hang():
@@ -40,7 +40,28 @@ def forever(text, descriptor=1):
         write(text, descriptor)
 
 
+def leave_child_on_windows(detached):
+    import subprocess
+
+    command = [sys.executable, "-I", "-S", "-c", "import time; time.sleep(600)"]
+    flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP if detached else 0
+    note_pid(subprocess.Popen(command, stdout=1, creationflags=flags).pid)
+
+
+def segfault():
+    if sys.platform == "win32":
+        import ctypes
+
+        # ctypes would catch the fault in a call of its own, but not in another thread.
+        ctypes.windll.kernel32.CreateThread(None, 0, 8, None, 0, None)
+        hang()
+    os.kill(os.getpid(), signal.SIGSEGV)
+
+
 def leave_child(new_session):
+    if sys.platform == "win32":
+        leave_child_on_windows(new_session)
+        return
     reader, writer = os.pipe()
     if os.fork() == 0:
         if new_session:
@@ -101,7 +122,7 @@ def misbehave(answer, move, id):
         "exit": [lambda: os._exit(0)],
         "exit-after": [answer, lambda: os._exit(0)],
         "crash": [crash],
-        "segfault": [lambda: os.kill(os.getpid(), signal.SIGSEGV)],
+        "segfault": [segfault],
         "killed": [lambda: os.kill(os.getpid(), signal.SIGKILL)],
         "stopped": [lambda: os.kill(os.getpid(), signal.SIGSTOP)],
         "close-stdout": [lambda: os.close(1), hang],
@@ -162,7 +183,7 @@ def main():
     for line in sys.stdin:
         words = line.split()
         if "heard" in settings:
-            with open(settings["heard"], "a") as file:
+            with open(settings["heard"], "a", newline="") as file:
                 file.write(line)
         if words[0] == "mti":
             write("mtiok\n")

@@ -1,6 +1,5 @@
 """Whatever a bot does, the game ends, the fault is named, and the transcript verifies."""
 
-import sys
 from pathlib import Path
 
 import pytest
@@ -12,7 +11,7 @@ from mexican_train.referee.common.limits import Timeouts
 from mexican_train.referee.table import diagnosis
 from mexican_train.referee.table.seat import BotDidNotStart
 from tests.misbehaving import HONEST, assert_all_gone, bot, play
-from tests.support import run
+from tests.support import WINDOWS, run
 
 AMPLE = Clock(60_000)
 BRIEF = Clock(500)
@@ -49,8 +48,8 @@ def the_one_fault(replay, honest_game):
         ("exit", "exit", "exited with status 0", True),
         ("exit-after", "exit", "exited with status 0", True),
         ("crash", "exit", "exited with status 1", True),
-        ("segfault", "exit", "killed by SIGSEGV", True),
-        ("killed", "exit", "killed by SIGKILL", True),
+        ("segfault", "exit", "access violation (0xC0000005)" if WINDOWS else "SIGSEGV", True),
+        pytest.param("killed", "exit", "killed by SIGKILL", True, marks=pytest.mark.posix),
         ("child-then-exit", "exit", "exited with status 1", True),
         ("close-stdout", "exit", "closed its standard output", True),
         ("close-stdin", "exit", "closed its standard input", True),
@@ -64,6 +63,7 @@ def the_one_fault(replay, honest_game):
         ("flood-stderr-off-turn", "flood", "standard error", True),
     ],
 )
+@pytest.mark.wine
 def test_fault_is_named_without_waiting_for_the_clock(honest_game, misdeed, kind, reason, restarts):
     replay = play([HONEST, bot(misdeed)], clock=AMPLE)
     fault = the_one_fault(replay, honest_game)
@@ -78,8 +78,8 @@ def test_fault_is_named_without_waiting_for_the_clock(honest_game, misdeed, kind
 @pytest.mark.parametrize(
     ("arguments", "hint", "restarts"),
     [
-        ("hang 2", "", True),
-        ("stopped 2", "", True),
+        pytest.param("hang 2", "", True, marks=pytest.mark.wine),
+        pytest.param("stopped 2", "", True, marks=pytest.mark.posix),
         ("chatter 2", "", True),
         ("skip 2", "", False),
         ("late 2 seconds=1.2", "", False),
@@ -92,7 +92,7 @@ def test_fault_is_named_without_waiting_for_the_clock(honest_game, misdeed, kind
         ("no-keyword 2 no-ids", diagnosis.NO_KEYWORD, False),
         ("no-newline 2", diagnosis.NO_NEWLINE, True),
         ("wrong-stream 2", diagnosis.WRONG_STREAM, False),
-        ("unflushed 2", diagnosis.UNFLUSHED, True),
+        pytest.param("unflushed 2", diagnosis.UNFLUSHED, True, marks=pytest.mark.wine),
     ],
 )
 @pytest.mark.slow
@@ -125,6 +125,7 @@ def test_harmless_habits_are_no_fault(honest_game, arguments):
     assert actions(replay) == honest_game
 
 
+@pytest.mark.wine
 def test_a_crash_is_reported_with_the_end_of_standard_error():
     (fault,) = play([HONEST, bot("crash")], clock=AMPLE).match.faults
     assert fault.stderr[-1] == "RuntimeError: the bot's own bug"
@@ -136,6 +137,7 @@ def test_a_print_inside_the_answer_is_named():
     assert fault.got.startswith("bestmove DEBUG")
 
 
+@pytest.mark.wine
 def test_a_bot_that_never_reads_blocks_nothing():
     rules = make_rules(2, changes={"set": 18})
     replay = play([HONEST, bot("never-reads")], rules, clock=BRIEF, timeouts=Timeouts(farewell=50))
@@ -236,12 +238,14 @@ def test_a_bots_text_forges_no_line():
 
 
 @pytest.mark.parametrize("misdeed", ["child", "daemon", "child-then-exit", "stubborn"])
+@pytest.mark.wine
 def test_nothing_that_a_bot_started_outlives_the_game(tmp_path, misdeed):
     pids = tmp_path / "pids"
     play([HONEST, bot(misdeed, 2, f"pids={pids}")], clock=AMPLE, timeouts=Timeouts(farewell=100))
     assert_all_gone(pids, 1 if misdeed == "stubborn" else 2)
 
 
+@pytest.mark.linux  # The hint needs the bot's CPU time.
 def test_a_bot_that_flushes_all_but_its_moves_is_told_so():
     Path("lazy.py").write_text(
         "import sys\n"
@@ -263,7 +267,7 @@ def test_nobody_wins_if_every_seat_forfeits():
     assert "Winner" not in shown
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="CPU time is read from /proc")
+@pytest.mark.linux
 def test_a_bot_that_is_still_thinking_is_not_told_to_flush():
     Path("slow.py").write_text(
         "import select, sys\n"

@@ -4,7 +4,7 @@ import sys
 
 assert sys.platform == "win32"
 
-from typing import Any
+from typing import NoReturn
 
 from mexican_train.engine.errors import RefereeError
 
@@ -22,7 +22,7 @@ def missing_tool() -> str:
     return "the sandbox needs Linux, so run this on a Linux machine"
 
 
-def _refuse(*arguments: object) -> Any:
+def _refuse(*arguments: object) -> NoReturn:
     raise SandboxFailed(missing_tool())
 
 

@@ -30,6 +30,9 @@ _EXTENDED_STARTUPINFO_PRESENT = 0x80000
 # ERROR_OUTOFMEMORY, ERROR_NO_SYSTEM_RESOURCES, ERROR_COMMITMENT_LIMIT, ERROR_NOT_ENOUGH_QUOTA
 _NO_MEMORY = (14, 1450, 1455, 1816)
 _SECONDS_TO_DIE = 5
+# pywin32's stubs have the wrong types for these.
+_create_job: Any = win32job.CreateJobObject
+_own: Any = pywintypes.HANDLE
 
 
 class _StartupInfo(ctypes.Structure):
@@ -80,7 +83,7 @@ class Job:
         given, Windows looks for the command's first word."""
         self._status: int | None = None
         with os_errors():
-            self._job: Any = win32job.CreateJobObject(None, "")  # type: ignore[func-returns-value]
+            self._job = _create_job(None, "")
             kind = win32job.JobObjectExtendedLimitInformation
             limits = win32job.QueryInformationJobObject(self._job, kind)
             limits["BasicLimitInformation"]["LimitFlags"] = (
@@ -89,7 +92,7 @@ class Job:
             )
             win32job.SetInformationJobObject(self._job, kind, limits)
             # A child inherits this. A crash or a missing DLL then ends it, and opens no dialog.
-            win32api.SetErrorMode(
+            _kernel.SetErrorMode(
                 win32con.SEM_FAILCRITICALERRORS
                 | win32con.SEM_NOGPFAULTERRORBOX
                 | win32con.SEM_NOOPENFILEERRORBOX
@@ -192,4 +195,4 @@ def _create(
     )
     process, thread, pid, _ = struct.unpack("PPLL", made.raw)
     win32api.CloseHandle(thread)
-    return pywintypes.HANDLE(process), pid
+    return _own(process), pid

@@ -9,6 +9,7 @@ import sys
 assert sys.platform == "win32"
 
 import os
+import threading
 from contextlib import suppress
 from typing import Any
 
@@ -29,6 +30,7 @@ _ENDED = (winerror.ERROR_BROKEN_PIPE, winerror.ERROR_NO_DATA, winerror.ERROR_PIP
 _FIRST_PIPE_INSTANCE = 0x80000
 _REJECT_REMOTE_CLIENTS = 8
 _HIGH_RESOLUTION = 2
+_SECONDS_TO_FLUSH = 0.1
 
 
 def pipe_ends(direction: int, mode: int, size: int, access: int, flags: int) -> tuple[Any, Any]:
@@ -75,9 +77,12 @@ class _Pipe:
         self._is_busy = False
         return win32file.GetOverlappedResult(self._handle, self._overlapped, False)
 
-    def _end(self, error: pywintypes.error) -> None:
-        self._is_busy, self._has_ended = False, True
-        if error.winerror not in _ENDED:
+    def _fail(self, error: pywintypes.error) -> None:
+        self._is_busy = False
+        if error.winerror in _ENDED:
+            self._has_ended = True
+        # Windows cancels what a thread began when that thread ends. It is then begun again.
+        elif error.winerror != winerror.ERROR_OPERATION_ABORTED:
             with os_errors():
                 raise error
 
@@ -89,16 +94,10 @@ class Reader(_Pipe):
         self._data = b""
 
     def is_ready(self) -> bool:
-        if not (self._data or self._has_ended):
-            try:
-                if not self._is_busy:
-                    self._is_busy = True
-                    win32file.ReadFile(self._handle, self._buffer, self._overlapped)
-                if not self._is_under_way():
-                    # A write of no bytes is read as none. It is not the pipe's end.
-                    self._data = bytes(self._buffer[: self._finish()])
-            except pywintypes.error as error:
-                self._end(error)
+        if not self._data:
+            # A read that was under way has only the first thing written. The next has the rest.
+            self._collect()
+            self._collect()
         return bool(self._data) or self._has_ended
 
     def read(self, size: int) -> bytes:
@@ -106,6 +105,17 @@ class Reader(_Pipe):
             raise BlockingIOError
         data, self._data = self._data[:size], self._data[size:]
         return data
+
+    def _collect(self) -> None:
+        try:
+            if not (self._is_busy or self._has_ended):
+                self._is_busy = True
+                win32file.ReadFile(self._handle, self._buffer, self._overlapped)
+            if self._is_busy and not self._is_under_way():
+                # A write of no bytes is read as none. It is not the pipe's end.
+                self._data += self._buffer[: self._finish()]
+        except pywintypes.error as error:
+            self._fail(error)
 
 
 class Writer(_Pipe):
@@ -128,10 +138,22 @@ class Writer(_Pipe):
                     break
                 written += self._finish()
         except pywintypes.error as error:
-            self._end(error)
+            self._fail(error)
         if self._has_ended:
             raise BrokenPipeError
         return written
+
+    def has_unread(self) -> bool:
+        """Windows does not say how much is in a pipe, but a flush lasts until it is empty."""
+
+        def flush() -> None:
+            with suppress(pywintypes.error):  # Closing the pipe ends the flush too.
+                win32file.FlushFileBuffers(self._handle)
+
+        flushing = threading.Thread(target=flush, daemon=True)
+        flushing.start()
+        flushing.join(_SECONDS_TO_FLUSH)
+        return flushing.is_alive()
 
 
 class Poller:
@@ -139,7 +161,7 @@ class Poller:
         self._pipes: list[_Pipe] = []
         # Any other timeout is rounded up to the system's tick of 15.6 ms.
         with os_errors():
-            self._timer = win32event.CreateWaitableTimerEx(
+            self._timer: Any = win32event.CreateWaitableTimerEx(
                 None, None, _HIGH_RESOLUTION, win32event.TIMER_ALL_ACCESS
             )
 

@@ -90,8 +90,7 @@ class Process:
         return self._job.is_debugged()
 
     def has_unread_input(self) -> bool:
-        """Windows does not tell a pipe's writer."""
-        return False
+        return self.stdin.has_unread()
 
     def close_input(self) -> None:
         self.stdin.close()

@@ -4,6 +4,7 @@ import sys
 
 assert sys.platform == "win32"
 
+import io
 import msvcrt
 import os
 import signal
@@ -87,6 +88,8 @@ def wait_for_any(connections: Sequence[Connection]) -> Sequence[object]:
 
 
 def connect_to_parent() -> Connection:
+    if isinstance(sys.stderr, io.TextIOWrapper):  # It is the referee's, so it is written alike.
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     return PipeConnection(int(sys.argv[1]))
 
 
