@@ -11,6 +11,7 @@ from mexican_train.protocol.text import printable
 from mexican_train.referee import VERSION
 from mexican_train.referee.cli.exit_status import ERROR, of_error
 from mexican_train.referee.common.files import describe_os_error
+from mexican_train.referee.system.shell import arguments
 from mexican_train.referee.system.shortage import naming_shortages
 from mexican_train.referee.system.signals import Terminated, unwind_on_termination
 from mexican_train.referee.system.streams import guard_streams, output_error
@@ -103,7 +104,7 @@ def _run() -> int:
     unwind_on_termination()
     try:
         with naming_shortages():
-            status = _group.main(prog_name="mt-referee", standalone_mode=False)
+            status = _group.main(arguments(), prog_name="mt-referee", standalone_mode=False)
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "mt-referee"
         return _fail(f"{error.format_message()}\nSee `{path} --help`.")

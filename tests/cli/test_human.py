@@ -4,7 +4,6 @@ import io
 import re
 from pathlib import Path
 
-import pexpect
 import pytest
 
 from mexican_train import read_choices
@@ -12,7 +11,10 @@ from mexican_train.engine.tiles import Move
 from mexican_train.referee.play.people import NoSuchMove, read_move
 from tests.engine.tables import position
 from tests.replay.logs import bot
-from tests.support import COMMAND, run, run_json
+from tests.support import COMMAND, WINDOWS, run, run_json
+
+if not WINDOWS:  # tests/system/test_console.py has its console.
+    import pexpect
 
 MOVE, ENTER = r"Your move \(1-\d+, a tile, hint, help\) >", r"[Pp]ress Enter[^\n]*\."
 CLEAR = "\x1b[2J\x1b[3J"
@@ -55,6 +57,7 @@ def answer_to(child, line):
 
 
 @pytest.mark.parametrize("preset", ["classic", "hub"])
+@pytest.mark.posix
 def test_a_whole_game(preset):
     arguments = ("--rules", preset, "--seed", "whole", "--log", "g.mtlog", "--movetime", 30_000)
     shown = plain(play_to_the_end(sit("human", "planner", "greedy", *arguments)))
@@ -72,6 +75,7 @@ def test_a_whole_game(preset):
         assert text.split() == [f"[{t}]" if t in playable else str(t) for t in choice.view.hand]
 
 
+@pytest.mark.posix
 def test_a_hunt_for_the_engine_is_one_sentence():
     rules = ("--rules", "hub", "--rule", "set=9", "--rule", "rounds=1")
     arguments = (*rules, "--seed", "hunt", "--log", "g.mtlog")
@@ -83,6 +87,7 @@ def test_a_hunt_for_the_engine_is_one_sentence():
     assert told == f"The hunt for the engine took {len(draws)} tiles, and you drew {own}"
 
 
+@pytest.mark.posix
 def test_eight_long_names_fit_80_columns_of_a_wide_terminal():
     arguments = ("--rule", "rounds=2", "--seed", "wide", "--no-log")
     shown = plain(play_to_the_end(sit("human", *LONG_NAMES, *arguments, columns=200)))
@@ -90,6 +95,7 @@ def test_eight_long_names_fit_80_columns_of_a_wide_terminal():
     assert max(map(len, in_play.splitlines())) <= 80
 
 
+@pytest.mark.posix
 def test_commands_and_slips_cost_nothing():
     child = sit("human", "greedy", *SHORT, "--movetime", 5000)
     child.expect(MOVE)
@@ -114,6 +120,7 @@ def test_a_person_has_no_clock():
 
 @pytest.mark.parametrize("leave", ["quit", "eof", "interrupt"])
 @pytest.mark.slow
+@pytest.mark.posix
 def test_a_game_that_was_left_resumes_to_the_same_end(leave):
     play_to_the_end(sit("human", "greedy", *SHORT[:-1], "unbroken.mtlog"))
     child = sit("human", "greedy", *SHORT)
@@ -130,6 +137,7 @@ def test_a_game_that_was_left_resumes_to_the_same_end(leave):
     assert digests[0] == digests[1]
 
 
+@pytest.mark.posix
 def test_people_who_share_a_terminal_never_see_each_others_tiles():
     arguments = ("--rule", "rounds=2", "--seed", "two", "--log", "g.mtlog")
     shown = play_to_the_end(sit("ann=human", "bob=human", "greedy", *arguments))
@@ -185,6 +193,7 @@ def test_a_slip_is_explained(text, explanation):
         typed(text)
 
 
+@pytest.mark.posix
 def test_a_bots_fault_is_kept_from_a_person_until_the_hands_are_shown():
     shown = plain(play_to_the_end(sit("human", bot("illegal:1"), *SHORT, "--movetime", 60_000)))
     [fault] = run_json("replay", "g.mtlog")["faults"]

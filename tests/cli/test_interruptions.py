@@ -1,7 +1,6 @@
 """However the referee is stopped, no bot survives and the game can be finished."""
 
 import os
-import resource
 import shlex
 import signal
 import stat
@@ -42,11 +41,11 @@ def unbroken_digest():
 
 
 @pytest.mark.parametrize(
-    ("number", "status"),
-    [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGHUP, 129), (signal.SIGKILL, -9)],
+    ("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGHUP", 129), ("SIGKILL", -9)]
 )
-def test_a_signal_leaves_no_bot_and_a_game_that_resumes(number, status):
-    referee = stuck_game()
+@pytest.mark.posix
+def test_a_signal_leaves_no_bot_and_a_game_that_resumes(name, status):
+    number, referee = getattr(signal, name), stuck_game()
     os.killpg(referee.pid, number)
     errors = referee.communicate()[1]
     assert referee.returncode == status
@@ -59,6 +58,7 @@ def test_a_signal_leaves_no_bot_and_a_game_that_resumes(number, status):
     assert run_json("replay", "g.mtlog")["verified"]
 
 
+@pytest.mark.posix
 def test_a_running_game_is_private_and_cannot_be_resumed_or_overwritten():
     referee = stuck_game()
     try:
@@ -73,7 +73,10 @@ def test_a_running_game_is_private_and_cannot_be_resumed_or_overwritten():
     assert stat.S_IMODE(os.stat("g.mtlog").st_mode) == 0o644
 
 
+@pytest.mark.posix
 def test_a_full_disk_stops_the_game_and_loses_nothing():
+    import resource
+
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
 
@@ -128,7 +131,7 @@ def test_resume_runs_no_command_that_this_user_did_not_give(tmp_path, monkeypatc
         text = text.replace(f"~ bot 0 {HONEST}", f"~ bot 0 touch {shlex.quote(str(tmp_path))}/ran")
     else:
         monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "other"))
-    Path("cut").write_text(text)
+    Path("cut").write_bytes(text.encode())
     assert "Give the bots yourself" in run("resume", "cut", status=2).stderr
     assert not Path("ran").exists()
     assert Path("cut").read_text() == text

@@ -1,6 +1,5 @@
 """No command loses a file, and a bad file is refused without stopping the others."""
 
-import fcntl
 import gzip
 import io
 import json
@@ -41,7 +40,7 @@ def own_homes(tmp_path_factory, monkeypatch):
 
 def write(path, text):
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_text(text)
+    Path(path).write_bytes(text.encode())
     os.chmod(path, 0o755)
 
 
@@ -153,6 +152,7 @@ def pack(path, *members):
             archive.addfile(item, io.BytesIO(content))
 
 
+@pytest.mark.posix
 def test_bad_entries_stop_nobody_else():
     for name in ("ann", "bob"):
         write(f"entries/{name}/entry.toml", 'run = "greedy"')
@@ -215,6 +215,7 @@ def test_a_quoted_log_past_the_limit_is_told_so():
     assert "200,000 lines" in refusal("replay", "long")
 
 
+@pytest.mark.posix
 def test_a_killed_build_is_cleared_and_a_running_one_is_not():
     os.mkfifo("began")
     write("slow/entry.toml", f'run = "greedy"\nbuild = "echo > {os.getcwd()}/began; sleep 60"')
@@ -258,6 +259,7 @@ def test_an_archive_keeps_one_unpacked_copy_besides_those_in_use():
         "rm data/book; mkdir data/book",
     ],
 )
+@pytest.mark.posix
 def test_a_run_starts_from_the_build_as_it_was_made(change):
     write("bot/bot.sh", BOT)
     write("bot/data/book", "moves")
@@ -274,6 +276,7 @@ def test_a_run_starts_from_the_build_as_it_was_made(change):
     assert build() == first
 
 
+@pytest.mark.posix
 def test_a_run_does_not_get_what_a_running_bot_has_made():
     write("bot/bot.sh", BOT)
     [program] = Launcher(Conditions()).build(find_bots(["bot"]))
@@ -284,6 +287,7 @@ def test_a_run_does_not_get_what_a_running_bot_has_made():
     assert os.path.isdir(f"{program.directory}/made")
 
 
+@pytest.mark.posix
 def test_a_mistyped_path_with_a_space_is_not_a_command():
     for path in ("mybot", "other", "mybot 12/bot.sh", "mybot new one/bot.sh", "data/book.py"):
         write(path, BOT)
@@ -313,7 +317,7 @@ def test_a_game_that_is_cut_inside_a_character_resumes():
     call("resume", "cut")
     whole, cut = call_json("replay", "whole"), call_json("replay", "cut")
     assert cut["digest"] == whole["digest"]
-    assert "José" in Path("cut").read_text()
+    assert "José" in Path("cut").read_text("utf-8")
 
 
 def test_a_seed_file_of_random_bytes_keeps_its_seed():
@@ -322,6 +326,7 @@ def test_a_seed_file_of_random_bytes_keeps_its_seed():
     assert report["seed"] == "a\ufffd\xe9\n\ufffdb"
 
 
+@pytest.mark.posix
 def test_finished_files_are_synced_with_their_folder(monkeypatch):
     synced = []
     monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor)))
@@ -337,7 +342,10 @@ def test_finished_files_are_synced_with_their_folder(monkeypatch):
         assert folder.st_ino == os.stat("out").st_ino
 
 
+@pytest.mark.posix
 def test_macos_is_asked_for_a_full_sync(monkeypatch):
+    import fcntl
+
     asked = []
     monkeypatch.setattr(sys, "platform", "darwin")
     monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)

@@ -1,7 +1,6 @@
 """Commands do their work whatever becomes of their output, and write files all or nothing."""
 
 import os
-import resource
 import shutil
 import subprocess
 from pathlib import Path
@@ -16,16 +15,22 @@ from tests.support import COMMAND, ROOT, run
 GOOD = ROOT / "tests/transcripts/v1-faults.mtlog"
 CUP = ROOT / "tests/contest/samples/v1/cup.db"
 SHORT = ["--rule", "rounds=1", "--movetime", "60000", "--startup-time", "60000"]
-#: Redirections, in which descriptor 0 is at first a pipe that nobody reads.
-UNREAD = {"broken": ">&0 2>&0 </dev/null", "closed": "<&- >&- 2>&-"}
+UNREAD = ["broken", pytest.param("closed", marks=pytest.mark.posix)]
 
 
 def redirected(redirection, *arguments):
+    command = ["sh", "-c", f'exec "$@" {redirection}', "sh", *COMMAND, *map(str, arguments)]
+    return subprocess.run(command, input="", capture_output=True, text=True)
+
+
+def unread(how, *arguments, stderr=subprocess.STDOUT):
+    if how == "closed":
+        return redirected("<&- >&- 2>&-", *arguments)
     reader, writer = os.pipe()
     os.close(reader)
-    command = ["sh", "-c", f'exec "$@" {redirection}', "sh", *COMMAND, *map(str, arguments)]
     with open(writer) as pipe:
-        return subprocess.run(command, stdin=pipe, capture_output=True, text=True)
+        command = [*COMMAND, *map(str, arguments)]
+        return subprocess.run(command, input="", stdout=pipe, stderr=stderr, text=True)
 
 
 @pytest.mark.parametrize("how", UNREAD)
@@ -44,25 +49,27 @@ def redirected(redirection, *arguments):
     ],
 )
 def test_the_status_is_the_commands_own_when_nobody_reads(how, arguments, status):
-    assert redirected(UNREAD[how], *arguments).returncode == status
+    assert unread(how, *arguments).returncode == status
 
 
 @pytest.mark.parametrize("how", UNREAD)
 @pytest.mark.slow
 def test_games_are_played_and_files_written_when_nobody_reads(how):
     bots = [write_bot("a"), write_bot("b"), *SHORT]
-    assert redirected(UNREAD[how], "play", *bots, "--log", "a.mtlog").returncode == 0
+    assert unread(how, "play", *bots, "--log", "a.mtlog").returncode == 0
     run("replay", "a.mtlog")
     event = ["tournament", *bots, "--games", 2, "--jobs", 2, "--csv", "x.csv"]
-    assert redirected(UNREAD[how], *event).returncode == 0
+    assert unread(how, *event).returncode == 0
     assert len(Path("x.csv").read_text().splitlines()) == 3
 
 
+@pytest.mark.wine
 def test_export_stops_when_its_reader_has_left():
-    done = redirected(">&0", "export", GOOD, "missing.mtlog")
+    done = unread("broken", "export", GOOD, "missing.mtlog", stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (141, "")
 
 
+@pytest.mark.linux
 def test_output_that_is_lost_is_an_error_but_a_lost_message_is_none():
     done = redirected(">/dev/full", "replay", GOOD)
     assert done.returncode == 2
@@ -80,7 +87,10 @@ def test_output_that_is_lost_is_an_error_but_a_lost_message_is_none():
     ],
 )
 @pytest.mark.slow
+@pytest.mark.posix
 def test_a_failed_write_leaves_the_file_that_was_there(arguments):
+    import resource
+
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
@@ -91,6 +101,7 @@ def test_a_failed_write_leaves_the_file_that_was_there(arguments):
     assert (Path("out").read_bytes(), sorted(Path().rglob("*"))) == before
 
 
+@pytest.mark.posix
 def test_a_file_keeps_its_permissions_and_its_links():
     write_file("real", b"old")
     os.chmod("real", 0o640)
@@ -103,6 +114,7 @@ def test_a_file_keeps_its_permissions_and_its_links():
         write_file("no/file", b"", remedy="mend")
 
 
+@pytest.mark.posix
 def test_a_file_that_is_standard_output_is_not_replaced():
     assert redirected(">all", "view", GOOD, "-o", "/dev/stdout", "--overwrite").returncode == 0
     assert Path("all").read_text().startswith("<!DOCTYPE html>")

@@ -8,11 +8,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pexpect
 import pytest
 
 from tests.misbehaving import BOT, HONEST, bot
-from tests.support import COMMAND, need, run, run_json
+from tests.support import COMMAND, WINDOWS, need, run, run_json
+
+if not WINDOWS:  # tests/system/test_console.py has its console.
+    import pexpect
 
 SHORT = ["--rule", "rounds=2", "--movetime", "60000"]
 SHELL_BOT = """while read -r word rest; do
@@ -72,6 +74,7 @@ def test_json_has_the_documented_keys_and_replay_agrees():
         ("hub", "35f11706710d757f2fd1f391140e731b6ebfbd5ee7609ccb6ac1bd36306ec86d"),
     ],
 )
+@pytest.mark.wine
 def test_a_seed_gives_the_same_game_in_every_version_compiled_or_not(preset, digest):
     bots = ["planner", "greedy", "random", "--movetime", 60000]
     assert run_json(*bots, "--rules", preset, "--seed", "signature", "--no-log")["digest"] == digest
@@ -119,6 +122,7 @@ def test_debug_shows_the_wire_and_watch_shows_the_play():
     assert shown == plays != []
 
 
+@pytest.mark.posix
 def test_in_a_terminal_the_sheet_fills_in_as_rounds_end():
     terminal = in_terminal(bot("hang", 60), "greedy", "--movetime", "600000", "--seed", "s")
     terminal.expect(r"\n +1 +12-12 .*\x1b\[32m")
@@ -130,12 +134,14 @@ def test_in_a_terminal_the_sheet_fills_in_as_rounds_end():
     assert terminal.exitstatus == 130
 
 
+@pytest.mark.posix
 def test_no_color_gives_plain_text_in_a_terminal():
     output = in_terminal("greedy", "random", *SHORT, NO_COLOR="1").read()
     assert "Winner" in output
     assert "\x1b" not in output
 
 
+@pytest.mark.posix
 def test_long_names_do_not_wrap_the_sheet():
     names = [f"a_very_long_name_{seat}={HONEST}" for seat in range(8)]
     lines = in_terminal(*names, *SHORT, NO_COLOR="1").read().splitlines()
@@ -144,6 +150,7 @@ def test_long_names_do_not_wrap_the_sheet():
     assert max(map(len, lines[start : start + 5])) <= 80
 
 
+@pytest.mark.posix
 def test_a_bots_text_reaches_a_terminal_only_as_text():
     output = in_terminal(bot("hostile-text"), "greedy", *SHORT, "--debug", NO_COLOR="1").read()
     assert "\\x1b[2J" in output
@@ -163,9 +170,11 @@ def test_a_fault_is_reported_in_full_and_abort_exits_with_3():
     [
         ("bot.py", PYTHON_BOT, 0o644),
         ("BOT.PY", "\ufeff#!/usr/bin/env python3\r\n" + PYTHON_BOT.replace("\n", "\r\n"), 0o755),
-        ("my bot.sh", SHELL_BOT, 0o644),
-        ("a=b.sh", SHELL_BOT, 0o644),
-        ("greedy", "#!/bin/sh\necho file >&2\n" + SHELL_BOT, 0o644),
+        pytest.param("my bot.sh", SHELL_BOT, 0o644, marks=pytest.mark.posix),
+        pytest.param("a=b.sh", SHELL_BOT, 0o644, marks=pytest.mark.posix),
+        pytest.param(
+            "greedy", "#!/bin/sh\necho file >&2\n" + SHELL_BOT, 0o644, marks=pytest.mark.posix
+        ),
     ],
 )
 def test_a_file_is_a_bot_however_it_was_saved(name, text, mode):
@@ -173,9 +182,10 @@ def test_a_file_is_a_bot_however_it_was_saved(name, text, mode):
     os.chmod(name, mode)
     result = run_json(name, "random", *SHORT, "--log", "g")
     assert [player["faults"] for player in result["players"]] == [0, 0]
-    assert ("~ stderr 0 file" in Path("g").read_text()) == (name == "greedy")
+    assert ("~ stderr 0 file" in Path("g").read_text("utf-8")) == (name == "greedy")
 
 
+@pytest.mark.posix
 def test_a_file_runs_in_its_own_directory_and_a_command_in_the_callers(tmp_path, monkeypatch):
     os.mkdir("sub")
     Path("sub/where.sh").write_text('#!/bin/sh\necho "$PWD $*" >&2\n' + SHELL_BOT)
@@ -194,9 +204,9 @@ def test_a_file_in_the_callers_directory_cannot_hide_a_module_from_a_built_in():
 
 
 def test_options_reach_the_bot_by_name_or_seat():
-    offers = SHELL_BOT.replace("echo mtiok", "echo option name Depth type spin max 9; echo mtiok")
-    Path("deep.sh").write_text(offers)
-    bots = ["deep.sh", "deep.sh", *SHORT]
+    offer = "print('option name Depth type spin max 9', flush=True)\n"
+    Path("deep.py").write_text(offer + PYTHON_BOT)
+    bots = ["deep.py", "deep.py", *SHORT]
     run(*bots, "--option", "deep:Depth=5", "--option", "1:depth=7", "--log", "g")
     wire = run("replay", "g", "--seat", 1, "--wire").stdout
     assert wire.startswith("mti 1\nsetoption name Depth value 5\nsetoption name depth value 7\n")
@@ -212,14 +222,14 @@ def test_options_reach_the_bot_by_name_or_seat():
         ("replya game.mtlog", "the command, it is `replay`"),
         ("greedy", "at least 2 bots"),
         ("greedy folder", "cannot tell how to run folder"),
-        ("greedy plain", "not executable; run chmod +x"),
+        pytest.param("greedy plain", "not executable; run chmod +x", marks=pytest.mark.posix),
         ("greedy bot.c", "source code; build it"),
-        ("greedy crlf.sh", "ends in CRLF"),
-        ("greedy crlf", "ends in CRLF"),
+        pytest.param("greedy crlf.sh", "ends in CRLF", marks=pytest.mark.posix),
+        pytest.param("greedy crlf", "ends in CRLF", marks=pytest.mark.posix),
         ("greedy exotic", "needs the interpreter no-such-language"),
-        ("greedy junk", "not a program for this machine"),
-        ("greedy missing.sh", "was not found"),
-        ("greedy 'unclosed", "no closing quotation"),
+        pytest.param("greedy junk", "not a program for this machine", marks=pytest.mark.posix),
+        pytest.param("greedy missing.sh", "was not found", marks=pytest.mark.posix),
+        pytest.param("greedy 'unclosed", "no closing quotation", marks=pytest.mark.posix),
         ("greedy greedy --rule blnk=5", "unknown rule 'blnk'; did you mean blank?"),
         ("greedy greedy --rule engine=big", "its values are aside, dealt"),
         ("greedy greedy --rule blank", "key=value"),
@@ -229,7 +239,7 @@ def test_options_reach_the_bot_by_name_or_seat():
         ("greedy " * 11, "2 to 10 players, not 11; use set=15"),
         ("greedy greedy --log folder", "is a directory"),
         ("greedy greedy --log absent/g", "cannot write the transcript absent/g"),
-        ("greedy greedy --log /dev/full", "no space left"),
+        pytest.param("greedy greedy --log /dev/full", "no space left", marks=pytest.mark.linux),
         ("greedy greedy --log plain", "plain exists"),
         ("greedy greedy --log x --no-log", "not both"),
         ("greedy greedy --time soon", "BASE+INC"),
@@ -268,6 +278,7 @@ def test_a_bot_that_does_not_start_leaves_an_old_log_alone():
     run("replay", "g")
 
 
+@pytest.mark.wine
 def test_a_closed_pipe_ends_the_command_quietly():
     reader, writer = os.pipe()
     os.close(reader)

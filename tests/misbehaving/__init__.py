@@ -65,6 +65,12 @@ def play(
     return replay
 
 
+def is_wine():
+    import ctypes
+
+    return WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")
+
+
 def is_running(pid):
     if WINDOWS:
         import win32process

@@ -1,6 +1,6 @@
 """A bot that plays its first legal move, except for one misdeed.
 
-Usage: bot.py MISDEED [ID,...] [no-ids] [seconds=S] [pids=FILE]
+Usage: bot.py MISDEED [ID,...] [no-ids] [seconds=S] [pids=FILE] [while=FILE]
 
 The misdeed happens at the questions with those ids (default 2, `all` for every one). Ids go on
 after a restart, so a restarted bot does not repeat it.
@@ -196,6 +196,7 @@ def main():
             write("".join(held_back))
             held_back.clear()
             is_due = id in when or when == ["all"]
+            is_due = is_due and os.path.exists(settings.get("while", "."))
             if is_due and misdeed == "starts-once":
                 crash()
             for deed in misbehave(answer, move, id) if is_due else [answer]:

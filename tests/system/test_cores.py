@@ -47,10 +47,12 @@ def v1(folder, quota):
         ("", "", "/", {}, None),
     ],
 )
+@pytest.mark.linux
 def test_the_tightest_quota_above_the_process_counts(membership, mounts, root, files, quota):
     assert cgroups.cpu_quota(process_in(membership, mounts, files, root)) == quota
 
 
+@pytest.mark.linux
 def test_the_tightest_limit_on_processes_counts():
     files = {"a/pids.max": 100, "a/pids.current": 97, "a/b/pids.max": "max", "a/b/pids.current": 2}
     assert cgroups.spare_tasks(process_in("0::/a/b\n", V2, files)) == 3

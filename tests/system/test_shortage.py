@@ -4,7 +4,6 @@ import errno
 import json
 import os
 import re
-import resource
 import shutil
 import signal
 import subprocess
@@ -29,6 +28,8 @@ GAME = QUICK[:-2]
 
 
 def open_files(limit):
+    import resource
+
     return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))}
 
 
@@ -43,6 +44,7 @@ def assert_faultless(count):
 
 @pytest.mark.parametrize("more", [[], ["--sandbox"]])
 @pytest.mark.slow
+@pytest.mark.posix
 def test_eight_bots_play_on_with_28_open_files(more):
     if more:
         need_sandbox()
@@ -53,6 +55,7 @@ def test_eight_bots_play_on_with_28_open_files(more):
     assert len(games()) >= 8
 
 
+@pytest.mark.posix
 def test_with_no_room_for_one_table_the_event_stops_and_then_resumes():
     event = ["tournament", *[write_bot("same")] * 8, "--players", 8, "--games", 8, *QUICK]
     for jobs in (1, 2):
@@ -64,6 +67,7 @@ def test_with_no_room_for_one_table_the_event_stops_and_then_resumes():
     assert_faultless(8)
 
 
+@pytest.mark.posix
 def test_tables_that_do_not_fit_are_given_up():
     event = ["tournament", *[write_bot("same")] * 2, "--games", 12, "--jobs", 12, *QUICK]
     assert "Going on as with --jobs" in run(*event, **open_files(24)).stderr
@@ -71,9 +75,11 @@ def test_tables_that_do_not_fit_are_given_up():
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can be a user with no other processes")
 @pytest.mark.parametrize(("limit", "jobs"), [(5, 1), (9, 1), (12, 3)])
+@pytest.mark.linux
 def test_a_limit_on_processes_makes_no_fault(limit, jobs):
+    if os.geteuid() != 0:
+        pytest.skip("only root can be a user with no other processes")
     # The referee can start these bots, but each needs one more process for every move.
     event = ["tournament", *[write_bot("same", on_go="/bin/true")] * 4, "--games", 8, *QUICK]
     user = [need("setpriv"), f"--reuid={0x6000_0000 + os.getpid()}", "--inh-caps=+dac_override"]
@@ -91,6 +97,7 @@ def test_a_limit_on_processes_makes_no_fault(limit, jobs):
 
 
 @pytest.mark.parametrize("number", [errno.EMFILE, errno.EAGAIN, errno.ENOMEM, errno.EIO])
+@pytest.mark.posix
 def test_only_trouble_with_the_program_itself_is_the_bots(number, monkeypatch):
     with pytest.raises(CannotRun):
         Child(["./absent"], ".")
@@ -103,6 +110,7 @@ def test_only_trouble_with_the_program_itself_is_the_bots(number, monkeypatch):
         Child(["true"], ".")
 
 
+@pytest.mark.linux
 def test_a_bot_or_build_that_dies_while_processes_are_scarce_is_not_blamed(monkeypatch):
     crasher = bot("exit", 2)
     assert play([crasher, HONEST]).match.faults
@@ -224,6 +232,7 @@ def outcome():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("names", GROUPS, ids=lambda names: names[0])
+@pytest.mark.posix
 def test_a_failure_at_any_place_changes_nothing_or_stops_resumably(names, tmp_path, monkeypatch):
     if "--sandbox" in names[0]:
         need_sandbox()
@@ -256,7 +265,7 @@ def fail_at_each_place(name, tried, tmp_path, monkeypatch):
     assert clean.returncode in (0, 1, 4), clean.stderr
     expected = outcome()
     last_visits = dict(line.split() for line in log.read_text().splitlines())
-    assert any("system.child" in place for place in last_visits)
+    assert any("posix.processes" in place for place in last_visits)
     # Each command meets a failure at its first and at its last start of a process.
     starts = [place for place in last_visits if place.endswith("subprocess.Popen")]
     cues = {f"{place} {visit}" for place in starts for visit in (1, last_visits[place])}

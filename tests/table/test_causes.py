@@ -14,13 +14,19 @@ from tests.support import need, need_sandbox, run, run_json
 
 # It starts to answer a given time after `stop` is sent, without reading that.
 LATE = """\
-import os, select, time
+import os, select, sys, time
+def await_input():
+    if sys.platform != "win32":
+        return select.select([0], [], [])
+    import _winapi
+    while not _winapi.PeekNamedPipe(_winapi.GetStdHandle(_winapi.STD_INPUT_HANDLE))[0]:
+        time.sleep(0.001)
 pending = b""
 while data := os.read(0, 65536):
     *lines, pending = (pending + data).split(b"\\n")
     for words in (line.decode().split() for line in lines):
         if words[0] == "go":
-            select.select([0], [], [])
+            await_input()
             time.sleep({seconds})
             print("bestmove", words[words.index("legal") + 1], "id", words[2], flush=True)
         elif words[0] in ("mti", "isready"):
@@ -36,6 +42,7 @@ def test_a_late_answer_is_not_blamed_on_flushing(seconds):
 
 
 @pytest.mark.parametrize("reads_first", ["", "input(); "])
+@pytest.mark.wine
 def test_a_slow_start_is_not_blamed_on_flushing(reads_first):
     Path("slow.py").write_text(f"import time; {reads_first}time.sleep(1.5); print('mtiok')")
     refusal = run("slow.py", "greedy", "--startup-time", 1000, status=2).stderr
@@ -89,6 +96,7 @@ def test_the_evidence_of_a_crash_has_its_cause(name):
     assert len([line for line in stderr if line != "..."]) <= TAIL_LINES
 
 
+@pytest.mark.linux
 def test_a_sanitizers_report_is_kept_and_the_sandbox_says_why_it_cannot_start():
     Path("m.c").write_text("int main(int n, char **v) { int a[2] = {0}; return a[n + 1]; }")
     subprocess.run([need("gcc"), "-fsanitize=address", "m.c", "-o", "bot"], check=True)
@@ -109,6 +117,7 @@ DOCKER = {
 
 
 @pytest.mark.parametrize("lifted", [None, *DOCKER])
+@pytest.mark.linux
 def test_in_a_container_the_remedy_names_each_thing_that_blocks(lifted, monkeypatch):
     need("bwrap")
     Path(".dockerenv").touch()

@@ -27,6 +27,7 @@ def test_start_up_and_catching_up_are_off_the_clock():
     assert [(fault.seat, fault.kind) for fault in replay.match.faults] == [(1, "exit")]
 
 
+@pytest.mark.wine
 def test_the_bank_pays_for_thinking_and_earns_the_increment():
     replay = play([bot("late", 2, "seconds=0.3"), HONEST], clock=Clock(30_000, 100))
     took = [asked.took for asked in replay.asked if asked.seat == 0]
@@ -47,6 +48,7 @@ def test_a_neighbours_flood_costs_nothing():
     assert {fault.seat for fault in play(bots, rules, clock=Clock(600)).match.faults} == {0}
 
 
+@pytest.mark.posix
 def test_a_bot_does_not_pay_while_the_referee_is_stopped():
     thinker = bot("late", 2, "seconds=0.2", f"heard={Path('heard').absolute()}")
     arguments = [thinker, HONEST, "--time", "1+0", "--rule", "rounds=1", "--log", "g.mtlog"]
@@ -61,6 +63,7 @@ def test_a_bot_does_not_pay_while_the_referee_is_stopped():
 
 
 @pytest.mark.slow
+@pytest.mark.linux
 def test_four_tables_on_one_core_have_no_faults():
     core = min(os.sched_getaffinity(0))
     sleeper = bot("late", "all", "seconds=0.1")
@@ -74,6 +77,7 @@ def test_four_tables_on_one_core_have_no_faults():
         assert Replay.of_file(f"{n}.mtlog").run().match.faults == []
 
 
+@pytest.mark.linux
 def test_thinking_is_charged_on_a_shared_core():
     Path("busy.py").write_text(
         "import time\n"
@@ -89,3 +93,10 @@ def test_thinking_is_charged_on_a_shared_core():
     assert (
         min(each.took for each in Replay.of_file("g.mtlog").run().asked if each.seat == 0) >= 1000
     )
+
+
+@pytest.mark.wine
+def test_times_are_finer_than_the_systems_tick():
+    took = [asked.took for asked in play([HONEST, HONEST], clock=Clock(60_000)).asked]
+    assert min(took) > 0
+    assert len(set(took)) > 5

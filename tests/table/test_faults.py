@@ -10,11 +10,12 @@ from mexican_train.referee.common import limits
 from mexican_train.referee.common.limits import Timeouts
 from mexican_train.referee.table import diagnosis
 from mexican_train.referee.table.seat import BotDidNotStart
-from tests.misbehaving import HONEST, assert_all_gone, bot, play
+from tests.misbehaving import HONEST, assert_all_gone, bot, is_wine, play
 from tests.support import WINDOWS, run
 
 AMPLE = Clock(60_000)
 BRIEF = Clock(500)
+CLOSES = pytest.mark.skipif(is_wine(), reason="Wine's console host keeps the bot's pipes open")
 
 
 def actions(replay):
@@ -51,8 +52,8 @@ def the_one_fault(replay, honest_game):
         ("segfault", "exit", "access violation (0xC0000005)" if WINDOWS else "SIGSEGV", True),
         pytest.param("killed", "exit", "killed by SIGKILL", True, marks=pytest.mark.posix),
         ("child-then-exit", "exit", "exited with status 1", True),
-        ("close-stdout", "exit", "closed its standard output", True),
-        ("close-stdin", "exit", "closed its standard input", True),
+        pytest.param("close-stdout", "exit", "closed its standard output", True, marks=CLOSES),
+        pytest.param("close-stdin", "exit", "closed its standard input", True, marks=CLOSES),
         ("endless-line", "flood", "a line of more than 1 MiB", True),
         ("endless-error-line", "flood", "standard error with more than 4 MiB", True),
         ("flood", "flood", "standard output with more than 50,000 lines", True),

@@ -25,6 +25,7 @@ esac; done
 
 
 @pytest.mark.parametrize(("sandbox", "seen"), [(None, "secret"), (SandboxSettings(), "nothing")])
+@pytest.mark.posix
 def test_a_build_and_its_bot_are_confined_alike(sandbox, seen):
     if sandbox:
         need_sandbox()

@@ -48,10 +48,9 @@ def test_any_other_float_is_refused(text):
 def test_an_unknown_type_is_refused_from_an_author_but_not_from_a_handshake():
     with pytest.raises(ValueError, match="the type 'int'; the types are spin, float"):
         Option("Depth", "int", "3")
-    Path("odd.sh").write_text(
-        f"echo option name Go type button; echo option name X type int default 3; exec {HONEST}\n"
-    )
-    run("odd.sh", HONEST, "--option", "odd:X=any", *SHORT)
+    offers = "option name Go type button\noption name X type int default 3"
+    Path("odd.py").write_text(f"print({offers!r}, flush=True)\n{SERVED}")
+    run("odd.py", HONEST, "--option", "odd:X=any", *SHORT)
     replay = Replay.of_file("g.mtlog").run()
     assert (replay.status, replay.match.faults) == ("verified", [])
 

@@ -11,6 +11,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.engine.view import Clock
 from mexican_train.referee.common.game_options import read_clocks
 from mexican_train.referee.programs.find import seats_named
+from mexican_train.referee.system.child import DEBUGGER
 from mexican_train.referee.transcripts.replay import Replay
 from tests.misbehaving import HONEST, bot
 from tests.support import COMMAND, ROOT, find_programs, need, run, run_json
@@ -109,8 +110,8 @@ def start_waiting(program, stdin):
     referee = subprocess.Popen(
         command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     )
-    waiting = next(line for line in referee.stderr if "gdb -p" in line)
-    return referee, re.search(r"gdb -p (\d+)", waiting)[1]
+    waiting = next(line for line in referee.stderr if DEBUGGER in line)
+    return referee, re.search(rf"{DEBUGGER} (\d+)", waiting)[1]
 
 
 def test_enter_ends_the_wait_for_a_debugger():
@@ -125,6 +126,7 @@ def test_enter_ends_the_wait_for_a_debugger():
 
 
 @pytest.mark.slow
+@pytest.mark.linux
 def test_gdb_can_hold_a_bot_at_its_first_line_and_at_a_question():
     need("gdb")
     need("cc")
@@ -149,6 +151,7 @@ def test_gdb_can_hold_a_bot_at_its_first_line_and_at_a_question():
 
 
 def test_follow_shows_one_bots_output_beside_the_play():
+    need("perl")
     Path("talker.pl").write_text(
         '$| = 1; while (<STDIN>) { print "mtiok\\n" if /^mti/; print "readyok\\n" if /^isready/;\n'
         'next unless /^go id (\\d+).* legal (\\S+)/; print STDERR "\\e[31mdoubt $1\\n";\n'

@@ -26,6 +26,7 @@ POLLIN, POLLOUT = 1, 4
 _CAPACITY = 65536
 # A write is done only when all of it fits, so small ones fill the pipe.
 _WRITE_SIZE = 4096
+_MOST_READS = 4
 _ENDED = (winerror.ERROR_BROKEN_PIPE, winerror.ERROR_NO_DATA, winerror.ERROR_PIPE_NOT_CONNECTED)
 _FIRST_PIPE_INSTANCE = 0x80000
 _REJECT_REMOTE_CLIENTS = 8
@@ -95,9 +96,10 @@ class Reader(_Pipe):
 
     def is_ready(self) -> bool:
         if not self._data:
-            # A read that was under way has only the first thing written. The next has the rest.
-            self._collect()
-            self._collect()
+            # A read that was under way has only the first thing written. The rest is in the pipe.
+            for _ in range(_MOST_READS):
+                if not self._collect() or len(self._data) >= _CAPACITY:
+                    break
         return bool(self._data) or self._has_ended
 
     def read(self, size: int) -> bytes:
@@ -106,7 +108,8 @@ class Reader(_Pipe):
         data, self._data = self._data[:size], self._data[size:]
         return data
 
-    def _collect(self) -> None:
+    def _collect(self) -> bool:
+        """Whether a read has ended."""
         try:
             if not (self._is_busy or self._has_ended):
                 self._is_busy = True
@@ -114,8 +117,10 @@ class Reader(_Pipe):
             if self._is_busy and not self._is_under_way():
                 # A write of no bytes is read as none. It is not the pipe's end.
                 self._data += self._buffer[: self._finish()]
+                return True
         except pywintypes.error as error:
             self._fail(error)
+        return False
 
 
 class Writer(_Pipe):
