@@ -35,7 +35,7 @@ def in_console(steps, *arguments):
     return json.loads(done.stdout)
 
 
-@pytest.mark.parametrize(("leave", "status"), [("quit\r", 1), (CTRL_C, 130)])
+@pytest.mark.parametrize(("leave", "status"), [("quit\r", 0), (CTRL_C, 130)])
 def test_a_person_plays_and_leaves_a_game_that_resumes(leave, status):
     steps = [(MOVE, "1\r"), (rf"(?s)> 1\n.*{MOVE}", leave)]
     ended, screen = in_console(steps, "Zo\xeb=human", "greedy", *SHORT)

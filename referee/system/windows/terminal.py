@@ -109,15 +109,14 @@ def _is_console(descriptor: int) -> bool:
 def on_termination(unwind: Callable[[int], None]) -> None:
     """Every event becomes SIGINT, which alone wakes Python's waits."""
     number = int(signal.SIGINT)
-    piped_input = None if os.isatty(0) else ctypes.c_void_p(msvcrt.get_osfhandle(0))
+    standard_input = ctypes.c_void_p(msvcrt.get_osfhandle(0))
 
     def handle(event: int) -> bool:
         nonlocal number
         is_key = event in (win32con.CTRL_C_EVENT, win32con.CTRL_BREAK_EVENT)
         number = signal.SIGINT if is_key else _SIGHUP
         signal.raise_signal(signal.SIGINT)
-        if piped_input is not None:  # No signal ends a wait for a pipe.
-            ctypes.windll.kernel32.CancelIoEx(piped_input, None)
+        ctypes.windll.kernel32.CancelIoEx(standard_input, None)  # No signal ends a read.
         if not is_key:
             time.sleep(60)  # Windows ends us when this thread returns, or after a few seconds.
         return True
