@@ -72,7 +72,9 @@ def load_key(given: str | None) -> SigningKey | None:
     agent = _take_agent()
     try:
         public, sign_data = _find(path, agent)
-        paths = (path, path.removesuffix(".pub"), agent.address)
+        # A named pipe of Windows has a drive. It is no file, and even to look at it takes a turn.
+        socket = "" if os.path.splitdrive(agent.address)[0] else agent.address
+        paths = (path, path.removesuffix(".pub"), socket)
         key = SigningKey(public, sign_data, tuple(filter(os.path.exists, dict.fromkeys(paths))))
         sshsig.signer_of("".join(key.sign("mt-referee-trial", b"")), "mt-referee-trial", b"")
     except BadSignature as error:

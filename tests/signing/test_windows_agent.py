@@ -15,7 +15,6 @@ pytestmark = [pytest.mark.windows, pytest.mark.wine]
 
 
 def start_agent(address, key):
-    import pywintypes
     import win32file
     import win32pipe
 
@@ -26,17 +25,14 @@ def start_agent(address, key):
         while True:
             win32pipe.ConnectNamedPipe(pipe)
             following = listen()
-            try:
-                request = sshsig.Reader(win32file.ReadFile(pipe, 1 << 16)[1][4:])
-                if request.take(1) == b"\x0b":
-                    reply = b"\x0c" + sshsig.uint32(1) + sshsig.strings(key._public.blob, b"")
-                else:
-                    assert request.string() == key._public.blob
-                    reply = b"\x0e" + sshsig.strings(key._sign_data(request.string()))
-                win32file.WriteFile(pipe, sshsig.strings(reply))
-                win32file.FlushFileBuffers(pipe)
-            except pywintypes.error:
-                pass  # The client only looked whether the pipe is there.
+            request = sshsig.Reader(win32file.ReadFile(pipe, 1 << 16)[1][4:])
+            if request.take(1) == b"\x0b":
+                reply = b"\x0c" + sshsig.uint32(1) + sshsig.strings(key._public.blob, b"")
+            else:
+                assert request.string() == key._public.blob
+                reply = b"\x0e" + sshsig.strings(key._sign_data(request.string()))
+            win32file.WriteFile(pipe, sshsig.strings(reply))
+            win32file.FlushFileBuffers(pipe)
             pipe = following
 
     threading.Thread(target=serve, args=[listen()], daemon=True).start()

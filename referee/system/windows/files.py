@@ -60,7 +60,7 @@ def open_file(path: str, flags: int, *, private: bool = False) -> int:
         lambda: win32file.CreateFile(path, access, _SHARED, attributes, how, 0, None), path
     )
     # Without O_TEXT, line ends are written as they are.
-    return msvcrt.open_osfhandle(handle.Detach(), flags & os.O_APPEND | os.O_NOINHERIT)
+    return msvcrt.open_osfhandle(int(handle.Detach()), flags & os.O_APPEND | os.O_NOINHERIT)
 
 
 @contextmanager
@@ -77,8 +77,9 @@ def ask_ssh_agent(address: str, request: bytes) -> Iterator[BinaryIO]:
         pipe,
         refusals=(winerror.ERROR_PIPE_BUSY,),
     )
-    with open(msvcrt.open_osfhandle(handle.Detach(), os.O_NOINHERIT), "rb") as stream:
-        os.write(stream.fileno(), request)
+    descriptor: int = msvcrt.open_osfhandle(int(handle.Detach()), os.O_NOINHERIT)
+    with open(descriptor, "rb") as stream:
+        os.write(descriptor, request)
         yield stream
 
 
