@@ -9,7 +9,7 @@ import pytest
 
 from mexican_train.referee.workbench.checklist import CHECKS
 from mexican_train.referee.workbench.languages import LANGUAGES
-from tests.support import COMMAND, ROOT, command_line
+from tests.support import COMMAND, ROOT, WINDOWS, command_line
 
 GUIDE = (ROOT / "docs/writing-a-bot.md").read_text("utf-8")
 LIBRARY = (ROOT / "docs/library.md").read_text("utf-8")
@@ -32,6 +32,8 @@ def shell(line):
     command = f"{line} {ADDED.get(line.split()[1], '')}" if line.startswith("mt-referee") else line
     command = re.sub(r"^mt-referee", lambda _: command_line(*COMMAND), command)
     command = re.sub(r"^python3", lambda _: command_line(sys.executable), command)
+    if WINDOWS:  # PowerShell knows `cp -r`, but this shell is cmd.
+        command = re.sub(r"^cp -r", "xcopy /e /i", command)
     done = subprocess.run(
         command, shell=True, capture_output=True, encoding="utf-8", errors="replace"
     )
