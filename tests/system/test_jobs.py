@@ -53,6 +53,7 @@ def stop(how, processes, *arguments):
 
 
 @pytest.mark.parametrize("how", STOPS)
+@pytest.mark.slow
 def test_a_stopped_game_leaves_no_bot_and_resumes(how):
     stop(how, 2, stuck_bot(), "random", *GAME, "--log", "g.mtlog")
     resumed = run_json("resume", "g.mtlog")
@@ -61,6 +62,7 @@ def test_a_stopped_game_leaves_no_bot_and_resumes(how):
 
 
 @pytest.mark.parametrize("how", ["ctrl-c", "kill"])
+@pytest.mark.slow
 def test_a_stopped_event_leaves_no_bot_of_any_worker_and_resumes(how):
     event = ["tournament", stuck_bot(), "random", *GAME, "--games=4", "--jobs=2", "--db=t.db"]
     stop(how, 4, *event)

@@ -24,7 +24,6 @@ from mexican_train.referee.system.child import Child
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seating import Launcher
 from tests.contest.bots import wait_until
-from tests.contest.test_cluster import Cluster
 from tests.support import COMMAND, find_programs, run
 
 SEATING = Launcher(Conditions()).seating([])
@@ -222,6 +221,8 @@ def test_a_table_stays_within_the_users_cores():
 
 @pytest.mark.slow
 def test_a_clusters_worker_places_its_table_and_gets_its_cores_back():
+    from tests.contest.test_cluster import Cluster  # Dask may be missing on other systems.
+
     with closing(Cluster()) as cluster:
         (worker,) = cluster.add_workers({})
         for attempt in range(20):

@@ -22,8 +22,12 @@ def missing_tool() -> str:
     return "the sandbox needs Linux, so run this on a Linux machine"
 
 
+def lower_limits(memory: int, processes: int) -> dict[str, int]:
+    _refuse()
+
+
 def _refuse(*arguments: object) -> NoReturn:
     raise SandboxFailed(missing_tool())
 
 
-ConfinedChild = lower_limits = remedy_for_refusal = return_to_owner = _refuse
+ConfinedChild = remedy_for_refusal = return_to_owner = _refuse
