@@ -83,15 +83,16 @@ def _unquoted(word: str) -> str:
 
 def quoted(word: str) -> str:
     """cmd and PowerShell read it alike, unless it has `$`, a backtick or two `%`. Then it is
-    spelled for the one that started us, in a way that runs nothing in the other."""
+    spelled for the one that started us."""
     if re.fullmatch(r"--?[\w-]*|[\w./\\][\w./\\:=+@-]*", word):
         return word
     word = "".join([letter if letter.isprintable() else "?" for letter in word])
     # PowerShell takes curly quotes for straight ones.
     if not _is_in_cmd():
         return _in_quotes(re.sub("[$`\u201c-\u201e]", r"`\g<0>", word))
-    pieces = re.split("([$`\u201c-\u201e" + "%" * (word.count("%") > 1) + "])", word)
-    return "".join([f"^{it}" if at % 2 else _in_quotes(it) for at, it in enumerate(pieces)])
+    # A caret works only outside quotes. A `$` goes there too, in case it is pasted in PowerShell.
+    pieces = re.split("([$%])" if word.count("%") > 1 else "([$])", word)
+    return "".join([{"$": "$", "%": "^%"}.get(piece) or _in_quotes(piece) for piece in pieces])
 
 
 def _is_in_cmd() -> bool:
@@ -197,9 +198,13 @@ def completed(path: str) -> str:
 
 def as_listed(path: str) -> str:
     folder, name = os.path.split(path)
-    with suppress(OSError, ValueError):
-        if name not in (names := os.listdir(folder)):
-            name = next((each for each in names if each.lower() == name.lower()), name)
+    if not (name and os.path.exists(path)):
+        return path
+    import pywintypes
+    import win32api
+
+    with suppress(pywintypes.error, LookupError):
+        name = win32api.FindFiles(path)[0][8]
     return os.path.join(folder, name)
 
 
