@@ -51,6 +51,7 @@ def shell(command):
     return done
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("confined", [False, True])
 def test_those_of_a_tournament_its_feedback_and_its_site(confined):
     if confined:
@@ -79,6 +80,7 @@ def test_those_of_a_tournament_its_feedback_and_its_site(confined):
             assert done.returncode == 0
 
 
+@pytest.mark.posix
 def test_a_bot_that_was_given_in_another_folder_is_found():
     Path(ODD).mkdir()
     Path(ODD, "bot.py").write_text(BOT)
@@ -88,6 +90,7 @@ def test_a_bot_that_was_given_in_another_folder_is_found():
     assert "makes the same fault again" in shell(repeat).stdout
 
 
+@pytest.mark.posix
 def test_those_of_check_new_bot_and_analyse():
     Path(f"{ODD}.py").write_text(BOT)
     options = ["--option", "0:Depth=2", "--startup-time", 44000, "--", f"{ODD}.py"]
@@ -101,6 +104,7 @@ def test_those_of_check_new_bot_and_analyse():
     assert shell(look).returncode == 0
 
 
+@pytest.mark.posix
 def test_those_of_an_interrupted_game():
     log, bot = f"{ODD}.mtlog", Path(f"{ODD}.py")
     bot.write_text(BOT)
@@ -123,3 +127,21 @@ def test_a_rerun_waits_for_a_slow_start_as_its_game_did():
     again = ["replay", "g.mtlog", "--seat", 0, "--bot", "bot.py"]
     assert "in 0.001 s" in run(*again, status=2).stderr
     run(*again, "--startup-time", 44000)
+
+
+@pytest.mark.wine
+@pytest.mark.windows
+def test_those_of_new_bot_and_of_a_fault_in_another_folder_run_in_cmd(monkeypatch):
+    Path("bin").mkdir()
+    Path("bin/mt-referee.cmd").write_text(f"@{subprocess.list2cmdline(COMMAND)} %*\n")
+    monkeypatch.setenv("PATH", os.path.abspath("bin"), prepend=os.pathsep)
+    monkeypatch.setenv("PROMPT", "$P$G")
+    odd = "-it's a, b; c"
+    play, _ = commands_in(run("new-bot", "--", "python", odd).stdout)
+    subprocess.run(f"{play} --rule rounds=1 --movetime 60000", shell=True, check=True)
+    Path(odd, "bot.py").write_text(BOT)
+    Path(odd, "t.toml").write_text('bots = ["python3 bot.py", "greedy"]\n')
+    event = [*SHORT, "--games", 2, "--jobs", 1, "--db", "t.db", "--option", "bot:Depth=2"]
+    repeat = re.search(r"pushd .*", run("tournament", f"./{odd}/t.toml", *event).stdout)[0]
+    done = subprocess.run(repeat, shell=True, capture_output=True, text=True)
+    assert "makes the same fault again" in done.stdout

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from mexican_train.referee.programs.find import find_bots
 from tests.support import run
 
@@ -36,8 +38,19 @@ done
 """
 
 
+def python(says=""):
+    """A whole bot in one file, which every system runs."""
+    whole = PYTHON.replace("import strategy\n", "").replace("strategy.NAME", repr(says))
+    return whole.replace("strategy.choose(", "min(")
+
+
 def strategy(name):
     return f"NAME = {name}\ndef choose(moves):\n    return moves[0]\n"
+
+
+def posix(*values):
+    """A case whose bot or build is a script for sh."""
+    return pytest.param(*values, marks=pytest.mark.posix)
 
 
 def write(files, folder="."):
@@ -59,6 +72,6 @@ def played(bot, *options, **keywords):
     done = run(
         "play", bot, "greedy", *SHORT, "--log", "g.mtlog", "--overwrite", *options, **keywords
     )
-    text = Path("g.mtlog").read_text()
+    text = Path("g.mtlog").read_text("utf-8")
     assert " fault " not in text
     return "".join(re.findall(r"~ id 0 name ?(.*)", text)), done.stderr

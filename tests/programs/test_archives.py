@@ -110,7 +110,9 @@ def test_what_a_tool_vendored_reaches_the_build_byte_for_byte(folder, mark, as_z
     bot = entrant(shutil.make_archive("b", "zip", "b") if as_zip else "b")
     built = Path(bot.ready(Launcher(Conditions())).directory)
     found = [path for path in (built / folder).rglob("*") if path.is_file()]
-    assert {str(it.relative_to(built / folder)): it.read_bytes().decode() for it in found} == inner
+    assert {
+        it.relative_to(built / folder).as_posix(): it.read_bytes().decode() for it in found
+    } == inner
     assert (built / "own.sh").read_bytes() == b"#!/bin/sh\necho\n"
     assert not (built / "own.log").exists()
 

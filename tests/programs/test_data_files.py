@@ -58,6 +58,7 @@ def in_a_shell(line):
     subprocess.run(["sh", "-ec", line], check=True, capture_output=True)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("edit", "named"),
     [
@@ -79,6 +80,7 @@ def test_a_file_whose_name_is_worked_out_counts(edit, named):
         assert rows(*event, 2, "--new-versions") == ["bot", "bot@2", "greedy"]
 
 
+@pytest.mark.posix
 def test_editing_one_loose_script_retires_no_other(flags):
     write({"old.sh": shell("old"), "new.sh": shell("$(cat new.txt)"), "new.txt": "1"})
     event = ("old.sh", "new.sh", *flags, "--new-versions", *EVENT, 2)
@@ -87,6 +89,7 @@ def test_editing_one_loose_script_retires_no_other(flags):
     assert rows(*event) == ["new", "new@2", "old"]
 
 
+@pytest.mark.posix
 def test_code_that_is_loaded_under_a_worked_out_name_counts():
     write({"a.sh": shell("$(. ./$(echo ruler | tr r m)*)"), "mulem.sh": "echo 1"})
     call("compare", "a.sh", "greedy", *EVENT, 2)
@@ -94,6 +97,7 @@ def test_code_that_is_loaded_under_a_worked_out_name_counts():
     assert "have changed (mulem.sh)" in refusal("compare", "a.sh", "greedy", *EVENT, 2)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     "habit",
     [
@@ -115,6 +119,7 @@ def test_what_a_bot_writes_does_not_count_but_its_weights_do(habit):
     assert "have changed (w.json)" in refusal(*event, 8)
 
 
+@pytest.mark.posix
 def test_weights_that_a_bot_once_made_count_when_they_are_retrained():
     write({"a.sh": shell("a", "[ -e w.json ] || echo 0 > w.json; cat w.json >&2")})
     event = ("compare", "a.sh", "greedy", *EVENT, 2)
@@ -124,6 +129,7 @@ def test_weights_that_a_bot_once_made_count_when_they_are_retrained():
         assert "have changed (w.json is new)" in refusal(*event)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("bot", [COMPUTED, shell("$(cat level3.dat)")])
 def test_a_trainer_stops_the_run_though_the_bot_writes_too(bot):
     bot = bot.replace("newgame) :", "newgame) echo $$ >> diary.txt")
@@ -134,6 +140,7 @@ def test_a_trainer_stops_the_run_though_the_bot_writes_too(bot):
     assert sql("d.db", "SELECT count(*) FROM games") == [(2,)]
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("bot", [".", "bot.sh"])
 def test_our_own_outputs_never_count(bot):
     write({"bot.sh": shell("a", 'cat "$none.csv" "$none.json" "$none.txt" 2>&-')})
@@ -152,6 +159,7 @@ def test_our_own_outputs_never_count(bot):
     assert rows(f"me={bot}", "greedy", *EVENT, 2, "--new-versions") == ["greedy", "me"]
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("bot", [".", "bot.py"])
 def test_saved_output_that_the_bot_names_is_its_own(bot):
     write({"bot.py": "open('best.json')"})
@@ -159,6 +167,7 @@ def test_saved_output_that_the_bot_names_is_its_own(bot):
     assert "best.json" in entrant(bot).files()
 
 
+@pytest.mark.posix
 def test_a_game_resumes_after_its_bot_has_written_but_not_after_training():
     bot = shell("$(cat w.json $(ls | grep ^lev))", "cat memo.json >&2; echo $$ > memo.json")
     files = {"w.json": "1", "level3.dat": "1"}
@@ -177,6 +186,7 @@ def test_a_game_resumes_after_its_bot_has_written_but_not_after_training():
     run("resume", "g")
 
 
+@pytest.mark.posix
 def test_a_game_resumes_after_its_bot_has_begun_a_diary():
     write({"a.sh": shell("a", "echo $$ >> diary.txt")})
     run("a.sh", "greedy", *SHORT, "--log", "g")
@@ -184,6 +194,7 @@ def test_a_game_resumes_after_its_bot_has_begun_a_diary():
     run("resume", "g")
 
 
+@pytest.mark.posix
 class TestFilesOfOptions:
     BOOK = ("--option", "0:Book=book.json")
 
@@ -261,6 +272,7 @@ class TestFilesOfOptions:
         run(*rerun, run(*rerun, status=2).stderr.split()[-1])
 
 
+@pytest.mark.posix
 class TestFilesOfTheLastRelease:
     """Release 0.1.0 made the samples. It took `w.json` and `l.csv` for files of the bots, but
     not `saved.json`, and `a.py` did not get its book."""
@@ -312,6 +324,7 @@ def test_an_export_that_a_bot_may_read_is_its_own(bot, line):
     assert "book.jsonl" in entrant(bot).files()
 
 
+@pytest.mark.posix
 def test_a_file_that_only_other_games_need_counts_in_a_folder_that_the_bot_names():
     write({"b/bot.sh": shell("a", 'ls "nets" >&2'), "b/nets/multi.bin": "old"})
     call("tournament", "b/bot.sh", "greedy", *EVENT, 2)
@@ -331,6 +344,7 @@ def test_a_bot_that_the_record_confines_has_no_trial_outside_the_sandbox():
     assert not mark.exists()
 
 
+@pytest.mark.posix
 def test_a_rerun_says_when_the_bot_has_been_retrained():
     write({"b/bot.sh": shell("a", "cat w.json >&2"), "b/w.json": "1"})
     call("play", "b/bot.sh", "greedy", *SHORT, "--log", "g.mtlog")

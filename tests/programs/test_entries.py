@@ -89,7 +89,7 @@ def test_a_recipe_is_inferred(files, build, run):
         ({"a.c": "main()", "bot.py": GUARDED}, "both a.c and bot.py"),
         ({"Cargo.toml": "", "go.mod": ""}, "both Cargo.toml and go.mod"),
         ({"package.json": "[1]"}, "unusual shape"),
-        ({"package.json": "{"}, "b/package.json is not JSON"),
+        ({"package.json": "{"}, "b.package.json is not JSON"),
     ],
 )
 def test_a_folder_that_leaves_doubt_is_refused(files, words):
@@ -97,6 +97,7 @@ def test_a_folder_that_leaves_doubt_is_refused(files, words):
         read_entry(write(files, "b"))
 
 
+@pytest.mark.posix
 def test_every_command_takes_a_folder_or_an_archive_and_the_build_is_kept(monkeypatch):
     monkeypatch.setenv("COUNT", os.path.abspath("count"))
     write(BUILT, "b")
@@ -125,9 +126,15 @@ def test_hand_ins_from_any_system_have_the_hash_of_their_folder():
     write_tar("mac.tgz", *members, ("./._b", tarfile.REGTYPE, "x"), *venv)
     for path in ("windows.ZIP", "mac.zip", "mac.tgz"):
         assert read_entry(path).sha256 == expected
-    assert played("mac.zip")[0] == "hello"
 
 
+@pytest.mark.posix
+def test_a_zip_from_a_mac_builds_and_plays():
+    mac = {f"b/{name}".replace("\u00e9", "e\u0301"): text for name, text in BUILT.items()}
+    assert played(write_zip("mac.zip", mac))[0] == "hello"
+
+
+@pytest.mark.posix
 def test_a_contest_takes_zips_from_windows_and_two_entries_of_one_name():
     os.mkdir("entries")
     for name in ("ann", "bob"):
@@ -160,12 +167,12 @@ def tar_that_claims(size):
         (lambda out: write_zip("a.zip", {"../x": ""}), "outside its folder"),
         (lambda out: write_zip("a.zip", {"a\\..\\..\\x": ""}), "outside its folder"),
         (lambda out: write_zip("a.zip", {f"{out}/x": ""}), "outside its folder"),
-        (lambda out: zip_with_link(out), "a.zip/link is a link that leaves"),
+        (lambda out: zip_with_link(out), "link that leaves"),
         (
             lambda out: write_tar(
                 "a.tgz", ("d", tarfile.SYMTYPE, out), ("d/x", tarfile.REGTYPE, "")
             ),
-            "two things called d",
+            "two things called d|link that leaves",
         ),
         (lambda out: write_tar("a.tgz", ("x", tarfile.LNKTYPE, f"{out}/x")), "is damaged"),
         (lambda out: write_tar("a.tgz", ("x", tarfile.FIFOTYPE, "")), "not an ordinary file"),
@@ -189,6 +196,7 @@ def test_an_archive_with_too_many_files_is_refused(monkeypatch):
     assert os.listdir(cache_folder("unpacked")) == []
 
 
+@pytest.mark.posix
 def test_an_entry_runs_its_own_program_and_never_one_on_path(monkeypatch):
     write({"bin/player": shell("stranger"), "b/player": shell("own $1")})
     write({"b/entry.toml": 'run = "player --fast"'})
@@ -198,6 +206,7 @@ def test_an_entry_runs_its_own_program_and_never_one_on_path(monkeypatch):
     assert "bin/player, which is not one of its files" in refusal("tournament", "b", "greedy")
 
 
+@pytest.mark.posix
 def test_a_file_outside_an_entry_cannot_stop_its_games():
     write({"outside.sh": "", "b/bot.sh": shell(on_game=f". {os.path.abspath('outside.sh')}")})
     assert [Path(path).name for path, _ in entrant("b").ready(Launcher(Conditions())).watched] == [
@@ -205,6 +214,7 @@ def test_a_file_outside_an_entry_cannot_stop_its_games():
     ]
 
 
+@pytest.mark.posix
 def test_two_runs_at_once_share_one_build(monkeypatch):
     monkeypatch.setenv("COUNT", os.path.abspath("count"))
     write_zip("b.zip", BUILT | {"make.sh": BUILT["make.sh"] + "sleep 1\n"})
@@ -213,6 +223,7 @@ def test_two_runs_at_once_share_one_build(monkeypatch):
     assert Path("count").read_text() == "\n"
 
 
+@pytest.mark.posix
 def test_a_build_that_is_in_use_is_left_alone_and_one_that_is_not_is_cleared():
     write({"b/bot.sh": shell("$(ls)", "touch memo")})
     ours = entrant("b").ready(Launcher(Conditions()))
@@ -225,6 +236,7 @@ def test_a_build_that_is_in_use_is_left_alone_and_one_that_is_not_is_cleared():
     assert Path(ours.directory, "bot.sh").read_text() == "touched"
 
 
+@pytest.mark.posix
 def test_a_rebuild_that_differs_is_reported():
     write({"entry.toml": 'build = "cp a bot; echo \\\\#$$ >> bot"', "a": shell()}, "b")
     event = ("compare", "b", "greedy", *SHORT, "--jobs", 1, "--db", "d.db", "--games")

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import sysconfig
 import venv
 from getpass import getuser
 from pathlib import Path
@@ -14,28 +15,28 @@ import pytest
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.programs.find import find_bots
 from tests.contest.bots import wait_until
-from tests.programs.bots import PYTHON, entrant, played, shell, strategy, write
-from tests.support import need, need_sandbox, run
+from tests.programs.bots import PYTHON, entrant, played, posix, python, shell, strategy, write
+from tests.support import WINDOWS, need, need_sandbox, run
 
 
 @pytest.mark.parametrize(
     ("bots", "names"),
     [
-        ("v1/bot.sh|v2/bot.sh|v1/bot.sh", "v1/bot v2/bot v1/bot-2"),
-        ("a/x/bot.sh|b/x/bot.sh", "a/x/bot b/x/bot"),
+        ("v1/bot.py|v2/bot.py|v1/bot.py", "v1/bot v2/bot v1/bot-2"),
+        ("a/x/bot.py|b/x/bot.py", "a/x/bot b/x/bot"),
         ("v1/target/release/bot|v2/target/release/bot", "v1/bot v2/bot"),
-        ("bot.sh|bot.py", "bot.sh bot.py"),
-        ("sh v1/bot.sh a|sh v1/bot.sh b", "bot bot-2"),
+        posix("bot.sh|bot.py", "bot.sh bot.py"),
+        ("python3 v1/bot.py a|python3 v1/bot.py b", "bot bot-2"),
         ("a/x|b/x|x.zip", "a/x b/x {here}/x"),
         ("ann|bob", "ann/mine bob/mine"),
-        ("make -s -C v1 run|python3 -m mybot", "v1 mybot"),
-        ("s=v1/bot.sh|s=v2/bot.sh|greedy|greedy", "s s-2 greedy greedy-2"),
+        posix("make -s -C v1 run|python3 -m mybot", "v1 mybot"),
+        ("s=v1/bot.py|s=v2/bot.py|greedy|greedy", "s s-2 greedy greedy-2"),
     ],
 )
 def test_default_names_tell_bots_apart(bots, names):
     paths = ["bot.py", "bot.sh", "v1/target/release/bot", "v2/target/release/bot"]
-    paths += [f"{folder}/bot.sh" for folder in ("v1", "v2", "a/x", "b/x", "ann", "bob")]
-    write(dict.fromkeys(paths, shell()))
+    paths += [f"{folder}/bot.py" for folder in ("v1", "v2", "a/x", "b/x", "ann", "bob")]
+    write(dict.fromkeys(paths, "#!/usr/bin/env python3"))
     write(dict.fromkeys(["ann/entry.toml", "bob/entry.toml"], 'name = "mine"'))
     shutil.make_archive("x", "zip", "a")
     found = " ".join(each.name for each in find_bots(bots.split("|")))
@@ -44,32 +45,35 @@ def test_default_names_tell_bots_apart(bots, names):
 
 @pytest.mark.parametrize(("target", "seats"), [("v2/bot", [1]), ("bot", [0, 1]), ("v1", [2])])
 def test_an_option_takes_a_bots_own_name_or_one_that_bots_share(target, seats):
-    write({"v1/bot.sh": shell(), "v2/bot.sh": shell()})
-    found = find_bots(["v1/bot.sh", "v2/bot.sh", "make -C v1"], [f"{target}:A=1"])
+    write({"v1/bot.py": python(), "v2/bot.py": python()})
+    found = find_bots(["v1/bot.py", "v2/bot.py", "python3 -m v1"], [f"{target}:A=1"])
     assert [seat for seat, each in enumerate(found) if each.program.options] == seats
 
 
-@pytest.mark.parametrize("bot", ["A=3 ./b.sh", "ann=A=3 sh b.sh", "B=1 A=3 b.sh", "env A=3 ./b.sh"])
+@pytest.mark.parametrize(
+    "bot", ["A=3 ./b.py", "ann=A=3 python3 b.py", "B=1 A=3 b.py", posix("env A=3 ./b.sh")]
+)
 def test_a_command_may_begin_with_variables(bot):
+    write({"b.py": PYTHON, "strategy.py": "import os\n" + strategy("os.environ['A']")})
     write({"b.sh": shell("$A")})
     assert played(bot)[0] == "3"
 
 
 def test_capitals_before_an_interpreter_are_still_a_name():
-    write({"b.sh": shell()})
-    assert (entrant("NEW=sh b.sh").name, entrant("NEW=./b.sh --fast").name) == ("NEW", "NEW")
+    write({"b.py": python()})
+    assert (entrant("NEW=python3 b.py").name, entrant("NEW=./b.py --fast").name) == ("NEW", "NEW")
 
 
 @pytest.mark.parametrize(
     ("bot", "words"),
     [
-        ("player --fast", "write ./player or "),
+        posix("player --fast", "write ./player or "),
         ("random", "write ./random or builtin:random"),
-        ("DEBUG=true ./player", "could set a variable or name a bot"),
-        ("DEPTH=3", "write 'env DEPTH=3 COMMAND'"),
-        ("depth=3 ./player", "write 'env depth=3 ./player'"),
-        ("sh", "put a whole command in quotes"),
-        ("./player 2> log", "write: sh -c './player 2> log'"),
+        posix("DEBUG=true ./player", "could set a variable or name a bot"),
+        posix("DEPTH=3", "write 'env DEPTH=3 COMMAND'"),
+        posix("depth=3 ./player", "write 'env depth=3 ./player'"),
+        ("python3", "put a whole command in quotes"),
+        posix("./player 2> log", "write: sh -c './player 2> log'"),
         ("greedy --fast", "set them with --option"),
         ("./random --fast", "put them in its entry.toml"),
         ("random/entry.toml", "give its folder"),
@@ -77,7 +81,7 @@ def test_capitals_before_an_interpreter_are_still_a_name():
 )
 def test_what_is_ambiguous_or_a_slip_is_refused_with_the_remedy(bot, words, monkeypatch):
     write(
-        {"player": shell(), "bin/player": shell(), "random/b.sh": shell(), "random/entry.toml": ""}
+        {"player": shell(), "bin/player": shell(), "random/b.py": shell(), "random/entry.toml": ""}
     )
     monkeypatch.setenv("PATH", os.path.abspath("bin"), prepend=os.pathsep)
     with pytest.raises(InputError) as refused:
@@ -86,15 +90,15 @@ def test_what_is_ambiguous_or_a_slip_is_refused_with_the_remedy(bot, words, monk
 
 
 def test_a_built_in_can_be_told_from_a_file_or_folder_of_its_name():
-    write({"greedy": shell(), "random/b.sh": shell(), "planner/notes.txt": ""})
+    write({"greedy": "#!/usr/bin/env python3", "random/b.py": python(), "planner/notes.txt": ""})
     assert "write builtin:greedy" in entrant("greedy").notes[0]
     for bot in ("builtin:greedy", "builtin:random", "planner"):
         assert entrant(bot).program.description == f"built-in {bot.removeprefix('builtin:')}"
 
 
-@pytest.mark.parametrize("bot", ["planner", "folder", "b.sh"])
+@pytest.mark.parametrize("bot", ["planner", "folder", "b.py"])
 def test_stray_spaces_around_a_bot_do_not_matter(bot):
-    write({"folder/bot.sh": shell(), "b.sh": shell()})
+    write({"folder/bot.py": python(), "b.py": python()})
     for typed in (f" {bot}", f"{bot} "):
         assert entrant(typed).program.name == entrant(bot).program.name
 
@@ -119,6 +123,7 @@ def test_a_tcl_file_is_a_bot():
     assert played("bot.tcl")[0] == "tcl"
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("tools", "start"),
     [
@@ -138,8 +143,8 @@ def test_typescript_gets_a_runner_or_the_remedy(tools, start, monkeypatch):
 
 
 def make_venv(folder, says):
-    venv.create(folder, symlinks=True)
-    packages = "{}/lib/python{}.{}/site-packages".format(folder, *sys.version_info)
+    venv.create(folder, symlinks=not WINDOWS)
+    packages = sysconfig.get_path("purelib", "venv", {"base": os.path.abspath(folder)})
     write({"installed.py": f"WORD = {says!r}"}, packages)
     return os.path.abspath(folder)
 
@@ -167,6 +172,7 @@ def test_a_bot_that_imports_the_library_has_both_it_and_its_packages():
     assert played("b/bot.py")[0] == "own"
 
 
+@pytest.mark.posix
 @pytest.mark.slow
 def test_a_bot_plays_over_ssh(tmp_path):
     sshd, ssh = need("/usr/sbin/sshd"), need("ssh")

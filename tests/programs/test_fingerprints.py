@@ -10,7 +10,17 @@ import pytest
 
 from mexican_train.referee.results.results_file import ResultsFile
 from tests.contest.commands import call, call_json, refusal, sql, unnamed_files
-from tests.programs.bots import PYTHON, SHORT, entrant, played, shell, strategy, write
+from tests.programs.bots import (
+    PYTHON,
+    SHORT,
+    entrant,
+    played,
+    posix,
+    python,
+    shell,
+    strategy,
+    write,
+)
 from tests.support import run
 
 SAMPLE = Path(__file__).parent / "samples" / "v1"
@@ -48,21 +58,23 @@ EVENT = (*SHORT, "--jobs", 1, "--games", 2, "--players", 2)
             {"bot.py": "Store('m.json')\nopen('a.log')", "m.json": "", "a.log": ""},
             "bot.py m.json",
         ),
-        (
+        posix(
             "sh a.sh",
             {"a.sh": '. "$here/b.sh"\necho x >> diary.txt\nnode c.js', "b.sh": "", "diary.txt": ""}
             | {"c.js": "const d = require('./lib/d')", "lib/d.js": ""},
             "a.sh b.sh c.js diary.txt lib/d.js",
         ),
-        (
+        posix(
             "./a --weights w.bin --log x.txt",
             {"a": "#!/bin/sh", "w.bin": "", "x.txt": ""},
             "a w.bin x.txt",
         ),
-        ("nice -n 5 ./a", {"a": "#!/bin/sh"}, "a"),
-        ("sh -c './a 2> x.txt'", {"a": "#!/bin/sh", "x.txt": ""}, "a x.txt"),
-        ("W=w.bin ./a --book=b", {"a": "#!/bin/sh", "w.bin": "", "b": "", "c": ""}, "a b w.bin"),
-        ("nice ./a", {"a": b"#!\0w.bin\0a.c\0", "w.bin": "", "a.c": ""}, "a w.bin"),
+        posix("nice -n 5 ./a", {"a": "#!/bin/sh"}, "a"),
+        posix("sh -c './a 2> x.txt'", {"a": "#!/bin/sh", "x.txt": ""}, "a x.txt"),
+        posix(
+            "W=w.bin ./a --book=b", {"a": "#!/bin/sh", "w.bin": "", "b": "", "c": ""}, "a b w.bin"
+        ),
+        posix("nice ./a", {"a": b"#!\0w.bin\0a.c\0", "w.bin": "", "a.c": ""}, "a w.bin"),
         ("bot.py", {"bot.py": "open(f'{n}.npy')", "w/1.npy": "", "a.txt": ""}, "bot.py w/1.npy"),
         *[
             ("bot.py", {"bot.py": line, name: ""}, f"bot.py {name}")
@@ -73,7 +85,7 @@ EVENT = (*SHORT, "--jobs", 1, "--games", 2, "--players", 2)
                 ("policy.onnx", 'InferenceSession("policy.onnx")'),
             ]
         ],
-        ("make -s run", {"Makefile": "", "src/a.c": "", "a.o": ""}, "Makefile src/a.c"),
+        posix("make -s run", {"Makefile": "", "src/a.c": "", "a.o": ""}, "Makefile src/a.c"),
     ],
 )
 def test_a_fingerprint_covers_what_the_code_names_wherever_it_lies(
@@ -89,7 +101,8 @@ def test_a_fingerprint_covers_what_the_code_names_wherever_it_lies(
 
 
 def test_the_home_folder_is_never_listed(monkeypatch):
-    monkeypatch.setenv("HOME", os.getcwd())
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, os.getcwd())
     write({"bot.py": PYTHON, "strategy.py": strategy(1), "photos/a.py": ""})
     for name in ("scandir", "listdir"):
         monkeypatch.setattr(os, name, lambda *_: pytest.fail("a folder was listed"))
@@ -126,6 +139,7 @@ def test_without_db_an_edit_starts_afresh_and_says_why(command, edited):
     assert f"Resuming {first}" in call(*event).stderr
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_file_that_is_replaced_in_mid_run_stops_the_run(jobs):
     swap = "games=$((games + 1)); [ $games = 2 ] && cp next new && mv new $(cat victim)"
@@ -139,6 +153,7 @@ def test_a_file_that_is_replaced_in_mid_run_stops_the_run(jobs):
         assert not any(b"second" in results.transcript(game.id) for game in results.games())
 
 
+@pytest.mark.posix
 def test_a_restart_and_a_resume_take_only_the_program_that_began_the_game():
     first = shell("first", on_go="[ -e next ] && mv next $0 && exit")
     write({"b.sh": first, "next": shell("second")})
@@ -162,6 +177,7 @@ def test_an_edit_that_python_would_miss_is_played(monkeypatch):
         assert played("bot.py")[0] == version
 
 
+@pytest.mark.posix
 def test_another_program_on_path_is_another_bot(monkeypatch):
     write({"one/player": shell("one"), "two/player": shell("two")})
     event = ("compare", "player --fast", "greedy", *EVENT, "--db", "d.db")
@@ -171,6 +187,7 @@ def test_another_program_on_path_is_another_bot(monkeypatch):
     assert "have changed (player)" in refusal(*event)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("bot", ["b/bot.sh", "b"])
 def test_a_bot_that_writes_beside_itself_resumes(bot):
     notes = "cat memo.json > /dev/null; echo $$ >> memo.json; echo $$ >> bot.log; touch new$$"
@@ -180,6 +197,7 @@ def test_a_bot_that_writes_beside_itself_resumes(bot):
     assert call_json(*event, "--games", 4)["games"] == 4
 
 
+@pytest.mark.posix
 def test_an_entry_plays_on_as_it_was_when_its_folder_is_edited():
     edit = f"cp {os.getcwd()}/next {os.getcwd()}/b/bot.sh; exit"
     write({"b/bot.sh": shell("first", on_go=f"[ -e done ] || {{ touch done; {edit}; }}")})
@@ -190,17 +208,17 @@ def test_an_entry_plays_on_as_it_was_when_its_folder_is_edited():
 
 
 def test_verify_holds_each_game_to_the_fingerprint():
-    write({"a.sh": shell("a")})
-    call("tournament", "a.sh", "greedy", *EVENT, "--db", "t.db")
-    old = entrant("a.sh").fingerprint
+    write({"a.py": python("a")})
+    call("tournament", "a.py", "greedy", *EVENT, "--db", "t.db")
+    old = entrant("a.py").fingerprint
     sql("t.db", "UPDATE facts SET value = replace(value, ?, ?)", old, "0" * 64)
     problems = call_json("contest", "verify", "t.db", status=1)["problems"]
     assert "game 1: another program played as a" in problems
 
 
 def test_a_stand_in_is_named_as_one():
-    write({"finn.sh": shell(), "a.sh": shell()})
-    event = ("finn.sh", "a.sh", "random", *SHORT, "--games", 1, "--jobs", 1, "--db", "t.db")
+    write({"finn.py": python(), "a.py": python()})
+    event = ("finn.py", "a.py", "random", *SHORT, "--games", 1, "--jobs", 1, "--db", "t.db")
     call("contest", "commit", *event)
     call("contest", "disqualify", "t.db", "finn", "--reason", "a test")
     call("tournament", *event, "--html", "t.html", "--choices", 0)
@@ -215,7 +233,7 @@ def test_a_stand_in_is_named_as_one():
 
 
 def test_a_program_older_than_its_source_is_pointed_out():
-    write({"bot": shell(), "bot.c": ""})
+    write({"bot": "#!/usr/bin/env python3", "bot.c": ""})
     assert entrant("./bot").notes == ()
     os.utime("bot", (time.time() - 60,) * 2)
     assert entrant("./bot").notes == ("./bot is older than bot.c; did you build it?",)
@@ -243,6 +261,7 @@ class TestFilesOfTheFirstRelease:
         write({"v1/strategy.py": strategy(3)})
         assert "have changed (strategy.py)" in refusal(*again)
 
+    @pytest.mark.posix
     def test_a_contest_resumes_and_verifies_with_the_old_hash_of_an_entry(self):
         event = (*self.BOTS, "entry", "sh entry/bot.sh", *self.TERMS, "--db", "cup.db")
         rows = call_json("tournament", *event)["standings"]

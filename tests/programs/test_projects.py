@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from tests.contest.commands import call, call_json, refusal
-from tests.programs.bots import SHORT, played, shell, write
+from tests.programs.bots import SHORT, played, posix, shell, write
 from tests.support import ROOT, need, need_sandbox
 
 
@@ -178,6 +178,7 @@ def test_a_failed_build_shows_its_command_and_is_not_tried_another_way():
     assert "oops" in error
 
 
+@pytest.mark.posix
 def test_the_manifest_that_is_advised_for_several_programs_works():
     write({"Makefile": "all:\n\tcp src one\n\tcp src two\n", "src": shell("mine")}, "b")
     advice = refusal("play", "b", "greedy").split("with the lines ")[1]
@@ -192,7 +193,7 @@ def test_the_manifest_that_is_advised_for_several_programs_works():
         ({"a.ipynb": '"mtiok"', "helpers.py": ""}, "nbconvert"),
         ({"a.csproj": "", "A.cs": ""}, "dotnet publish"),
         ({"build.gradle.kts": "", "gradlew": "#!/bin/sh\n", "A.kt": ""}, "java -jar"),
-        ({"bot.exe": "MZ"}, "for Windows"),
+        posix({"bot.exe": "MZ"}, "for Windows"),
     ],
 )
 def test_what_cannot_be_built_says_what_to_hand_in(files, words):

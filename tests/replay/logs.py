@@ -1,12 +1,11 @@
 """The stored transcripts, and the tools of a forger."""
 
 import re
-import shlex
 import sys
 from hashlib import sha256
 from pathlib import Path
 
-from tests.support import ROOT
+from tests.support import ROOT, command_line
 
 STORED = ROOT / "tests/transcripts"
 
@@ -20,7 +19,7 @@ def stored(name):
 
 
 def bot(*arguments):
-    return shlex.join([sys.executable, str(Path(__file__).with_name("bot.py")), *arguments])
+    return command_line(sys.executable, Path(__file__).with_name("bot.py"), *arguments)
 
 
 def cleaned(text):

@@ -1,13 +1,13 @@
 """`analyse` and `view --analyse`."""
 
 import re
-import shlex
 from pathlib import Path
 
 import pytest
 
 from mexican_train import Move, read_choices
 from mexican_train.bots.champion.search import appraise
+from mexican_train.referee.system.shell import split
 from tests.contest.bots import write_bot
 from tests.engine.tables import position
 from tests.support import ROOT, run, run_json
@@ -44,7 +44,7 @@ def test_the_report_leads_to_the_position(game):
     worst = run_json("analyse", game, *QUICK)["costliest"][0]
     lines = run("analyse", game, *QUICK, "--top", 1).stdout.splitlines()
     assert lines[1].split()[:5] == [worst["at"], "0", "random", worst["played"], worst["better"]]
-    hinted = shlex.split(lines[-1].partition("mt-referee ")[2])
+    hinted = split(lines[-1].partition("mt-referee ")[2])
     assert worst["better"] in run(*hinted).stdout
 
 

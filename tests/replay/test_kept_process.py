@@ -1,13 +1,13 @@
 """A fault that needs a process's earlier games is repeated from the results file."""
 
 import re
-import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
 from mexican_train.referee.results.logs import games_of
+from mexican_train.referee.system.shell import split
 from tests.contest.commands import QUICK, call, call_json, refusal, sql
 from tests.misbehaving import HONEST
 from tests.support import ROOT
@@ -75,7 +75,7 @@ def test_the_fault_counts_the_games_and_is_repeated_with_the_same_input(game):
 
 
 def test_the_report_gives_a_command_that_repeats_the_fault():
-    words = shlex.split(re.search(r"mt-referee (replay .* --bot .*)", play())[1])
+    words = split(re.search(r"mt-referee (replay .* --bot .*)", play())[1])
     assert "the same fault again" in call(*words, status=1).stdout
 
 

@@ -1,12 +1,13 @@
 import os
 import shlex
-import termios
 
 import pexpect
+import pytest
 
 from tests.replay.logs import path_of
 from tests.support import COMMAND
 
+pytestmark = pytest.mark.posix
 RIGHT, LEFT, DOWN, UP, END = "\x1b[C", "\x1b[D", "\x1b[B", "\x1b[A", "\x1b[F"
 
 
@@ -65,5 +66,7 @@ def test_long_trains_fit_a_low_terminal_and_ctrl_c_restores_it():
     assert shown.count("\n") < 17
     child.sendintr()
     child.expect("status 130")
+    import termios
+
     assert termios.tcgetattr(child.child_fd)[3] & termios.ICANON
     child.close()

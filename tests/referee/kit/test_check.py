@@ -1,8 +1,6 @@
 """`check`: each check is proved by a bot that has just that defect."""
 
-import os
 import re
-import shlex
 import sys
 from pathlib import Path
 
@@ -13,13 +11,14 @@ from mexican_train.engine.tiles import END
 from mexican_train.engine.view import Clock
 from mexican_train.protocol.match import Match
 from mexican_train.referee.common.game_options import Terms
+from mexican_train.referee.system.shell import is_running, split
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.workbench.check import FLOOD_SECTION, CheckReport, check_bot
 from mexican_train.referee.workbench.checklist import CHECKS
-from tests.support import ROOT, find_programs, need_sandbox, run, run_json
+from tests.support import ROOT, command_line, find_programs, need_sandbox, run, run_json
 
-SPEC = (ROOT / "spec/PROTOCOL.md").read_text()
+SPEC = (ROOT / "spec/PROTOCOL.md").read_text("utf-8")
 HEADINGS = set(re.findall(r"^#+ (.*)", SPEC, re.MULTILINE))
 SEATING = Launcher(Conditions()).seating([])
 ROOMY = Clock(20_000)
@@ -34,7 +33,7 @@ esac; done
 
 
 def defective(defect):
-    return shlex.join([sys.executable, "-IS", str(Path(__file__).parent / "defective.py"), defect])
+    return command_line(sys.executable, "-IS", Path(__file__).parent / "defective.py", defect)
 
 
 def check(defect, clock=ROOMY, **arguments):
@@ -98,6 +97,7 @@ def test_every_section_is_a_heading_of_the_spec():
     assert {FLOOD_SECTION, *(each.section for each in CHECKS)} <= HEADINGS
 
 
+@pytest.mark.posix
 def test_the_minimal_bot_passes_with_advice():
     Path("minimal.sh").write_text(MINIMAL)
     output = run("check", "minimal.sh", "--movetime", 20_000).stdout
@@ -125,9 +125,7 @@ def test_a_sound_bot_gets_no_advice_and_leaves_no_process():
     assert report.passed
     assert not any(result.advice for result in report.checks)
     assert len(children) > len(CHECKS)
-    for child in children:
-        with pytest.raises(ProcessLookupError):
-            os.kill(child.pid, 0)
+    assert not any(is_running(child.pid) for child in children)
 
 
 def test_a_doubled_answer_is_advised_against():
@@ -144,10 +142,11 @@ def test_a_failure_shows_the_exchange_the_section_the_fix_and_a_command_that_rep
     assert 'Spec: spec/PROTOCOL.md, section "The question"' in output
     assert "What this check needs: From the second tile" in output
     assert "Likely fix" not in output
-    again = shlex.split(re.findall(r"Play it again: mt-referee (.*)", output)[-1])
+    again = split(re.findall(r"Play it again: mt-referee (.*)", output)[-1])
     assert "IndexError" in run(*again, "--on-fault", "abort", status=3).stderr
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("words", "fix"), [("", ""), ("5%\\r9%", ""), ("No module named x", "A module")]
 )

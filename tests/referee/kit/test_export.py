@@ -2,14 +2,13 @@
 
 import gzip
 import json
-import shlex
 import sys
 from pathlib import Path
 
 import pytest
 
 from mexican_train import builtin, make_rules, play, read_choices
-from tests.support import run, run_json
+from tests.support import command_line, run, run_json
 
 HERE = Path(__file__).parent
 SAMPLE = HERE / "samples/hub.mtlog"
@@ -71,7 +70,7 @@ def test_a_view_shows_no_tile_that_another_seat_drew():
 
 
 def test_the_fallbacks_moves_are_no_choices():
-    cheat = shlex.join([sys.executable, str(HERE / "defective.py"), "illegal"])
+    cheat = command_line(sys.executable, HERE / "defective.py", "illegal")
     run(cheat, "greedy", "--rule", "rounds=2", *ROOMY, "--log", "game.mtlog")
     assert {line["player"] for line in exported("game.mtlog")} == {"greedy"}
 

@@ -11,7 +11,6 @@ A driver for each copy of the rules reads protocol lines, and answers these:
 
 import os
 import re
-import shlex
 import subprocess
 from collections import Counter
 from functools import cache
@@ -26,6 +25,7 @@ from mexican_train.engine.game import Game
 from mexican_train.engine.rules import KEYS
 from mexican_train.engine.tiles import MEXICAN
 from mexican_train.protocol.formatter import comma_list, format_message
+from mexican_train.referee.system.shell import split
 from mexican_train.referee.workbench.languages import SEARCH_KEYS, find_language, write_starter
 from tests.support import ROOT, need, run, run_json
 
@@ -374,7 +374,7 @@ def test_a_starter_has_no_warnings_and_satisfies_the_sanitizers(compiler, source
 def test_the_printed_commands_work(language):
     need(find_language(language).tools[0])
     output = run("new-bot", language, "my bot", "--search").stdout
-    game, check, compare = [shlex.split(each)[1:] for each in re.findall(r"(?m)^  .*", output)]
+    game, check, compare = [split(each)[1:] for each in re.findall(r"(?m)^  .*", output)]
     assert f"or a mix, with any {', '.join(SEARCH_KEYS)}." in " ".join(output.split())
     assert check[:2] == ["check", "./my bot"]
     short = ["--rule", "rounds=1", "--time-margin", 20_000]

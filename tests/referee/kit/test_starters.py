@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -13,11 +12,12 @@ import pytest
 
 from mexican_train import make_rules, play, read_choices
 from mexican_train.engine.deal import bot_seed, seed_key
+from mexican_train.referee.system.shell import split
 from mexican_train.referee.workbench.languages import LANGUAGES, write_starter
-from tests.support import ROOT, need, need_sandbox, run, run_json
+from tests.support import ROOT, WINDOWS, need, need_sandbox, run, run_json
 
 ROOMY = ("--movetime", 20_000)
-QUICK = ("c", "shell")
+QUICK = ("python",) if WINDOWS else ("c", "shell")
 
 
 def starter(seed, unmark=30, double=0):
@@ -36,7 +36,7 @@ def starter(seed, unmark=30, double=0):
 
 
 def printed_commands(output):
-    return [shlex.split(line) for line in output.splitlines() if line.startswith("  ")]
+    return [split(line) for line in output.splitlines() if line.startswith("  ")]
 
 
 def test_there_are_eight_languages():
@@ -141,9 +141,12 @@ def test_a_language_goes_by_its_usual_names(word, source):
     assert sorted(os.listdir("deep/er")) == [source, "entry.toml"]
 
 
-@pytest.mark.parametrize("folder", [".", "-x", "a=b", "it's $HOME", "~", "greedy"])
+@pytest.mark.parametrize(
+    "folder",
+    [".", "-x", "a=b", "it's a", pytest.param("$HOME", marks=pytest.mark.posix), "~", "greedy"],
+)
 def test_the_printed_command_plays_from_an_awkward_folder(folder):
-    game, _ = printed_commands(run("new-bot", "--", "shell", folder).stdout)
+    game, _ = printed_commands(run("new-bot", "--", "python", folder).stdout)
     assert run_json(*game[1:], *ROOMY, "--rule", "rounds=1", "--no-log")["faults"] == []
 
 
@@ -162,7 +165,7 @@ def test_nothing_is_overwritten_by_the_command_or_by_the_build(language, name):
         ("pyhton", "bot", "did you mean python?"),
         ("cobol", "bot", "choose from python, javascript"),
         ("go", "file", "file is not a folder"),
-        ("go", "file/below", "cannot write file/below/bot.go"),
+        ("go", "file/below", f"cannot write file/below{os.sep}bot.go"),
         ("go", "", "DIR cannot be empty"),
     ],
 )
