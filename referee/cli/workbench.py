@@ -14,7 +14,7 @@ from mexican_train.referee.reports.check_report import print_check, print_check_
 from mexican_train.referee.reports.terminal import print_json, say, warn
 from mexican_train.referee.results.programs import short_fingerprint
 from mexican_train.referee.sandbox.settings import SandboxSettings
-from mexican_train.referee.system.shell import command_line, find_program
+from mexican_train.referee.system.shell import TOOL_ADVICE, command_line, find_program
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.workbench.check import CheckReport, check_bot
@@ -63,6 +63,8 @@ def new_bot_command(name: str, folder: str, search: bool) -> None:
     if missing := [tool for tool in language.tools if find_program(tool) is None]:
         say()
         say(f"First install {' and '.join(missing)}: not found on PATH.", fg="yellow")
+        for advice in filter(None, map(TOOL_ADVICE.get, missing)):
+            say(advice, fg="yellow")
 
 
 @click.command("check")

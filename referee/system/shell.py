@@ -12,6 +12,7 @@ NOT_EXECUTABLE = _commands.NOT_EXECUTABLE
 OWN_INTERPRETERS = _commands.OWN_INTERPRETERS
 SHELL = _commands.SHELL
 SYSTEM_FOLDERS = _commands.SYSTEM_FOLDERS
+TOOL_ADVICE = _commands.TOOL_ADVICE
 VENV_PYTHONS = _commands.VENV_PYTHONS
 arguments = _commands.arguments
 as_listed = _commands.as_listed

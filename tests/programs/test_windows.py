@@ -43,9 +43,15 @@ def test_hashes_are_those_that_linux_gave_before_windows_was_supported():
     write(FILES, "b")
     archives = [shutil.make_archive("b", format, "b") for format in ("zip", "gztar")]
     for path in ("b", *archives):
-        assert read_entry(path).sha256 == "cf6634d347bfe19a06bb5ff3ec0cee5e62d3093417b6a9645e3937bb29528f27"
+        assert (
+            read_entry(path).sha256
+            == "cf6634d347bfe19a06bb5ff3ec0cee5e62d3093417b6a9645e3937bb29528f27"
+        )
     for bot in (os.path.join("b", "bot.py"), "python3 b/bot.py"):
-        assert entrant(bot).fingerprint == "79aeaf4f6b79b12ccfb1f4ee88f48237c39ba75e0ddca4b6d5936494f24d54c8"
+        assert (
+            entrant(bot).fingerprint
+            == "79aeaf4f6b79b12ccfb1f4ee88f48237c39ba75e0ddca4b6d5936494f24d54c8"
+        )
 
 
 def test_a_hard_link_in_a_tar_file_is_a_copy():
@@ -125,7 +131,7 @@ def test_the_arguments_of_a_batch_file_stay_text():
 @windows
 def test_a_manifest_for_linux_builds_in_cmd():
     build = "python3 'make it.py' && ./tools/step.bat && echo done> log.txt"
-    files = {"entry.toml": f"build = \"{build}\"\nrun = \"python3 made.py 'a b'\""}
+    files = {"entry.toml": f'build = "{build}"\nrun = "python3 made.py \'a b\'"'}
     files |= {"make it.py": "import shutil; shutil.copy('bot.py', 'made.py')"}
     write(SAYS_ARGUMENTS | files | {"tools/step.bat": "@echo x> step.txt\r\n"}, "b")
     built = entrant("b").ready(Launcher(Conditions())).directory

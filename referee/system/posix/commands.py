@@ -15,6 +15,8 @@ OWN_INTERPRETERS: tuple[str, ...] = ()
 #: What is in these is no part of a bot.
 SYSTEM_FOLDERS: tuple[str, ...] = ()
 NOT_EXECUTABLE = "is not executable; run chmod +x on it, or give it a #! line"
+#: Where to get a tool whose name does not say.
+TOOL_ADVICE: dict[str, str] = {}
 VENV_PYTHONS: tuple[str, ...] = ("bin/python",)
 
 

@@ -21,6 +21,11 @@ SHELL = "cmd /c"
 OWN_INTERPRETERS: tuple[str, ...] = ("cmd", "powershell", "pwsh")
 SYSTEM_FOLDERS: tuple[str, ...] = (f"{_WINDOWS}\\",)
 NOT_EXECUTABLE = "is no program for Windows; build it here, or give a command in quotes"
+TOOL_ADVICE: dict[str, str] = {
+    "sh": "Windows has no sh of its own. Git for Windows brings one.",
+    "cc": "Any of gcc, clang and cl will do. A Developer Command Prompt has cl on its PATH.",
+    "c++": "Any of g++, clang++ and cl will do. A Developer Command Prompt has cl on its PATH.",
+}
 #: The second is conda's.
 VENV_PYTHONS: tuple[str, ...] = ("Scripts\\python.exe", "python.exe")
 
