@@ -423,7 +423,7 @@ class ResultsFile:
             os.stat(real)
         if write:
             try:
-                stack.callback(LockFile(real + LOCK).release)
+                stack.callback(_lock(real).release)
             except BlockingIOError:
                 raise InputError(
                     f"{self.path} is in use by another run; wait for it, or choose another --db"
@@ -557,6 +557,15 @@ def _decoded(stored: object, kind: type[Decoded], what: str) -> Decoded:
         return msgspec.convert(stored, kind)
     except msgspec.ValidationError as error:
         raise ValueError(f"its {what} cannot be read: {error}") from None
+
+
+def _lock(path: str) -> LockFile:
+    """A reader has the lock for a moment when it puts a waiting save in place."""
+    for _ in range(10):
+        with suppress(BlockingIOError):
+            return LockFile(path + LOCK)
+        time.sleep(0.05)
+    raise BlockingIOError
 
 
 def _stamp(path: str) -> object:

@@ -19,7 +19,7 @@ from tests.contest.bots import write_bot, write_entry
 from tests.contest.commands import QUICK, call, call_json, refusal
 from tests.contest.test_downloads import IDS, LAYOUTS, WEEKLY, bot, save
 from tests.contest.test_downloads import download as platforms_download
-from tests.support import need_sandbox, run, run_json
+from tests.support import need, need_sandbox, run, run_json
 
 SMALL = (*QUICK, "--players", "2", "--games", "6", "--jobs", "1")
 BOOK = ("--roster", "class.csv", "--gradebook", "grades.csv")
@@ -373,6 +373,7 @@ def test_namesakes_who_hand_in_by_turns_are_unclear_until_moodle_renames_them():
 
 
 def test_a_broken_hand_in_is_told_with_this_weeks_cause_and_its_own_fingerprint():
+    need("sh")
     for work in (bot(1), {"bot.sh": "exit 3\n"}, {"bot.sh": "echo oops >&2; exit 4\n"}):
         download = platforms_download("canvas", 1, {"Ann Lee": work, "Zoë Ng": bot(2)})
         call("tournament", download, *WEEKLY, "--gradebook", "grades.csv")

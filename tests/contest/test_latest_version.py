@@ -4,16 +4,17 @@ Release 9f13236 made samples/vendored from the entries of `write_class`. Never r
 """
 
 import re
-import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
+from mexican_train.referee.system.shell import split
 from tests.contest.commands import call, call_json, refusal
 from tests.programs.bots import shell, write
 from tests.programs.test_archives import POINTER
 from tests.programs.test_entries import write_zip
+from tests.support import need
 
 SAMPLES = Path(__file__).parent / "samples/vendored"
 TINY = ("--rule", "rounds=1", "--rule", "hand=4", "--movetime", 60000, "--jobs", 1)
@@ -69,6 +70,7 @@ def test_a_vendored_log_cannot_be_added_to_a_committed_entry():
 
 
 def test_an_author_finds_which_version_their_files_are():
+    need("sh")
     write({"entry.toml": GREEDY}, "class/bob")
     for week in ("one", "two"):
         write({"bot.sh": shell(week)}, week)
@@ -99,7 +101,7 @@ def test_the_options_that_a_refusal_gives_put_every_setting_right(command, own):
     assert not re.search(r'[{}"\[]|null', message)
     remedies = re.findall(r": give (.*)", message)
     assert len(remedies) == 10
-    call(*event, *shlex.split(" ".join(remedies)))
+    call(*event, *split(" ".join(remedies)))
 
 
 def test_changed_files_and_settings_are_told_in_one_run():
@@ -115,6 +117,7 @@ def test_changed_files_and_settings_are_told_in_one_run():
 
 
 def test_a_git_lfs_pointer_is_the_cause_on_record():
+    need("sh")
     write({"ann/entry.toml": GREEDY, "ann/unused.bin": POINTER, "bob/entry.toml": GREEDY}, "class")
     write({"entry.toml": 'run = "sh bot.sh"', "bot.sh": "exit 1", "w.bin": POINTER}, "class/cy")
     summary = call_json("tournament", *LEAGUE, "--games", 2, "--skip-broken")

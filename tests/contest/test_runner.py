@@ -2,7 +2,6 @@ import itertools
 import os
 import subprocess
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -59,7 +58,7 @@ def test_no_more_processes_are_alive_than_the_bound():
 
 
 def test_a_bot_that_does_not_start_fails_the_check_but_only_forfeits_a_game():
-    Path("dead.sh").write_text("echo no brain >&2; exit 1\n", "utf-8", newline="\n")
+    write_bot("dead", on_start="echo no brain >&2; exit 1")
     programs = find_programs([write_bot("a"), "dead.sh"])
     with closing(Executor(GameRunner(SEATING))) as executor:
         with pytest.raises(BotDidNotStart, match=r"(?s)dead did not start.*no brain"):
@@ -89,6 +88,7 @@ def test_an_endless_stream_can_be_stopped():
     wait_until(lambda: not any(is_alive(pid) for pid, _ in diary()))
 
 
+@pytest.mark.posix  # It finds the worker with ps.
 def test_the_games_of_a_killed_worker_are_played_again():
     programs = find_programs([write_bot("a"), write_bot("b")])
     with closing(LocalPool(GameRunner(SEATING), [None] * 2, print)) as executor:

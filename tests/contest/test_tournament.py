@@ -2,7 +2,6 @@ import json
 import os
 import re
 import signal
-import stat
 import subprocess
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.results.results_file import ResultsFile
 from tests.contest.bots import diary, is_alive, wait_until, write_bot
 from tests.contest.commands import QUICK, call, call_json, figures, refusal, sql, unnamed_files
+from tests.contest.test_open_files import others_may_read
 from tests.support import COMMAND, need_sandbox, run, run_json
 
 # The bot stops at its next game for as long as the file `hold` exists.
@@ -82,7 +82,7 @@ def test_a_killed_run_resumes_to_the_standings_of_an_unbroken_one(bots, start, j
         before = stored()
         process = start(*arguments, "--db", "t.db")
         wait_until(lambda: stored() > before)  # noqa: B023
-        assert stat.S_IMODE(os.stat("t.db").st_mode) == 0o600
+        assert not others_may_read("t.db")
         assert "in use by another run" in refusal("tournament", *arguments, "--db", "t.db")
         process.kill()
         process.communicate()

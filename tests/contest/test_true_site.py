@@ -111,6 +111,7 @@ def test_a_kill_leaves_nothing_that_the_next_writing_keeps(last):
     assert_is_as_new("--pages", 0)
 
 
+@pytest.mark.posix  # On Windows, making a link takes a privilege.
 def test_only_its_own_pages_are_removed():
     call(*CUP)
     publish()
@@ -144,6 +145,7 @@ def test_another_event_whose_folders_have_the_same_names_keeps_its_pages():
     assert before.items() < tree("site").items()
 
 
+@pytest.mark.posix  # On Windows, making a link takes a privilege.
 def test_nothing_is_removed_from_a_folder_that_is_a_link():
     call(*CUP)
     publish()

@@ -14,7 +14,7 @@ from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.transcripts.replay import Replay
 from tests.contest.bots import diary, wait_until, write_bot
 from tests.contest.commands import call, call_json, refusal, sql
-from tests.support import COMMAND
+from tests.support import COMMAND, need
 
 HERE = Path(__file__).parent
 TERMS = ("--players", 2, "--rule", "rounds=1", "--rule", "opening=chain", "--seed", "s")
@@ -25,6 +25,7 @@ FOUR = ("--param", "Depth", "--param", "greed", "--param", "Careful", "--param",
 
 @pytest.fixture(autouse=True)
 def bot():
+    need("sh")
     shutil.copy(HERE / "planted.sh", ".")
 
 

@@ -10,9 +10,11 @@ from mexican_train.referee.programs.find import find_bots
 from tests.contest.test_season import games_of, hand_in, play
 from tests.contest.test_versions import WEEK, entrant, week
 from tests.programs.bots import shell, write
+from tests.support import need
 
 
 def test_a_default_name_never_ends_as_a_versions_does():
+    need("sh")
     paths = ["ann@2/b.sh", "bob@1.sh", "named/b.sh", "dee@home/b.sh", "eve@2026123/b.sh"]
     write(dict.fromkeys(paths, shell()) | {"named/entry.toml": 'name = "cy@12"'})
     bots = ["ann@2", "bob@1.sh", "named", "dee@home", "eve@2026123", "fay@2=greedy"]
