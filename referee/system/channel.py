@@ -194,7 +194,7 @@ def run_to_end(child: Child, seconds: float) -> tuple[str | None, str]:
     finally:
         child.kill()
     problem = channel.flood or ending or f"did not finish in {seconds:g} s"
-    output = "\n".join(readable(line[:500]) for line in tail)
+    output = "\n".join(readable(line[:500].removesuffix(b"\r")) for line in tail)
     if child.status() == 0 and problem == ending:
         return None, output
     child.rule_out_shortage()

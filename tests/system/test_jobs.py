@@ -1,5 +1,6 @@
 """On Windows no bot outlives the referee, and what Ctrl-C stops can be finished."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 
 from mexican_train.referee.system.channel import Channel, run_to_end
 from mexican_train.referee.system.child import CannotRun, Child
+from tests.contest.commands import sql
 from tests.misbehaving import (
     HONEST,
     PYTHON,
@@ -67,8 +69,7 @@ def test_a_stopped_event_leaves_no_bot_of_any_worker_and_resumes(how):
     event = ["tournament", stuck_bot(), "random", *GAME, "--games=4", "--jobs=2", "--db=t.db"]
     stop(how, 4, *event)
     run(*event)
-    verdict = run_json("contest", "verify", "t.db")
-    assert verdict["verified"]
+    assert [json.loads(row[0]) for row in sql("t.db", "SELECT faults FROM games")] == [[0, 0]] * 4
 
 
 def python(code):
