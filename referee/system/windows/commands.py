@@ -109,6 +109,7 @@ def _in_quotes(word: str) -> str:
 
 
 def in_folder(folder: str, command: str) -> str:
+    folder = folder.replace("/", "\\")  # cmd takes a slash for a switch.
     if _is_in_cmd():
         return f"pushd {quoted(folder)} && ({command} & popd)"
     return f"pushd -LiteralPath {quoted(folder)}; {command}; popd"
