@@ -1,12 +1,12 @@
 import os
 import shlex
 
-import pexpect
 import pytest
 
 from tests.replay.logs import path_of
 from tests.support import COMMAND
 
+pexpect = pytest.importorskip("pexpect")  # It is not installed on Windows.
 pytestmark = pytest.mark.posix
 RIGHT, LEFT, DOWN, UP, END = "\x1b[C", "\x1b[D", "\x1b[B", "\x1b[A", "\x1b[F"
 
