@@ -335,7 +335,7 @@ def _system_tool(name: str) -> str:
 
 def _memory_file() -> int:
     if hasattr(os, "memfd_create"):
-        return os.memfd_create("sandbox")
+        return int(os.memfd_create("sandbox"))
     # conda's Python is built for an older C library than the one that it runs on.
     import ctypes
 
