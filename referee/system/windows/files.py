@@ -4,6 +4,7 @@ Here an open file can be neither replaced nor deleted, a lock keeps readers from
 covers, and who may read a file is in its access list, not its mode.
 """
 
+import errno
 import msvcrt
 import os
 import sys
@@ -44,6 +45,8 @@ def own_folder(kind: str, xdg_default: str) -> str:
 
 def open_file(path: str, flags: int, *, private: bool = False) -> int:
     """The access list is given as the file is made, since whoever opened it first could read on."""
+    if os.path.isdir(path):  # Windows would say only that access is denied.
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
     attributes = None
     if private:
         attributes = pywintypes.SECURITY_ATTRIBUTES()
