@@ -13,6 +13,8 @@ from mexican_train.referee.system import files as system
 
 
 def describe_os_error(error: OSError) -> str:
+    if system.is_held(error):
+        return "it is in use; close the program that has it open"
     return printable(error.strerror.lower() if error.strerror else str(error))
 
 
@@ -70,8 +72,8 @@ def write_file(
 ) -> None:
     """Write a file, all or nothing: after any failure, what was there is still there.
 
-    A file that is replaced keeps its permissions, and a link to it stays a link. Without
-    `replace`, a file that exists is left as it is. The `remedy` ends the InputError's message.
+    A file that is replaced keeps its owner and permissions, and a link to it stays a link.
+    Without `replace`, a file that exists is left as it is. The `remedy` ends the error's message.
     """
     try:
         if _is_standard_output(path):
@@ -115,10 +117,10 @@ def _write_draft(path: str, data: bytes, private: bool, replace: bool) -> None:
             system.rename(draft, path, replace=replace)
         system.sync_folder_of(path)
     except OSError as error:
-        if not is_replaced or error.errno not in (errno.EACCES, errno.EPERM, errno.EBUSY):
+        is_fixed = is_replaced and error.errno in (errno.EACCES, errno.EPERM, errno.EBUSY)
+        if not is_fixed or system.is_held(error):
             raise
-        # The file may be written but not replaced: its folder is closed, it is a mount point, or
-        # on Windows another program is reading it.
+        # The file may be written but not replaced: its folder is closed, or it is a mount point.
         if private:
             system.set_private(path, True)
         _write_in_place(path, data)

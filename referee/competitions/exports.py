@@ -11,7 +11,7 @@ from hashlib import sha256
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.text import printable
 from mexican_train.referee.common.files import write_file
-from mexican_train.referee.system.files import state_home
+from mexican_train.referee.system.files import make_home, state_home
 
 #: How a file begins, or the ways in which it may. Bytes are the whole file.
 Start = str | bytes | tuple[str, ...]
@@ -74,8 +74,7 @@ def note_source(path: str, db: str) -> None:
 
 def keep_note(note: str, data: bytes) -> None:
     with suppress(OSError, InputError):  # Without a home, only a file's own text is checked.
-        os.makedirs(state_home(), mode=0o700, exist_ok=True)
-        os.makedirs(os.path.dirname(note), exist_ok=True)
+        make_home(state_home(), os.path.dirname(note))
         write_file(note, data)
 
 

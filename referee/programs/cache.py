@@ -13,7 +13,7 @@ from pathlib import Path
 
 from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
-from mexican_train.referee.system.files import LockFile
+from mexican_train.referee.system.files import LockFile, make_home
 from mexican_train.referee.system.files import cache_home as cache_home
 from mexican_train.referee.system.shell import is_real_folder, is_running, remove_trees, user_id
 from mexican_train.referee.system.shortage import raise_if_shortage
@@ -40,7 +40,7 @@ def cache_folder(name: str) -> str:
     cause = "it is another user's"
     for home in _homes():
         try:
-            os.makedirs(home, mode=0o700, exist_ok=True)
+            make_home(home)
             if os.lstat(home).st_uid == user_id() and os.access(home, os.W_OK):
                 os.makedirs(os.path.join(home, name), exist_ok=True)
                 return os.path.realpath(os.path.join(home, name))

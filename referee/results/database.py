@@ -332,7 +332,7 @@ class Database:
         return name
 
     def _is_in_wal_mode(self) -> bool:
-        with _unless_held(), open(self._path, "rb") as file:
+        with suppress(PermissionError), open(self._path, "rb") as file:
             return file.read(19)[18:] == b"\x02"
         return True  # It may be.
 

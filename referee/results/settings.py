@@ -24,7 +24,7 @@ from mexican_train.referee.results.records import (
     TuneSettings,
 )
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.system.files import state_home
+from mexican_train.referee.system.files import make_home, state_home
 from mexican_train.referee.system.shell import quoted
 
 _MANY_BYTES = 1 << 30
@@ -207,8 +207,7 @@ def _own_folder() -> str:
         mark = sha256(os.fsencode(working)).hexdigest()[:6]
         folder = os.path.join(state_home(), "results", f"{os.path.basename(working)[:40]}-{mark}")
         if os.path.isabs(folder):  # It is not for a user who has no home.
-            os.makedirs(state_home(), mode=0o700, exist_ok=True)
-            os.makedirs(folder, exist_ok=True)
+            make_home(state_home(), folder)
             if os.access(folder, os.W_OK):
                 return folder
     return ""

@@ -33,6 +33,12 @@ def cache_home() -> str:
     return os.path.realpath(_home("cache", "~/.cache"))
 
 
+def make_home(home: str, folder: str = "") -> None:
+    """Make the home of our state or caches, which is for this user alone, and a `folder` in it."""
+    os.makedirs(home, _platform.OWN_FOLDER_MODE, exist_ok=True)
+    os.makedirs(folder or home, exist_ok=True)
+
+
 def _home(kind: str, xdg_default: str) -> str:
     if chosen := os.environ.get(f"XDG_{kind.upper()}_HOME"):
         return os.path.join(chosen, "mt-referee")

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from mexican_train.referee.system.files import state_home
+from mexican_train.referee.system.files import make_home, state_home
 
 if sys.platform == "win32":
     from mexican_train.referee.system.windows import terminal
@@ -61,8 +61,7 @@ def guard_streams() -> None:
             stream.reconfigure(errors="backslashreplace")
     with suppress(OSError):
         for path in terminal.redirections():
-            os.makedirs(state_home(), mode=0o700, exist_ok=True)
-            os.makedirs(os.path.dirname(note := _note_of(path)), exist_ok=True)
+            make_home(state_home(), os.path.dirname(note := _note_of(path)))
             open(note, "a").close()
 
 

@@ -17,7 +17,7 @@ from mexican_train.protocol.transcript import Header, header_notes
 from mexican_train.referee.common.files import write_file
 from mexican_train.referee.common.limits import TIMEOUTS
 from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSettings
-from mexican_train.referee.system.files import state_home
+from mexican_train.referee.system.files import make_home, state_home
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 _LIMITS = r"memory ([1-9][0-9]{1,7}) processes ([1-9][0-9]{0,3})"
@@ -105,7 +105,7 @@ def _signature(header: Header, create_key: bool) -> str | None:
     path = os.path.join(state_home(), "key")
     try:
         if create_key and not os.path.exists(path):
-            os.makedirs(state_home(), mode=0o700, exist_ok=True)
+            make_home(state_home())
             with suppress(InputError):  # Opening the key will then fail too.
                 # Two first games at once end up with one key.
                 write_file(path, os.urandom(_KEY_SIZE), private=True, replace=False)

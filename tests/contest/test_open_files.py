@@ -15,7 +15,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import write_file
 from mexican_train.referee.results import waiting
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.system.files import cache_home, state_home, updating
+from mexican_train.referee.system.files import cache_home, make_home, state_home, updating
 from mexican_train.referee.table.log_file import LogFile
 from tests.contest.commands import QUICK, call, call_json, refusal
 from tests.contest.test_results_file import begun, game, games_in_a_copy, start_writer
@@ -192,19 +192,36 @@ def test_a_transcript_has_its_bytes_and_is_read_but_not_taken_while_it_is_writte
     assert Path("g.mtlog").read_bytes() == b"one\n2\n"
 
 
-def test_a_file_that_is_being_read_is_written():
-    write_file("out", b"the old text\n")
-    with held("out"):
-        write_file("out", b"new\n")
-    assert (os.listdir(), Path("out").read_bytes()) == (["out"], b"new\n")
+@pytest.mark.windows
+@pytest.mark.parametrize("by", ["scanner", "excel"])
+def test_a_file_that_another_program_has_open_is_left_whole(by):
+    write_file("out", b"old")
+    with held("out", by), pytest.raises(InputError, match="close the program"):
+        write_file("out", b"new")
+    assert (os.listdir(), Path("out").read_bytes()) == (["out"], b"old")
 
 
 @pytest.mark.windows
-def test_a_file_that_excel_has_open_is_left_whole():
+def test_a_save_does_not_wait_for_a_place_that_is_denied_to_it():
+    write_file("save", b"")
+    os.mkdir("t.db")
+    with pytest.raises(PermissionError):
+        waiting.put_in_place("save", "t.db")
+
+
+@pytest.mark.skipif(WINDOWS or os.getuid() != 0, reason="only root can give a file away")
+def test_a_file_that_root_replaces_is_still_its_owners():
     write_file("out", b"old")
-    with held("out", "excel"), pytest.raises(InputError, match="cannot write out"):
-        write_file("out", b"new")
-    assert (os.listdir(), Path("out").read_bytes()) == (["out"], b"old")
+    os.chown("out", 1234, 5678)
+    write_file("out", b"new")
+    assert (os.stat("out").st_uid, os.stat("out").st_gid) == (1234, 5678)
+
+
+def test_a_home_is_made_with_the_mode_that_leaves_it_to_the_user(monkeypatch):
+    modes, mkdir = {}, os.mkdir
+    monkeypatch.setattr(os, "mkdir", lambda path, mode: mkdir(path, modes.setdefault(path, mode)))
+    make_home("home", "home/a")
+    assert modes == {"home": 0o777 if WINDOWS else 0o700, "home/a": 0o777}
 
 
 def test_what_is_thrown_away_does_not_reach_a_pipe():

@@ -69,7 +69,7 @@ def test_nul_is_no_terminal():
     assert done.returncode == 2
 
 
-def test_a_file_that_gets_our_output_is_noted_though_a_pipe_comes_between():
+def test_a_file_that_gets_our_output_is_noted_and_one_that_a_trainer_has_begun_is_not():
     Path("empty.txt").touch()
     with open("direct.txt", "w") as direct:
         # Wine's Python cannot start with a file for a stream, so it gets one afterwards.
@@ -77,7 +77,6 @@ def test_a_file_that_gets_our_output_is_noted_though_a_pipe_comes_between():
         code += "sys.argv[1:] = ['rules']; runpy.run_module('mexican_train', run_name='__main__')"
         direct.write("earlier output\n")
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
-    with open("piped.txt", "w"), open("weights.bin", "w") as weights:
-        print("a trainer's work", file=weights, flush=True)
+    with open("weights.bin", "w"):
         run("rules")
-    assert {name for name in os.listdir() if was_redirected_to(name)} == {"direct.txt", "piped.txt"}
+    assert {name for name in os.listdir() if was_redirected_to(name)} == {"direct.txt"}

@@ -10,6 +10,7 @@ assert sys.platform != "win32"
 
 #: The user's terminal, wherever the standard streams lead.
 TERMINAL = "/dev/tty"
+OWN_FOLDER_MODE = 0o700
 _PRIVATE = 0o600
 # An agent may ask its user to confirm.
 _AGENT_SECONDS = 120
@@ -67,7 +68,7 @@ def copy_permissions(source: str, target: str) -> None:
 
 
 def is_held(error: OSError) -> bool:
-    """Whether the cause may be that another program has the file open. Here it never is."""
+    """Whether the cause is that another program has the file open. Here it never is."""
     return False
 
 

@@ -25,6 +25,9 @@ import winerror
 assert sys.platform == "win32"
 
 TERMINAL = "CONIN$"
+#: A folder takes the access list of the user's profile. With 0o700, Python from 3.12.4 would give
+#: one that an elevated run makes to the administrators, and so shut out the user's other runs.
+OWN_FOLDER_MODE = 0o777
 _PIPES = "\\\\.\\pipe\\"
 #: The byte that is locked. It is far beyond the end of any transcript, so no reader meets it.
 _LOCKED_BYTE = 0x7FFF_FFFE
@@ -59,7 +62,7 @@ def open_file(path: str, flags: int, *, private: bool = False) -> int:
     access = win32file.GENERIC_WRITE | ntsecuritycon.FILE_READ_ATTRIBUTES
     if flags & os.O_RDWR:
         access |= win32file.GENERIC_READ
-    handle = _patiently(
+    handle = patiently(
         lambda: win32file.CreateFile(path, access, _SHARED, attributes, how, 0, None), path
     )
     # Without O_TEXT, line ends are written as they are.
@@ -75,10 +78,10 @@ def ask_ssh_agent(address: str, request: bytes) -> Iterator[BinaryIO]:
     access = win32file.GENERIC_READ | win32file.GENERIC_WRITE
     # The agent may learn who we are, but not act as us.
     flags = win32con.SECURITY_SQOS_PRESENT | win32file.SECURITY_IDENTIFICATION
-    handle = _patiently(
+    handle = patiently(
         lambda: win32file.CreateFile(pipe, access, 0, None, win32file.OPEN_EXISTING, flags, None),
         pipe,
-        refusals=(winerror.ERROR_PIPE_BUSY,),
+        busy=winerror.ERROR_PIPE_BUSY,
     )
     descriptor: int = msvcrt.open_osfhandle(int(handle.Detach()), os.O_NOINHERIT)
     with open(descriptor, "rb") as stream:
@@ -87,15 +90,17 @@ def ask_ssh_agent(address: str, request: bytes) -> Iterator[BinaryIO]:
 
 
 def require_writable(path: str) -> None:
-    def attempt() -> None:
-        how = win32file.OPEN_EXISTING
-        win32file.CreateFile(path, win32file.GENERIC_WRITE, _SHARED, None, how, 0, None).Close()
+    _require(win32file.GENERIC_WRITE, path)
 
+
+def _require(right: int, path: str) -> None:
+    """Raises OSError if we lack the right. Windows tests that before it asks who has the file."""
+    how = win32file.OPEN_EXISTING
     try:
-        _patiently(attempt, path, 0)
-    except OSError as error:
+        win32file.CreateFile(path, right, _SHARED, None, how, 0, None).Close()
+    except pywintypes.error as error:
         if error.winerror != winerror.ERROR_SHARING_VIOLATION:
-            raise
+            raise OSError(0, error.strerror.rstrip("."), path, error.winerror) from None
 
 
 def set_private(path: str, private: bool, descriptor: int | None = None) -> None:
@@ -129,21 +134,29 @@ def _private_descriptor() -> Any:
 
 
 def is_held(error: OSError) -> bool:
-    """To replace an open file is "access denied", and to move or delete it a sharing violation."""
-    return isinstance(error, PermissionError)
+    return error.winerror == winerror.ERROR_SHARING_VIOLATION
 
 
 def rename(source: str, target: str, *, replace: bool = True, patience: float = _PATIENCE) -> None:
-    move = os.replace if replace else os.rename
-    refusals = (winerror.ERROR_SHARING_VIOLATION, winerror.ERROR_ACCESS_DENIED)
-    _patiently(lambda: move(source, target), target, patience, refusals)
+    def attempt() -> None:
+        try:
+            (os.replace if replace else os.rename)(source, target)
+        except PermissionError as error:
+            # To replace an open file is "access denied" too, though we have every right to.
+            if os.access(target, os.W_OK):
+                _require(ntsecuritycon.DELETE, source)
+                _require(ntsecuritycon.DELETE, target)
+                error.winerror = winerror.ERROR_SHARING_VIOLATION
+            raise
+
+    patiently(attempt, target, patience)
 
 
-def _patiently(
+def patiently(
     call: Callable[[], Result],
     path: str,
     patience: float = _PATIENCE,
-    refusals: tuple[int, ...] = (winerror.ERROR_SHARING_VIOLATION,),
+    busy: int = winerror.ERROR_SHARING_VIOLATION,
 ) -> Result:
     """Try again while the file is in use. pywin32's errors are raised as OSError."""
     deadline = time.monotonic() + patience
@@ -151,7 +164,7 @@ def _patiently(
         try:
             return call()
         except (OSError, pywintypes.error) as error:
-            if error.winerror not in refusals or time.monotonic() >= deadline:
+            if error.winerror != busy or time.monotonic() >= deadline:
                 raise OSError(0, str(error.strerror).rstrip("."), path, error.winerror) from None
         time.sleep(_PAUSE)
 

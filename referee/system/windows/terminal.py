@@ -14,7 +14,6 @@ import stat
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
 from typing import TYPE_CHECKING, Any, TextIO
 
 import pywintypes
@@ -24,15 +23,12 @@ import win32console
 import win32event
 import win32file
 import win32pipe
-import winerror
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
 _ENABLE_VIRTUAL_TERMINAL_PROCESSING = 4
 _SIGHUP = 1
-_MOST_FILES = 2000
-_SECONDS_TO_START = 10
 #: What a terminal sends for the keys that have no character.
 _SEQUENCES = {
     win32con.VK_UP: "\x1b[A",
@@ -159,31 +155,9 @@ def encoding_for(stream: TextIO | None, number: int) -> str | None:
 
 
 def redirections() -> Iterator[str]:
-    """The files that our output goes to, also through PowerShell or a filter such as `tee`."""
+    """The files that our output goes to. Windows does not say where a pipe leads."""
     for number in (1, 2):
         if stat.S_ISREG(os.fstat(number).st_mode):
             with suppress(pywintypes.error):
                 path = win32file.GetFinalPathNameByHandle(msvcrt.get_osfhandle(number), 0)
                 yield path.replace("\\\\?\\UNC\\", "\\\\").removeprefix("\\\\?\\")
-    # PowerShell gives us a pipe even for `> FILE`, and Windows does not say which files the pipe's
-    # reader has open. But such a file has just been emptied, and is being held for writing.
-    if any(stat.S_ISFIFO(os.fstat(number).st_mode) for number in (1, 2)):
-        with os.scandir() as entries:
-            names = [entry.name for entry in islice(entries, _MOST_FILES) if entry.is_file()]
-        yield from filter(_awaits_output, names)
-
-
-def _awaits_output(path: str) -> bool:
-    try:
-        status = os.stat(path)
-        # Windows PowerShell begins the file with a byte order mark.
-        if status.st_size <= 3 and time.time() - status.st_mtime < _SECONDS_TO_START:
-            sharing = win32con.FILE_SHARE_READ | win32con.FILE_SHARE_DELETE
-            win32file.CreateFile(
-                path, win32con.GENERIC_READ, sharing, None, win32con.OPEN_EXISTING, 0, None
-            ).Close()
-    except pywintypes.error as error:
-        return error.winerror == winerror.ERROR_SHARING_VIOLATION
-    except OSError:
-        pass  # It has just been deleted.
-    return False
