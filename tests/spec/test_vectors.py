@@ -135,7 +135,6 @@ def test_the_positions_cover_the_rare_cases():
 
 
 @pytest.mark.slow
-@pytest.mark.wine
 def test_the_script_writes_what_is_stored(tmp_path):
     subprocess.run([sys.executable, FOLDER / "generate.py", tmp_path], check=True)
     for name in [path.name for path in tmp_path.iterdir()]:

@@ -15,6 +15,7 @@ from tests.support import WINDOWS, run
 
 AMPLE = Clock(60_000)
 BRIEF = Clock(500)
+WINE = pytest.mark.wine
 CLOSES = pytest.mark.skipif(is_wine(), reason="Wine's console host keeps the bot's pipes open")
 
 
@@ -47,24 +48,31 @@ def the_one_fault(replay, honest_game):
         ("no-move", "unreadable", "names no move", False),
         ("binary-move", "unreadable", "is not a move", False),
         ("exit", "exit", "exited with status 0", True),
-        ("exit-after", "exit", "exited with status 0", True),
+        pytest.param("exit-after", "exit", "exited with status 0", True, marks=WINE),
         ("crash", "exit", "exited with status 1", True),
-        ("segfault", "exit", "access violation (0xC0000005)" if WINDOWS else "SIGSEGV", True),
+        pytest.param(
+            "segfault",
+            "exit",
+            "access violation (0xC0000005)" if WINDOWS else "SIGSEGV",
+            True,
+            marks=WINE,
+        ),
         pytest.param("killed", "exit", "killed by SIGKILL", True, marks=pytest.mark.posix),
-        ("child-then-exit", "exit", "exited with status 1", True),
+        pytest.param("child-then-exit", "exit", "exited with status 1", True, marks=WINE),
         pytest.param("close-stdout", "exit", "closed its standard output", True, marks=CLOSES),
         pytest.param("close-stdin", "exit", "closed its standard input", True, marks=CLOSES),
-        ("endless-line", "flood", "a line of more than 1 MiB", True),
+        pytest.param("endless-line", "flood", "a line of more than 1 MiB", True, marks=WINE),
         ("endless-error-line", "flood", "standard error with more than 4 MiB", True),
-        ("flood", "flood", "standard output with more than 50,000 lines", True),
+        pytest.param(
+            "flood", "flood", "standard output with more than 50,000 lines", True, marks=WINE
+        ),
         ("flood-info", "flood", "standard output with more than 4 MiB", True),
         ("flood-answers", "flood", "standard output", True),
         ("flood-stderr", "flood", "standard error with more than 50,000 lines", True),
         ("flood-off-turn", "flood", "standard output", True),
-        ("flood-stderr-off-turn", "flood", "standard error", True),
+        pytest.param("flood-stderr-off-turn", "flood", "standard error", True, marks=WINE),
     ],
 )
-@pytest.mark.wine
 def test_fault_is_named_without_waiting_for_the_clock(honest_game, misdeed, kind, reason, restarts):
     replay = play([HONEST, bot(misdeed)], clock=AMPLE)
     fault = the_one_fault(replay, honest_game)
@@ -79,7 +87,7 @@ def test_fault_is_named_without_waiting_for_the_clock(honest_game, misdeed, kind
 @pytest.mark.parametrize(
     ("arguments", "hint", "restarts"),
     [
-        pytest.param("hang 2", "", True, marks=pytest.mark.wine),
+        pytest.param("hang 2", "", True, marks=WINE),
         pytest.param("stopped 2", "", True, marks=pytest.mark.posix),
         ("chatter 2", "", True),
         ("skip 2", "", False),
@@ -93,7 +101,7 @@ def test_fault_is_named_without_waiting_for_the_clock(honest_game, misdeed, kind
         ("no-keyword 2 no-ids", diagnosis.NO_KEYWORD, False),
         ("no-newline 2", diagnosis.NO_NEWLINE, True),
         ("wrong-stream 2", diagnosis.WRONG_STREAM, False),
-        pytest.param("unflushed 2", diagnosis.UNFLUSHED, True, marks=pytest.mark.wine),
+        pytest.param("unflushed 2", diagnosis.UNFLUSHED, True, marks=WINE),
     ],
 )
 @pytest.mark.slow
