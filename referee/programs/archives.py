@@ -221,7 +221,7 @@ class _Unpacker:
         elif stat.S_IFMT(member.mode) in (stat.S_IFREG, stat.S_IFLNK) and (data := member.open()):
             with data:
                 if stat.S_ISLNK(member.mode):
-                    self._links[path] = os.fsdecode(data.read(_MAX_LINK))
+                    self._links[path] = data.read(_MAX_LINK).decode(errors="surrogateescape")
                     return
                 with open(path, "xb") as file:
                     shutil.copyfileobj(data, file)

@@ -212,6 +212,8 @@ def locate(text: str, directory: str, *, in_entry: bool = False) -> Program:
         return builtin(name, directory)
     words = [text] if which(text, directory) else _split(text)
     env = {}
+    if words[1:] and words[0] == "env" and not which("env", directory):  # As on Windows.
+        del words[0]
     while words[1:] and (assigned := _ASSIGNMENT.fullmatch(words[0])):
         if os.path.isfile(os.path.join(directory, words[0])):
             break

@@ -21,7 +21,7 @@ from mexican_train.referee.programs.outputs import (
 )
 from mexican_train.referee.programs.program import fingerprint_of, hash_file
 from mexican_train.referee.programs.sources import code_in, starts_a_program
-from mexican_train.referee.system.shell import is_real_folder, is_within, slashed
+from mexican_train.referee.system.shell import is_real_folder, is_within, long_path, slashed
 
 MAX_FILES = 20_000
 MAX_BYTES = 1 << 30
@@ -98,7 +98,8 @@ def _tidy_files(folder: str, needed: str) -> Iterator[str]:
         code = (each for each in code_in(folder) if not each.endswith((".sh", "Makefile")))
         # An ignored name has come this far only because it is needed.
         is_needed = name in needed or is_ignored(os.path.basename(name))
-        if is_needed or not is_saved_output(os.path.join(folder, name)) or mentions(code, name):
+        path = long_path(os.path.join(folder, name))
+        if is_needed or not is_saved_output(path) or mentions(code, name):
             yield name
 
 
@@ -107,7 +108,7 @@ def files_in(folder: str, is_left_out: Callable[[os.DirEntry[str]], bool]) -> It
     waiting = [""]
     while waiting:
         inner = waiting.pop()
-        with os.scandir(os.path.join(folder, inner)) as items:
+        with os.scandir(long_path(os.path.join(folder, inner))) as items:
             for item in items:
                 if is_left_out(item):
                     continue
@@ -122,7 +123,7 @@ def checked(folder: str, names: Iterable[str], shown: str) -> list[str]:
     root, size, found = os.path.realpath(folder), 0, []
     for name in names:
         path, called = os.path.join(folder, name), os.path.join(shown, name)
-        status = os.lstat(path)
+        status = os.lstat(long_path(path))
         size += status.st_size
         found.append(name)
         if len(found) > MAX_FILES or size > MAX_BYTES:
@@ -140,7 +141,7 @@ def checked(folder: str, names: Iterable[str], shown: str) -> list[str]:
 def hash_files(folder: str, names: Iterable[str]) -> dict[str, str]:
     hashes = {}
     for name in names:
-        path = os.path.join(folder, name)
+        path = long_path(os.path.join(folder, name))
         if os.path.islink(path):
             hashes[name] = "link:" + sha256(os.fsencode(slashed(os.readlink(path)))).hexdigest()
         else:
@@ -174,9 +175,9 @@ def copy_files(source: str, target: str, names: Iterable[str]) -> None:
             if is_plain and not is_ignored(item.name):
                 os.mkdir(os.path.join(target, item.name))
     for name in names:
-        path = os.path.join(target, name)
+        path = long_path(os.path.join(target, name))
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        shutil.copy2(os.path.join(source, name), path, follow_symlinks=False)
+        shutil.copy2(long_path(os.path.join(source, name)), path, follow_symlinks=False)
 
 
 def make_runnable(folder: str, names: Collection[str]) -> None:
@@ -184,7 +185,7 @@ def make_runnable(folder: str, names: Collection[str]) -> None:
     that are the entrant's own."""
     vendored = vendored_among(names)
     for name in names:
-        path = os.path.join(folder, name)
+        path = long_path(os.path.join(folder, name))
         mode = os.lstat(path).st_mode
         if stat.S_ISLNK(mode):
             continue

@@ -13,7 +13,13 @@ from mexican_train.engine.view import Clock
 from mexican_train.protocol.messages import Option, SetOption
 from mexican_train.protocol.transcript import Header, Player
 from mexican_train.referee.common.files import describe_os_error
-from mexican_train.referee.system.shell import is_executable, is_readable, relative
+from mexican_train.referee.system.shell import (
+    changed_ns,
+    is_executable,
+    is_readable,
+    long_path,
+    relative,
+)
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 MAX_NAME = 64
@@ -139,14 +145,13 @@ class ProgramChanged(InputError):
 def hash_file(path: str) -> str:
     """A file is read again only if it has been touched."""
     try:
-        status = os.stat(path)
-        mark = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        status = os.stat(file_path := long_path(path))
+        mark = (status.st_ino, status.st_size, status.st_mtime_ns, changed_ns(file_path, status))
         known = _hashes.get(path)
         if known is not None and known[0] == mark:
             return known[1]
-        # On Windows the second time is that of the file's making.
         is_settled = all(abs(time.time_ns() - then) > _SETTLING_NS for then in mark[2:])
-        with open(path, "rb") as file:
+        with open(file_path, "rb") as file:
             digest = file_digest(file, "sha256").hexdigest()
     except (FileNotFoundError, NotADirectoryError):
         return "missing"

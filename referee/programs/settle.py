@@ -39,6 +39,7 @@ from mexican_train.referee.programs.program import (
 from mexican_train.referee.programs.sources import SYSTEM, Sources, code_in, is_code
 from mexican_train.referee.system.shell import (
     as_listed,
+    changed_ns,
     is_readable,
     is_within,
     program_name,
@@ -116,8 +117,8 @@ def _drop_stale_bytecode(paths: Sequence[str]) -> None:
         if name.endswith(".py") and os.path.isdir(cache := os.path.join(folder, "__pycache__")):
             for compiled in glob.glob(glob.escape(os.path.join(cache, name[:-2])) + "*.pyc"):
                 with suppress(OSError):
-                    status = os.stat(path)
-                    if os.stat(compiled).st_mtime_ns <= max(status.st_ctime_ns, status.st_mtime_ns):
+                    changed = changed_ns(path, status := os.stat(path))
+                    if os.stat(compiled).st_mtime_ns <= max(changed, status.st_mtime_ns):
                         os.unlink(compiled)
 
 

@@ -187,8 +187,11 @@ def _faults(results: ResultsFile, feedback: Feedback, plan: TournamentPlan) -> I
         shown.setdefault(fault.stderr, game)
         yield Evidence(f"Game {game}. {first}", evidence, game, _anchor(fault))
     yield Private(
-        f"To repeat one: {repeat_command(results, game, header, fault.seat)}"
+        line
         for game, header, fault in feedback.faults[:1]
+        for line in f"To repeat one: {repeat_command(results, game, header, fault.seat)}".split(
+            "\n"
+        )
     )
 
 

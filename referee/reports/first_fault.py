@@ -22,7 +22,8 @@ def first_fault_lines(path: str, games: Iterable[tuple[str, int]]) -> Iterator[s
             for fault in [it for it in replay.match.faults if header.names[it.seat] == name][:1]:
                 yield from ["", f"The first fault of {name} was in game {game}."]
                 yield from fault_report(header, fault)
-                yield f"To repeat it: {repeat_command(results, game, header, fault.seat)}"
+                command = repeat_command(results, game, header, fault.seat)
+                yield from f"To repeat it: {command}".split("\n")
 
 
 def repeat_command(results: ResultsFile, game: int, header: Header, seat: int) -> str:

@@ -1,38 +1,13 @@
 """Commands and programs on either system. What is printed runs in a shell as it stands."""
 
+# ruff: noqa: F403, F405
 import os
 import sys
 
 if sys.platform == "win32":
-    from mexican_train.referee.system.windows import commands as _commands
+    from mexican_train.referee.system.windows.commands import *
 else:
-    from mexican_train.referee.system.posix import commands as _commands
-
-NOT_EXECUTABLE = _commands.NOT_EXECUTABLE
-OWN_INTERPRETERS = _commands.OWN_INTERPRETERS
-SHELL = _commands.SHELL
-SYSTEM_FOLDERS = _commands.SYSTEM_FOLDERS
-TOOL_ADVICE = _commands.TOOL_ADVICE
-VENV_PYTHONS = _commands.VENV_PYTHONS
-arguments = _commands.arguments
-as_listed = _commands.as_listed
-can_name_a_file = _commands.can_name_a_file
-completed = _commands.completed
-find_program = _commands.find_program
-in_folder = _commands.in_folder
-in_shell = _commands.in_shell
-is_executable = _commands.is_executable
-is_readable = _commands.is_readable
-is_real_folder = _commands.is_real_folder
-is_running = _commands.is_running
-local_interpreter = _commands.local_interpreter
-own_command = _commands.own_command
-program_name = _commands.program_name
-quoted = _commands.quoted
-remove_trees = _commands.remove_trees
-split = _commands.split
-user_id = _commands.user_id
-venv_packages = _commands.venv_packages
+    from mexican_train.referee.system.posix.commands import *
 
 
 def command_line(*words: object) -> str:

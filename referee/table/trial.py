@@ -33,6 +33,14 @@ from mexican_train.referee.programs.program import (
 )
 from mexican_train.referee.programs.settle import Listing, paths_of, with_data
 from mexican_train.referee.programs.sources import DOCUMENT, NOT_SOURCE, is_code
+from mexican_train.referee.system.shell import (
+    FULL_PATH,
+    TEMPORARY_FOLDER,
+    is_real_folder,
+    relative,
+    slashed,
+    stand_in,
+)
 from mexican_train.referee.system.shortage import raise_if_shortage
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seat import BotDidNotStart, close_seats
@@ -201,7 +209,7 @@ class _Baseline:
         self.writes |= born & named - read
         # In another game it may read other files from a folder that it names.
         code = dict(program.watched)
-        unread = {n for n in paths.keys() - named if os.sep not in n or not mentions(code, n)}
+        unread = {n for n in paths.keys() - named if "/" not in n or not mentions(code, n)}
         self._unread |= set(map(_shape, unread)) - set(map(_shape, read - named))
         return True
 
@@ -210,41 +218,48 @@ class _Copy:
     """A bot's files, at their full paths below a temporary folder."""
 
     def __init__(self, program: Program, paths: Mapping[str, str]) -> None:
-        # Python's own search for a temporary folder would hide a shortage of files.
-        folder = os.environ.get("TMPDIR") or "/tmp"
+        folder = os.environ.get("TMPDIR") or TEMPORARY_FOLDER
         self._root = os.path.realpath(tempfile.mkdtemp(prefix="mt-referee-trial-", dir=folder))
         self._program, self._paths = program, dict(paths)
-        self._places = {*paths.values(), *map(os.path.dirname, paths.values())} - {"/"}
+        places = {*paths.values(), *map(os.path.dirname, paths.values())}
+        self._places = {place for place in places if place != os.path.dirname(place)}
         if program.kind != ProgramKind.ENTRY:  # Its build is a copy already.
             self._places.add(program.directory)
+        self._keys = set(map(os.path.normcase, self._places))
 
     def close(self) -> None:
         remove(self._root)
 
     def path(self, name: str) -> str:
-        return self._root + os.path.realpath(self._paths[name])
+        return self._inside(os.path.realpath(self._paths[name]))
+
+    def _inside(self, path: str) -> str:
+        """A drive or a share becomes a folder."""
+        drive, rest = os.path.splitdrive(path)
+        return os.path.normpath(os.path.join(self._root, re.sub(r"\W", "", drive).upper()) + rest)
 
     def add(self, names: Iterable[str], empty: Iterable[str] = ()) -> None:
         for place in sorted(self._places):
-            real, link = self._root + os.path.realpath(place), self._root + place
+            real, link = self._inside(os.path.realpath(place)), self._inside(place)
             os.makedirs(real if os.path.isdir(place) else os.path.dirname(real), exist_ok=True)
             if link != real and not os.path.lexists(link):
                 os.makedirs(os.path.dirname(link), exist_ok=True)
                 if os.path.realpath(link) != real:
-                    os.symlink(real, link)
+                    stand_in(real, link)
         for name in names:
             source, target = self._paths[name], self.path(name)
             with suppress(FileNotFoundError, FileExistsError):
                 if os.path.getsize(source) > _MAX_COPY:
-                    os.symlink(source, target)
+                    stand_in(source, target)
                     continue
                 shutil.copy2(source, target)
-                text = head(source, _MAX_SCRIPT + 1)
-                is_text = len(text) <= _MAX_SCRIPT and b"\0" not in text
-                if is_text and (moved := os.fsencode(self._moved(os.fsdecode(text)))) != text:
+                data = head(source, _MAX_SCRIPT + 1)
+                text = data.decode(errors="surrogateescape")
+                is_text = len(data) <= _MAX_SCRIPT and "\0" not in text
+                if is_text and (moved := self._moved(text)) != text:
                     os.chmod(target, 0o700)
                     with open(target, "wb") as file:
-                        file.write(moved)
+                        file.write(moved.encode(errors="surrogateescape"))
         for target in map(self.path, empty):
             if not os.path.exists(target):
                 open(target, "x").close()
@@ -252,12 +267,12 @@ class _Copy:
             for name in (*NOT_SOURCE[1:], ".venv", "package.json"):
                 with suppress(OSError):
                     os.lstat(installed := os.path.join(folder, name))
-                    os.symlink(installed, self._root + installed)
+                    stand_in(installed, self._inside(installed))
         # A bot may expect a folder to write in, which need not hold any file yet.
         with suppress(OSError):
             for item in list(os.scandir(self._program.home))[:1000]:
                 if item.is_dir():
-                    os.makedirs(self._root + item.path, exist_ok=True)
+                    os.makedirs(self._inside(item.path), exist_ok=True)
 
     def play(self) -> tuple[set[str] | None, set[str]]:
         """The names of the files that the bot reads, if that shows, and of those it writes."""
@@ -268,7 +283,7 @@ class _Copy:
             argv=tuple(map(self._moved, bot.argv)),
             directory=self._moved(bot.directory),
             env=tuple((name, self._moved(value)) for name, value in bot.env),
-            given=tuple((value, self._root + path) for value, path in bot.given),
+            given=tuple((value, self._inside(path)) for value, path in bot.given),
             watched=(),
             clock=None,
             untimed=False,
@@ -285,15 +300,18 @@ class _Copy:
         paths = {name: self.path(name) for name in self._paths}
         writes = {name for name, path in paths.items() if path in written}
         others = (path for path in written - {*paths.values()} if "__pycache__" not in path)
-        writes.update(os.path.relpath(path, self._root + bot.home) for path in others)
+        writes.update(relative(path, self._inside(bot.home)) for path in others)
         # One that was too large to copy is a link, and is taken to be read.
         read = {n for n, path in paths.items() if path not in after or after[path].st_atime}
         code = dict(self._program.watched)
         return read if any(self._paths[name] in code for name in read) else None, writes
 
     def _statuses(self) -> dict[str, os.stat_result]:
-        found = os.walk(self._root, onerror=raise_if_shortage)
-        paths = [f"{folder}/{name}" for folder, _, names in found for name in names]
+        paths = []
+        for folder, inner, names in os.walk(self._root, onerror=raise_if_shortage):
+            # Python would follow a junction, out of the copy.
+            inner[:] = [each for each in inner if is_real_folder(os.lstat(f"{folder}/{each}"))]
+            paths += [os.path.join(folder, name) for name in names]
         return {path: os.stat(path) for path in paths if not os.path.islink(path)}
 
     def _moved(self, text: str) -> str:
@@ -301,12 +319,15 @@ class _Copy:
 
         def moved(found: re.Match[str]) -> str:
             path = os.path.expanduser(found[0])
-            is_own = not self._places.isdisjoint([path.rstrip("/"), os.path.dirname(path)])
-            return self._root + path if is_own else found[0]
+            key = os.path.normcase(os.path.normpath(path))
+            if self._keys.isdisjoint([key, os.path.dirname(key)]):
+                return found[0]
+            # A slash needs no escape in any language.
+            return slashed(self._inside(path)) + "/" * slashed(path).endswith("/")
 
-        if text in self._places:
-            return self._root + text
-        return re.sub(r"(?<![\w./}!)])~?/[\w.+@/-]+", moved, text)
+        if os.path.normcase(text) in self._keys:
+            return self._inside(text)
+        return re.sub(r"(?<![\w./}!)])" + FULL_PATH, moved, text)
 
 
 def _play_a_game(bot: Program) -> None:

@@ -135,13 +135,15 @@ def test_those_of_new_bot_and_of_a_fault_in_another_folder_run_in_cmd(monkeypatc
     Path("bin").mkdir()
     Path("bin/mt-referee.cmd").write_text(f"@{subprocess.list2cmdline(COMMAND)} %*\n")
     monkeypatch.setenv("PATH", os.path.abspath("bin"), prepend=os.pathsep)
-    monkeypatch.setenv("PROMPT", "$P$G")
     odd = "-it's a, b; c"
     play, _ = commands_in(run("new-bot", "--", "python", odd).stdout)
     subprocess.run(f"{play} --rule rounds=1 --movetime 60000", shell=True, check=True)
     Path(odd, "bot.py").write_text(BOT)
     Path(odd, "t.toml").write_text('bots = ["python3 bot.py", "greedy"]\n')
     event = [*SHORT, "--games", 2, "--jobs", 1, "--db", "t.db", "--option", "bot:Depth=2"]
-    repeat = re.search(r"pushd .*", run("tournament", f"./{odd}/t.toml", *event).stdout)[0]
-    done = subprocess.run(repeat, shell=True, capture_output=True, text=True)
+    repeat = re.search(
+        r"pushd .*\n.*\n *popd\n", run("tournament", f"./{odd}/t.toml", *event).stdout
+    )[0]
+    Path("again.cmd").write_text(repeat)
+    done = subprocess.run("again.cmd", shell=True, capture_output=True, text=True)
     assert "makes the same fault again" in done.stdout

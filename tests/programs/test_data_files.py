@@ -12,7 +12,7 @@ import pytest
 
 from mexican_train.referee.results.results_file import ResultsFile
 from tests.contest.commands import call, call_json, refusal, sql
-from tests.programs.bots import SHORT, entrant, played, shell, write
+from tests.programs.bots import SHORT, entrant, played, python, shell, write
 from tests.support import need_sandbox, run
 
 SAMPLE = Path(__file__).parent / "samples" / "v2"
@@ -33,6 +33,7 @@ done
 """
 
 
+wine = pytest.mark.wine
 needs_sandbox = pytest.mark.usefixtures("bubblewrap")
 
 
@@ -51,6 +52,13 @@ def flags(request):
         return ()
     need_sandbox()
     return ("--sandbox",)
+
+
+def habitual(habit):
+    """A Python bot that keeps a habit in each game."""
+    start = "import glob, os\nfrom pathlib import Path as P\nme = str(os.getpid())\n"
+    step = f'    if words[0] == "newgame":\n        {habit}\n    if words[0] == "mti":'
+    return start + python("a").replace('    if words[0] == "mti":', step)
 
 
 def in_a_shell(line):
@@ -97,45 +105,47 @@ def test_code_that_is_loaded_under_a_worked_out_name_counts():
     assert "have changed (mulem.sh)" in refusal("compare", "a.sh", "greedy", *EVENT, 2)
 
 
-@pytest.mark.posix
 @pytest.mark.parametrize(
     "habit",
     [
-        "cat memo.json >&2; echo $$ > memo.json",
-        "echo $$ >> HERE/memo.json",
-        "echo $$ > memo.json; [ -e $0.on ] && echo $$ > memo.json-journal; : > $0.on",
-        "echo $$ > logs/game-$$.txt",
-        "[ -e table.bin ] || echo $$ > table.bin; cat table.bin >&2",
+        pytest.param("P('memo.json').read_text(); P('memo.json').write_text(me)", marks=wine),
+        pytest.param("print(me, file=open(HERE, 'a'), flush=True)", marks=wine),
+        "P('memo.json').write_text(me); on = P(__file__ + '.on'); "
+        "on.exists() and P('memo.json-journal').write_text(me); on.touch()",
+        pytest.param("P(f'logs/game-{me}.txt').write_text(me)", marks=wine),
+        "(t := P('table.bin')).exists() or t.write_text(me); t.read_text()",
     ],
 )
 def test_what_a_bot_writes_does_not_count_but_its_weights_do(habit):
-    habit = habit.replace("HERE", os.getcwd())
-    write({"a.sh": shell("$(cat w.json)", habit), "memo.json": "{}", "w.json": "1"})
+    bot = habitual("P('w.json').read_bytes(); " + habit)
+    bot = bot.replace("HERE", repr(os.path.abspath("memo.json")))
+    write({"a.py": bot, "memo.json": "{}", "w.json": b"not UTF-8: \xff"})
+    write({"node_modules/kept.txt": ""})
+    kept = os.stat("node_modules/kept.txt").st_mtime_ns
     os.mkdir("logs")
-    event = ("compare", "a.sh", "greedy", *EVENT)
+    event = ("compare", "a.py", "greedy", *EVENT)
     for games in (2, 4, 6):
         assert call_json(*event, games)["games"] == games
     write({"w.json": "2"})
     assert "have changed (w.json)" in refusal(*event, 8)
+    assert os.stat("node_modules/kept.txt").st_mtime_ns == kept
 
 
-@pytest.mark.posix
 def test_weights_that_a_bot_once_made_count_when_they_are_retrained():
-    write({"a.sh": shell("a", "[ -e w.json ] || echo 0 > w.json; cat w.json >&2")})
-    event = ("compare", "a.sh", "greedy", *EVENT, 2)
+    write({"a.py": habitual("(w := P('w.json')).exists() or w.write_text('0'); w.read_text()")})
+    event = ("compare", "a.py", "greedy", *EVENT, 2)
     call(*event)
     write({"w.json": "trained"})
     for _ in range(2):
         assert "have changed (w.json is new)" in refusal(*event)
 
 
-@pytest.mark.posix
-@pytest.mark.parametrize("bot", [COMPUTED, shell("$(cat level3.dat)")])
-def test_a_trainer_stops_the_run_though_the_bot_writes_too(bot):
-    bot = bot.replace("newgame) :", "newgame) echo $$ >> diary.txt")
-    trainer = shell("t", "n=$((n + 1)); [ $n = 3 ] && echo new > ../b/level3.dat")
-    write({"b/bot.sh": bot, "b/level3.dat": "old", "t/t.sh": trainer})
-    said = refusal("tournament", "b/bot.sh", "t/t.sh", *EVENT, 9)
+@pytest.mark.parametrize("name", ["glob.glob('lev*')[0]", "'level3.dat'"])
+def test_a_trainer_stops_the_run_though_the_bot_writes_too(name):
+    bot = habitual(f"P({name}).read_text(); print(me, file=open('diary.txt', 'a'), flush=True)")
+    trainer = "n = 0\n" + habitual("n += 1; n == 3 and P('../b/lev' + 'el3.dat').write_text('new')")
+    write({"b/bot.py": bot, "b/level3.dat": "old", "t/t.py": trainer})
+    said = refusal("tournament", "b/bot.py", "t/t.py", *EVENT, 9)
     assert "the files of bot changed during play (level3.dat)" in said
     assert sql("d.db", "SELECT count(*) FROM games") == [(2,)]
 
@@ -167,12 +177,11 @@ def test_saved_output_that_the_bot_names_is_its_own(bot):
     assert "best.json" in entrant(bot).files()
 
 
-@pytest.mark.posix
 def test_a_game_resumes_after_its_bot_has_written_but_not_after_training():
-    bot = shell("$(cat w.json $(ls | grep ^lev))", "cat memo.json >&2; echo $$ > memo.json")
+    reads = "[P(name).read_text() for name in ('w.json', 'memo.json', *glob.glob('lev*'))]"
     files = {"w.json": "1", "level3.dat": "1"}
-    write({"a.sh": bot, "memo.json": "", **files})
-    run("a.sh", "greedy", *SHORT, "--log", "g")
+    write({"a.py": habitual(reads + "; P('memo.json').write_text(me)"), "memo.json": "", **files})
+    run("a.py", "greedy", *SHORT, "--log", "g")
     start = "".join(Path("g").read_text().splitlines(keepends=True)[:40])
     for name in files:
         write({**files, "g": start})
@@ -186,10 +195,10 @@ def test_a_game_resumes_after_its_bot_has_written_but_not_after_training():
     run("resume", "g")
 
 
-@pytest.mark.posix
+@wine
 def test_a_game_resumes_after_its_bot_has_begun_a_diary():
-    write({"a.sh": shell("a", "echo $$ >> diary.txt")})
-    run("a.sh", "greedy", *SHORT, "--log", "g")
+    write({"a.py": habitual("print(me, file=open('diary.txt', 'a'), flush=True)")})
+    run("a.py", "greedy", *SHORT, "--log", "g")
     write({"g": "".join(Path("g").read_text().splitlines(keepends=True)[:40])})
     run("resume", "g")
 

@@ -7,6 +7,7 @@ import stat
 import subprocess
 import sys
 import tarfile
+import time
 from pathlib import Path
 
 import pytest
@@ -16,11 +17,13 @@ from mexican_train.referee.programs.archives import unpacked_class
 from mexican_train.referee.programs.cache import remove
 from mexican_train.referee.programs.entries import read_entry
 from mexican_train.referee.programs.find import find_bots
+from mexican_train.referee.programs.program import hash_file
 from mexican_train.referee.programs.sources import Sources
 from mexican_train.referee.system import shell
+from mexican_train.referee.system.child import CannotRun, Child
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seating import Launcher
-from tests.programs.bots import PYTHON, entrant, played, strategy, write
+from tests.programs.bots import PYTHON, entrant, played, python, strategy, write
 from tests.programs.test_entries import write_tar, write_zip
 
 pytestmark = pytest.mark.wine
@@ -186,6 +189,73 @@ def test_read_only_and_deep_folders_are_removed():
     os.chmod("a/b/c.txt", stat.S_IREAD)
     remove("a")
     assert os.listdir() == []
+
+
+def test_an_entry_with_long_paths_is_hashed_and_copied(monkeypatch):
+    monkeypatch.setattr(os.path, "realpath", os.path.abspath)  # Wine 8 resolves no long path.
+    name = "deeper/" * 40 + "a.txt"
+    write({"b/bot.py": python(), shell.long_path(f"b/{name}"): "deep"})
+    assert name in read_entry("b").files
+    built = entrant("b").ready(Launcher(Conditions())).directory
+    assert Path(shell.long_path(f"{built}/{name}")).read_text() == "deep"
+    remove("b", built)
+
+
+def test_an_edit_that_keeps_size_and_time_is_seen():
+    write({"w": "1"})
+    os.utime("w", (1e9, 1e9))
+    time.sleep(0.2)  # The hash of a new file is not remembered.
+    before = hash_file(os.path.abspath("w"))
+    write({"w": "2"})
+    os.utime("w", (1e9, 1e9))
+    assert hash_file(os.path.abspath("w")) != before
+
+
+@windows
+def test_a_python_bot_speaks_utf_8(monkeypatch):
+    monkeypatch.delenv("PYTHONUTF8", raising=False)
+    write({"bot.py": python("a\u2192\u00e9")})
+    assert played("bot.py")[0] == "a\u2192\u00e9"
+
+
+@windows
+def test_env_sets_a_variable_though_there_is_no_such_program():
+    write({"bot.py": ""})
+    assert ("depth", "3") in entrant("env depth=3 python bot.py").program.env
+
+
+@windows
+def test_cmd_works_on_a_share_only_through_a_drive(monkeypatch):
+    write({"here/a": ""})
+    drive, rest = os.path.splitdrive(os.path.abspath("here"))
+    share, build = r"\\host.invalid\share", shell.in_shell("echo x> made")
+    with pytest.raises(CannotRun, match="net use"):
+        Child(build, share + rest)
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "realpath", lambda path: path.replace(drive.upper(), share))
+        child = Child(build, share + rest)
+    while child.status() is None:
+        time.sleep(0.01)
+    child.kill()
+    assert os.path.exists("here/made")
+
+
+@windows
+def test_a_program_that_cannot_start_in_a_job_joins_it_before_it_runs(monkeypatch):
+    from mexican_train.referee.system.windows import jobs
+
+    def create(*arguments, real=jobs._create):
+        if jobs._JOB_LIST in arguments[-1]:
+            raise jobs.pywintypes.error(5, "", "Access is denied.")
+        return real(*arguments)
+
+    monkeypatch.setattr(jobs, "_create", create)
+    child = Child([sys.executable, "-c", "import time; open('ran', 'w'); time.sleep(60)"], ".")
+    while not os.path.exists("ran") and child.status() is None:
+        time.sleep(0.01)
+    assert shell.is_running(child.pid)
+    child.kill()
+    assert not shell.is_running(child.pid)
 
 
 @windows

@@ -18,6 +18,12 @@ NOT_EXECUTABLE = "is not executable; run chmod +x on it, or give it a #! line"
 #: Where to get a tool whose name does not say.
 TOOL_ADVICE: dict[str, str] = {}
 VENV_PYTHONS: tuple[str, ...] = ("bin/python",)
+#: Python's own search for this folder would hide a shortage of files.
+TEMPORARY_FOLDER: str | None = "/tmp"
+#: The pattern of a full path in a program's text.
+FULL_PATH = r"~?/[\w.+@/-]+"
+#: How much of an entry's name goes into that of its build.
+LABEL_LENGTH = 40
 
 
 def arguments() -> list[str]:
@@ -38,7 +44,7 @@ def quoted(word: str) -> str:
 
 
 def in_folder(folder: str, command: str) -> str:
-    """A line that runs a command elsewhere, and leaves the user's shell where it is."""
+    """What to type to run a command elsewhere, and leave the user's shell where it is."""
     return f"(cd {quoted(folder)} && {command})"
 
 
@@ -90,6 +96,21 @@ def is_real_folder(item: os.DirEntry[str] | os.stat_result) -> bool:
     if isinstance(item, os.stat_result):
         return stat.S_ISDIR(item.st_mode)
     return item.is_dir(follow_symlinks=False)
+
+
+def long_path(path: str) -> str:
+    """The path, in a form that the system takes however long it is."""
+    return path
+
+
+def changed_ns(path: str, status: os.stat_result) -> int:
+    """When the file was last touched, even if its modification time was then put back."""
+    return status.st_ctime_ns
+
+
+def stand_in(source: str, target: str) -> None:
+    """Make a link, or where that takes a privilege, the nearest thing to one."""
+    os.symlink(source, target)
 
 
 def can_name_a_file(name: str) -> bool:

@@ -7,12 +7,13 @@ import errno
 import glob
 import os
 import re
+import shutil
 import stat
 import subprocess
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 assert sys.platform == "win32"
 
@@ -28,7 +29,13 @@ TOOL_ADVICE: dict[str, str] = {
 }
 #: The second is conda's.
 VENV_PYTHONS: tuple[str, ...] = ("Scripts\\python.exe", "python.exe")
+TEMPORARY_FOLDER: str | None = os.environ.get("TEMP")
+FULL_PATH = r"(?:~|[A-Za-z]:)[/\\][\w.+@~/\\-]+"
+#: Many compilers cannot open a path of more than 260 characters.
+LABEL_LENGTH = 12
 
+#: ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION, ERROR_DIR_NOT_EMPTY
+_HELD = (5, 32, 145)
 _BATCH = (".bat", ".cmd")
 _PROGRAMS = (".exe", *_BATCH)
 #: No AutoRun commands, no `!name!`, and only the outer quotes of the line are dropped.
@@ -47,7 +54,6 @@ _RESERVED = re.compile(
     r'(?is).*[<>:"|?*\x00-\x1f].*|.*[. ]'
     r"|(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\..*)?"
 )
-_REMOVAL_SECONDS = 3
 
 
 def arguments() -> list[str]:
@@ -93,15 +99,11 @@ def quoted(word: str) -> str:
         return word
     word = "".join([letter if letter.isprintable() else "?" for letter in word])
     # PowerShell takes curly quotes for straight ones.
-    if not _is_in_cmd():
+    if "PROMPT" not in os.environ:  # cmd sets it.
         return _in_quotes(re.sub("[$`\u201c-\u201e]", r"`\g<0>", word))
     # A caret works only outside quotes. A `$` goes there too, in case it is pasted in PowerShell.
     pieces = re.split("([$%])" if word.count("%") > 1 else "([$])", word)
     return "".join([{"$": "$", "%": "^%"}.get(piece) or _in_quotes(piece) for piece in pieces])
-
-
-def _is_in_cmd() -> bool:
-    return "PROMPT" in os.environ  # cmd sets it, and PowerShell does not.
 
 
 def _in_quotes(word: str) -> str:
@@ -110,9 +112,8 @@ def _in_quotes(word: str) -> str:
 
 def in_folder(folder: str, command: str) -> str:
     folder = folder.replace("/", "\\")  # cmd takes a slash for a switch.
-    if _is_in_cmd():
-        return f"pushd {quoted(folder)} && ({command} & popd)"
-    return f"pushd -LiteralPath {quoted(folder)}; {command}; popd"
+    # No way of joining commands in one line suits both cmd and Windows PowerShell.
+    return f"pushd {quoted(folder)}\n  {command}\n  popd"
 
 
 def in_shell(command: str) -> list[str]:
@@ -164,6 +165,22 @@ def invocation(argv: Sequence[str]) -> tuple[str, str]:
     else:
         return program, subprocess.list2cmdline([program, *argv[1:]])
     return _CMD[0], f'{subprocess.list2cmdline(_CMD)} "{line}"'
+
+
+def working_folder(program: str, folder: str) -> str:
+    """cmd would start in the Windows folder in place of a share, so it needs a drive's letter."""
+    path = os.path.abspath(folder)
+    if program != _CMD[0] or not path.startswith("\\\\"):
+        return path
+    import win32api
+
+    # A path that has been resolved names the share, even if the user typed the drive.
+    for drive in win32api.GetLogicalDriveStrings().split("\0")[:-1]:
+        with suppress(OSError, ValueError):
+            if not (inner := os.path.relpath(path, os.path.realpath(drive))).startswith(".."):
+                return os.path.join(drive, inner)
+    cause = f"cmd cannot work in {path}; map that share to a drive with `net use`"
+    raise OSError(errno.EINVAL, cause, folder)
 
 
 def find_program(word: str, search_path: str | None = None) -> str | None:
@@ -256,6 +273,33 @@ def is_real_folder(item: os.DirEntry[str] | os.stat_result) -> bool:
     return stat.S_ISDIR(status.st_mode) and not is_junction
 
 
+def long_path(path: str, limit: int = 240) -> str:
+    full = os.path.abspath(path)
+    if len(full) < limit or full.startswith("\\\\?\\"):
+        return path
+    return f"\\\\?\\UNC{full[1:]}" if full.startswith("\\\\") else f"\\\\?\\{full}"
+
+
+def changed_ns(path: str, status: os.stat_result) -> int:
+    """`st_ctime` is when the file was made."""
+    import pywintypes
+    import win32file
+
+    with suppress(pywintypes.error, OverflowError, ValueError):  # FAT keeps no such time.
+        # With no access asked for, the file is in nobody's way.
+        file = win32file.CreateFile(path, 0, 0, None, win32file.OPEN_EXISTING, 0, None)
+        times = win32file.GetFileInformationByHandleEx(int(file), win32file.FileBasicInfo)
+        file.Close()
+        return int(times["ChangeTime"].timestamp() * 1e9)
+    return status.st_ctime_ns
+
+
+def stand_in(source: str, target: str) -> None:
+    import _winapi  # noqa: PLC2701  Nothing public makes a junction.
+
+    (_winapi.CreateJunction if os.path.isdir(source) else shutil.copy2)(source, target)
+
+
 def can_name_a_file(name: str) -> bool:
     return _RESERVED.fullmatch(name) is None
 
@@ -288,36 +332,22 @@ def is_running(pid: int) -> bool:
 
 def remove_trees(paths: list[str]) -> None:
     """A program that has just ended, or that a virus scanner is reading, is held for a moment."""
-    deadline = time.monotonic() + _REMOVAL_SECONDS
-    for path, is_folder in _deepest_first(list(map(_of_any_length, paths))):
-        while True:
-            try:
-                (os.rmdir if is_folder else os.unlink)(path)
-                break
-            except FileNotFoundError:
-                break
-            except OSError:
-                if not os.lstat(path).st_mode & stat.S_IWRITE and not os.path.islink(path):
-                    os.chmod(path, stat.S_IWRITE)
-                    if os.lstat(path).st_mode & stat.S_IWRITE:
-                        continue
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(0.05)
+    from mexican_train.referee.system.windows.files import _patiently as patiently
+
+    for path, is_folder in _deepest_first([long_path(path, 0) for path in paths]):
+        with suppress(OSError):
+            if not os.lstat(path).st_mode & stat.S_IWRITE and not os.path.islink(path):
+                os.chmod(path, stat.S_IWRITE)
+        with suppress(FileNotFoundError):
+            patiently(partial(os.rmdir if is_folder else os.unlink, path), path, refusals=_HELD)
 
 
 def _deepest_first(paths: list[str]) -> Iterator[tuple[str, bool]]:
     """Each path, and whether it is a folder. Links and junctions are not followed."""
     found = []
     while paths:
-        is_folder = is_real_folder(os.lstat(path := paths.pop()))
-        found.append((path, is_folder))
-        paths += [f"{path}\\{name}" for name in os.listdir(path)] if is_folder else []
+        with suppress(FileNotFoundError):
+            is_folder = is_real_folder(os.lstat(path := paths.pop()))
+            found.append((path, is_folder))
+            paths += [f"{path}\\{name}" for name in os.listdir(path)] if is_folder else []
     return reversed(found)
-
-
-def _of_any_length(path: str) -> str:
-    path = os.path.abspath(path)
-    if path.startswith("\\\\?\\"):
-        return path
-    return f"\\\\?\\UNC{path[1:]}" if path.startswith("\\\\") else f"\\\\?\\{path}"

@@ -13,10 +13,10 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from ctypes import wintypes
+from functools import partial
 from typing import Any
 
 import pywintypes
-import win32api
 import win32con
 import win32event
 import win32job
@@ -101,16 +101,21 @@ class Job:
             for handle in inherited:
                 os.set_handle_inheritable(handle, True)
             lists = {_HANDLE_LIST: _handles(*inherited), _JOB_LIST: _handles(int(self._job))}
-            with _attributes(lists) as attributes, os_errors(name):
-                startup = _StartupInfo(
-                    size=ctypes.sizeof(_StartupInfo),
-                    flags=subprocess.STARTF_USESTDHANDLES,
-                    streams=_handles(*streams),
-                    attributes=ctypes.addressof(attributes),
-                )
-                self._process, self.pid = _create(
-                    program, command, directory, environment, flags, startup
-                )
+            start = partial(_create, program, command, directory, environment, flags, streams)
+            try:
+                with os_errors(name):
+                    self._process, thread, self.pid = start(lists)
+            except PermissionError:
+                # A packaged program, such as the Store's Python, may have to join afterwards.
+                del lists[_JOB_LIST]
+                with os_errors(name):
+                    self._process, thread, self.pid = start(lists)
+                    try:
+                        win32job.AssignProcessToJobObject(self._job, self._process)
+                    except BaseException:
+                        win32process.TerminateProcess(self._process, 1)
+                        raise
+            win32process.ResumeThread(thread)
 
     def status(self) -> int | None:
         """The first process's exit code, or None while it runs."""
@@ -179,20 +184,25 @@ def _create(
     directory: str | None,
     environment: Mapping[str, str],
     flags: int,
-    startup: _StartupInfo,
-) -> tuple[int, int]:
-    """The process's handle, which closes itself, and its id."""
+    streams: Sequence[int],
+    lists: Mapping[int, "ctypes.Array[Any]"],
+) -> tuple[int, int, int]:
+    """The handles of a suspended process and its thread, which close themselves, and its id."""
     # Windows ignores the case of names, and wants them sorted. The last of a name counts.
     entries = {name.upper(): f"{name}={value}\0" for name, value in environment.items()}
     block = ctypes.create_unicode_buffer("".join(entries[name] for name in sorted(entries)) + "\0")
     line = ctypes.create_unicode_buffer(command)
     flags |= _EXTENDED_STARTUPINFO_PRESENT | win32con.CREATE_UNICODE_ENVIRONMENT
+    flags |= win32con.CREATE_SUSPENDED
     made = ctypes.create_string_buffer(struct.calcsize("PPLL"))  # PROCESS_INFORMATION
-    _check(
-        _kernel.CreateProcessW(
-            program, line, None, None, True, flags, block, directory, ctypes.byref(startup), made
+    with _attributes(lists) as attributes:
+        startup = _StartupInfo(
+            size=ctypes.sizeof(_StartupInfo),
+            flags=subprocess.STARTF_USESTDHANDLES,
+            streams=_handles(*streams),
+            attributes=ctypes.addressof(attributes),
         )
-    )
+        rest = (flags, block, directory, ctypes.byref(startup), made)
+        _check(_kernel.CreateProcessW(program, line, None, None, True, *rest))
     process, thread, pid, _ = struct.unpack("PPLL", made.raw)
-    win32api.CloseHandle(thread)
-    return _own(process), pid
+    return _own(process), _own(thread), pid

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 
 from mexican_train.referee.system import sweep
 from mexican_train.referee.system.windows import pipes
-from mexican_train.referee.system.windows.commands import invocation
+from mexican_train.referee.system.windows.commands import invocation, working_folder
 from mexican_train.referee.system.windows.jobs import Job
 
 DEBUGGER = "windbg -p"
@@ -53,14 +53,16 @@ class Process:
     ) -> None:
         assert not pass_fds
         program, line = invocation(argv)
+        directory = working_folder(program, directory)
         self.mark = os.urandom(12).hex()
         self.stdin, self.stdout, self.stderr = pipes.Writer(), pipes.Reader(), pipes.Reader()
         self._pipes = (self.stdin, self.stdout, self.stderr)
         try:
             self._job = Job(
                 line,
-                os.path.abspath(directory),
-                {**environment, sweep.MARK_VARIABLE: self.mark},
+                directory,
+                # Python's pipes would have the ANSI code page, and the protocol is in UTF-8.
+                {"PYTHONUTF8": "1", **environment, sweep.MARK_VARIABLE: self.mark},
                 [int(pipe.theirs) for pipe in self._pipes],
                 flags=subprocess.CREATE_NO_WINDOW,
                 name=argv[0],
