@@ -15,7 +15,14 @@ from mexican_train.engine.errors import InputError
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.system.files import LockFile, make_home
 from mexican_train.referee.system.files import cache_home as cache_home
-from mexican_train.referee.system.shell import is_real_folder, is_running, remove_trees, user_id
+from mexican_train.referee.system.shell import (
+    LABEL_LENGTH,
+    is_real_folder,
+    is_running,
+    long_path,
+    remove_trees,
+    user_id,
+)
 from mexican_train.referee.system.shortage import raise_if_shortage
 
 _UNUSED_DAYS = 30
@@ -66,7 +73,7 @@ def held(path: str) -> Iterator[None]:
 
 def family_of(path: str, part: str) -> str:
     """How the name of each version of an entry begins in that part of the cache."""
-    label = re.sub(r"\W", "_", os.path.basename(path), flags=re.ASCII)[:40]
+    label = re.sub(r"\W", "_", os.path.basename(path), flags=re.ASCII)[:LABEL_LENGTH]
     mark = sha256(json.dumps(path).encode()).hexdigest()[:6]
     return os.path.join(cache_folder(part), f"{label}-{mark}")
 
@@ -102,7 +109,7 @@ def list_tree(folder: str) -> Tree:
     listing, waiting = {}, [""]
     while waiting:
         name = waiting.pop()
-        status = os.lstat(path := os.path.join(folder, name))
+        status = os.lstat(path := long_path(os.path.join(folder, name)))
         listing[name] = [status.st_mode]
         if is_real_folder(status):
             inside = [each for each in os.listdir(path) if each != "__pycache__"]
@@ -190,5 +197,5 @@ def _idle_days(path: Path) -> float:
 
 
 def remove(*paths: str) -> None:
-    if found := list(filter(os.path.lexists, paths)):
+    if found := list(filter(os.path.lexists, map(long_path, paths))):
         remove_trees(found)

@@ -143,7 +143,7 @@ def test_weights_that_a_bot_once_made_count_when_they_are_retrained():
 @pytest.mark.parametrize("name", ["glob.glob('lev*')[0]", "'level3.dat'"])
 def test_a_trainer_stops_the_run_though_the_bot_writes_too(name):
     bot = habitual(f"P({name}).read_text(); print(me, file=open('diary.txt', 'a'), flush=True)")
-    trainer = "n = 0\n" + habitual("n += 1; n == 3 and P('../b/lev' + 'el3.dat').write_text('new')")
+    trainer = "n = 0\n" + habitual("n += 1; n == 3 and P('../b/level3.dat').write_text('new')")
     write({"b/bot.py": bot, "b/level3.dat": "old", "t/t.py": trainer})
     said = refusal("tournament", "b/bot.py", "t/t.py", *EVENT, 9)
     assert "the files of bot changed during play (level3.dat)" in said

@@ -332,14 +332,14 @@ def is_running(pid: int) -> bool:
 
 def remove_trees(paths: list[str]) -> None:
     """A program that has just ended, or that a virus scanner is reading, is held for a moment."""
-    from mexican_train.referee.system.windows.files import _patiently as patiently
+    from mexican_train.referee.system.windows.files import patiently
 
     for path, is_folder in _deepest_first([long_path(path, 0) for path in paths]):
         with suppress(OSError):
             if not os.lstat(path).st_mode & stat.S_IWRITE and not os.path.islink(path):
                 os.chmod(path, stat.S_IWRITE)
         with suppress(FileNotFoundError):
-            patiently(partial(os.rmdir if is_folder else os.unlink, path), path, refusals=_HELD)
+            patiently(partial(os.rmdir if is_folder else os.unlink, path), path, busy=_HELD)
 
 
 def _deepest_first(paths: list[str]) -> Iterator[tuple[str, bool]]:

@@ -81,7 +81,7 @@ def ask_ssh_agent(address: str, request: bytes) -> Iterator[BinaryIO]:
     handle = patiently(
         lambda: win32file.CreateFile(pipe, access, 0, None, win32file.OPEN_EXISTING, flags, None),
         pipe,
-        busy=winerror.ERROR_PIPE_BUSY,
+        busy=(winerror.ERROR_PIPE_BUSY,),
     )
     descriptor: int = msvcrt.open_osfhandle(int(handle.Detach()), os.O_NOINHERIT)
     with open(descriptor, "rb") as stream:
@@ -156,7 +156,7 @@ def patiently(
     call: Callable[[], Result],
     path: str,
     patience: float = _PATIENCE,
-    busy: int = winerror.ERROR_SHARING_VIOLATION,
+    busy: tuple[int, ...] = (winerror.ERROR_SHARING_VIOLATION,),
 ) -> Result:
     """Try again while the file is in use. pywin32's errors are raised as OSError."""
     deadline = time.monotonic() + patience
@@ -164,7 +164,7 @@ def patiently(
         try:
             return call()
         except (OSError, pywintypes.error) as error:
-            if error.winerror != busy or time.monotonic() >= deadline:
+            if error.winerror not in busy or time.monotonic() >= deadline:
                 raise OSError(0, str(error.strerror).rstrip("."), path, error.winerror) from None
         time.sleep(_PAUSE)
 
@@ -223,15 +223,12 @@ class LockFile:
 
     def __init__(self, path: str) -> None:
         self._path = path
-        deadline = time.monotonic() + _PATIENCE
-        while True:
-            try:
-                self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT)
-                break
-            except PermissionError:  # So it is while the last holder is removing it.
-                if time.monotonic() >= deadline:
-                    raise
-                time.sleep(_PAUSE)
+        # Access is denied while the last holder is removing it.
+        self._descriptor = patiently(
+            lambda: open_file(path, os.O_RDWR | os.O_CREAT),
+            path,
+            busy=(winerror.ERROR_ACCESS_DENIED,),
+        )
         if not try_lock(self._descriptor):
             os.close(self._descriptor)
             raise BlockingIOError
