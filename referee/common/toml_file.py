@@ -16,12 +16,25 @@ _TOO_LARGE = 10**_MAX_DIGITS
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
 _LONG_KEY = rf"(?m)(?:^|[\[{{,])(?:{_KEY_PART}){{{_MAX_DEPTH}}}"
 
+_STRING_OR_COMMENT = r"""#.*|'{3}(?s:.*?)'{3}|'[^'\n]*'?|"(?:[^"\\\n]|\\.)*+"?"""
+#: An escape that is surely part of a Windows path, as in "src\bot.py" and "bots\new.py".
+_PATH_ESCAPE = r"\\[bf]|\\r(?!\\n)|[\w.]\\[nt][\w-]*+\.[a-z]{1,4}\b"
+_BACKSLASH = "in double quotes a backslash is an escape, so write a path with / or in single quotes"
+
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ", "\u200b\x1a")
 
 
 def read_toml(path: str, known: Collection[str], shown: str = "") -> dict[str, Any]:
     """Messages call the file `shown`, if that is given."""
-    table = load_toml(path, MAX_TOML, 'key = "text", with the quotes', shown=shown)
+
+    def without_path_escapes(text: str) -> str:
+        for found in re.finditer(_STRING_OR_COMMENT, text):
+            if found[0][0] == '"' and re.search(_PATH_ESCAPE, found[0].replace("\\\\", "/")):
+                line = text.count("\n", 0, found.start()) + 1
+                raise InputError(f"{shown or path}, line {line}: {_BACKSLASH}")
+        return text
+
+    table = load_toml(path, MAX_TOML, 'key = "text", with the quotes', without_path_escapes, shown)
     return with_known_keys(table, known, shown or path)
 
 
@@ -44,7 +57,9 @@ def load_toml(
             table = parse(text.translate(_TYPOGRAPHY))
         _check_limits(table)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{shown} is not TOML: {error}; write lines like {example}") from None
+        is_escape = re.match(r"Unescaped|Invalid hex", str(error))
+        advice = _BACKSLASH if is_escape else f"write lines like {example}"
+        raise InputError(f"{shown} is not TOML: {error}; {advice}") from None
     except (ValueError, RecursionError) as error:
         raise _past_a_limit(shown, error) from None
     return table

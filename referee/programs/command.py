@@ -280,11 +280,16 @@ def _refuse_split_path(words: list[str], text: str, directory: str) -> None:
             os.path.dirname(rest)
         )
         if near or (is_bot and (is_path or is_code(rest) or ARCHIVE.search(second))):
-            guess = f" There is {os.path.join(os.path.dirname(first), near[0])!r}." if near else ""
+            there = os.path.join(os.path.dirname(first), near[0]) if near else ""
+            starts = (os.path.join(directory, " ".join(words[:n])) for n in range(1, len(words)))
+            is_inside = there and slashed(text).startswith(slashed(there) + "/")
+            if is_inside and not any(map(os.path.isfile, starts)):
+                raise _not_found(text, directory)
+            guess = f" There is {_shown(there)}." if near else ""
             raise NoSuchBot(
-                f"no bot {text!r}: it looks like a path with a space, but is no file or folder."
-                f"{guess}\nIn a command, put quotes around such a path, or around {second} if that "
-                "is an argument."
+                f"no bot {_shown(text)}: it looks like a path with a space, but is no file or "
+                f"folder.{guess}\nIn a command, put quotes around such a path, or around {second} "
+                "if that is an argument."
             )
 
 
@@ -303,6 +308,10 @@ def _refuse_slips(program: Program) -> None:
                 )
 
 
+def _shown(path: str) -> str:
+    return repr(path).replace("\\\\", "\\")
+
+
 def _not_found(word: str, directory: str) -> InputError:
     import difflib
 
@@ -311,14 +320,16 @@ def _not_found(word: str, directory: str) -> InputError:
     path = os.path.join(directory, word)
     if word and os.path.isdir(path):
         return NoSuchBot(f"{word} is a folder, and takes no arguments; put them in its entry.toml")
-    folder = os.path.dirname(word)
+    folder, missing = os.path.dirname(word), word
+    while folder != missing and not os.path.isdir(os.path.join(directory, folder)):
+        folder, missing = os.path.dirname(folder), folder
     try:
-        files = [os.path.join(folder, name) for name in os.listdir(os.path.dirname(path))]
+        files = [os.path.join(folder, name) for name in os.listdir(os.path.join(directory, folder))]
     except (OSError, ValueError):
         files = []
-    near = difflib.get_close_matches(word[:200], [*SUMMARIES, *files[:5000]], n=3)
+    near = difflib.get_close_matches(missing[:200], [*SUMMARIES, *files[:5000]], n=3)
     guess = f" Did you mean {' or '.join(near)}?" if near else ""
     return NoSuchBot(
-        f"no bot {word!r}: it is not a file, a folder, a built-in or a program on PATH.{guess}\n"
-        f"The built-ins are {', '.join(SUMMARIES)}."
+        f"no bot {_shown(word)}: it is not a file, a folder, a built-in or a program on PATH."
+        f"{guess}\nThe built-ins are {', '.join(SUMMARIES)}."
     )

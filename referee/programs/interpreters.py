@@ -88,6 +88,8 @@ def file_command(path: str, text: str) -> tuple[str, ...]:
             return (path,)
         raise InputError(f"cannot read {text}: {describe_os_error(error)}") from None
     interpreter = INTERPRETERS.get(suffix)
+    if interpreter and first_line.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise InputError(f"{text} is in UTF-16, so it cannot run; save it as UTF-8")
     if first_line.startswith(b"#!") and (
         named := first_line[2:].decode(errors="surrogateescape").split()
     ):

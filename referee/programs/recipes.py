@@ -14,7 +14,7 @@ from mexican_train.referee.programs.command import MANIFEST
 from mexican_train.referee.programs.interpreters import INTERPRETERS, NEEDS_BUILDING, instead_of
 from mexican_train.referee.programs.outputs import head
 from mexican_train.referee.programs.program import Variables, in_words
-from mexican_train.referee.programs.sources import Sources, starts_a_program
+from mexican_train.referee.programs.sources import WINDOWS_SCRIPTS, Sources, starts_a_program
 from mexican_train.referee.system.shell import find_program, own_command
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
@@ -94,6 +94,9 @@ def infer_from_sources(folder: str, files: Collection[str], shown: str) -> Recip
         if rivals:
             raise in_doubt(shown, f"it has both {compiled[0]} and {rivals[0]}")
         return _compile(folder, compiled, shown)._replace(evidence=in_words(compiled))
+    if not any(name.endswith(".sh") for name in scripts):  # One may start the bot, as run.sh does.
+        batches = [name for name in own if name.lower().endswith(WINDOWS_SCRIPTS)]
+        scripts += [name for name in batches if own_command(os.path.join(folder, name))]
     scripts = scripts or [name for name in own if starts_a_program(head(f"{folder}/{name}", 4))]
     scripts = scripts or [name for name in own if own_command(os.path.join(folder, name))]
     notebooks = [name for name in own if name.endswith(".ipynb")]

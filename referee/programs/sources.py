@@ -28,6 +28,7 @@ CODE_SUFFIXES = (
     *(".java", ".class", ".jar", ".dll", ".dylib", ".node", ".wasm"),
     *(".c", ".h", ".cc", ".cpp", ".hpp", ".rs", ".go", ".cs", ".kt", ".hs", ".zig"),
 )
+WINDOWS_SCRIPTS = (".bat", ".cmd", ".ps1")
 _BUILD_FILES = ("Cargo.toml", "go.mod", "Makefile", "package.json", "pyproject.toml")
 NOT_SOURCE = ("__pycache__", "node_modules", "target", "obj", "venv")
 DOCUMENT = re.compile(r"(?i)(readme|licen[cs]e).*|.*\.(md|pdf|docx?|odt|rtf)")
@@ -143,6 +144,8 @@ class Sources:
                     self._spell(os.path.join(base, name.decode()))
             return
         text = data.decode("utf-8", "replace").lstrip("\ufeff")
+        if suffix in WINDOWS_SCRIPTS:
+            text = text.replace("%~dp0", "./").replace("\\", "/")
         is_python = suffix == ".py" or "python" in text[:100].partition("\n")[0]
         for line in text.replace("\\\n", " ").splitlines():
             line = line[:_MAX_LINE]

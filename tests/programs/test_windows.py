@@ -224,6 +224,36 @@ def test_env_sets_a_variable_though_there_is_no_such_program():
     assert ("depth", "3") in entrant("env depth=3 python bot.py").program.env
 
 
+@pytest.mark.parametrize("path", [r"src\bot.py", r"src\main.py", r"a\new.py", r"C:\Users\a.py"])
+def test_a_backslash_in_a_manifest_is_named_as_the_cause(path):
+    write({"b/bot.py": "", "b/entry.toml": f'run = "python {path}"'})
+    with pytest.raises(InputError, match="backslash"):
+        read_entry("b")
+    for spelled in (f"'{path}'", json.dumps(path)):
+        write({"b/entry.toml": f'build = "a\\nb" # "\\b"\nrun = {spelled}'})
+        assert read_entry("b").recipe.run == path
+
+
+@pytest.mark.parametrize(("typed", "near"), [("Txt/bot.py", "Txt/bot.py.txt"), ("Tx/a.py", "Txt")])
+def test_a_slip_below_a_folder_with_a_space_gets_the_near_name(typed, near):
+    write({"a b/Txt/bot.py.txt": ""})
+    with pytest.raises(InputError) as refused:
+        entrant(os.path.normpath(f"a b/{typed}"))
+    assert "mean " + os.path.normpath(f"a b/{near}") in str(refused.value)
+
+
+def test_a_script_in_utf_16_is_refused():
+    write({"bot.py": python().encode("utf-16")})
+    with pytest.raises(InputError, match="UTF-8"):
+        entrant("bot.py")
+
+
+@windows
+def test_a_batch_file_that_starts_the_bot_is_what_runs():
+    write(SAYS_ARGUMENTS | {"run.bat": '@python "%~dp0bot.py" --deep\r\n', "clean.bat": ""}, "b")
+    assert read_entry("b").recipe.run == "./run.bat"
+
+
 @windows
 def test_cmd_works_on_a_share_only_through_a_drive(monkeypatch):
     write({"here/a": ""})
@@ -287,3 +317,6 @@ def test_patterns_are_expanded_and_a_quote_lost_to_tab_completion_is_mended():
     subprocess.run(f'"{sys.executable}" echo.py {typed}', check=True)
     logs = [r"g[1]\1.log", r"g[1]\2.log"]
     assert said() == [".\\a b\\", "n=.\\c d\\", *logs, "--no-clock", "*", "$OS", "e f"]
+    for typed, words in [(r'"new one\" -x', ["new one\\", "-x"]), (r'"5\"" -x', ['5"', "-x"])]:
+        subprocess.run(f'"{sys.executable}" echo.py {typed}', check=True)
+        assert said() == words

@@ -59,11 +59,13 @@ _RESERVED = re.compile(
 def arguments() -> list[str]:
     """No shell here expands `*` or `~`, so we do. Both have expanded variables already."""
     words = sys.argv[1:]
-    if any(map(_lost_its_quote, words)):
+    if any('"' in word for word in words):
         import win32api
 
-        typed = re.findall(r'(?:"[^"]*"|\S)+', win32api.GetCommandLine())
-        words = [word.replace('"', "") for word in typed[len(sys.orig_argv) - len(words) :]]
+        line = win32api.GetCommandLine()
+        if any(_lost_its_quote(word, line) for word in words):
+            typed = re.findall(r'(?:"[^"]*"|\S)+', line)
+            words = [word.replace('"', "") for word in typed[len(sys.orig_argv) - len(words) :]]
     expanded = []
     for before, word in zip(["", *words], words, strict=False):
         word = os.path.expanduser(word) if word.startswith(("~/", "~\\")) else word
@@ -75,10 +77,11 @@ def arguments() -> list[str]:
     return expanded
 
 
-def _lost_its_quote(word: str) -> bool:
+def _lost_its_quote(word: str, line: str) -> bool:
     r"""Tab completion gives ".\my bot\", whose last quote is taken for text, with what follows."""
     found = re.match(r'(?:[^\s=\\"]+=)?([^"]*[^\s"])"(\s|$)', word)
-    return found is not None and os.path.isdir(found[1])
+    is_unpaired = word.count('"') == 1 and line.count('"') % 2 == 0
+    return found is not None and (is_unpaired or os.path.isdir(found[1]))
 
 
 def split(text: str) -> list[str]:
