@@ -6,6 +6,7 @@ import sys
 from collections.abc import Collection, Sequence
 from hashlib import sha256
 
+from mexican_train.engine.board import COMPILED
 from mexican_train.protocol.text import printable
 from mexican_train.referee.common.local_paths import fault_without_folders, without_folders
 from mexican_train.referee.competitions.figures.costliest import Review
@@ -168,20 +169,14 @@ def _reviews(
     """Of each entrant's current version."""
     current = {each.current for each in standings.entrants.values()}
     names = [name for name in entrants.names if name in current and entrants.games[name]]
-    if choices is None and len(names) > _MOST_COACHED:
-        reporter.notice(
-            f"With {len(names)} bots, costliest moves are left out; --choices adds them."
-        )
+    # Uncompiled, even a quick look at one choice takes about a second.
+    if choices is None and (len(names) > _MOST_COACHED or not COMPILED):
+        why = f"{len(names)} bots" if COMPILED else "an uncompiled engine"
+        reporter.notice(f"With {why}, costliest moves are left out; --choices adds them.")
         return {}
     if choices is None:
         choices = min(_CHOICES_EACH, _CHOICES_IN_ALL // max(len(names), 1))
-    reviews = {}
-    with reporter.progress(0, len(names), "bots coached") as tick:
-        for name in names:
-            if (review := entrants.review(name, choices)) is not None:
-                reviews[name] = review
-            tick()
-    return reviews
+    return entrants.reviews(names, choices, reporter)
 
 
 def _games_to_show(entrants: Entrants, reviews: dict[str, Review]) -> dict[int, list[Mark]]:

@@ -253,8 +253,8 @@ def test_the_command_that_repeats_a_fault_finds_the_hand_in():
     )
     done = call("tournament", path, *WEEKLY, "--seed", 1)
     command = split(re.search("To repeat it: (.*)", done.stdout + done.stderr)[1])
-    assert f"{path}/Ann_Lee" in command
-    assert "nonsense" in call(*command[1:], "--no-sandbox", status=None).stdout
+    assert {f"{path}/Ann_Lee", "--no-sandbox"} <= set(command)
+    assert "nonsense" in call(*command[1:], status=None).stdout
 
 
 def test_house_bots_may_follow_a_plain_folder():

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import asdict
 
 from mexican_train.protocol.transcript import Fault, Header
+from mexican_train.engine.board import COMPILED
 from mexican_train.referee.competitions.figures.costliest import Review, costliest_moves
 from mexican_train.referee.competitions.figures.play_style import (
     FIGURES,
@@ -35,7 +37,7 @@ from mexican_train.referee.transcripts.replay import Replay
 from mexican_train.referee.transcripts.status import Status
 
 #: About how many of its choices the coach looks at, when one bot's feedback is asked for.
-_CHOICES = 1000
+_CHOICES = 1000 if COMPILED else 20
 _MOST_LEADERS = 3
 _FEWEST_FOR_AN_INTERVAL = 10
 _MOVES_SHOWN = 10
@@ -165,8 +167,23 @@ class Entrants:
             self.games[name],
         )
 
-    def review(
-        self, name: str, choices: int, on_progress: Callable[[float], None] = lambda share: None
+    def reviews(self, names: Sequence[str], choices: int, reporter: Reporter) -> dict[str, Review]:
+        reviews, shown = {}, 0
+        with reporter.progress(0, 100, "per cent coached") as advance:
+
+            def keep_up(done: int, share: float) -> None:
+                nonlocal shown
+                while shown < int(100 * (done + min(share, 1)) / len(names)):
+                    shown += 1
+                    advance()
+
+            for done, name in enumerate(names):
+                if (review := self._review(name, choices, partial(keep_up, done))) is not None:
+                    reviews[name] = review
+        return reviews
+
+    def _review(
+        self, name: str, choices: int, on_progress: Callable[[float], None]
     ) -> Review | None:
         """The coach's look at about so many `choices`, in games that it finished if it has any."""
         games = self._finished(name) or [game for game in self.games[name] if game.counts]
@@ -211,18 +228,9 @@ def feedback_for(
     results: ResultsFile, standings: Standings, bot: str, choices: int | None, reporter: Reporter
 ) -> Feedback:
     """`bot` is a name as someone typed it. An entrant's stands for its current version."""
-    entrants = Entrants(results, standings)
-    name, shown = standings.plan.find_version(bot), 0
-    with reporter.progress(0, 100, "per cent coached") as advance:
-
-        def keep_up(share: float) -> None:
-            nonlocal shown
-            while shown < min(int(100 * share), 100):
-                shown += 1
-                advance()
-
-        review = entrants.review(name, _CHOICES if choices is None else choices, keep_up)
-    return entrants.feedback(name, review)
+    entrants, name = Entrants(results, standings), standings.plan.find_version(bot)
+    reviews = entrants.reviews([name], _CHOICES if choices is None else choices, reporter)
+    return entrants.feedback(name, reviews.get(name))
 
 
 def _verified_replay(results: ResultsFile, game: int) -> Replay:
