@@ -36,11 +36,9 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     with chdir(folder), pytest.MonkeyPatch.context() as patch:
         patch.setattr(player, "DEFAULT_NODES", 16)
-        review = Entrants.review
+        reviews = Entrants.reviews
         # The coach is slow, and one bot's mistakes are enough.
-        patch.setattr(
-            Entrants, "review", lambda self, bot, n: review(self, bot, n * (bot == NAMES[1]))
-        )
+        patch.setattr(Entrants, "reviews", lambda self, _, *rest: reviews(self, NAMES[1:2], *rest))
         broken = write_bot("broken", on_go=f"echo 'no file {os.getcwd()}/weights' >&2; exit 1")
         bots = [
             f"{name}={bot}" for name, bot in zip(NAMES, [broken, *["random"] * 11], strict=True)
