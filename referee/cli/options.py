@@ -140,13 +140,11 @@ def _read_sandbox(
 
 def _names_a_hand_in(values: dict[str, Any]) -> bool:
     """A tournament sees to that itself, since a commitment may bind it."""
-    from mexican_train.referee.programs.find import is_hand_in
-    from mexican_train.referee.system.shell import has_folder
+    from mexican_train.referee.programs.find import names_a_hand_in
 
     texts = [values.get(key) or "" for key in ("bot", "new", "old")]
     texts += [*values.get("opponents", ()), *(() if "top" in values else values.get("bots", ()))]
-    paths = [each for text in texts for each in (text, text.partition("=")[2]) if has_folder(each)]
-    return any(is_hand_in(os.path.expanduser(each)) for each in paths)
+    return names_a_hand_in(texts)
 
 
 #: The command gets `sandbox: SandboxChoice`.

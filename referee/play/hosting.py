@@ -15,7 +15,7 @@ from mexican_train.referee.common.game_options import NO_CLOCKS, Clocks, Terms, 
 from mexican_train.referee.common.rules_file import choose_rules
 from mexican_train.referee.common.summary import summarise
 from mexican_train.referee.common.timestamps import timestamp
-from mexican_train.referee.programs.find import find_bots, seats_named
+from mexican_train.referee.programs.find import find_bots, seats_named, trust_flags
 from mexican_train.referee.programs.program import (
     Program,
     ProgramChanged,
@@ -176,7 +176,8 @@ def _resume_command(
     words += [] if hosting.pin is None else ["--pin", str(hosting.pin)]
     have_moved = [each.bot for each in header.players] != [each.text for each in programs]
     if (have_moved or not is_own) and any(p.kind != ProgramKind.BUILTIN for p in programs):
-        words += [path_word(program.text) for program in programs]
+        bots = [path_word(program.text) for program in programs]
+        words += trust_flags(bots, bool(conditions.sandbox or recorded.sandbox)) + bots
     return command_line("resume", path_word(path), *words)
 
 

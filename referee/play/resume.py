@@ -11,7 +11,7 @@ from mexican_train.referee.common.files import write_file
 from mexican_train.referee.common.seat_names import seat_word
 from mexican_train.referee.play.hosting import HostedGame, HostOptions, host_game
 from mexican_train.referee.programs.command import builtin
-from mexican_train.referee.programs.find import find_again, find_bots
+from mexican_train.referee.programs.find import find_again, find_bots, trust_flags
 from mexican_train.referee.programs.found_bot import FoundBot
 from mexican_train.referee.programs.program import recorded_fingerprint
 from mexican_train.referee.results.logs import is_results_file
@@ -138,5 +138,5 @@ def _going_on(header: Header, path: str, bots: Sequence[str], directory: str) ->
         for whose, options in (("*", player.options_if_offered), (who, player.options)):
             words += [f"--option={whose}:{name}={value}" for name, value in options]
         words += ["--no-clock", who] * player.untimed
-    command = command_line(*words)
+    command = command_line(*words, *trust_flags(bots, "sandbox" in header.tags, directory))
     return command if is_here else in_folder(directory, command)

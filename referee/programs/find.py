@@ -241,6 +241,17 @@ def _exists(path: str, directory: str) -> bool:
     return os.path.exists(whole) or (has_folder(path) and is_hand_in(whole))
 
 
+def names_a_hand_in(bots: Iterable[str], directory: str = "") -> bool:
+    """A command that is given such a BOT confines its bots, unless it has `--no-sandbox`."""
+    paths = [each for text in bots for each in (text, text.partition("=")[2]) if has_folder(each)]
+    return any(is_hand_in(os.path.join(directory, os.path.expanduser(each))) for each in paths)
+
+
+def trust_flags(bots: Iterable[str], is_confined: bool, directory: str = "") -> list[str]:
+    """What a printed command needs, to run these BOTs as freely as they ran."""
+    return ["--no-sandbox"] if not is_confined and names_a_hand_in(bots, directory) else []
+
+
 def is_hand_in(path: str) -> bool:
     """Whether it means one person's part of a download, as `download.zip/Ann_Lee` does."""
     if os.path.lexists(path) or not is_entry(os.path.dirname(path)):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.common.seat_names import seat_word
-from mexican_train.referee.programs.find import is_hand_in
+from mexican_train.referee.programs.find import is_hand_in, trust_flags
 from mexican_train.referee.reports.score_sheet import fault_report
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.system.shell import command_line, in_folder, path_word, relative
@@ -42,5 +42,6 @@ def repeat_command(results: ResultsFile, game: int, header: Header, seat: int) -
     is_here = not is_there or os.path.samefile(directory, ".")
     path = results.path if is_here else relative(os.path.realpath(results.path), directory)
     place = ["--game", game, "--seat", seat_word(seat, header.names)]
-    command = command_line("replay", path_word(path), *place, "--bot", bot, *conditions.flags())
+    flags = conditions.flags() + trust_flags([bot], bool(conditions.sandbox), directory)
+    command = command_line("replay", path_word(path), *place, "--bot", bot, *flags)
     return command if is_here else in_folder(path_word(relative(directory)), command)

@@ -18,6 +18,7 @@ from mexican_train.protocol.messages import Signal
 from mexican_train.protocol.text import printable
 from mexican_train.protocol.transcript import Fault, FaultKind
 from mexican_train.referee.common.game_options import Terms
+from mexican_train.referee.programs.find import trust_flags
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.system.channel import Channel
 from mexican_train.referee.system.child import Child
@@ -232,7 +233,9 @@ class _CheckedSeat(ProcessSeat):
             words += ["--rule", f"{key}={value}"]
         for name, value in self.options_to_send():
             words += ["--option", f"{scenario.seat}:{name}={value}"]
-        return command_line(*words, *self._terms.clock_flags(), *self._seating.conditions.flags())
+        conditions = self._seating.conditions
+        flags = conditions.flags() + trust_flags([text], bool(conditions.sandbox))
+        return command_line(*words, *self._terms.clock_flags(), *flags)
 
     def greet(self, scenario: Scenario) -> None:
         """Shake hands and begin a game, without a deal."""

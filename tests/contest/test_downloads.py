@@ -257,6 +257,13 @@ def test_the_command_that_repeats_a_fault_finds_the_hand_in():
     assert "nonsense" in call(*command[1:], status=None).stdout
 
 
+def test_the_command_that_repeats_a_failed_check_trusts_the_hand_in_as_the_check_did():
+    script = SCRIPT.replace("bestmove ", "bestmove nonsense")
+    path = download("moodle", 1, {"Ann Lee": bot("", script=script)})
+    done = call("check", f"{path}/Ann_Lee", "--no-sandbox", "--movetime", 60000, status=1)
+    assert "--no-sandbox" in split(re.search("mt-referee (.*--seed.*)", done.stdout)[1])
+
+
 def test_house_bots_may_follow_a_plain_folder():
     save("class", {"ann/bot.sh": SCRIPT, "bob/bot.sh": f"{SCRIPT}\n", "cy/report.pdf": ""})
     summary = play("class")

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
 
-from mexican_train.protocol.transcript import Fault, Header
 from mexican_train.engine.board import COMPILED
+from mexican_train.protocol.transcript import Fault, Header
 from mexican_train.referee.competitions.figures.costliest import Review, costliest_moves
 from mexican_train.referee.competitions.figures.play_style import (
     FIGURES,
