@@ -52,6 +52,8 @@ _MAX_SCRIPT = 1 << 20
 _MOVE_TIME = 10_000
 #: Looking for new files takes at most one part in this many of a table's time.
 _SEARCH_SHARE = 100
+#: In 2001. Not every file system can hold an earlier time.
+_LONG_AGO = 10**9
 _TOURNAMENT_FILE = re.compile(rb"(?m)^\s*((bots|entries)\s*=|\[\[bots\]\])")
 
 
@@ -277,7 +279,8 @@ class _Copy:
     def play(self) -> tuple[set[str] | None, set[str]]:
         """The names of the files that the bot reads, if that shows, and of those it writes."""
         for path, status in self._statuses().items():
-            os.utime(path, ns=(0, status.st_mtime_ns - 10**10))  # Any use now changes a time.
+            # Any use now changes a time.
+            os.utime(path, ns=(_LONG_AGO * 10**9, status.st_mtime_ns - 10**10))
         before, bot = self._statuses(), self._program
         bot = bot._replace(
             argv=tuple(map(self._moved, bot.argv)),
@@ -302,7 +305,10 @@ class _Copy:
         others = (path for path in written - {*paths.values()} if "__pycache__" not in path)
         writes.update(relative(path, self._inside(bot.home)) for path in others)
         # One that was too large to copy is a link, and is taken to be read.
-        read = {n for n, path in paths.items() if path not in after or after[path].st_atime}
+        unread = {
+            p for p in before.keys() & after.keys() if before[p].st_atime == after[p].st_atime
+        }
+        read = {name for name, path in paths.items() if path not in unread}
         code = dict(self._program.watched)
         return read if any(self._paths[name] in code for name in read) else None, writes
 
