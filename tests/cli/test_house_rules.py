@@ -25,11 +25,9 @@ out_bonus = 100
 """
 
 
-def test_the_rules_page_lists_every_ready_file_and_each_makes_a_game():
-    page = (ROOT / "docs/rules.md").read_text("utf-8")
-    assert len(READY) == page.count("](../rules/") - 1 == 8
+def test_each_ready_file_makes_a_game():
+    assert len(READY) == 8
     for path in READY:
-        assert f"](../rules/{path.name})" in page
         assert set(choose_rules(str(path)).for_any_table()) >= set(range(2, 8))
 
 

@@ -1,7 +1,9 @@
-"""docs/rules.md says what the engine does."""
+"""docs/rules.md and spec/RULE-KEYS.md say what the engine does."""
 
 import re
 import tomllib
+
+import pytest
 
 from mexican_train.engine.rulebook import TITLES
 from mexican_train.engine.rules import (
@@ -15,10 +17,11 @@ from mexican_train.engine.rules import (
 from tests.support import ROOT
 
 PAGE = (ROOT / "docs/rules.md").read_text(encoding="utf-8")
+SPEC = (ROOT / "spec/RULE-KEYS.md").read_text(encoding="utf-8")
 
 
 def table(heading):
-    section = PAGE.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    section = SPEC.split(f"\n## {heading}\n")[1].split("\n## ")[0]
     rows = [line.split("|")[1:-1] for line in section.splitlines() if line.startswith("|")]
     return [[cell.strip(" `") for cell in row] for row in rows[2:]]
 
@@ -62,7 +65,10 @@ def test_the_default_hands():
     }
 
 
-def test_the_example_file():
-    changes = tomllib.loads(re.search(r"```toml\n(.*?)```", PAGE, re.DOTALL)[1])
+@pytest.mark.parametrize(
+    ("page", "expected"), [(SPEC, (9, 25)), (PAGE, (12, 50))], ids=["spec", "docs"]
+)
+def test_the_example_file(page, expected):
+    changes = tomllib.loads(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
     rules = make_rules(2, changes.pop("preset"), changes)
-    assert (rules.opening, rules.set, rules.blank, rules.own_first) == ("chain", 9, 25, True)
+    assert (rules.opening, rules.set, rules.blank, rules.own_first) == ("chain", *expected, True)

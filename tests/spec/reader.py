@@ -23,7 +23,7 @@ def pairs(text):
 
 
 def rules_of(case):
-    """The `rules` line, with the defaults of docs/rules.md for the keys that it leaves out."""
+    """The `rules` line, with the defaults of spec/RULE-KEYS.md for the keys that it leaves out."""
     defaults = (
         "hunt laps round_order down mexican open open_double binds draws each may_pass no "
         "unmark own opening_end any blank_half 0 out_bonus 0"
