@@ -28,6 +28,7 @@ def test_a_question_about_the_platform_is_noticed(source):
     assert not asks_the_platform(f"# {source}")
 
 
+@pytest.mark.slow
 def test_only_system_asks_which_platform_it_is_on():
     paths = [path for folder in FOLDERS for path in (ROOT / folder).rglob("*.py")]
     asking = {

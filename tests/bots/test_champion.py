@@ -52,6 +52,7 @@ def fits(hand, barred):
     return not left
 
 
+@pytest.mark.slow
 @seeded(60 if COMPILED else 3)
 @given(any_rules, any_seed)
 def test_its_search_ranks_only_legal_moves_under_any_rules(rules, seed):
@@ -63,6 +64,7 @@ def test_its_search_ranks_only_legal_moves_under_any_rules(rules, seed):
         assert set(moves) <= set(game.round.legal_moves())
 
 
+@pytest.mark.slow
 @seeded(150 if COMPILED else 30)
 @given(any_rules, any_seed)
 def test_its_clues_are_true_of_the_real_hands(rules, seed):
@@ -72,6 +74,7 @@ def test_its_clues_are_true_of_the_real_hands(rules, seed):
                 assert fits(game.round.hand(seat), clues.barred)
 
 
+@pytest.mark.slow
 @seeded(150 if COMPILED else 30)
 @given(any_rules, any_seed)
 def test_it_follows_the_events_under_any_rules(rules, seed):

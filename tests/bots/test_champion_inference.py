@@ -128,6 +128,7 @@ def test_the_outlook_foresees_the_scores():
     assert abs(fmean(guessed) - fmean(real)) < 4
 
 
+@pytest.mark.slow
 @seeded(40 if COMPILED else 4)
 @given(any_rules, any_seed)
 def test_a_remembered_plan_is_the_one_that_a_search_finds(rules, seed):
@@ -163,6 +164,7 @@ def test_the_policy_is_told_in_a_game_what_it_was_told_in_training(rules, seed):
         tells = playout.tells
 
 
+@pytest.mark.slow
 @seeded(60 if COMPILED else 5)
 @given(any_rules, any_seed)
 def test_a_playout_keeps_every_tile_once(rules, seed):

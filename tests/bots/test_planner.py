@@ -95,6 +95,7 @@ def compared(view, legal):
     return move
 
 
+@pytest.mark.slow
 @seeded(40)
 @given(any_rules, any_seed)
 def test_under_any_rules_it_moves_as_the_plain_planner_does(rules, seed):

@@ -2,9 +2,12 @@
 
 import subprocess
 
+import pytest
+
 from tests.support import ROOT, need, run_json
 
 
+@pytest.mark.slow
 def test_it_plays_the_same_games_as_planner(tmp_path):
     bot = tmp_path / "planner_bot.exe"
     subprocess.run([need("cc"), "-O2", "-o", bot, ROOT / "benchmarks/planner_bot.c"], check=True)

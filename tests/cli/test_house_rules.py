@@ -51,6 +51,7 @@ def test_a_game_from_a_rules_file_replays(tmp_path):
     assert min(choice.totals[choice.view.seat] for choice in read_choices(log)) < 0
 
 
+@pytest.mark.slow
 def test_a_chosen_pass_is_recorded_explained_and_kept_from_the_others():
     lines = SAMPLE.read_text().splitlines()
     at = next(line.split()[0] for line in lines if line.endswith(" declined 0"))

@@ -56,7 +56,7 @@ def answer_to(child, line):
     return plain(child.before)
 
 
-@pytest.mark.parametrize("preset", ["classic", "hub"])
+@pytest.mark.parametrize("preset", ["classic", pytest.param("hub", marks=pytest.mark.slow)])
 @pytest.mark.posix
 def test_a_whole_game(preset):
     arguments = ("--rules", preset, "--seed", "whole", "--log", "g.mtlog", "--movetime", 30_000)
@@ -151,6 +151,7 @@ def test_people_who_share_a_terminal_never_see_each_others_tiles():
     assert "Your hand" not in screens[-1]
 
 
+@pytest.mark.slow
 def test_a_person_sits_only_in_a_game_of_their_own():
     assert "human" in run("tournament", "human", "greedy", status=2).stderr
     assert "--debug" in run("human", "greedy", "--debug", status=2).stderr
@@ -193,6 +194,7 @@ def test_a_slip_is_explained(text, explanation):
         typed(text)
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_a_bots_fault_is_kept_from_a_person_until_the_hands_are_shown():
     shown = plain(play_to_the_end(sit("human", bot("illegal:1"), *SHORT, "--movetime", 60_000)))

@@ -41,7 +41,13 @@ def unbroken_digest():
 
 
 @pytest.mark.parametrize(
-    ("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGHUP", 129), ("SIGKILL", -9)]
+    ("name", "status"),
+    [
+        ("SIGINT", 130),
+        pytest.param("SIGTERM", 143, marks=pytest.mark.slow),
+        pytest.param("SIGHUP", 129, marks=pytest.mark.slow),
+        pytest.param("SIGKILL", -9, marks=pytest.mark.slow),
+    ],
 )
 @pytest.mark.posix
 def test_a_signal_leaves_no_bot_and_a_game_that_resumes(name, status):
@@ -73,6 +79,7 @@ def test_a_running_game_is_private_and_cannot_be_resumed_or_overwritten():
     assert stat.S_IMODE(os.stat("g.mtlog").st_mode) == 0o644
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_a_full_disk_stops_the_game_and_loses_nothing():
     import resource
@@ -88,6 +95,7 @@ def test_a_full_disk_stops_the_game_and_loses_nothing():
     run("replay", "g.mtlog")
 
 
+@pytest.mark.slow
 def test_a_game_resumes_from_a_cut_at_every_kind_of_line():
     rules = ["--rules", "hub", "--rule", "announce=player", "--rule", "rounds=2", "--seed", "s"]
     whole = run_json(
@@ -123,6 +131,7 @@ def test_a_transcript_that_went_through_windows_resumes():
     run("replay", "cut")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("origin", ["edited", "another user"])
 def test_resume_runs_no_command_that_this_user_did_not_give(tmp_path, monkeypatch, origin):
     whole = run_json(HONEST, "random", *GAME, "--log", "w")
@@ -146,6 +155,7 @@ def test_resume_refuses_what_it_cannot_finish():
     assert "there is no file" in run("resume", "absent", status=2).stderr
 
 
+@pytest.mark.slow
 def test_resume_says_how_a_results_file_goes_on():
     run("tournament", "greedy", "random", "--games", 2, "--rule", "rounds=1", "--db", "t.db")
     assert "repeat the command that made it" in run("resume", "t.db", status=2).stderr

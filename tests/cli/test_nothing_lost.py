@@ -48,6 +48,7 @@ def kept(part):
     return [each for each in Path(cache_folder(part)).iterdir() if not each.suffix]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flag", ["--csv", "--html"])
 def test_an_export_replaces_only_its_own_events(flag):
     export = [flag, "out", "--pages", "1"]

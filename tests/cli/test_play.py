@@ -81,7 +81,14 @@ def test_a_seed_gives_the_same_game_in_every_version_compiled_or_not(preset, dig
     assert os.listdir() == []
 
 
-@pytest.mark.parametrize("seed", [" two  words ", "é\\x41\n\u2028", "#~"])
+@pytest.mark.parametrize(
+    "seed",
+    [
+        " two  words ",
+        pytest.param("é\\x41\n\u2028", marks=pytest.mark.slow),
+        pytest.param("#~", marks=pytest.mark.slow),
+    ],
+)
 def test_any_text_is_a_seed(seed):
     run(HONEST, HONEST, *SHORT, "--seed", seed, "--log", "g")
     assert run_json("replay", "g")["seed"] == seed
@@ -92,6 +99,7 @@ def test_a_seed_file_may_come_from_windows():
     assert run_json(HONEST, HONEST, *SHORT, "--seed-file", "seed")["seed"] == "secret"
 
 
+@pytest.mark.slow
 def test_sixteen_players_sit_at_the_largest_set():
     result = run_json(*[HONEST] * 16, *SHORT, "--rule", "set=18", "--log", "g")
     assert (len(result["players"]), result["rules"]["hand"]) == (16, 9)
@@ -287,6 +295,7 @@ def test_a_closed_pipe_ends_the_command_quietly():
     assert (done.returncode, done.stderr) == (0, b"")
 
 
+@pytest.mark.slow
 def test_a_javas_start_up_is_off_the_clock():
     need("java")
     Path("Bot.java").write_text("""

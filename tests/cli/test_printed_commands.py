@@ -51,6 +51,7 @@ def shell(command):
     return done
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 @pytest.mark.parametrize("confined", [False, True])
 def test_those_of_a_tournament_its_feedback_and_its_site(confined):
@@ -80,6 +81,7 @@ def test_those_of_a_tournament_its_feedback_and_its_site(confined):
             assert done.returncode == 0
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_a_bot_that_was_given_in_another_folder_is_found():
     Path(ODD).mkdir()
@@ -90,6 +92,7 @@ def test_a_bot_that_was_given_in_another_folder_is_found():
     assert "makes the same fault again" in shell(repeat).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_those_of_check_new_bot_and_analyse():
     Path(f"{ODD}.py").write_text(BOT)
@@ -119,6 +122,7 @@ def test_those_of_an_interrupted_game():
     assert re.search(r"~ option 1 Depth 2", Path("new.mtlog").read_text())
 
 
+@pytest.mark.slow
 def test_a_rerun_waits_for_a_slow_start_as_its_game_did():
     Path("bot.py").write_text(BOT)
     run("bot.py", "greedy", *SHORT, "--startup-time", 44000, "--log", "g.mtlog")

@@ -45,6 +45,7 @@ def test_any_rules_agree_with_the_naive_referee(seeds, monkeypatch):
                 Vector(*cases_in("\n".join(lines))).check(vars(referee))
 
 
+@pytest.mark.slow
 def test_a_seed_fixes_them_and_fewer_are_the_first_of_more():
     few = run("rules", "--vectors", 3, *SMALL).stdout
     assert run("rules", "--vectors", 9, "--seed", "vectors", *SMALL).stdout.startswith(few + "\n")

@@ -41,6 +41,7 @@ def test_a_name_cannot_turn_a_ruling_on_another_entrant():
     assert find_bot("name:name:bob", ["bob", "name:bob"]) == "name:bob"
 
 
+@pytest.mark.slow
 def test_a_student_number_is_a_name():
     run("greedy", "20417=planner", *TINY, "--log", "g.mtlog")
     for command in (("replay", "--wire"), ("export",)):
@@ -52,13 +53,13 @@ def test_a_student_number_is_a_name():
     "command",
     [
         ("replay", "g.mtlog", "--seat", "1", "--wire"),
-        ("export", "g.mtlog", "--seat", "1"),
-        ("analyse", "g.mtlog", "--seat", "1"),
-        ("analyse", "t.db", "--seat", "1"),
-        ("replay", "t.db", "--seat", "1", "--bot", "greedy"),
-        (*SWAPPED, "--follow", "1"),
-        (*SWAPPED, "--movetime", "1:50"),
-        ("compare", *SWAPPED, "--option", "1:Depth=2"),
+        pytest.param(("export", "g.mtlog", "--seat", "1"), marks=pytest.mark.slow),
+        pytest.param(("analyse", "g.mtlog", "--seat", "1"), marks=pytest.mark.slow),
+        pytest.param(("analyse", "t.db", "--seat", "1"), marks=pytest.mark.slow),
+        pytest.param(("replay", "t.db", "--seat", "1", "--bot", "greedy"), marks=pytest.mark.slow),
+        pytest.param((*SWAPPED, "--follow", "1"), marks=pytest.mark.slow),
+        pytest.param((*SWAPPED, "--movetime", "1:50"), marks=pytest.mark.slow),
+        pytest.param(("compare", *SWAPPED, "--option", "1:Depth=2"), marks=pytest.mark.slow),
     ],
     ids=" ".join,
 )
@@ -69,6 +70,7 @@ def test_a_number_that_is_another_seats_name_is_refused(command):
     assert "write seat:1 or name:1" in run(*command, status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_tournament_files_clock_goes_to_the_bot_that_it_stands_with():
     bots = '{name = "1", bot = "greedy", movetime = 77}, {name = "0", bot = "planner"}'
     Path("t.toml").write_text(f"bots = [{bots}]\ngames = 2\n")

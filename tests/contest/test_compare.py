@@ -62,13 +62,16 @@ def test_a_stronger_bot_is_better_and_the_figures_are_those_of_its_games():
     assert mirror["interval"] == pytest.approx([-end for end in reversed(answer["interval"])])
 
 
-@pytest.mark.parametrize("players", [2, 3, 4])
+@pytest.mark.parametrize(
+    "players", [2, pytest.param(3, marks=pytest.mark.slow), pytest.param(4, marks=pytest.mark.slow)]
+)
 def test_a_bot_that_uses_its_seed_is_the_same_as_itself(players):
     answer = compare("random", "random", *SHORT, "--players", players, *ALIKE, "--jobs", "1")
     assert (answer["verdict"], answer["games"], answer["gain"]) == ("same", 30, 0)
     assert -answer["margin"] < answer["interval"][0] < 0 < answer["interval"][1] < answer["margin"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "seatings"), [(4, 6), (3, 3)])
 def test_the_bots_share_the_table_and_swap_seats_in_processes_new_to_the_deal(players, seatings):
     bots = [write_bot("new"), write_bot("old"), "--players", players]
@@ -85,6 +88,7 @@ def test_the_bots_share_the_table_and_swap_seats_in_processes_new_to_the_deal(pl
     assert answer["play"]["new"]["pips_left"] == pytest.approx(answer["new"]["mean_total"])
 
 
+@pytest.mark.slow
 def test_a_bot_with_two_seats_is_found_in_both():
     compare("planner", "greedy", *SHORT, "--games", 2, "--db", "a.db")
     rerun = run_json("replay", "a.db", "--seat", "planner", "--bot", "planner")
@@ -95,6 +99,7 @@ def test_a_bot_with_two_seats_is_found_in_both():
     assert [each["name"] for each in valued["seats"]] == ["planner"] * 2
 
 
+@pytest.mark.slow
 def test_no_stop_plays_on_from_a_verdict_and_narrows_the_interval():
     arguments = ["planner", "greedy", *SHORT, "--db", "a.db", "--jobs", "1"]
     early = compare(*arguments)
@@ -109,6 +114,7 @@ def test_no_stop_plays_on_from_a_verdict_and_narrows_the_interval():
     assert compare(*arguments, "--no-stop", "--games", 400) == compare(*arguments) == full
 
 
+@pytest.mark.slow
 def test_the_report_shows_what_differs_between_the_bots():
     bots = [f"a={write_bot('a')}", "b=a.sh", *QUICK, "--games", 2]
     assert " has " not in run("compare", *bots, "--option", "a:X=1", "--option", "b:X=1").stdout
@@ -116,6 +122,7 @@ def test_the_report_shows_what_differs_between_the_bots():
     assert "a has 60000 ms a move, Book=\nb has 60 s a game, plus 1 s a move, its default" in text
 
 
+@pytest.mark.slow
 def test_one_bot_is_compared_with_its_last_commit():
     git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", "-C", "mybot"]
     Path("mybot").mkdir()
@@ -130,6 +137,7 @@ def test_one_bot_is_compared_with_its_last_commit():
     assert answer["difference"] != 0
 
 
+@pytest.mark.slow
 def test_each_deal_is_played_twice_and_never_twice_by_one_process():
     new, old, left, right = map(write_bot, ("new", "old", "left", "right"))
     opponents = ["--opponent", left, "--opponent", right, "--players", "3"]
@@ -171,6 +179,7 @@ def test_the_answer_depends_neither_on_jobs_nor_on_being_killed():
     assert len(diary()) == played
 
 
+@pytest.mark.slow
 def test_an_undecided_run_goes_on_with_more_games_but_not_with_other_settings():
     arguments = [write_bot("a"), write_bot("b"), *QUICK, "--db", "a.db", "--jobs", "1"]
     text = run("compare", *arguments, "--games", "10").stdout
@@ -204,7 +213,14 @@ def test_a_comparison_of_an_earlier_release_goes_on_in_its_own_seats():
     ]
 
 
-@pytest.mark.parametrize("role", ["new", "old", "opponent"])
+@pytest.mark.parametrize(
+    "role",
+    [
+        "new",
+        pytest.param("old", marks=pytest.mark.slow),
+        pytest.param("opponent", marks=pytest.mark.slow),
+    ],
+)
 def test_a_forfeit_withholds_the_verdict(role):
     crash = "[ $games = 3 ] && exit 1"
     bots = {each: write_bot(each) for each in ("new", "old", "opponent")}
@@ -218,6 +234,7 @@ def test_a_forfeit_withholds_the_verdict(role):
     assert culprit["faults"] == culprit["forfeits"] > 0
 
 
+@pytest.mark.slow
 def test_a_bot_that_always_crashes_gets_no_figures():
     arguments = [write_bot("crash", on_go="exit 1"), write_bot("old"), *QUICK, "--rule", "rounds=3"]
     answer = compare(*arguments)
@@ -231,6 +248,7 @@ def test_a_bot_that_always_crashes_gets_no_figures():
     assert "exited with status 1" in run("replay", "-", "--faults", input=transcript).stdout
 
 
+@pytest.mark.slow
 def test_a_bot_that_leans_on_the_fallback_is_not_called_the_same():
     bots = [write_bot("new", on_go=ILLEGAL_FIRST_ANSWER), write_bot("old")]
     answer = compare(*bots, *QUICK, "--margin", "200", "--games", "100", "--jobs", "1")
@@ -239,6 +257,7 @@ def test_a_bot_that_leans_on_the_fallback_is_not_called_the_same():
     assert "with faults in 50 of 50 pairs" in answer["reason"]
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_a_terminal_shows_progress():
     import pexpect

@@ -72,6 +72,7 @@ def test_narrow_wins_count_for_more_than_a_better_total():
     assert test.new.total > test.old.total
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", [-0.9, -0.03, 0, 0.4])
 def test_no_run_of_values_can_be_expected_to_pass_its_own_mean(level):
     """Every outcome of 12 values is tried. Any shape is a mixture of shapes of two values."""

@@ -120,6 +120,7 @@ def test_loose_scripts_among_the_entries_are_pointed_out_and_never_run():
     assert not Path("ran").exists()
 
 
+@pytest.mark.slow
 def test_a_contest_of_named_bots_is_confined_and_is_found_again_with_its_limits(cup):
     event = ("cup/spy", "cup/ann", "--games", 1, *SHORT)
     db = call_json("contest", "commit", *event)["db"]
@@ -131,6 +132,7 @@ def test_a_contest_of_named_bots_is_confined_and_is_found_again_with_its_limits(
     assert seen(db=db) == (set(), set())
 
 
+@pytest.mark.slow
 def test_check_is_confined_and_cannot_lift_the_sandbox_of_an_event(cup):
     write_entry("late", "late", f"cp source.sh bot.sh; ! cat {os.getcwd()}/key")
     call("contest", "check", "./late", "greedy", *SHORT)
@@ -139,6 +141,7 @@ def test_check_is_confined_and_cannot_lift_the_sandbox_of_an_event(cup):
     assert "sandbox on" in refusal("contest", "check", "cup", *SHORT, "--no-sandbox")
 
 
+@pytest.mark.slow
 def test_the_limits_need_no_flag_and_hold_for_later_runs_and_a_final(cup):
     play("cup", "--sandbox-memory", 512, "--sandbox-read", "cup/marks.txt")
     assert seen() == ({"cup/marks.txt"}, {"cup/marks.txt"})
@@ -179,7 +182,7 @@ def test_a_league_records_each_time_that_its_sandbox_goes_off_or_on(cup):
     )
 
 
-@pytest.mark.parametrize("fact", ["settings", "league"])
+@pytest.mark.parametrize("fact", ["settings", pytest.param("league", marks=pytest.mark.slow)])
 def test_a_signature_covers_the_record_of_the_sandbox(cup, fact):
     signed = ("cup", "--sign", make_key("organiser"))
     play(*signed, "--no-sandbox")
@@ -193,7 +196,14 @@ def test_a_signature_covers_the_record_of_the_sandbox(cup, fact):
     assert audit["sandbox"] is None
 
 
-@pytest.mark.parametrize("command", [["tournament"], ["contest", "check"], ["contest", "commit"]])
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["tournament"],
+        pytest.param(["contest", "check"], marks=pytest.mark.slow),
+        pytest.param(["contest", "commit"], marks=pytest.mark.slow),
+    ],
+)
 def test_without_bubblewrap_nothing_is_built_or_stored(cup, command):
     os.mkdir("tools")
     before = set(os.listdir())

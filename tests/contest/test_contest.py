@@ -74,6 +74,7 @@ def test_a_sandboxed_build_and_bot_see_no_other_entry(cup):
     assert "saw []" in call("results", "cup.db", "--game", 1).stdout
 
 
+@pytest.mark.slow
 def test_a_build_is_stopped_at_its_limit(cup):
     write_entry("entries/a-slow", "slow", build="sleep 600")
     assert "did not finish in 1 s" in refusal("tournament", "cup.toml", "--build-time", 1)
@@ -134,6 +135,7 @@ def test_the_commitment_holds_no_secret_and_the_results_verify(played):
     call(*VERIFY)
 
 
+@pytest.mark.slow
 def test_a_commitment_after_play_is_refused(cup):
     call("tournament", "cup.toml")
     assert "would prove nothing" in refusal("contest", "commit", "cup.toml")
@@ -166,29 +168,81 @@ def add_to_last_row(column, amount):
     ("statement", "words"),
     [
         ("UPDATE games SET totals = '[1, 2, 999]' WHERE id = 2", "gives other totals"),
-        ("UPDATE games SET thinking = '[0, 0, 0]' WHERE id = 2", "gives other thinking"),
-        ("DELETE FROM games WHERE id = 2", "game 2 is missing"),
-        ("UPDATE games SET replaced_by = 1 WHERE id = 2", "set aside with no ruling"),
-        ("UPDATE games SET id = 7 WHERE id = 2", "game 7 is not in the schedule"),
-        ("UPDATE games SET id = 0 WHERE id = 2", "game 0 is not in the schedule"),
-        ("DELETE FROM transcripts WHERE row = 2", "game 2: it has no transcript"),
-        ("UPDATE transcripts SET zstd = x'00' WHERE row = 2", "cannot be read"),
-        (
+        pytest.param(
+            "UPDATE games SET thinking = '[0, 0, 0]' WHERE id = 2",
+            "gives other thinking",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param("DELETE FROM games WHERE id = 2", "game 2 is missing", marks=pytest.mark.slow),
+        pytest.param(
+            "UPDATE games SET replaced_by = 1 WHERE id = 2",
+            "set aside with no ruling",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            "UPDATE games SET id = 7 WHERE id = 2",
+            "game 7 is not in the schedule",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            "UPDATE games SET id = 0 WHERE id = 2",
+            "game 0 is not in the schedule",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            "DELETE FROM transcripts WHERE row = 2",
+            "game 2: it has no transcript",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            "UPDATE transcripts SET zstd = x'00' WHERE row = 2",
+            "cannot be read",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
             "UPDATE transcripts SET zstd = (SELECT zstd FROM transcripts WHERE row = 1)",
             "game 2: its deals are not those of the tournament's seed",
+            marks=pytest.mark.slow,
         ),
-        ("UPDATE facts SET value = '\"other\"' WHERE key = 'seed'", "the seed differs"),
-        (
+        pytest.param(
+            "UPDATE facts SET value = '\"other\"' WHERE key = 'seed'",
+            "the seed differs",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
             change_fact("settings", '"games": 6', '"games": 5'),
             "the number of games was 6 and is now 5",
+            marks=pytest.mark.slow,
         ),
-        (change_fact("settings", "60000", "50000"), "another clock"),
-        (change_fact("settings", '["ann", "bob"', '["bob", "ann"'), "the schedule seats"),
-        (change_fact("settings", '"sha256": ["', '"sha256": ["0'), "the files of ann have changed"),
-        (add_to_last_row("place", -1), "the standings stored in the file"),
-        (add_to_last_row("rating", 50), "the standings stored in the file"),
-        ("UPDATE facts SET value = '{}' WHERE key = 'outcome'", "the standings stored in the file"),
-        ("DELETE FROM facts WHERE key = 'salt'", "no commitment was made"),
+        pytest.param(
+            change_fact("settings", "60000", "50000"), "another clock", marks=pytest.mark.slow
+        ),
+        pytest.param(
+            change_fact("settings", '["ann", "bob"', '["bob", "ann"'),
+            "the schedule seats",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            change_fact("settings", '"sha256": ["', '"sha256": ["0'),
+            "the files of ann have changed",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            add_to_last_row("place", -1), "the standings stored in the file", marks=pytest.mark.slow
+        ),
+        pytest.param(
+            add_to_last_row("rating", 50),
+            "the standings stored in the file",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            "UPDATE facts SET value = '{}' WHERE key = 'outcome'",
+            "the standings stored in the file",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            "DELETE FROM facts WHERE key = 'salt'", "no commitment was made", marks=pytest.mark.slow
+        ),
     ],
 )
 def test_tampering_is_caught(played, statement, words):
@@ -196,11 +250,13 @@ def test_tampering_is_caught(played, statement, words):
     assert words in "\n".join(call_json(*VERIFY, status=1)["problems"])
 
 
+@pytest.mark.slow
 def test_standings_that_are_written_again_unchanged_still_verify(played):
     sql("cup.db", add_to_last_row("rating", 0))
     assert call_json(*VERIFY)["problems"] == []
 
 
+@pytest.mark.slow
 def test_a_changed_move_is_caught(played):
     with ResultsFile("cup.db", write=True) as results:
         game = next(results.games())._replace(transcript=results.transcript(1))
@@ -209,6 +265,7 @@ def test_a_changed_move_is_caught(played):
     assert "does not verify: line" in call_json(*VERIFY, status=1)["problems"][0]
 
 
+@pytest.mark.slow
 def test_a_void_game_drops_out_and_a_rerun_brings_it_back(played):
     voided = rule("void", 2)
     assert (voided["games"], voided["due"], voided["rulings"][0]["reason"]) == (5, 0, "a reason")
@@ -238,7 +295,9 @@ def test_the_others_play_on_after_a_disqualification(cup):
     ("format", "games"),
     [
         ("round-robin", {"abe": 12, "ann": 14, "bob": 14, "cy": 14}),
-        ("gauntlet", {"abe": 12, "ann": 18, "bob": 12, "cy": 12}),
+        pytest.param(
+            "gauntlet", {"abe": 12, "ann": 18, "bob": 12, "cy": 12}, marks=pytest.mark.slow
+        ),
     ],
 )
 def test_a_late_entry_needs_a_ruling_and_then_gets_its_games(cup, format, games):

@@ -96,7 +96,7 @@ def on_record():
         return results.facts.hand_ins
 
 
-@pytest.mark.parametrize("suffix", [".zip", ""])
+@pytest.mark.parametrize("suffix", [".zip", pytest.param("", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_person_stays_one_entrant_through_a_term(layout, suffix):
     names = {"canvas": "annlee booneil zoëng", "classroom": "annlee-x booneil-x zoëng-x"}
@@ -218,7 +218,7 @@ def test_canvas_s_number_comes_off_a_name_unless_it_is_the_author_s():
     assert set(find_bots(["c/ann"])[0].files()) == set(own)
 
 
-@pytest.mark.parametrize("layout", ["canvas", "gradescope"])
+@pytest.mark.parametrize("layout", ["canvas", pytest.param("gradescope", marks=pytest.mark.slow)])
 def test_a_contest_from_a_download_publishes_no_id(layout):
     work = {who: bot(who) for who in IDS} | {"Zoë Ng": {"bot.zip": "damaged"}}
     path = download(layout, 1, work)
@@ -235,6 +235,7 @@ def test_a_contest_from_a_download_publishes_no_id(layout):
     assert (verdict["verified"], len(verdict["entries"])) == (True, 1)
 
 
+@pytest.mark.slow
 def test_a_final_and_a_late_entry_take_their_bots_from_a_download():
     work = {who: bot(who) for who in IDS}
     play(download("canvas", 1, {who: work[who] for who in list(IDS)[:2]}))
@@ -285,7 +286,7 @@ def test_a_league_that_took_a_download_s_archives_as_plain_entries_goes_on():
     assert play("class")["standings"] == before["standings"]
 
 
-@pytest.mark.parametrize("suffix", [".zip", ""])
+@pytest.mark.parametrize("suffix", [".zip", pytest.param("", marks=pytest.mark.slow)])
 def test_no_bot_or_build_can_read_the_download_or_a_classmate(suffix):
     need_sandbox()
     path = download("canvas", 1, {"Ann Lee": bot("ann")}, suffix)

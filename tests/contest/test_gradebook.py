@@ -256,6 +256,7 @@ def test_plain_folders_match_by_their_names_or_authors():
     assert "bot-gus_orr" in column("cause")[5]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", ["Bo Ng", "Ann Lee and Bo Ng", "Bo Ng, Cy Young"])
 def test_an_author_line_takes_nothing_from_one_who_has_their_own_folder(line):
     for folder, author in {"ann_lee": line, "bo_ng": "", "x": "Bo Ng"}.items():
@@ -280,6 +281,7 @@ def test_a_manifests_name_takes_nothing_from_the_student_of_that_name():
     assert column("version") == ["ann_lee/bo_ng", "cup/bo_ng"]
 
 
+@pytest.mark.slow
 def test_confined_bots_cannot_read_either_file_and_do_not_change_with_them():
     need_sandbox()
     write_entry("ann", "ann", on_start="[ -s ann/class.csv -o -s class.csv ] && exit;")
@@ -399,6 +401,7 @@ def test_one_who_changes_groups_gets_the_new_groups_result():
     assert column("version") == ["s1", "s2+s3", "s2+s3"]
 
 
+@pytest.mark.slow
 def test_one_command_a_week():
     need_sandbox()
     Path("class.csv").write_text(

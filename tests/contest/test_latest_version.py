@@ -37,6 +37,7 @@ def fingerprint(bot):
     return call_json("check", bot, "--movetime", 60000, status=None)["fingerprint"]
 
 
+@pytest.mark.slow
 def test_entries_whose_hashes_an_upgrade_changed_are_the_same_entries():
     shutil.copytree(SAMPLES, ".", dirs_exist_ok=True)
     write_class()
@@ -69,6 +70,7 @@ def test_a_vendored_log_cannot_be_added_to_a_committed_entry():
     assert "node_modules/a/a.log is new" in refusal("tournament", *cup)
 
 
+@pytest.mark.slow
 def test_an_author_finds_which_version_their_files_are():
     need("sh")
     write({"entry.toml": GREEDY}, "class/bob")
@@ -89,6 +91,7 @@ def test_an_author_finds_which_version_their_files_are():
     assert found == [("ann", 1, 2), ("ann", 2, 2)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "own"), [("tournament", "--gauntlet"), ("compare", "--confidence 0.9")]
 )

@@ -60,6 +60,7 @@ def latest():
     return waiting.newest(os.path.realpath("t.db"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by", ["scanner", "sqlite", "referee", EXCEL])
 def test_saves_go_on_while_the_file_is_held_and_then_take_its_place(by):
     begun().close()

@@ -4,6 +4,8 @@ import json
 import re
 from pathlib import Path
 
+import pytest
+
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.transcripts.replay import Replay
 from tests.contest.commands import QUICK, call, call_json, refusal, sql
@@ -46,6 +48,7 @@ def test_a_comparison_prices_thinking_time():
     assert "give --time-margin 80" in message
 
 
+@pytest.mark.slow
 def test_a_file_gives_clocks_and_the_command_line_wins_and_verify_holds_games_to_them():
     Path("t.toml").write_text(
         f"bots = [{{name = 'ann', bot = {json.dumps(HONEST)}, time = '70+1'}}, "
@@ -77,6 +80,7 @@ def test_a_late_bot_may_have_a_clock_of_its_own():
     assert limits(stored()[1][-1])["cy"] == (30_000, None)
 
 
+@pytest.mark.slow
 def test_processes_are_kept_unless_each_game_is_to_be_fresh():
     event = ("tournament", *BOTS, "--games", 3, "--jobs", 1, *QUICK)
     call(*event)

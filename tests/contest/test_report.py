@@ -52,6 +52,7 @@ def test_the_report_plots_the_standings_and_links_to_games_with_faults_first(sum
     assert (dots[0] - dots[1]) / (dots[0] - dots[2]) == pytest.approx(expected, abs=0.01)
 
 
+@pytest.mark.slow
 def test_exports_replace_only_their_own_kind(summary):
     for _ in range(2):
         call("results", "t.db", "--csv", "s.csv", "--html", "r.html", "--pages", 1, "--choices", 0)

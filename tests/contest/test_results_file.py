@@ -80,7 +80,14 @@ def without_root():
     return [] if WINDOWS or os.geteuid() else [need("setpriv"), "--bounding-set=-dac_override"]
 
 
-@pytest.mark.parametrize("kind", ["none", "idle", "reading"])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "none",
+        pytest.param("idle", marks=pytest.mark.slow),
+        pytest.param("reading", marks=pytest.mark.slow),
+    ],
+)
 def test_a_copy_has_every_counted_game_after_a_kill_in_the_middle_of_a_save(kind):
     begun().close()
     chance = random.Random(kind)
@@ -109,6 +116,7 @@ def test_the_file_under_the_real_name_is_never_written():
     assert sorted(os.listdir()) == ["copy.db", "t.db"]
 
 
+@pytest.mark.slow
 def test_quick_games_are_saved_together_and_do_not_wait_for_a_slow_one():
     with begun() as results:
         id = 0
@@ -120,6 +128,7 @@ def test_quick_games_are_saved_together_and_do_not_wait_for_a_slow_one():
         assert games_in_a_copy() == id
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_the_count_on_the_terminal_is_never_ahead_of_the_file():
     import pexpect
@@ -193,6 +202,7 @@ def test_a_file_that_is_a_mount_point_is_written_in_place():
     assert games_in_a_copy("outside.db") == 4
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_a_full_disk_stops_the_run_and_loses_nothing():
     import resource
@@ -206,8 +216,15 @@ def test_a_full_disk_stops_the_run_and_loses_nothing():
     assert call_json(*arguments)["games"] == 24
 
 
-@pytest.mark.parametrize("kind", ["none", "idle", "reading"])
-@pytest.mark.parametrize("has_log", [True, False])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "none",
+        pytest.param("idle", marks=pytest.mark.slow),
+        pytest.param("reading", marks=pytest.mark.slow),
+    ],
+)
+@pytest.mark.parametrize("has_log", [True, pytest.param(False, marks=pytest.mark.slow)])
 def test_a_file_that_the_last_release_left_in_wal_mode_resumes(has_log, kind):
     shutil.copytree(SAMPLES / "v1-wal", ".", dirs_exist_ok=True)
     if not has_log:
@@ -224,7 +241,11 @@ def test_a_file_that_the_last_release_left_in_wal_mode_resumes(has_log, kind):
 
 @pytest.mark.parametrize(
     ("names", "games"),
-    [(["compared.db"], 10), (["killed.db"], 0), (["killed.db", "killed.db-wal"], 3)],
+    [
+        (["compared.db"], 10),
+        pytest.param(["killed.db"], 0, marks=pytest.mark.slow),
+        pytest.param(["killed.db", "killed.db-wal"], 3, marks=pytest.mark.slow),
+    ],
 )
 def test_a_file_opens_from_a_folder_that_cannot_be_written(names, games):
     os.mkdir("shut")
@@ -236,6 +257,7 @@ def test_a_file_opens_from_a_folder_that_cannot_be_written(names, games):
     assert sorted(os.listdir("shut")) == names
 
 
+@pytest.mark.slow
 def test_a_read_only_file_is_not_replaced():
     shutil.copy(SAMPLES / "v1" / "cup.db", "t.db")
     os.chmod("t.db", 0o444)

@@ -46,6 +46,7 @@ def test_processes_are_reused_but_never_see_a_deal_twice():
     assert len({pid for pid, _ in seen}) == 6
 
 
+@pytest.mark.slow
 def test_no_more_processes_are_alive_than_the_bound():
     programs = find_programs([write_bot(name) for name in "abcdef"])
     alive = []
@@ -88,6 +89,7 @@ def test_an_endless_stream_can_be_stopped():
     wait_until(lambda: not any(is_alive(pid) for pid, _ in diary()))
 
 
+@pytest.mark.slow
 @pytest.mark.posix  # It finds the worker with ps.
 def test_the_games_of_a_killed_worker_are_played_again():
     programs = find_programs([write_bot("a"), write_bot("b")])

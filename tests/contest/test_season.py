@@ -82,6 +82,7 @@ def test_three_commands_take_a_folder_of_zips_to_a_site(cup):
     assert (dee.author, dee.check["passed"]) == ("Dee Dee", True)
 
 
+@pytest.mark.slow
 def test_check_judges_by_the_contests_rules_and_table(bots):
     picky = write_bot(
         "picky", on_game="game=$rest", on_go='[ "${game#*players 2 }" = "$game" ] && exit'
@@ -115,6 +116,7 @@ def test_entries_that_break_after_the_commitment_go_in_one_round(cup):
     assert "eve did not start" in summary["rulings"][1]["reason"]
 
 
+@pytest.mark.slow
 def test_more_games_give_the_standings_of_one_longer_run(bots):
     play(*bots, *LEAGUE, "--games", 2, "--seed", "s")
     longer = play(*bots, *LEAGUE, "--games", 6, "--seed", "s")
@@ -150,6 +152,7 @@ def test_a_newcomer_gets_about_as_many_games_as_the_others():
     assert plan.catch_up(names) == 5
 
 
+@pytest.mark.slow
 def test_a_slip_changes_nothing(bots):
     play(*bots, *LEAGUE, "--games", 3)
     before = Path("t.db").read_bytes()
@@ -162,6 +165,7 @@ def test_a_slip_changes_nothing(bots):
     assert Path("t.db").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_new_version_gets_its_own_row_and_the_old_one_retires(bots):
     play(*bots, *LEAGUE, "--games", 3)
     for count, row in enumerate(["c@2", "c@3"]):
@@ -173,6 +177,7 @@ def test_a_new_version_gets_its_own_row_and_the_old_one_retires(bots):
     assert "c has retired" in refusal("contest", "rerun", "t.db", 2, *REASON)
 
 
+@pytest.mark.slow
 def test_a_gauntlets_new_version_takes_its_place(bots):
     play(*bots, *LEAGUE, "--gauntlet", "--games", 4)
     assert "cannot retire" in refusal("tournament", *bots, *LEAGUE, "--gauntlet", "--retire", "a")
@@ -196,6 +201,7 @@ def test_a_retired_bots_unplayed_games_are_dropped_and_no_others(bots):
     assert "dropped with no ruling" in call("contest", "verify", "t.db", status=1).stdout
 
 
+@pytest.mark.slow
 def test_a_broken_new_version_is_left_out_until_it_is_mended(cup):
     terms = ("cup", "--players", 2, "--games", 3, *TINY)
     play(*terms)
@@ -209,6 +215,7 @@ def test_a_broken_new_version_is_left_out_until_it_is_mended(cup):
     assert (summary["left_out"], "cy@2" in games_of(summary)) == ({}, True)
 
 
+@pytest.mark.slow
 def test_a_committed_contest_does_not_grow(bots):
     call("contest", "commit", *bots, *LEAGUE, "--games", 3)
     assert "games was 3" in refusal("tournament", *bots, *LEAGUE, "--games", 4)
@@ -221,6 +228,7 @@ def test_a_committed_contest_does_not_grow(bots):
     assert "changed without a ruling" in refusal("contest", "verify", "t.db")
 
 
+@pytest.mark.slow
 def test_a_reinstated_bot_plays_the_games_of_its_stand_in(bots):
     terms = (*bots, *TINY, "--games", 3, "--seed", "s")
     call("contest", "commit", *terms, "--db", "t.db")
@@ -235,6 +243,7 @@ def test_a_reinstated_bot_plays_the_games_of_its_stand_in(bots):
     assert deal_seed("s", 1) not in call("results", "t.db", "--game", 1).stdout
 
 
+@pytest.mark.slow
 def test_a_final_takes_the_top_of_the_heats_and_verify_checks_it(cup):
     terms = ("cup", "--games", 5, "--seed", "s", *TINY)
     best = list(games_of(play(*terms)))[:2]
@@ -265,6 +274,7 @@ def test_a_stored_league_still_verifies():
     assert (verified["retired"], verified["rulings"][0]["games"]) == (["b", "c"], 6)
 
 
+@pytest.mark.slow
 def test_a_tournament_file_has_keys_for_a_season(bots):
     Path("season").mkdir()
     text = 'bots = ["../a.sh", "../b.sh", "../c.sh"]\nplayers = 2\ngames = 3\n'

@@ -49,6 +49,7 @@ def page_of(league, name):
     return words((league / "site/index-bots" / file_name(name)).read_text("utf-8"))
 
 
+@pytest.mark.slow
 def test_a_version_has_one_name(league):
     for page in (league / "site/index-bots").iterdir():
         assert not re.search(r"(?<!version of )\bann\b(?!@)", words(page.read_text("utf-8"))), (
@@ -107,6 +108,7 @@ def test_rulings_have_plain_dates_and_lead_to_their_games(league):
     assert 59 in game_pages(league / GAMES)
 
 
+@pytest.mark.slow
 def test_movement_is_from_the_places_that_were_shown_before_any_later_ruling():
     bots = ["a=planner", "b=greedy", "c=random", "d=random", "e=greedy", *OPTIONS]
     before = {}

@@ -76,6 +76,7 @@ _games = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.lists(_games, max_size=6), _games)
 def test_a_forfeit_never_improves_a_figure(games, last):

@@ -646,10 +646,12 @@ def explore(machine, examples, steps):
     run_state_machine_as_test(machine, settings=options)
 
 
+@pytest.mark.slow
 def test_random_seasons():
     explore(Season, examples=4, steps=8)
 
 
+@pytest.mark.slow
 def test_random_contests():
     explore(Contest, examples=4, steps=8)
 
@@ -679,6 +681,7 @@ def follow(machine, *steps):
     return machine
 
 
+@pytest.mark.slow
 def test_a_newcomer_with_the_files_of_an_absent_entrant_is_another_person():
     season = follow(
         Season(),
@@ -691,11 +694,13 @@ def test_a_newcomer_with_the_files_of_an_absent_entrant_is_another_person():
     assert season.playing() == {"amy", "bob", *REGULARS}
 
 
+@pytest.mark.slow
 def test_files_that_are_restored_after_a_broken_week_play_again_and_reach_the_final():
     steps = [("week", {"ann": "broken"}, 3), ("week", {"ann": "first"}), ("final", 5)]
     assert "ann" in follow(Season(), ("begin", 3), *steps).playing()
 
 
+@pytest.mark.slow
 def test_a_broken_entrant_that_is_retired_stays_so_until_it_is_reinstated():
     weeks = [("week", {"ann": each}) for each in ("broken", "retire", "broken", "second")]
     season = follow(Season(), ("begin", 2), *weeks)
@@ -703,17 +708,20 @@ def test_a_broken_entrant_that_is_retired_stays_so_until_it_is_reinstated():
     assert "ann@2" in follow(season, ("reinstate",), ("week", {})).playing()
 
 
+@pytest.mark.slow
 def test_a_broken_entrant_that_is_reinstated_is_no_longer_left_out():
     season = follow(Season(), ("begin", 2), ("week", {"ann": "broken"}), ("reinstate",))
     assert call_json("results", DB)["left_out"] == {}
     assert "ann" not in follow(season, ("week", {})).playing()
 
 
+@pytest.mark.slow
 def test_a_broken_entrant_is_still_broken_when_its_disqualification_is_lifted():
     steps = [("week", {"ann": "broken"}), ("disqualify", "ann"), ("week", {}), ("reinstate",)]
     assert "ann" in follow(Season(), ("begin", 2), *steps, ("week", {"ann": "first"})).playing()
 
 
+@pytest.mark.slow
 def test_a_rerun_that_is_dropped_is_not_said_to_be_played():
     season = follow(Season(), ("begin", 2))
     game = next(number for number, each in season.games.items() if "ann" in each.names)
@@ -721,11 +729,13 @@ def test_a_rerun_that_is_dropped_is_not_said_to_be_played():
     assert season.dropped == {game}
 
 
+@pytest.mark.slow
 def test_a_disqualification_takes_every_version_out_of_the_final():
     steps = [("week", {"ann": "second"}), ("disqualify", "ann"), ("final", 4)]
     assert follow(Season(), ("begin", 3), *steps).out() == {"ann", "ann@2"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("leave", [("disqualify", "ann"), ("week", {"ann": "retire"})])
 def test_a_reinstated_entrant_catches_up(leave):
     season = follow(Season(), ("begin", 2), leave, ("week", {}, 12), ("reinstate",), ("week", {}))
@@ -733,21 +743,22 @@ def test_a_reinstated_entrant_catches_up(leave):
     assert len(season.totals_of("ann")) == pytest.approx(sum(others) / 4, rel=0.3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ruling", [("add", "amy"), ("rerun", 1)])
 def test_a_ruling_after_publication_gets_deals_that_the_beacon_does_not_cover(ruling):
     follow(Contest(), ("begin", 2, True), ruling, ("play",))
     assert call_json("contest", "verify", DB, "commitment.json")["uncovered_games"]
 
 
+@pytest.mark.slow
 def test_a_game_that_was_void_and_unplayed_at_publication_gets_a_fresh_deal():
     contest = follow(Contest(), ("begin", 2, True, 1), ("void_or_rerun_the_next_game",), ("play",))
     assert (contest.voided, list(contest.games)) == ({1}, [2, 3, 4, 5])
     assert 1 in follow(contest, ("void_or_rerun_the_next_game",), ("play",)).games
 
 
-@pytest.mark.parametrize(
-    "stop", [stop_in_process, pytest.param(stop_by_signal, marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("stop", [stop_in_process, stop_by_signal])
 def test_a_week_that_is_killed_at_one_save_after_another_is_finished_in_the_end(stop):
     season = follow(Season(), ("begin", 3))
     season.stop = stop

@@ -22,6 +22,7 @@ def run(*bots):
     return summary["sandbox"], {row["name"] for row in summary["standings"]}, done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("house", [(), ("greedy",)])
 def test_a_zip_of_a_folder_of_entries_is_that_folder(house):
     files = {"class/ann/bot.sh": PLAIN, "class/bo.zip": zipped(bot("bo", "")), "class/x.txt": ""}
@@ -40,6 +41,7 @@ def test_a_tournament_file_s_entries_may_be_zipped_and_no_cause_names_the_cache(
     assert "class.zip/cy:" in summary["left_out"]["cy"]
 
 
+@pytest.mark.slow
 def test_an_unknown_download_is_confined_and_what_stayed_packed_is_named():
     files = {f"{ATTEMPT.format(who)}.txt": "" for who in ("ann", "bo", "cy")}
     packed = {f"{ATTEMPT.format(who)}_bot.zip": zipped(bot(who)) for who in ("bo", "cy")}
@@ -68,6 +70,7 @@ def test_a_zip_that_has_played_as_one_bot_goes_on_so():
     assert run(*terms)[:2] == (False, {"old", "old@2", "greedy"})
 
 
+@pytest.mark.slow
 def test_a_hand_in_s_path_is_confined_in_every_command():
     mark = Path("ran.log").absolute()
     script = f"#!/bin/sh\n(: > '{mark}') 2>/dev/null\n{PLAIN}"
@@ -120,6 +123,7 @@ def test_a_canvas_name_may_have_combining_marks():
     assert "शर्माराम" in states(call_json("tournament", "c.zip", "greedy", "--no-sandbox", *TINY))
 
 
+@pytest.mark.slow
 def test_a_student_is_told_why_their_latest_hand_in_failed():
     def week(text):
         play(save("c.zip", {"ann_1_9_bot.sh": text}), "planner", "--html", "index.html")

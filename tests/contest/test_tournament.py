@@ -74,6 +74,7 @@ def test_a_tournament_from_start_to_replay():
     assert (os.listdir(), os.path.isfile(summary["db"])) == ([], True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_killed_run_resumes_to_the_standings_of_an_unbroken_one(bots, start, jobs):
     arguments = [*bots, "--games", 24, "--rule", "rounds=1", "--movetime", 60000, "--jobs", jobs]
@@ -114,6 +115,7 @@ def test_every_counted_game_has_its_transcript_however_often_the_run_is_killed(b
     assert figures(resumed) == figures(call_json("tournament", *arguments, "--db", "whole.db"))
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_without_a_db_is_found_again_and_a_finished_one_is_left(bots, start):
     arguments = [*bots, "--games", 9, "--rule", "rounds=1", "--movetime", 60000, "--jobs", 2]
     Path("hold").touch()
@@ -133,13 +135,21 @@ def test_an_interrupted_run_without_a_db_is_found_again_and_a_finished_one_is_le
     ("change", "named"),
     [
         (["--games", 2], "games was 3 and is now 2"),
-        (["--rule", "blank=50"], "the rule blank was 0 and is now 50: give --rule blank=0"),
-        (["--movetime", 5], "give --movetime 60000"),
-        (["--seed", "t"], "the seed differs"),
-        (["--gauntlet"], "format was round-robin and is now gauntlet"),
-        (["--players", 2], "players was 3 and is now 2"),
-        (["--on-fault", "forfeit"], "give --on-fault strikes"),
-        (["--option", "a:Depth=2"], "leave out --option a:Depth=2"),
+        pytest.param(
+            ["--rule", "blank=50"],
+            "the rule blank was 0 and is now 50: give --rule blank=0",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(["--movetime", 5], "give --movetime 60000", marks=pytest.mark.slow),
+        pytest.param(["--seed", "t"], "the seed differs", marks=pytest.mark.slow),
+        pytest.param(
+            ["--gauntlet"], "format was round-robin and is now gauntlet", marks=pytest.mark.slow
+        ),
+        pytest.param(["--players", 2], "players was 3 and is now 2", marks=pytest.mark.slow),
+        pytest.param(["--on-fault", "forfeit"], "give --on-fault strikes", marks=pytest.mark.slow),
+        pytest.param(
+            ["--option", "a:Depth=2"], "leave out --option a:Depth=2", marks=pytest.mark.slow
+        ),
     ],
 )
 def test_other_settings_are_refused_by_name(bots, change, named):
@@ -180,6 +190,7 @@ def test_a_bot_that_hangs_in_the_last_game_does_not_stop_the_event(bots):
     assert {row["name"]: row["forfeits"] for row in summary["standings"]} == {"b": 0, "sleepy": 1}
 
 
+@pytest.mark.slow
 def test_an_aborted_game_stops_the_event_and_leaves_its_transcript(bots):
     wrong = write_bot("wrong", on_go="echo bestmove nonsense")
     done = run("tournament", bots[1], wrong, *QUICK, "--on-fault", "abort", "--jobs", 2, status=3)
@@ -187,6 +198,7 @@ def test_an_aborted_game_stops_the_event_and_leaves_its_transcript(bots):
     assert stored() == 0
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_a_terminal_shows_progress_with_the_time_left(bots):
     import pexpect
@@ -200,6 +212,7 @@ def test_a_terminal_shows_progress_with_the_time_left(bots):
         terminal.expect(pexpect.EOF)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="pinning needs Linux")
 def test_pinned_tables_each_have_one_core():
     note = "grep Cpus_allowed_list /proc/$$/status >> cores"

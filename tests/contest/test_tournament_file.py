@@ -59,6 +59,7 @@ def test_the_command_line_wins_over_the_file():
     assert settings_of("--rules", "classic", "--db", "b.db")["rules"]["rounds"] == 13
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "data",
     [

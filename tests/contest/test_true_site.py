@@ -101,7 +101,11 @@ def test_the_coach_writes_the_same_each_time():
     assert first_writing("t.db", "--choices", 5) == first_writing("t.db", "--choices", 5)
 
 
-@pytest.mark.parametrize("last", [2, 6, 8], ids=["a game", "an entrant", "the front page"])
+@pytest.mark.parametrize(
+    "last",
+    [2, pytest.param(6, marks=pytest.mark.slow), pytest.param(8, marks=pytest.mark.slow)],
+    ids=["a game", "an entrant", "the front page"],
+)
 def test_a_kill_leaves_nothing_that_the_next_writing_keeps(last):
     call(*CUP)
     command = [sys.executable, "-c", DIE_AT_A_PAGE, str(last), "results", "t.db", "--html", FRONT]
@@ -203,6 +207,7 @@ def test_a_league_with_a_given_seed_plays_no_deal_that_it_has_shown(seed):
     assert len(set(seeds_on_pages().values())) == 7
 
 
+@pytest.mark.slow
 def test_a_short_tuning_plots_every_band_and_names_no_file():
     terms = ("--rule", "set=9", "--rule", "hand=12", "--rule", "opening=chain", "--seed", "s")
     answer = call_json(*TUNE, *terms, "--db", Path("t.db").absolute(), "--html", FRONT)
@@ -218,6 +223,7 @@ def test_a_short_tuning_plots_every_band_and_names_no_file():
     assert ".db" not in FRONT.read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_no_page_has_a_command_that_needs_the_organisers_files():
     flaky = write_bot("flaky", on_go="echo bestmove nonsense && continue")
     broken = Path("broken.sh").absolute()

@@ -192,6 +192,7 @@ def latest_play(round):
     return None
 
 
+@pytest.mark.slow
 def test_no_reason_is_false_of_its_position():
     cited = set()
     for seed in range(250):

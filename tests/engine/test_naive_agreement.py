@@ -113,9 +113,8 @@ def compare_game(rules, seed, seen):
     seen["equal totals ranked apart"] += len(set(expected)) > len(set(totals))
 
 
-@pytest.mark.parametrize(
-    "seeds", [range(400), pytest.param(range(400, 2900), marks=pytest.mark.slow)], ids=len
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("seeds", [range(400), range(400, 2900)], ids=len)
 def test_random_settings(seeds):
     seen, tried = Counter(), []
     for seed in seeds:

@@ -81,6 +81,7 @@ def test_a_round_ends_even_if_every_player_always_passes(rules, seed):
     assert round.yard == 0 or round.end == "out"
 
 
+@pytest.mark.slow
 @seeded(60)
 @given(any_rules, any_seed)
 def test_a_view_shows_one_hand_and_never_changes(rules, seed):
@@ -139,6 +140,7 @@ def pickled(thing):
     return pickle.loads(pickle.dumps(thing))
 
 
+@pytest.mark.slow
 @seeded(25)
 @given(any_rules, any_seed)
 def test_views_survive_copying_and_pickling(rules, seed):

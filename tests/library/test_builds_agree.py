@@ -26,9 +26,8 @@ def outcomes(seed, count, **environment):
     return done.stdout.splitlines()
 
 
-@pytest.mark.parametrize(
-    ("seed", "count"), [(1, 600), pytest.param(2, 10_000, marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("seed", "count"), [(1, 600), (2, 10_000)])
 def test_both_builds_give_the_same_result_or_the_same_exception(seed, count):
     source = {"PYTHONPATH": str(ROOT / "src")}
     if not COMPILED or not (ROOT / "src/mexican_train/engine").is_dir():

@@ -36,6 +36,7 @@ def picture_of(round, seat=None):
     return lanes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seat", [None, 1])
 def test_the_table_follows_the_engine_and_a_seat_sees_only_its_own(open_page, seat):
     text = transcript(players=3, set=9, rounds=1, seed="hunt", info="musing", faulty=2)
@@ -128,6 +129,7 @@ def test_keys_buttons_and_the_slider(open_page):
     assert page.locator(".face-down").count() == 0
 
 
+@pytest.mark.slow
 def test_autoplay_runs_pauses_and_stops_at_the_end(open_page):
     page = open_page(transcript(preset="classic", rounds=1))
     page.clock.install(time=0)
@@ -203,6 +205,7 @@ def test_the_policy_blocks_any_other_script_and_any_fetch(open_page):
     page.expected += ["script-src", "data:,x"]
 
 
+@pytest.mark.slow
 def test_games_that_are_not_whole(open_page):
     text = transcript()
     forged = re.sub(r"^hand 2 .*", "hand 2 0-0", text, count=1, flags=re.M)

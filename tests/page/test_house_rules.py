@@ -116,6 +116,7 @@ def check_view(page, verdict, seat, marks):
             assert str(due.better.tile) in before["lanes"][str(due.seat)]["rack"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("browser", ["chromium"], indirect=True)  # No layout is tested here.
 @pytest.mark.parametrize("game", GAMES)
 def test_every_address_is_the_engines_move_in_every_view(game, open_file, tmp_path):
@@ -129,6 +130,7 @@ def test_every_address_is_the_engines_move_in_every_view(game, open_file, tmp_pa
             check_view(page, verdict, seat, given)
 
 
+@pytest.mark.slow
 def test_the_coachs_own_marks_on_two_passes_of_one_turn(open_file, tmp_path):
     verdict = Verdict("g", text=transcript(players=3, set=9, rounds=3, may_pass="always"))
     passes = [each for each in verdict.moments if each.events[:1] and each.round.is_choice()]
@@ -146,6 +148,7 @@ def is_second_pass(first, second):
     } == {PASS}
 
 
+@pytest.mark.slow
 def test_a_game_that_stops_is_shown_to_a_seat_up_to_its_choice_to_pass(open_file, tmp_path):
     text = transcript(may_pass="always")
     found = re.search(r"^(1:\d+) declined (\d)\n(~.*\n)*\1 passed \2\n\1 marked \2\n", text, re.M)
@@ -159,6 +162,7 @@ def test_a_game_that_stops_is_shown_to_a_seat_up_to_its_choice_to_pass(open_file
     assert views[0] == views[1]
 
 
+@pytest.mark.slow
 def test_house_rules_are_those_that_differ_from_classic(open_page):
     assert house_rules(make_rules(5, "classic", {"set": 9, "hand": 4, "rounds": 2})) == []
     page = open_page(transcript(preset="classic", out_bonus=10, unmark="any"))
@@ -177,6 +181,7 @@ def test_a_grade_is_no_surer_than_the_error_allows(cost, error, grade):
     assert Mark(1, 1, 0, "1:1", PASS, END, cost, error).grade == grade
 
 
+@pytest.mark.slow
 def test_each_grade_has_its_own_shape_and_colour_wherever_it_is_shown(open_page):
     text = transcript()
     marks = [
@@ -197,6 +202,7 @@ def test_each_grade_has_its_own_shape_and_colour_wherever_it_is_shown(open_page)
     assert len(looks) == 6
 
 
+@pytest.mark.slow
 def test_a_fallback_is_the_referees_and_its_time_is_behind_a_fold(open_page):
     text = transcript(faulty=1)
     page = open_page(text)
@@ -213,6 +219,7 @@ def test_a_fallback_is_the_referees_and_its_time_is_behind_a_fold(open_page):
     assert "Question 10, charged 1.50 ms" in page.inner_text("#move")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_served", [False, True])
 def test_a_button_copies_the_link(browser, tmp_path, is_served):
     (tmp_path / "g.html").write_text(page_of(Replay(transcript()).run()), "utf-8")
@@ -230,6 +237,7 @@ def test_a_button_copies_the_link(browser, tmp_path, is_served):
         assert page.input_value("textarea") == f"{folder}/g.html#1:5&seat=1&numbers"
 
 
+@pytest.mark.slow
 def test_a_game_that_does_not_count_never_reads_verified(open_file, tmp_path):
     site = Site("Cup", [("Games", "index.html")], "This game does not count: <b>void</b>.")
     (tmp_path / "g.html").write_text(page_of(Replay(transcript()).run(), site=site), "utf-8")

@@ -38,6 +38,7 @@ def front(tmp_path_factory):
     return folder / "t.html"
 
 
+@pytest.mark.slow
 @both_sizes
 def test_the_list_of_games_shows_every_seat_and_total(open_file, front, size):
     page = open_file(front, "#games", size)
@@ -53,6 +54,7 @@ def test_the_list_of_games_shows_every_seat_and_total(open_file, front, size):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+@pytest.mark.slow
 def test_a_long_name_breaks_at_its_underscores(open_file, front):
     name = open_file(front, size=PHONE).locator("#games bdi", has_text=LONG).first
     lines = name.evaluate("""(node) => [...node.childNodes].filter((it) => it.data).map((text) => {
@@ -63,6 +65,7 @@ def test_a_long_name_breaks_at_its_underscores(open_file, front):
     assert set(lines) == {1}
 
 
+@pytest.mark.slow
 def test_a_search_overlooks_accents_case_underscores_and_versions(open_file, front):
     page = open_file(front)
     wanted = {"zoe": ["Zoë"], "ZOE\u0308": ["Zoë"], "muller soren": ["signed"], "ann@2": ["ann"]}
@@ -72,6 +75,7 @@ def test_a_search_overlooks_accents_case_underscores_and_versions(open_file, fro
         assert page.locator("#standings tbody tr:visible a").all_inner_texts() == names, query
 
 
+@pytest.mark.slow
 def test_a_trains_label_stays_in_its_row_of_the_overview(open_page):
     text = transcript(4, names=(LONG, SOLID, "Zoë", "ann"), set=12, rounds=3)
     page = open_page(text, size=(390, 660))

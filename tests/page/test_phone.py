@@ -60,6 +60,7 @@ def check_glances(open_page, text, size, count):
     return glances
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "top", "preset", "size"),
     [
@@ -79,17 +80,20 @@ def test_up_to_eight_are_seen_at_once_by_name_and_legibly(open_page, players, to
         assert seen["smallest"] >= (15 if size[0] < size[1] else 12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [SMALL, *map(slow, [PHONE, SIDEWAYS, SMALL_SIDEWAYS])])
 def test_sixteen_are_seen_at_once(open_page, size):
     text = transcript(16, names=long_names(16), set=18, rounds=1)
     assert min(seen["smallest"] for seen in check_glances(open_page, text, size, 12)) >= 14
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [*range(3), *map(slow, range(3, 12))])
 def test_the_position_is_seen_at_once_under_any_rules(open_page, number):
     check_glances(open_page, random_game(number), SIZES[number % 4], 25)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [SMALL, slow(SMALL_SIDEWAYS)])
 def test_a_sites_bar_and_a_warning_leave_room_for_the_position(open_file, tmp_path, size):
     def open_in_site(text, size):
@@ -101,6 +105,7 @@ def test_a_sites_bar_and_a_warning_leave_room_for_the_position(open_file, tmp_pa
     assert min(seen["smallest"] for seen in check_glances(open_in_site, text, size, 12)) >= 12
 
 
+@pytest.mark.slow
 def test_a_tap_shows_a_whole_train_and_its_hand_and_another_goes_back(open_page):
     text = transcript(6, set=15, rounds=1)
     at, (_, round) = list(actions_of(text).items())[-10]
@@ -120,6 +125,7 @@ def test_a_tap_shows_a_whole_train_and_its_hand_and_another_goes_back(open_page)
         assert probe(page, "glance()") == overview
 
 
+@pytest.mark.slow
 def test_a_seat_has_its_own_hand_before_it_whoever_moves(open_page):
     text = transcript(preset="classic")
     page = open_page(text, size=PHONE)
@@ -128,6 +134,7 @@ def test_a_seat_has_its_own_hand_before_it_whoever_moves(open_page):
         assert probe(page, "glance()")["hand"] == [str(tile) for tile in round.hand(2)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "size"), [(4, SMALL), (8, SMALL), (16, SMALL), (16, LAPTOP)])
 def test_the_score_sheet_shows_every_player(open_page, players, size):
     page = open_page(transcript(players, names=long_names(players), set=18, rounds=1), size=size)
@@ -137,6 +144,7 @@ def test_the_score_sheet_shows_every_player(open_page, players, size):
         assert page.eval_on_selector_all(f"#scores {cells}", f"{clear}.length") == players
 
 
+@pytest.mark.slow
 def test_tiles_grow_with_the_window(open_page):
     def tile_at(size):
         page = open_page(transcript(players=2, set=9), "#1:6", size)
@@ -163,6 +171,7 @@ def step(page, key, selector):
     return page.evaluate("([k, s]) => (probes.press(k), probes.flight(s))", [key, selector])
 
 
+@pytest.mark.slow
 @both_sizes
 @pytest.mark.parametrize("view", ["", "&seat=none"])
 def test_a_tile_goes_from_hand_to_train_and_from_yard_to_hand(open_page, size, view):
@@ -182,6 +191,7 @@ def test_a_tile_goes_from_hand_to_train_and_from_yard_to_hand(open_page, size, v
         assert probe(page, "boxes('#board .latest rect')") == [end]
 
 
+@pytest.mark.slow
 @both_sizes
 def test_nothing_moves_on_a_jump_or_for_a_reader_who_prefers_so(open_page, size):
     page = open_page(transcript(preset="classic"), "#1:2", size)
@@ -194,6 +204,7 @@ def test_nothing_moves_on_a_jump_or_for_a_reader_who_prefers_so(open_page, size)
     assert [page.evaluate(moving, "ArrowRight") for _ in range(5)] == [0] * 5
 
 
+@pytest.mark.slow
 @both_sizes
 def test_hurried_steps_end_in_the_picture_that_a_link_gives(open_page, size):
     text = random_game(1, players=4, set=9)

@@ -53,6 +53,7 @@ def names(page):
     return page.locator("#standings tbody tr:visible a").all_inner_texts()
 
 
+@pytest.mark.slow
 def test_movement_is_from_the_places_that_were_given_a_week_before(league):
     folder, first, second = league
     since, lines = board_of(folder / "t.db")
@@ -115,6 +116,7 @@ def test_the_standings_are_sorted_and_searched(open_file, league):
     assert names(page) == ["signed"]
 
 
+@pytest.mark.slow
 def test_without_scripts_the_table_is_whole_and_fits_a_phone(open_file, league, tmp_path):
     # Playwright cannot turn Firefox's scripts off.
     html = (league[0] / "t.html").read_text("utf-8").replace('type="module"', 'type="text/plain"')
@@ -126,6 +128,7 @@ def test_without_scripts_the_table_is_whole_and_fits_a_phone(open_file, league, 
     assert box["x"] + box["width"] < PHONE[0]
 
 
+@pytest.mark.slow
 def test_an_entrants_page_begins_with_what_to_do(open_file, league):
     def open_entrant(name):
         return open_file(league[0] / "t-bots" / file_name(name))

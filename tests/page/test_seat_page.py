@@ -15,6 +15,7 @@ PAIRS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("number", "is_cut"), PAIRS)
 def test_twins_look_alike_on_the_whole_page_and_on_the_seats(number, is_cut, open_file, tmp_path):
     seat, pair = twins(number, is_cut)

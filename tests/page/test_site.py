@@ -33,6 +33,7 @@ def violations(page, axe):
         nodes.slice(0, 3).map((node) => `${id}: ${node.target}: ${node.failureSummary}`))""")
 
 
+@pytest.mark.slow
 @both_sizes
 def test_a_game_page_has_its_number_and_a_way_back(open_file, report, size):
     page = open_file(report, size=size)

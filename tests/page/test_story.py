@@ -77,6 +77,7 @@ def test_a_fault_is_at_the_move_made_in_its_place():
     assert [facts.get("forfeits") for _, facts in faulted] == [None, None, [2]]
 
 
+@pytest.mark.slow
 def test_a_transcript_cut_anywhere_is_shown_as_far_as_it_goes():
     lines = transcript(players=2, set=6, faulty=0).splitlines(keepends=True)
     header = next(index for index, line in enumerate(lines) if line.startswith("seed"))

@@ -151,7 +151,7 @@ def test_a_trainer_stops_the_run_though_the_bot_writes_too(name):
 
 
 @pytest.mark.posix
-@pytest.mark.parametrize("bot", [".", "bot.sh"])
+@pytest.mark.parametrize("bot", [".", pytest.param("bot.sh", marks=pytest.mark.slow)])
 def test_our_own_outputs_never_count(bot):
     write({"bot.sh": shell("a", 'cat "$none.csv" "$none.json" "$none.txt" 2>&-')})
     terms = " ".join(map(str, (*EVENT, 2)))
@@ -271,6 +271,7 @@ class TestFilesOfOptions:
         game = ("b", "c", "--sandbox", "--seed-file", "seed", "--option", f"0:Book={name}")
         assert "no confined bot may see" in run(*game, status=2).stderr
 
+    @pytest.mark.slow
     @needs_sandbox
     def test_a_rerun_takes_no_strangers_word_for_a_file(self, monkeypatch):
         played("b", *self.BOOK, "--sandbox")

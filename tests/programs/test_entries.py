@@ -214,6 +214,7 @@ def test_a_file_outside_an_entry_cannot_stop_its_games():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_two_runs_at_once_share_one_build(monkeypatch):
     monkeypatch.setenv("COUNT", os.path.abspath("count"))

@@ -289,6 +289,7 @@ def begun_by_an_earlier_champion(command):
     return event
 
 
+@pytest.mark.slow
 def test_a_comparison_reports_games_by_the_champion_of_another_release():
     event = begun_by_an_earlier_champion("compare")
     for games in (6, 8):
@@ -310,6 +311,7 @@ def test_a_committed_contest_says_when_a_row_counts_two_champions():
     assert call_json("results", "d.db")["upgraded"] == ["Best"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [(), ("--new-versions",)])
 def test_the_champion_of_a_new_release_is_a_new_version_in_a_league(flags):
     event = begun_by_an_earlier_champion("tournament")

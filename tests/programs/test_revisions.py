@@ -54,8 +54,8 @@ def first():
     return found
 
 
-@pytest.mark.parametrize("path", ["mybot", "mybot/bot.py"])
-@pytest.mark.parametrize("flags", [[], ["--sandbox"]])
+@pytest.mark.parametrize("path", ["mybot", pytest.param("mybot/bot.py", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("flags", [[], pytest.param(["--sandbox"], marks=pytest.mark.slow)])
 def test_a_revision_plays_and_resumes_after_head_has_moved(first, path, flags):
     if flags:
         need_sandbox()
@@ -145,6 +145,7 @@ def test_a_worker_reads_its_own_copy_of_the_repository(first, path, tmp_path, mo
     assert all(os.path.exists(path) for _, path in found.program.given)
 
 
+@pytest.mark.slow
 def test_a_tournament_file_takes_revisions(first):
     bots = '["mybot", "mybot@HEAD", {name = "old", bot = "mybot/bot.py@HEAD~1"}]'
     write({"cup.toml": f"bots = {bots}\n"})
@@ -152,6 +153,7 @@ def test_a_tournament_file_takes_revisions(first):
     assert {row["name"] for row in result["standings"]} == {"mybot", "mybot@HEAD", "old"}
 
 
+@pytest.mark.slow
 def test_an_event_says_how_to_resume_it_after_head_has_moved(first):
     event = ("tournament", "greedy", "--db", "t.db", *SHORT, "--games")
     run(*event, 2, "mybot@HEAD~1")

@@ -48,6 +48,7 @@ def test_the_report_leads_to_the_position(game):
     assert worst["better"] in run(*hinted).stdout
 
 
+@pytest.mark.slow
 def test_the_page_gets_the_same_mistakes(game):
     found = run_json("analyse", game, "--top", 99, *QUICK)["costliest"]
     run("view", game, "-o", "plain.html")

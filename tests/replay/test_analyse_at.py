@@ -23,6 +23,7 @@ def game():
     return "g.mtlog"
 
 
+@pytest.mark.slow
 def test_every_legal_move_is_valued_as_it_is_in_the_whole_game(game):
     choices = run_json("analyse", game, *QUICK)["choices"]
     for choice in [choices[0], max(choices, key=lambda each: each["cost"]), choices[-1]]:
@@ -75,6 +76,7 @@ def test_what_is_no_choice_is_refused(game, arguments, cause):
     assert cause in run("analyse", game, *arguments.split(), status=2).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["analyse", "replay"])
 def test_a_missing_action_is_answered_with_those_of_its_turn(command):
     Path("table.txt").write_text(TYPED.format("4-3 3-3 2-0 1-0 4-4", "4-1"))

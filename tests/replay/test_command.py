@@ -180,6 +180,7 @@ def test_faults_come_with_their_evidence_and_times():
     assert times[2]["took"] > times[2]["limit"] == 300_000
 
 
+@pytest.mark.slow
 def test_wire_is_what_the_bot_read_and_a_rerun_reads_the_same():
     first, again = Path("first").resolve(), Path("again").resolve()
     seats = ("greedy", "b=" + bot(f"tee:{first}", "exit:2", "illegal:4"))

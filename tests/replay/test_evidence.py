@@ -91,6 +91,7 @@ def test_an_excerpt_is_called_one(first):
         verdict_of("Look:\n" + quoted("\n".join(LINES[first : first + 30])))
 
 
+@pytest.mark.slow
 def test_an_excerpt_is_checked_against_the_whole():
     Path("true.txt").write_text("Look:\n" + quoted("\n".join(LINES[PLAY : PLAY + 6])))
     done = run("replay", "true.txt", SAMPLE)
@@ -119,6 +120,7 @@ def test_two_versions_of_a_game_are_not_both_verified():
     assert (many["verified"], [each["part"] for each in found["differences"]]) == (False, ["names"])
 
 
+@pytest.mark.slow
 def test_a_copy_or_another_game_on_the_same_deals_is_no_conflict():
     assert "agree" in run("replay", SAMPLE, "-", input=quoted(LOG)).stdout
     assert "agree" in run("replay", SAMPLE, "-", input="\n".join(LINES[:PLAY]), status=1).stdout
@@ -135,6 +137,7 @@ def test_a_position_line_is_enough_for_why(text):
     assert (answer["verified"], answer["assumed_rules"]) == (False, "classic")
 
 
+@pytest.mark.slow
 def test_a_position_is_judged_under_the_rules_that_are_given_and_fit():
     unstarted = POSITION.replace("ends 3,", "ends 6,").replace("6-3/", "-/").replace(" 19 ", " 20 ")
     assert "6-1@m is legal" in run("replay", unstarted, "--why", "6-1 m").stdout
@@ -162,6 +165,7 @@ def as_mail(text, encoding):
     return message.as_string()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["wrapped", "quoted-printable", "base64"])
 def test_a_signature_survives_mail(form):
     text = (SIGNED / "game.mtlog").read_text()
@@ -175,6 +179,7 @@ def test_a_seal_says_which_version_is_true():
     assert f"{SAMPLE} is the one that" in done.stdout
 
 
+@pytest.mark.slow
 def test_a_void_game_is_called_void():
     shutil.copy(ROOT / "tests/contest/samples/v1/cup.db", "cup.db")
     run("contest", "void", "cup.db", 3, "--reason", "a power cut")

@@ -58,6 +58,7 @@ def inputs():
     return texts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [4, 7])
 def test_the_fault_counts_the_games_and_is_repeated_with_the_same_input(game):
     """The process that dies in game 7 began in the middle of game 4."""
@@ -79,6 +80,7 @@ def test_the_report_gives_a_command_that_repeats_the_fault():
     assert "the same fault again" in call(*words, status=1).stdout
 
 
+@pytest.mark.slow
 def test_a_mended_bot_passes_and_one_that_dies_sooner_is_caught_there():
     play()
     log, fault = ("t.db", "--game", 4), the_fault(4)

@@ -42,6 +42,7 @@ def test_a_results_file_gives_the_games_that_the_bot_played(cup):
     assert max(len(each["bot"]["differences"]) for each in report["logs"]) == 1
 
 
+@pytest.mark.slow
 def test_every_difference_is_listed(cup):
     choices = [
         json.loads(line) for line in run("export", "1.mtlog", "--seat", 0).stdout.splitlines()
@@ -56,6 +57,7 @@ def test_every_difference_is_listed(cup):
     assert text.endswith("no more was compared.\n")
 
 
+@pytest.mark.slow
 def test_an_option_replaces_the_recorded_one_and_is_checked():
     run(f"ann={bot()}", "greedy", *TINY, "--seed", 1, "--option", "ann:Depth=2", "--log", "g")
     again = ("replay", "g", "--seat", "ann", "--bot", bot("tee:heard"), "--option")

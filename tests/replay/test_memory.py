@@ -31,6 +31,7 @@ def peak(command, text):
         tracemalloc.stop()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "line"),
     [(["replay"], "~ stderr 0 \x01\x02\n"), (["replay", "--at", "1:1"], "~ info 0 ab\n")],

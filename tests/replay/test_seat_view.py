@@ -18,7 +18,8 @@ from tests.replay.twins import turns_that_differ, twins
 
 TILES = [f"{high}-{low}" for high in range(7) for low in range(high + 1)]
 PAIRS = [
-    *[(0, False), (1, False), (2, True), (3, True)],
+    *[(0, False), (2, True)],
+    *[pytest.param(*pair, marks=pytest.mark.slow) for pair in [(1, False), (3, True)]],
     *[pytest.param(number, number % 3 == 0, marks=pytest.mark.slow) for number in range(4, 40)],
 ]
 

@@ -52,6 +52,7 @@ def typed_out(seed, terse, **fixed):
     return "\n".join(lines), game.results
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("terse", [False, True])
 def test_random_games_under_all_rules_are_scored_as_the_engine_scored_them(terse):
     for seed in range(80):
@@ -166,6 +167,7 @@ def test_what_the_rules_imply_may_be_typed_or_not(passing, ending):
     assert (game.status, game.match.game.totals) == ("verified", (0, 33))
 
 
+@pytest.mark.slow
 def test_a_true_game_without_its_passes_is_never_false_where_anyone_may_pass():
     outcomes = set()
     for seed in range(150):

@@ -65,6 +65,7 @@ def test_rounds_count_and_the_verdict_names_those_not_checked(text, expected):
     assert "Winner" not in run("replay", "-", input=text, status=expected[0] != "verified").stdout
 
 
+@pytest.mark.slow
 def test_every_command_says_which_round_it_could_not_check():
     Path("game.txt").write_text(MIXED)
     doubt = "round 1 is taken on the table's word"
@@ -80,6 +81,7 @@ def test_every_command_says_which_round_it_could_not_check():
     assert '"winners":[]' in page
 
 
+@pytest.mark.slow
 def test_a_score_pad_proves_nothing_and_has_no_position():
     Path("pad.txt").write_text("rules engine=highest\nscores Ann 0 Bob 8")
     verdict = run_json("replay", "pad.txt", status=1)
@@ -196,6 +198,7 @@ def test_a_train_in_an_option_or_a_seat(text, train):
     assert find_train(split_move(move_words(text, names))[1], names, 0) == train
 
 
+@pytest.mark.slow
 def test_why_is_about_the_next_player_when_a_pass_is_left_out():
     text = "rules set=6\nhand Ann 6-5 5-2 3-1\nhand Bob 4-3 5-1 2-0\nAnn 6-5\nBob draws 1-0\n"
     short, full = [
@@ -206,6 +209,7 @@ def test_why_is_about_the_next_player_when_a_pass_is_left_out():
     assert short == full
 
 
+@pytest.mark.slow
 def test_why_is_about_whoever_holds_the_tile_when_a_chain_may_be_over():
     text = "rules hub set=6\nhand A 6-6 6-1 1-2 6-0\nhand B 6-5 5-4 4-4 3-3\nA 6-1"
     for move, at in (("1-2", "1:1.2"), ("end", "1:1.2"), ("6-5 on B", "1:2")):

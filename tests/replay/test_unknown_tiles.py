@@ -73,6 +73,7 @@ def test_whoever_is_typed_as_laying_the_engine_held_it(hunt):
     assert game.moments[-1].round.ends[:2] == (5, 4)
 
 
+@pytest.mark.slow
 def test_no_score_or_winner_is_given_that_is_not_known():
     done = run("replay", "-", input=BOB_UNKNOWN + "scores 0 99", status=1)
     assert "Round 1 scores: Ann 0, Bob unknown." in done.stdout

@@ -69,6 +69,7 @@ def test_every_game_of_a_run_is_repeated_by_a_bot_with_options_and_memory():
         assert bool(remark) == (game > 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("option", ["ann:Shift=1", "*:Shift=1"])
 def test_a_game_taken_out_of_a_run_has_its_handshake_and_says_what_it_lacks(option):
     play(option)

@@ -43,10 +43,10 @@ def cut_short(path):
     "again",
     [
         "replay g.mtlog --seat 0 --bot spy/spy.py",
-        "replay g.mtlog --at 1:1 --bot spy/spy.py",
-        "replay free.mtlog g.mtlog --seat 0 --bot spy/spy.py",
-        "play --from g.mtlog --no-log spy/spy.py greedy",
-        "resume g.mtlog",
+        pytest.param("replay g.mtlog --at 1:1 --bot spy/spy.py", marks=pytest.mark.slow),
+        pytest.param("replay free.mtlog g.mtlog --seat 0 --bot spy/spy.py", marks=pytest.mark.slow),
+        pytest.param("play --from g.mtlog --no-log spy/spy.py greedy", marks=pytest.mark.slow),
+        pytest.param("resume g.mtlog", marks=pytest.mark.slow),
     ],
 )
 def test_a_transcript_confines_unless_the_user_says_otherwise(mark, again):
@@ -62,6 +62,7 @@ def test_a_transcript_confines_unless_the_user_says_otherwise(mark, again):
     run("replay", "g.mtlog", status=0 if again.startswith("resume") else 1)
 
 
+@pytest.mark.slow
 def test_a_results_file_and_its_games_confine_with_its_limits_and_hide_the_rivals(mark):
     shutil.copy("spy/spy.py", "spy/rival.py")
     Path("spy/key").touch()
@@ -118,6 +119,7 @@ def limits_under(*limits):
     return set(re.findall(r"Max .*\w", done.stderr)), done.stderr
 
 
+@pytest.mark.slow
 def test_a_bot_inherits_none_of_the_organisers_limits():
     usual, _ = limits_under()
     assert any(re.match(r"Max stack size +8388608 +8388608", line) for line in usual)

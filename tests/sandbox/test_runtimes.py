@@ -53,6 +53,7 @@ def test_a_virtual_environment_made_through_links_runs_the_built_ins(tmp_path):
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.slow
 def test_java_can_fill_most_of_the_memory(monkeypatch):
     monkeypatch.setenv("PATH", os.defpath + os.pathsep + os.path.dirname(need("bwrap")))
     need("javac")

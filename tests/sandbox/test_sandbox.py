@@ -124,7 +124,14 @@ def test_its_own_folder_is_read_only_and_its_scratch_is_private():
     assert not os.path.exists("/tmp/mt-note")
 
 
-@pytest.mark.parametrize("log", ["a/record", "a/logs/record", "record"])
+@pytest.mark.parametrize(
+    "log",
+    [
+        "a/record",
+        pytest.param("a/logs/record", marks=pytest.mark.slow),
+        pytest.param("record", marks=pytest.mark.slow),
+    ],
+)
 def test_the_transcript_and_the_seed_file_are_hidden_even_in_its_folder(log):
     os.makedirs("a/logs")
     Path("a/seed").write_text("hush")
@@ -175,6 +182,7 @@ def test_a_bot_in_a_subfolder_is_hidden_from_the_one_above_and_back():
     assert sorted(results()) == [["data", "probe.py"], ["inner.py"]]
 
 
+@pytest.mark.slow
 def test_a_runtime_outside_usr_can_be_shown():
     Path("runtime").mkdir()
     Path("runtime/library").write_text("here")
@@ -195,6 +203,7 @@ for _ in range(60):
     assert 5 <= probe(code, "--sandbox-processes", 10) < 10
 
 
+@pytest.mark.slow
 def test_memory_is_limited_for_one_process_and_for_all_together():
     limit = ["--sandbox-memory", 100]
     assert probe("result = attempt(bytearray, 200 << 20)", *limit) == "MemoryError"
@@ -216,6 +225,7 @@ result = [len(os.sched_getaffinity(0)), os.wait()[1]]
     assert probe(code) == [1, 256]
 
 
+@pytest.mark.slow
 def test_a_bot_and_its_children_do_not_run_off_turn():
     ticker = """
 if os.fork() == 0:
@@ -241,6 +251,7 @@ time.sleep(0.1)
     assert "~ stderr 0 was paused" in Path("g.mtlog").read_text()
 
 
+@pytest.mark.slow
 def test_a_bot_cannot_wake_itself_off_its_turn():
     os.mkdir("a")
     subprocess.run(
@@ -267,12 +278,14 @@ def test_a_bot_that_was_woken_somehow_is_paused_again():
         child.kill()
 
 
+@pytest.mark.slow
 def test_a_crash_is_named_by_its_signal():
     crasher = prober("os.kill(os.getpid(), 11)")
     (fault,) = run_json(crasher, "greedy", *GAME, "--sandbox")["faults"]
     assert "killed by SIGSEGV" in fault["reason"]
 
 
+@pytest.mark.slow
 def test_nothing_survives_the_referees_sigkill_and_resume_stays_confined():
     mark = os.urandom(8).hex()
     code = f"""# {mark}

@@ -71,6 +71,7 @@ def agree():
     return check
 
 
+@pytest.mark.slow
 def test_each_list_of_principals_and_each_option(agree):
     assert {agree(f"{each} {{key}}") for each in PRINCIPALS} == {True, False}
     assert {agree(f"ann {each} {{key}}", ["ann"]) for each in OPTIONS} == {True, False}
@@ -88,6 +89,7 @@ def test_only_the_key_of_a_line_counts_and_any_line_will_do(agree):
     assert not agree("@revoked * {key}")
 
 
+@pytest.mark.slow
 def test_random_files(agree):
     chance = random.Random(1)
     usual = ['namespaces="mt-*"', 'valid-after="20000101"', 'valid-before="29990101Z"']

@@ -91,6 +91,7 @@ def test_a_beacon_needs_a_commitment_that_comes_before_its_value():
     assert not Path("t.db").exists()
 
 
+@pytest.mark.slow
 def test_neither_the_beacon_nor_its_value_can_be_changed(committed, played):
     assert "another beacon" in refusal("contest", "commit", *CUP, "--beacon", "Sunday's")
     assert call_json("contest", "commit", *CUP)["commitment"] == committed["commitment"]
@@ -123,8 +124,16 @@ def test_verify_shows_the_beacon_and_proves_it_only_against_the_readers_value(pl
     ("spoil", "words"),
     [
         (lambda: set_fact("beacon_value", "1 2 3"), "its deals are not those"),
-        (lambda: set_fact("beacon", "Sunday's"), "the commitment, the beacon differs"),
-        (lambda: sql("t.db", "DELETE FROM facts WHERE key LIKE 'beacon%'"), "beacon differs"),
+        pytest.param(
+            lambda: set_fact("beacon", "Sunday's"),
+            "the commitment, the beacon differs",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            lambda: sql("t.db", "DELETE FROM facts WHERE key LIKE 'beacon%'"),
+            "beacon differs",
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_verify_catches_another_beacon(played, spoil, words):

@@ -101,7 +101,15 @@ def edits(chance):
         yield (f"ALTER TABLE {table} RENAME COLUMN {columns[-1]} TO other",)
 
 
-@pytest.mark.parametrize("prepare", [stored, killed, due_again, compared])
+@pytest.mark.parametrize(
+    "prepare",
+    [
+        stored,
+        pytest.param(killed, marks=pytest.mark.slow),
+        pytest.param(due_again, marks=pytest.mark.slow),
+        pytest.param(compared, marks=pytest.mark.slow),
+    ],
+)
 def test_an_edit_changes_nothing_that_is_shown_or_fails_the_command(prepare):
     prepare()
     good, chance = Path("t.db").read_bytes(), random.Random(1)
@@ -207,6 +215,7 @@ def test_a_check_that_is_remembered_does_not_outlast_an_edit(monkeypatch, journa
         assert outcome(READERS[1]) == (1, "")
 
 
+@pytest.mark.slow
 def test_a_signed_tuning_shows_only_a_comparison_with_the_same_signature():
     shutil.copy(HERE / "planted.sh", ".")
     tune = ("tune", "planted.sh", "--param", "Depth", "--games", 60, *TINY, "--db", "t.db")

@@ -178,6 +178,7 @@ def test_a_commitment_may_come_before_the_key_and_the_file_holds_no_secret_of_it
     assert b"my-secret" not in Path("t.db").read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT"])
 @pytest.mark.posix
 def test_an_event_that_was_stopped_resumes_only_with_its_key(stop):

@@ -43,6 +43,7 @@ def openssh_accepts(key, message):
     return subprocess.run(command, input=message, capture_output=True).returncode == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_openssh_accepts_a_signature_from_a_file_or_the_agent(kind, monkeypatch):
     key = load_key(make_key("key", *KINDS[kind]))
@@ -65,6 +66,7 @@ def test_the_vectors_that_openssh_made(case):
             game_signer(values["seal"], lines)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["ed25519", "p256", "rsa"])
 def test_no_byte_of_a_signature_can_be_changed_or_cut(kind):
     begin, *lines, end = load_key(make_key("key", *KINDS[kind])).sign("test", b"hello")

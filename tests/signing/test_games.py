@@ -40,7 +40,14 @@ def cut_short():
     )
 
 
-@pytest.mark.parametrize("kind", ["ed25519", "rsa", "ecdsa"])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "ed25519",
+        pytest.param("rsa", marks=pytest.mark.slow),
+        pytest.param("ecdsa", marks=pytest.mark.slow),
+    ],
+)
 def test_a_signed_game_satisfies_us_and_openssh(kind):
     played = run_json(*BOTS, *SHORT, "--sign", make_key("key", "-t", kind))
     verdict = call_json(*SIGNER)
@@ -148,6 +155,7 @@ def test_an_aborted_game_is_signed_and_a_game_from_it_is_not():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_the_passphrase_is_asked_for_once_and_only_at_a_terminal():
     import pexpect
@@ -167,6 +175,7 @@ def test_the_passphrase_is_asked_for_once_and_only_at_a_terminal():
     call("contest", "verify", "t.db", "--signer", "key.pub")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["play", "tournament"])
 def test_a_confined_bot_finds_no_key_even_in_its_own_folder(command, monkeypatch):
     need_sandbox()

@@ -75,6 +75,7 @@ def test_every_mutant_fails_a_vector_unless_it_is_equivalent():
     assert survivors(mutants(), stored()) == equivalent
 
 
+@pytest.mark.slow
 def test_misreadings_show_without_the_house_files():
     # Each must give a wrong answer. One that merely crashed would prove nothing.
     assert not survivors(misreadings(), stored([""]), AssertionError)

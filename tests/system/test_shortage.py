@@ -55,6 +55,7 @@ def test_eight_bots_play_on_with_28_open_files(more):
     assert len(games()) >= 8
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_with_no_room_for_one_table_the_event_stops_and_then_resumes():
     event = ["tournament", *[write_bot("same")] * 8, "--players", 8, "--games", 8, *QUICK]
@@ -67,6 +68,7 @@ def test_with_no_room_for_one_table_the_event_stops_and_then_resumes():
     assert_faultless(8)
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_tables_that_do_not_fit_are_given_up():
     event = ["tournament", *[write_bot("same")] * 2, "--games", 12, "--jobs", 12, *QUICK]

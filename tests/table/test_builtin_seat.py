@@ -58,6 +58,7 @@ def test_an_events_transcripts_are_those_of_processes(fresh):
     assert {Replay(text).run().status for text in inside} == {"verified"}
 
 
+@pytest.mark.slow
 def test_a_resumed_game_has_the_transcript_of_one_with_processes(tmp_path):
     whole = run_json(*QUICK, "--rule", "rounds=2", "--log", tmp_path / "whole.mtlog")
     text = (tmp_path / "whole.mtlog").read_text()

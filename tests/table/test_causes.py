@@ -41,6 +41,7 @@ def test_a_late_answer_is_not_blamed_on_flushing(seconds):
     assert (fault.kind, fault.hint) == ("timeout", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reads_first", ["", "input(); "])
 @pytest.mark.wine
 def test_a_slow_start_is_not_blamed_on_flushing(reads_first):

@@ -21,6 +21,7 @@ def banks(replay, seat):
     return [int(bank) for bank in re.findall(r"^go id \d+ time (\d+) inc \d+ ", wire, re.M)]
 
 
+@pytest.mark.slow
 def test_start_up_and_catching_up_are_off_the_clock():
     slow_start, slow_restart = bot("slow-start", 0, "seconds=1"), bot("exit", 2, "ready=0.8")
     replay = play([slow_start, slow_restart], clock=Clock(500))
@@ -36,18 +37,21 @@ def test_the_bank_pays_for_thinking_and_earns_the_increment():
     assert took[1] > 50_000
 
 
+@pytest.mark.slow
 def test_an_empty_bank_is_one_fault_and_is_then_refilled_to_a_tenth():
     replay = play([bot("skip", 2), HONEST], clock=Clock(2000, 0))
     assert [(fault.kind, fault.id) for fault in replay.match.faults] == [("timeout", 2)]
     assert banks(replay, 0)[2] == 200
 
 
+@pytest.mark.slow
 def test_a_neighbours_flood_costs_nothing():
     rules = make_rules(3, changes={"rounds": 1})
     bots = [bot("flood-stderr-off-turn", "all"), bot("late", "1,2,3", "seconds=0.3"), HONEST]
     assert {fault.seat for fault in play(bots, rules, clock=Clock(600)).match.faults} == {0}
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_a_bot_does_not_pay_while_the_referee_is_stopped():
     thinker = bot("late", 2, "seconds=0.2", f"heard={Path('heard').absolute()}")

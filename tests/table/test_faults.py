@@ -232,6 +232,7 @@ def test_in_a_tournament_a_bot_that_does_not_start_forfeits():
     assert (match.forfeits, match.game.is_over) == ([1], True)
 
 
+@pytest.mark.slow
 def test_a_chatty_bots_share_of_the_transcript_is_bounded():
     replay = play([HONEST, bot("chatty", "all")], make_rules(2, changes={"rounds": 5}), clock=AMPLE)
     assert replay.match.faults == []
@@ -254,6 +255,7 @@ def test_nothing_that_a_bot_started_outlives_the_game(tmp_path, misdeed):
     assert_all_gone(pids, 1 if misdeed == "stubborn" else 2)
 
 
+@pytest.mark.slow
 @pytest.mark.linux  # The hint needs the bot's CPU time.
 def test_a_bot_that_flushes_all_but_its_moves_is_told_so():
     Path("lazy.py").write_text(
@@ -276,6 +278,7 @@ def test_nobody_wins_if_every_seat_forfeits():
     assert "Winner" not in shown
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 def test_a_bot_that_is_still_thinking_is_not_told_to_flush():
     Path("slow.py").write_text(

@@ -96,6 +96,7 @@ def test_a_star_sets_an_option_for_every_bot_that_has_it():
         assert message in run(*bots[1:], "--option", option, "--no-log", status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_results_file_keeps_such_options():
     Path("served.py").write_text(SERVED)
     event = ("tournament", "served.py", HONEST, "--games", 2, "--jobs", 1, *QUICK, "--option")
@@ -118,6 +119,7 @@ def test_only_a_string_may_be_empty():
             parse_reply(b"option name A type " + kind).read("")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("whose", ["0", "*"])
 def test_an_empty_value_is_played_resumed_and_tried_again(whose):
     Path("served.py").write_text(SERVED)

@@ -43,6 +43,7 @@ def test_each_bot_is_told_its_own_clock_and_only_a_different_one_is_noted():
     ]
 
 
+@pytest.mark.slow
 def test_a_bot_is_held_to_its_own_clock_and_the_margin():
     slow = bot("late", 2, "seconds=0.5")
     both = (f"ann={slow}", f"bob={slow}", "--movetime", 60000, "--movetime", "ann:100", *SHORT)

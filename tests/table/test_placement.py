@@ -108,7 +108,15 @@ def test_only_the_calling_thread_is_moved(monkeypatch):
         playing.result()
 
 
-@pytest.mark.parametrize("deed", ["threads", "child", "orphan", "background"])
+@pytest.mark.parametrize(
+    "deed",
+    [
+        "threads",
+        pytest.param("child", marks=pytest.mark.slow),
+        pytest.param("orphan", marks=pytest.mark.slow),
+        pytest.param("background", marks=pytest.mark.slow),
+    ],
+)
 def test_work_that_begins_on_the_tables_core_gets_every_core(deed):
     with closing(Games(bot("a", deed), bot("b"))) as games:
         games.play_until(lambda: lines("a.deed"))
@@ -119,6 +127,7 @@ def test_work_that_begins_on_the_tables_core_gets_every_core(deed):
     assert (len(gathered_on("a")), games.faults) == (times, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("deed", ["threads", "child"])
 def test_a_bot_that_thinks_from_its_first_move_is_left_alone(deed):
     with closing(Games(bot("a", f"{deed}-at-once"), bot("b"))) as games:
@@ -138,6 +147,7 @@ def test_a_thread_may_be_moved_only_if_it_works_in_turn(in_turn):
         child.kill()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("deed", ["choose", "choose-at-once"])
 def test_a_bot_keeps_the_cores_that_it_chooses(deed):
     with closing(Games(bot("a", deed), bot("b"))) as games:

@@ -20,6 +20,7 @@ def account_in(text):
     return re.findall(r"(?m)(?:time:   took|^ +[+=]) (\d+\.\d{3}) ", text)
 
 
+@pytest.mark.slow
 def test_the_account_adds_up_and_is_the_same_everywhere():
     slow = bot("late", 2, "seconds=1.5")
     clocks = ("--movetime", 60000, "--movetime", "0:400", "--time-margin", 100)
@@ -42,6 +43,7 @@ def test_the_account_adds_up_and_is_the_same_everywhere():
     assert [time[key] / Decimal(1000) for key in keys] == [took, own, waited, late, 400, 100]
 
 
+@pytest.mark.slow
 def test_a_question_that_was_never_answered_has_no_time_of_answer():
     run(bot("skip", 2), HONEST, "--movetime", 500, "--rule", "rounds=1", "--log", "g")
     assert re.search(r" -  +500 timeout", run("replay", "g", "--times", "--seat", 0).stdout)

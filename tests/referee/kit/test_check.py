@@ -87,6 +87,7 @@ def test_every_check_has_a_defect():
     assert proved == {each.name for each in CHECKS if not each.is_advice}
 
 
+@pytest.mark.slow
 def test_a_bot_that_takes_pass_for_a_tile_gets_advice_and_passes():
     report = check("pass-is-a-tile")
     assert report.passed
@@ -134,6 +135,7 @@ def test_a_doubled_answer_is_advised_against():
     assert "Answer each `go` once" in report.checks[1].advice[0]
 
 
+@pytest.mark.slow
 def test_a_failure_shows_the_exchange_the_section_the_fix_and_a_command_that_repeats_it():
     output = run("check", defective("end-is-a-tile"), "--movetime", 20_000, status=1).stdout
     assert re.search(r"^FAIL +opening-chains", output, re.MULTILINE)
@@ -148,7 +150,12 @@ def test_a_failure_shows_the_exchange_the_section_the_fix_and_a_command_that_rep
 
 @pytest.mark.posix
 @pytest.mark.parametrize(
-    ("words", "fix"), [("", ""), ("5%\\r9%", ""), ("No module named x", "A module")]
+    ("words", "fix"),
+    [
+        ("", ""),
+        pytest.param("5%\\r9%", "", marks=pytest.mark.slow),
+        pytest.param("No module named x", "A module", marks=pytest.mark.slow),
+    ],
 )
 def test_a_fix_is_named_only_when_the_bots_words_point_to_one(words, fix):
     Path("bot.sh").write_text(MINIMAL.replace("go)", f"go) printf %b '{words}' >&2; exit 1;"))
@@ -168,6 +175,7 @@ def test_a_missing_flush_is_named():
     assert "not flushed" in report["checks"][0]["failure"]["fix"]
 
 
+@pytest.mark.slow
 def test_options_reach_the_bot_and_wrong_ones_are_refused():
     report = run_json("check", defective("none"), "--option", "0:Depth=9", status=1)
     assert "illegal move" in report["checks"][1]["failure"]["reason"]

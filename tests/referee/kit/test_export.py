@@ -28,7 +28,7 @@ def test_the_library_gives_the_same_lines():
     assert lines == SAMPLE.with_suffix(".jsonl").read_text().splitlines()
 
 
-@pytest.mark.parametrize("preset", ["classic", "hub"])
+@pytest.mark.parametrize("preset", ["classic", pytest.param("hub", marks=pytest.mark.slow)])
 def test_the_choices_are_what_the_bots_saw_and_did(preset):
     rules = ("--rules", preset, "--rule", "announce=player", "--rule", "rounds=4")
     summary = run_json("random", "me=planner", *rules, *ROOMY, "--seed", 3, "--log", "game.mtlog")
@@ -86,9 +86,9 @@ def test_a_transcript_may_be_saved_in_other_ways():
     ("change", "status", "message"),
     [
         (lambda text: text.replace("gameover totals ", "gameover totals 1"), 1, "does not verify"),
-        (lambda text: text[: len(text) // 2], 1, "unfinished"),
-        (lambda text: "hello", 2, "not a transcript"),
-        (None, 2, "no such file"),
+        pytest.param(lambda text: text[: len(text) // 2], 1, "unfinished", marks=pytest.mark.slow),
+        pytest.param(lambda text: "hello", 2, "not a transcript", marks=pytest.mark.slow),
+        pytest.param(None, 2, "no such file", marks=pytest.mark.slow),
     ],
 )
 def test_a_bad_file_is_left_out_and_the_rest_are_exported(change, status, message):

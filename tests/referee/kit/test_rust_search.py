@@ -24,6 +24,7 @@ def size(ends):
     return len(ends), sum(map(sum, pairwise(ends)))
 
 
+@pytest.mark.slow
 def test_a_kept_chain_is_as_good_as_a_fresh_one():
     cases = []
 

@@ -370,6 +370,7 @@ def test_a_starter_has_no_warnings_and_satisfies_the_sanitizers(compiler, source
         assert answers(["./bot"], sent).count("bestmove") == sent.count("\ngo ") > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", quick(LANGUAGES, "c"))
 def test_the_printed_commands_work(language):
     need(find_language(language).tools[0])

@@ -77,6 +77,7 @@ def test_a_starter_builds_passes_the_check_and_plays_as_it_says(language):
         assert said == [(str(len(view.hand)), str(view.ends[0])) for view in views]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "language",
     [
@@ -117,6 +118,7 @@ def test_a_starter_reads_its_options_the_rules_and_the_seed(language):
     assert "option name double type spin default 0 min -20 max 20\n" in said("mti 1\nquit\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "language",
     [
@@ -133,6 +135,7 @@ def test_a_starter_is_an_entry_that_builds_and_plays_in_the_sandbox(language):
     assert [(row["games"], row["faults"]) for row in result["standings"]] == [(2, 0)] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("word", "source"), [("C++", "bot.cpp"), ("JavaScript", "bot.js"), ("sh", "bot.sh")]
 )
@@ -143,13 +146,22 @@ def test_a_language_goes_by_its_usual_names(word, source):
 
 @pytest.mark.parametrize(
     "folder",
-    [".", "-x", "a=b", "it's a", pytest.param("$HOME", marks=pytest.mark.posix), "~", "greedy"],
+    [
+        ".",
+        pytest.param("-x", marks=pytest.mark.slow),
+        pytest.param("a=b", marks=pytest.mark.slow),
+        pytest.param("it's a", marks=pytest.mark.slow),
+        pytest.param("$HOME", marks=[pytest.mark.posix, pytest.mark.slow]),
+        pytest.param("~", marks=pytest.mark.slow),
+        pytest.param("greedy", marks=pytest.mark.slow),
+    ],
 )
 def test_the_printed_command_plays_from_an_awkward_folder(folder):
     game, _ = printed_commands(run("new-bot", "--", "python", folder).stdout)
     assert run_json(*game[1:], *ROOMY, "--rule", "rounds=1", "--no-log")["faults"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "name"), [("python", "bot.py"), ("c", "bot"), ("go", "entry.toml")]
 )
