@@ -2,7 +2,7 @@
 
     python benchmarks/overhead.py [PART...]
 
-docs/performance.md explains each part. It needs Linux, a C compiler and an idle machine.
+benchmarks/README.md explains each part. It needs Linux, a C compiler and an idle machine.
 """
 
 import argparse

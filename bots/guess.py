@@ -9,7 +9,7 @@ from mexican_train.engine.round import Round
 from mexican_train.engine.tiles import Tile, tile_code
 from mexican_train.engine.view import View
 
-#: How long a shuffle is. docs/library.md says how even that makes it.
+#: How long a shuffle is. benchmarks/README.md says how even that makes it.
 THOROUGHNESS = 8
 
 # The deals of the view that was sampled last, by its id, since a search samples one many times.

@@ -15,7 +15,7 @@ _info_sink: ContextVar[Callable[[str], None] | None] = ContextVar("info_sink", d
 
 
 def info(text: str) -> None:
-    """Report a bot's reasoning. It goes into the transcript; in process it is dropped."""
+    """Report a bot's reasoning. It goes into the transcript, if the game has one."""
     sink = _info_sink.get()
     if sink is not None:
         sink(text)

@@ -1,4 +1,4 @@
-"""Views as vectors and moves as numbers. docs/training.md gives the layout, which is fixed."""
+"""Views as vectors and moves as numbers, in the fixed layout of spec/ENVIRONMENTS.md."""
 
 from typing import Any
 

@@ -131,7 +131,11 @@ class _OptionFields(NamedTuple):
 
 
 class Option(_OptionFields):
-    """A setting that a bot offers. `type` is `spin`, `float`, `check`, `combo` or `string`."""
+    """A setting that a bot offers. `type` is `spin`, `float`, `check`, `combo` or `string`.
+
+    `serve` passes `Option("Depth", "spin", "3", 1, 9)` to the bot as `depth=3`, unless `--option`
+    changes it. Any other type raises ValueError.
+    """
 
     __slots__ = ()
 

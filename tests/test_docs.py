@@ -12,6 +12,11 @@ PAGES = [
     *sorted(ROOT.glob("*.md")),
     *sorted(ROOT.glob("docs/*.md")),
     *sorted(ROOT.glob("spec/**/*.md")),
+    *sorted(
+        page
+        for folder in ("benchmarks", "bots", "engine", "protocol", "referee", "tests")
+        for page in ROOT.glob(f"{folder}/**/README.md")
+    ),
 ]
 
 
@@ -35,9 +40,36 @@ def test_the_commands_that_pages_and_messages_name_exist():
         assert set(named) <= subcommands.keys(), path
 
 
-def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text("utf-8")
-    assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    links = re.findall(r"\]\((.*?)\)", index.read_text("utf-8"))
+    listed = {(index.parent / link).resolve() for link in links}
+    assert {*ROOT.glob("docs/*.md"), *ROOT.glob("spec/*.md")} - listed == {index}
+
+
+def test_the_readmes_table_begins_with_the_guides():
+    rows = re.findall(r"^\|.*?\]\((.*?)\)", (ROOT / "README.md").read_text("utf-8"), re.MULTILINE)
+    guides = ("writing-a-bot", "running-a-competition", "settling-a-dispute")
+    assert rows[:4] == [f"docs/{name}.md" for name in (*guides, "README")]
+
+
+HISTORY = re.compile(
+    r"\b(earlier|older|previous|last|first|old) (releases?|mt-referee|versions? of mt-referee)\b"
+    r"|\b(releases?|mt-referee) v?\d+\.\d"
+    r"|\b(commit|revision|at|since|before) `?(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40}\b",
+    re.IGNORECASE,
+)
+
+
+@pytest.mark.parametrize("text", ["Release 0.1 did", "an earlier release", "at commit `4a32bec`"])
+def test_history_is_recognised(text):
+    assert HISTORY.search(text)
+
+
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")), ids=lambda page: page.name)
+def test_no_page_names_a_commit_or_an_earlier_release(page):
+    prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+    assert not HISTORY.search(" ".join(prose.split()))
 
 
 def test_the_glossary_has_the_words_that_a_dispute_turns_on():
@@ -48,8 +80,10 @@ def test_the_glossary_has_the_words_that_a_dispute_turns_on():
 
 
 def test_the_architectures_tables_are_the_order_that_lint_enforces():
-    layout = (ROOT / "docs/architecture.md").read_text("utf-8").split("\n## The layout\n")[1]
-    rows = re.findall(r"^\| (`.*?) \|", layout.split("\n## ")[0], re.MULTILINE)
+    rows = []
+    for page in ("docs/architecture.md", "referee/competitions/README.md"):
+        layout = (ROOT / page).read_text("utf-8").split("\n## The layout\n")[1]
+        rows += re.findall(r"^\| (`.*?) \|", layout.split("\n## ")[0], re.MULTILINE)
     described = [" | ".join(re.findall(r"`(\w+)(?:/|\.py)`", row)) for row in rows]
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
     contracts = project["tool"]["importlinter"]["contracts"]

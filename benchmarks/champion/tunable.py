@@ -1,6 +1,6 @@
 """The champion with the constants of its search as options, for `mt-referee tune`.
 
-docs/champion.md gives the command. `Nodes` replaces the clock, so that common deals cancel luck.
+See bots/champion/README.md. `Nodes` replaces the clock, so that common deals cancel luck.
 """
 
 from mexican_train import Option, serve

@@ -1,4 +1,4 @@
-"""The built-in `champion`. docs/champion.md explains how it chooses."""
+"""The built-in `champion`. README.md in this folder explains how it chooses."""
 
 from mexican_train.bots.champion.player import OPTIONS, champion
 

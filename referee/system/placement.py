@@ -1,8 +1,8 @@
 """Gathers a table of quick bots on one core, and lets it go when that would hold a bot back.
 
 The referee and the bots take turns, and waking another core for each line can cost several times
-what the line does. docs/performance.md gives the rules. Where anything here fails, the table is
-left to the kernel.
+what the line does. README.md beside this gives the rules. Where anything here fails, the table
+is left to the kernel.
 """
 
 import math

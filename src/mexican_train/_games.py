@@ -40,8 +40,11 @@ def play(
 
     Each bot is a function or a built-in's name, and `rules` is a preset's name or comes from
     `make_rules`. The game is the one that `mt-referee --seed` gives for the same seed. A bot's
-    exception is not caught, and an illegal move raises IllegalMove. `log` is a new file for the
-    transcript.
+    exception is not caught, and an illegal move raises IllegalMove. `seed` is random by default,
+    and a number stands for its text, so `1` and `1.0` differ.
+
+    `log` is a new file for the transcript; an existing one raises FileExistsError. After a bot's
+    exception the file holds the game up to that choice.
 
     >>> play(["planner", "greedy", "random"], "hub", seed=7).ranks
     (1, 2, 3)
@@ -59,7 +62,11 @@ def play(
 
 @cache
 def builtin(name: str) -> Callable[..., Move]:
-    """The function of a built-in bot, such as `greedy`. Its options are keyword arguments."""
+    """The function of a built-in bot, such as `greedy`. It takes any sequence of one or more moves.
+
+    Options are keyword arguments, as in `functools.partial(builtin("champion"), nodes=500)`,
+    where `nodes` is from 0 to 10^9.
+    """
     if not isinstance(name, str):
         raise TypeError(f"a built-in's name is text, not {name!r}")
     if name.lower() not in BUILTINS:

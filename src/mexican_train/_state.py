@@ -55,8 +55,10 @@ class State:
     ) -> "State":
         """A state behind the view of the seat on turn, which fits all that the seat has seen.
 
-        `hands` has, by seat, some or all of the tiles that it is to hold. `random` is
-        `view.random` unless given, so each call gives another state and a game still repeats.
+        `random` is `view.random` unless given, so each call gives another state and a game still
+        repeats. `hands` is a dict or a list that has, by seat, some or all of the tiles that it is
+        to hold, or None. The rest are sampled around them, and the yard is shuffled. A tile that
+        is not unseen, is chosen twice or is ruled out by the events raises ValueError.
         """
         view = checked_view(view)
         random = _checked_random(random or view.random)

@@ -1,4 +1,4 @@
-"""Follows the recipe of docs/architecture.md in a copy of the source: old files must not notice."""
+"""Follows the recipe of engine/README.md in a copy of the source: old files must not notice."""
 
 import json
 import os

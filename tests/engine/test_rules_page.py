@@ -3,8 +3,6 @@
 import re
 import tomllib
 
-import pytest
-
 from mexican_train.engine.rulebook import TITLES
 from mexican_train.engine.rules import (
     KEYS,
@@ -65,10 +63,7 @@ def test_the_default_hands():
     }
 
 
-@pytest.mark.parametrize(
-    ("page", "expected"), [(SPEC, (9, 25)), (PAGE, (12, 50))], ids=["spec", "docs"]
-)
-def test_the_example_file(page, expected):
-    changes = tomllib.loads(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
+def test_the_example_file():
+    changes = tomllib.loads(re.search(r"```toml\n(.*?)```", SPEC, re.DOTALL)[1])
     rules = make_rules(2, changes.pop("preset"), changes)
-    assert (rules.opening, rules.set, rules.blank, rules.own_first) == ("chain", *expected, True)
+    assert (rules.opening, rules.set, rules.blank, rules.own_first) == ("chain", 9, 25, True)

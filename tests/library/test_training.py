@@ -2,6 +2,7 @@
 
 import pickle
 import runpy
+import shutil
 import statistics
 from pathlib import Path
 
@@ -164,9 +165,7 @@ def test_a_transcript_is_kept_when_a_bot_fails():
 
 
 def train():
-    policy, training = [text for language, text in PAGE if language == "python"][:2]
-    Path("policy.py").write_text(policy)
-    Path("train.py").write_text(training)
+    shutil.copytree(ROOT / "examples/imitation", ".", dirs_exist_ok=True)
     shell("python3 train.py")
     return runpy.run_path("policy.py")["make_bot"](np.load("policy.npy"))
 
@@ -187,8 +186,10 @@ def test_the_pages_policy_beats_greedy():
 
 
 def test_the_pages_environments_run(capsys):
-    for text in [text for language, text in PAGE if language == "python"][2:]:
-        exec(text, {})
+    [gym] = [text for language, text in PAGE if language == "python"]
+    exec(gym, {})
+    for name in ("many_games", "every_seat"):
+        runpy.run_path(str(ROOT / f"examples/{name}.py"))
     total, many, *agents = capsys.readouterr().out.splitlines()
     assert int(many.split()[0]) >= 8
     assert int(total) > 0
