@@ -10,6 +10,7 @@ from mexican_train.engine.errors import Error, InputError
 from mexican_train.protocol.text import printable
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.exit_status import ABORTED
+from mexican_train.referee.cli.help import command
 from mexican_train.referee.common.plural import counted
 from mexican_train.referee.competitions.compare.comparison import Comparison
 from mexican_train.referee.competitions.exports import write_export
@@ -50,18 +51,35 @@ competition_options = shared.together(
         help="The results file. The same command resumes it. Default: one in your state folder,"
         " whose name is printed.",
     ),
-    shared.number_option("--jobs", 1, 512, "Tables at once. Default: the cores available."),
-    click.option(
-        "--scheduler", metavar="ADDRESS", help="Play on the workers of this Dask scheduler."
+    shared.number_option(
+        "--jobs",
+        1,
+        512,
+        "How many games are played at once. It changes no result of deterministic bots."
+        " Default: the cores available.",
     ),
-    click.option("--pin", is_flag=True, help="Limit each table, bots and all, to one core."),
+    click.option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Start the bots and play on the workers of this Dask scheduler, as in"
+        " tcp://HOST:8786.",
+    ),
+    click.option(
+        "--pin",
+        is_flag=True,
+        help="Keep each table on one core, even if its bots think on several threads.",
+    ),
     shared.number_option(
         "--max-bots",
         2,
         256,
         "The most bot processes kept alive at a table. Default: twice its seats.",
     ),
-    click.option("--fresh", is_flag=True, help="Give each game new processes."),
+    click.option(
+        "--fresh",
+        is_flag=True,
+        help="Start the bots anew for each game. Default: keep them running between games.",
+    ),
     shared.rules_options,
     shared.seed_options,
     shared.bot_option,
@@ -75,10 +93,18 @@ competition_options = shared.together(
 
 #: The command gets `title`, and `exports: Exports` with `--choices` if it has `standings_options`.
 export_options = shared.together(
-    click.option("--csv", metavar="FILE", help="Write the figures for a spreadsheet."),
-    click.option("--html", metavar="FILE", help="Write a report with plots and links to games."),
+    click.option("--csv", metavar="FILE", help="Write the figures as CSV, for a spreadsheet."),
     click.option(
-        "--title", callback=_read_title, help="The title of that site. The results file keeps it."
+        "--html",
+        metavar="FILE|FOLDER",
+        help="Write a web site with plots and pages for games. A name with no suffix is a folder,"
+        " which gets index.html.",
+    ),
+    click.option(
+        "--title",
+        callback=_read_title,
+        help="The title of the site, in at most 200 characters. The results file keeps it, and"
+        ' "" restores the default.',
     ),
     shared.number_option(
         "--pages",
@@ -94,7 +120,10 @@ standings_options = shared.together(
         "--choices",
         0,
         10**9,
-        "About how many of a bot's choices the coach looks at for its feedback; 0 for none.",
+        "About how many of each bot's choices the coach looks at for its feedback; 0 for"
+        " none. Default: 1000 for `results --bot` (20 if the engine is uncompiled). A site"
+        " gets 3000 in all and at most 300 for a bot, but none with over 40 bots or an"
+        " uncompiled engine.",
     ),
     click.option("--roster", metavar="FILE", help="The class list, as CSV, to match hand-ins to."),
     click.option("--gradebook", metavar="FILE", help="Write that list with each student's result."),
@@ -138,14 +167,33 @@ def run_and_show(competition: Competition, exports: Exports, as_json: bool) -> i
     return 0
 
 
-@click.command("results")
+@command(
+    "results",
+    examples={
+        "Show the standings, and write them as a web site": (
+            "results league.db --html site/index.html"
+        ),
+        "Show one entrant's feedback": "results league.db --bot ann",
+        "Take out the transcript of game 7": "results league.db --game 7 -o game7.mtlog",
+    },
+    page="tournaments.md",
+    common="--bot --html --csv --signer",
+    groups={
+        "Single games": "--list --game --output --before-ruling",
+    },
+)
 @click.argument("path", metavar="DB")
-@click.option("--bot", metavar="NAME", help="A tournament's feedback for that entrant, or version.")
-@click.option("--list", "as_list", is_flag=True, help="List the games.")
-@shared.number_option("--game", 1, shared.LAST_GAME, "Print that game's transcript.")
+@click.option(
+    "--bot", metavar="NAME", help="Show a tournament's feedback for that entrant or version."
+)
+@click.option("--list", "as_list", is_flag=True, help="List the games, and whether each counts.")
+@shared.number_option("--game", 1, shared.LAST_GAME, "Print the transcript of game number N.")
 @click.option("-o", "--output", metavar="FILE", help="Write the transcript of --game to a file.")
 @shared.number_option(
-    "--before-ruling", 1, shared.LAST_GAME, "The --game that this rerun set aside."
+    "--before-ruling",
+    1,
+    shared.LAST_GAME,
+    "Take the earlier play of --game, which ruling number N set aside.",
 )
 @export_options
 @standings_options
@@ -165,15 +213,11 @@ def results_command(
     roster: str | None,
     gradebook: str | None,
 ) -> None:
-    """Show the standings or the verdict in a results file, or take a game from it.
+    """Show a results file, or take a game from it.
 
-    The file may be of a run that is still going. A run without --db prints where its file is,
-    under ~/.local/state/mt-referee/results or $XDG_STATE_HOME.
-
-    \b
-    mt-referee results league.db --html league.html
-    mt-referee results league.db --bot ann
-    mt-referee results league.db --game 7 | mt-referee view -
+    DB is the file of a tournament, a comparison or a tuning, which may still be going. A run
+    without --db prints where its file is, under ~/.local/state/mt-referee/results or
+    $XDG_STATE_HOME.
     """
     exports = exports._replace(book=Gradebook(roster, gradebook))
     wants_export = exports.are_wanted or title is not None

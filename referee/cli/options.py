@@ -63,20 +63,30 @@ rules_options = together(
         "--rules",
         "base",
         metavar="PRESET|FILE",
-        help="classic (the default), hub, or a TOML file.",
+        help="The rules: classic, hub, another preset that `mt-referee rules` lists, or a TOML"
+        " file. Default: classic.",
     ),
     click.option(
         "--rule",
         "settings",
         metavar="KEY=VALUE",
         multiple=True,
-        help="Change one rule; see `mt-referee rules`.",
+        help="Change one rule, as in rounds=3. `mt-referee rules` lists the keys.",
     ),
 )
 
 seed_options = together(
-    click.option("--seed", metavar="TEXT", help="Fixes the deals. Default: 128 random bits."),
-    click.option("--seed-file", metavar="FILE", help="Read the seed from a file, out of sight."),
+    click.option(
+        "--seed",
+        metavar="TEXT",
+        help="Fix the deals: the same seed and answers give the same game. A bot can guess a short"
+        " seed. Default: 128 random bits.",
+    ),
+    click.option(
+        "--seed-file",
+        metavar="FILE",
+        help="Read the seed from a file, to keep it off the command line.",
+    ),
 )
 
 bot_option = click.option(
@@ -84,19 +94,23 @@ bot_option = click.option(
     "options",
     metavar="BOT:NAME=VALUE",
     multiple=True,
-    help="Set an option of the bot with that name or seat, or with * of every bot that has it.",
+    help="Set a bot's option, as in ann:Depth=3. BOT is a name, a seat, or * for every bot"
+    " that has the option.",
 )
 
 fault_option = click.option(
     "--on-fault",
     type=click.Choice(FaultPolicy, case_sensitive=False),
     default=FaultPolicy.STRIKES,
-    help="Forfeit at the third fault (the default), at the first, or stop the game.",
+    metavar="POLICY",
+    help="What an illegal move, a timeout or a crash leads to. With `strikes` the referee"
+    " moves for the bot, which forfeits at its third fault in a game. With `forfeit` it"
+    " does so at the first, and `abort` stops the game. Default: strikes.",
 )
 
 
 def _startup_option(default: int | None, said: str) -> Decorator:
-    help = f"How long a bot may take to start. Default: {said}{TIMEOUTS.startup}."
+    help = f"How long a bot may take to start, in milliseconds. Default: {said}{TIMEOUTS.startup}."
     return number_option("--startup-time", 1, MAX_MILLISECONDS, help, "MS", default=default)
 
 
@@ -109,13 +123,14 @@ def seat_option(help: str) -> Decorator:
     return click.option("--seat", metavar="SEAT", help=f"{help} Give its number or name.")
 
 
-game_option = number_option("--game", 1, LAST_GAME, "That game of a results file.")
+game_option = number_option("--game", 1, LAST_GAME, "Take game number N of a results file.")
 
 nodes_option = number_option(
     "--nodes",
     1,
     1_000_000_000,
-    "The search for each choice. Four times as much halves the errors. Default: 70000.",
+    "How many positions the coach searches for each choice. Four times as many halves the"
+    " errors. Default: 70000, or 1000 if the engine is uncompiled.",
 )
 
 json_option = click.option(
@@ -152,28 +167,30 @@ sandbox_choice = together(
     click.option(
         "--sandbox/--no-sandbox",
         default=None,
-        help="Confine the bots, or trust them. Default: confine entries, hand-ins, and bots"
-        " that the record shows confined.",
+        help="Keep the bots from your files and the network, or trust them. Default: confine"
+        " entries, hand-ins, and bots that the record shows confined.",
     ),
     number_option(
         "--sandbox-memory",
         16,
         1 << 24,
-        f"Memory for each confined bot. Default: {SandboxSettings().memory}.",
+        "The memory for all of a confined bot's processes together, in MiB. Default:"
+        f" {SandboxSettings().memory}.",
         unit="MIB",
     ),
     number_option(
         "--sandbox-processes",
         4,
         4096,
-        f"Processes and threads for each confined bot. Default: {SandboxSettings().processes}.",
+        "The most processes and threads that a confined bot may have. Default:"
+        f" {SandboxSettings().processes}.",
     ),
     click.option(
         "--sandbox-read",
         type=click.Path(exists=True),
         multiple=True,
         metavar="DIR",
-        help="Let confined bots read a runtime that is outside /usr.",
+        help="Let confined bots read this folder, for a runtime that is outside /usr.",
     ),
     gathered("sandbox", _read_sandbox),
 )
@@ -204,14 +221,16 @@ limit_options = together(
         "--movetime",
         metavar="[BOT:]MS",
         multiple=True,
-        help="The limit for each move, for all or for one bot. Default: 1000.",
+        help="The limit for each move in milliseconds, for all bots or, as in ann:20, for one."
+        " Default: 1000.",
     ),
     click.option(
         "--time",
         "bank",
         metavar="[BOT:]BASE+INC",
         multiple=True,
-        help="A bank in seconds, as in 60+0.1 or ann:60+0.1.",
+        help="In place of --movetime, a bank of BASE seconds for the game that gains INC seconds"
+        " after each answer, as in 60+0.1 or ann:60+0.1.",
     ),
     gathered("clocks", _read_clocks),
 )
@@ -220,7 +239,7 @@ margin_option = number_option(
     "--time-margin",
     0,
     MAX_MILLISECONDS,
-    f"How long after its limit an answer is still on time. Default: {MARGIN}.",
+    f"How many milliseconds after its limit an answer is still on time. Default: {MARGIN}.",
     unit="MS",
 )
 
@@ -228,7 +247,7 @@ no_clock_option = click.option(
     "--no-clock",
     metavar="BOT",
     multiple=True,
-    help="Never time this bot out, and show its process id.",
+    help="Never time this bot out, and show its process id. It is still told its usual limit.",
 )
 
 debugger_option = click.option(
@@ -249,7 +268,9 @@ def _read_signers(_: click.Context, __: click.Parameter, given: str | None) -> o
     return read_signers(given)
 
 
-sign_option = click.option("--sign", metavar="KEY", help="Sign with the SSH key in this file.")
+sign_option = click.option(
+    "--sign", metavar="KEY", help="Sign the record with the private SSH key in this file."
+)
 
 #: The command gets `signers: Signers | None`.
 signer_option = click.option(

@@ -15,6 +15,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.exit_status import FAILED, OF_STATUS, of_error, worst_of
+from mexican_train.referee.cli.help import command
 from mexican_train.referee.common.game_options import MAX_MILLISECONDS
 from mexican_train.referee.programs import earlier
 from mexican_train.referee.programs.program import recorded_fingerprint
@@ -82,14 +83,24 @@ _look_options = shared.together(
     click.option(
         "--at",
         metavar="R:T",
-        help="Show round R as turn T begins. Also R:T.N and R:end. In a suite, a case's number.",
+        help="Show round R as turn T begins. R:T.N is that turn's Nth action, and R:end the"
+        " round's end. In a suite, give a case's number.",
     ),
-    click.option("--why", metavar="MOVE", help="Say why a move is or is not legal there."),
+    click.option(
+        "--why", metavar="MOVE", help="Say why a move, such as 11-1@3, is or is not legal there."
+    ),
     shared.seat_option("Show only what this seat saw or did."),
     click.option("--step", is_flag=True, help="Step through the game with the keys."),
-    click.option("--faults", is_flag=True, help="List each fault with its evidence."),
     click.option(
-        "--times", is_flag=True, help="List when each question went out and was answered."
+        "--faults",
+        is_flag=True,
+        help="List each fault: the question, the answer, the rule, the times and the end of"
+        " standard error.",
+    ),
+    click.option(
+        "--times",
+        is_flag=True,
+        help="List when each question went out and was answered, and what time was charged.",
     ),
     click.option("--wire", is_flag=True, help="Print what --seat was sent, as input for its bot."),
     click.option(
@@ -98,7 +109,12 @@ _look_options = shared.together(
         help="Ask BOT for its move --at a position, compare its choices with those of --seat, "
         "or score it on a suite.",
     ),
-    click.option("--option", metavar="NAME=VALUE", multiple=True, help="Set an option of --bot."),
+    click.option(
+        "--option",
+        metavar="NAME=VALUE",
+        multiple=True,
+        help="Set an option of --bot. It also gets the seat's other recorded options.",
+    ),
     click.option("--all", is_flag=True, help="List every difference of --bot, not only the first."),
     click.option(
         "--min-passed", metavar="N|N%", help="How many of a suite's cases must pass. Default: all."
@@ -107,7 +123,8 @@ _look_options = shared.together(
         "--movetime",
         1,
         MAX_MILLISECONDS,
-        "How long to wait for --bot. Default: as in the game.",
+        "How many milliseconds to wait for each answer. It does not change the time that the"
+        " bot is told. Default: as in the game.",
         unit="MS",
     ),
     shared.startup_choice,
@@ -118,9 +135,11 @@ _look_options = shared.together(
         help="As --no-clock, and send it nothing until a debugger attaches or you press Enter.",
     ),
     click.option("--save", metavar="SUITE", help="Add the position to a suite file."),
-    click.option("--best", metavar="MOVE", multiple=True, help="With --save: a move that passes."),
-    click.option("--avoid", metavar="MOVE", multiple=True, help="With --save: a move that fails."),
-    click.option("--name", metavar="TEXT", help="With --save: what to call the case."),
+    click.option("--best", metavar="MOVE", multiple=True, help="A move that passes the case."),
+    click.option("--avoid", metavar="MOVE", multiple=True, help="A move that fails the case."),
+    click.option(
+        "--name", metavar="TEXT", help="What to call the case. Default: its game and position."
+    ),
     shared.sandbox_choice,
 )
 
@@ -198,7 +217,29 @@ def _read_hashes(**given: str | None) -> dict[str, str]:
     return hashes
 
 
-@click.command("replay")
+@command(
+    "replay",
+    examples={
+        "Verify a game": "replay game.mtlog",
+        "Ask why a move is not legal in round 3, turn 17": (
+            "replay game.mtlog --at 3:17 --why 11-1@3"
+        ),
+        "Find where your bot now plays differently from seat 1": (
+            "replay game.mtlog --seat 1 --bot ./mybot"
+        ),
+    },
+    page="disputes.md",
+    common="--at --why --seat --step --game",
+    groups={
+        "Holding it to what you were given": "--receipt --commit --seal --signer",
+        "Faults and timing": "--faults --times --wire",
+        "Trying a bot": "--bot --option --all --min-passed --movetime --startup-time --no-clock"
+        " --wait-for-debugger",
+        "Sandbox, for --bot": "--sandbox --sandbox-memory --sandbox-processes --sandbox-read",
+        "Saving a test case": "--save --best --avoid --name",
+        "For a game typed by hand": "--rules --rule",
+    },
+)
 @click.argument("paths", metavar="LOG...", nargs=-1, required=True)
 @shared.game_option
 @click.option("--receipt", metavar="DIGEST", help="Check the digest that a bot got at `gameover`.")

@@ -9,6 +9,7 @@ import click
 from mexican_train.engine.errors import InputError, NotVerified
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.exit_status import FAILED, OF_STATUS, READER_LEFT, of_error
+from mexican_train.referee.cli.help import command
 from mexican_train.referee.common.seat_names import find_seats
 from mexican_train.referee.common.spelling import is_number
 from mexican_train.referee.replay.choices import choices_in
@@ -26,16 +27,34 @@ from mexican_train.referee.workbench.coach import Mark, case_of, mistakes, seat_
 from mexican_train.referee.workbench.suite import open_suite, save_to_suite
 
 
-@click.command("view")
+@command(
+    "view",
+    examples={
+        "Write game.html, to open in a browser": "view game.mtlog",
+        "Show only what ann saw, and mark her costly moves": "view game.mtlog --seat ann --analyse",
+        "Take game 7 of a tournament": "view league.db --game 7 -o game7.html",
+    },
+    page="page.md",
+    common="--output --game --seat --signer --overwrite",
+    groups={
+        "The coach": "--analyse --nodes",
+        "For a game typed by hand": "--rules --rule",
+    },
+)
 @click.argument("path", metavar="LOG")
 @shared.game_option
 @click.option(
     "-o",
     "--output",
     metavar="FILE",
-    help="Where to write the page; - is standard output. Default: LOG's name with .html.",
+    help="Where to write the page; - is standard output. Default: LOG's name with .html, or"
+    " game.html for a pipe.",
 )
-@click.option("--overwrite", is_flag=True, help="Replace a file that is not a game page.")
+@click.option(
+    "--overwrite",
+    is_flag=True,
+    help="Replace a file that is not a game page. An earlier page is replaced without it.",
+)
 @click.option("--analyse", is_flag=True, help="Mark the moves that `analyse` finds costly.")
 @shared.seat_option("Put on the page only what this seat saw.")
 @shared.nodes_option
@@ -92,10 +111,26 @@ class _AnalyseOptions(NamedTuple):
     as_json: bool
 
 
-@click.command("analyse")
+@command(
+    "analyse",
+    examples={
+        "List the costliest moves of a game": "analyse game.mtlog",
+        "Value every legal move in round 3, turn 17": "analyse game.mtlog --at 3:17",
+        "Keep a bot's worst moves in a tournament as test cases": (
+            "analyse league.db --seat ann --top 20 --save my.suite"
+        ),
+    },
+    page="coach.md",
+    groups={
+        "For a results file": "--game --games",
+        "For a game typed by hand": "--rules --rule",
+    },
+)
 @click.argument("path", metavar="LOG")
 @click.option(
-    "--at", metavar="R:T", help="Value every legal move there. Also R:T.N, as in `replay`."
+    "--at",
+    metavar="R:T",
+    help="Value every legal move in round R, as turn T begins. R:T.N is that turn's Nth action.",
 )
 @shared.seat_option("Value only this seat's choices.")
 @shared.game_option
@@ -104,7 +139,9 @@ class _AnalyseOptions(NamedTuple):
     metavar="N|all",
     help="How many games of a results file to look at. Default: a sample.",
 )
-@shared.number_option("--top", 0, None, "How many to list. Default: 10.", default=10)
+@shared.number_option(
+    "--top", 0, None, "How many of the costliest moves to list. Default: 10.", default=10
+)
 @click.option("--save", metavar="SUITE", help="Add the listed moves to a suite, as moves to avoid.")
 @shared.nodes_option
 @shared.rules_options
@@ -112,10 +149,11 @@ class _AnalyseOptions(NamedTuple):
 @shared.gathered("judge", Judge)
 @shared.gathered("options", _AnalyseOptions)
 def analyse_command(path: str, judge: Judge, options: _AnalyseOptions) -> int:
-    """Value the choices of a game or a results file, and list the costliest.
+    """List the costliest moves of a game or a results file.
 
-    Each is valued from what its seat knew. LOG and the exit status are as for `replay`, and a
-    game that is cut short is valued as far as it goes. `view --analyse` puts the marks on a page.
+    Each choice is valued from what its seat knew. LOG and the exit status are as for `replay`,
+    and a game that is cut short is valued as far as it goes. `view --analyse` puts the marks on
+    a page.
     """
     if options.at is not None:
         return _analyse_position(path, judge, options.at, options)
@@ -203,13 +241,23 @@ def _save_and_show(
     show(lines, values, options.as_json)
 
 
-@click.command("export")
+@command(
+    "export",
+    examples={
+        "Write every choice of a game to a file": "export game.mtlog > choices.jsonl",
+        "Take one bot's choices from a whole tournament": (
+            "export league.db --seat planner > planner.jsonl"
+        ),
+    },
+    page="training.md",
+)
 @click.argument("paths", nargs=-1, required=True, metavar="LOG...")
 @shared.game_option
 @shared.seat_option("Print only this seat's choices.")
 def export_command(paths: tuple[str, ...], game: int | None, seat: str | None) -> int:
-    """Print the choices in transcripts or results files as JSON lines.
+    """Print the choices in recorded games as JSON lines.
 
+    A LOG is a transcript or a results file.
     Each line has a seat's view, its legal moves, its choice and the outcome. A game that is not
     verified is left out and named, and the exit status is then 1, or 2 if it is unreadable.
     """

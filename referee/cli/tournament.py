@@ -15,6 +15,7 @@ from mexican_train.referee.cli.competitions import (
     run_and_show,
     standings_options,
 )
+from mexican_train.referee.cli.help import command
 from mexican_train.referee.common.game_options import read_clocks
 from mexican_train.referee.competitions.gradebook.book import Gradebook
 from mexican_train.referee.competitions.tournament.file import TournamentFile, read_tournament_file
@@ -23,7 +24,7 @@ from mexican_train.referee.viewer.exports import Exports
 
 #: The command line adds to a file's values of these, in `_with_file`.
 _ADDED_TO = ("rule", "option", "movetime", "time")
-#: Only `tournament` has these options, but `contest` hides a TOML file's from its bots too.
+#: Only `tournament` reads these files, but `contest` hides them from its bots too.
 _CLASS_FILES = ("roster", "gradebook")
 
 
@@ -36,7 +37,7 @@ def _read_file(
         for parameter in context.command.params
         if isinstance(parameter, click.Option)
     }
-    file = read_tournament_file(bots, [*options, *_CLASS_FILES])
+    file = read_tournament_file(bots, list(options))
     if file is None:
         return bots
     context.default_map = defaults = {}
@@ -79,26 +80,23 @@ def _pass_setup(command: shared.Command) -> shared.Command:
         names = [each.name for each in fields(TournamentOptions)]
         own = {name: values.pop(name) for name in names if name in values}
         own["sandbox_choice"] = own.pop("sandbox")
-        paths = {key: values.pop(key) for key in _CLASS_FILES if key in values}
         if isinstance(file := own["bots"], TournamentFile):
             own = _with_file(own, file)
-            paths = {key: file.values.get(key, [None])[0] for key in _CLASS_FILES} | paths
-        book = Gradebook(*map(paths.get, _CLASS_FILES))
+        book = Gradebook(*map(values.pop, _CLASS_FILES))
         book.note_as_private()  # Before the bots' files are listed.
         own["secrets"] = book.files
         own["is_contest"] = click.get_current_context().command.name != "tournament"
-        values |= {} if own["is_contest"] else {"book": book}
-        return command(setup=Tournament(TournamentOptions(**own)), **values)
+        return command(setup=Tournament(TournamentOptions(**own)), book=book, **values)
 
     return with_setup
 
 
-#: The command gets them as `setup: Tournament`, and `as_json`.
+#: The command gets them as `setup: Tournament`, `exports: Exports` and `as_json`.
 tournament_options = shared.together(
     click.argument(
         "bots",
         nargs=-1,
-        metavar="BOT BOT [BOT...] | FOLDER [BOT...] | DOWNLOAD [BOT...] | FILE.toml",
+        metavar="BOT... | FOLDER | DOWNLOAD | FILE.toml",
         is_eager=True,
         callback=_read_file,
     ),
@@ -114,47 +112,91 @@ tournament_options = shared.together(
         16,
         "The seats at a table. Default: 4, or the number of bots if that is less.",
     ),
-    click.option("--gauntlet", is_flag=True, help="The first bot plays in every game."),
+    click.option(
+        "--gauntlet", is_flag=True, help="Seat the first bot in every game. Default: a round robin."
+    ),
     shared.number_option(
         "--build-time",
         1,
         86_400,
-        f"How long an entry's build may take. Default: {TournamentOptions.build_time}.",
+        f"How many seconds an entry's build may take. Default: {TournamentOptions.build_time}.",
         unit="SECONDS",
         default=TournamentOptions.build_time,
     ),
     click.option(
-        "--skip-broken", is_flag=True, help="Go on without bots that do not build or start."
+        "--skip-broken",
+        is_flag=True,
+        help="Leave out bots that do not build or start, and say why. Default: stop.",
     ),
     click.option(
-        "--retire", metavar="NAME", multiple=True, help="It plays no more in this league."
+        "--retire",
+        metavar="NAME",
+        multiple=True,
+        help="Let this bot play no more in the league. Its games still count.",
     ),
     click.option(
-        "--new-versions", is_flag=True, help="In a league, a bot that has changed gets a new row."
+        "--new-versions",
+        is_flag=True,
+        help="Give a bot that has changed a new row in the league, as in ann@2.",
     ),
-    shared.number_option("--top", 2, None, "Take only the best N of --from."),
-    click.option("--from", "earlier", metavar="DB", help="The results of an earlier tournament."),
-    click.option(
-        "--beacon", metavar="TEXT", help="For `contest commit`: name a future public value."
+    shared.number_option(
+        "--top", 2, None, "Take only the best N bots of the tournament in --from."
     ),
     click.option(
-        "--beacon-value", metavar="TEXT", help="For `tournament`: that value, once it exists."
+        "--from",
+        "earlier",
+        metavar="DB",
+        help="The results file of that earlier, finished tournament.",
+    ),
+    click.option(
+        "--beacon",
+        metavar="TEXT",
+        help="Name a public value that does not exist yet, such as a lottery draw. The deals will"
+        " depend on it, so that you cannot pick them.",
+    ),
+    click.option(
+        "--beacon-value",
+        metavar="TEXT",
+        help="The value of the beacon that `contest commit` named, once it is public.",
     ),
     competition_options,
     shared.sandbox_choice,
     _pass_setup,
+    export_options,
+    standings_options,
 )
+TOURNAMENT_GROUPS = {
+    "The bots": "--gauntlet --option --skip-broken --build-time",
+    "Leagues and finals": "--new-versions --retire --top --from",
+    "Rules and deals": "--rules --rule --seed --seed-file --beacon --beacon-value",
+    "Clocks and faults": "--movetime --time --time-margin --startup-time --no-clock --on-fault",
+}
 
 
-@click.command("tournament")
+@command(
+    "tournament",
+    examples={
+        "Rate your bot against three built-in ones": "tournament ./mybot planner greedy random",
+        "Play a folder of entries, and write a web site": (
+            "tournament cup --skip-broken --html site/index.html"
+        ),
+        "Take the bots and options from a file": "tournament cup.toml",
+    },
+    page="tournaments.md",
+    common="--games --players --movetime --db --html",
+    groups=TOURNAMENT_GROUPS,
+    hidden="--beacon",
+    epilog="It also accepts the --beacon of `contest commit`, so that one command line serves"
+    " both.",
+)
 @tournament_options
-@export_options
-@standings_options
 def tournament_command(setup: Tournament, exports: Exports, as_json: bool) -> int:
     """Play many games, and rate the bots.
 
-    A BOT is as for `play`. A TOML file may give the bots and any option.
-    A DOWNLOAD is a class's hand-ins from Moodle, Canvas, GitHub Classroom or Gradescope.
+    A BOT is as for `play`. A FOLDER has an entry in each of its folders or archives. A DOWNLOAD
+    is a class's hand-ins from Moodle, Canvas, GitHub Classroom or Gradescope. More BOTs may
+    follow either. A TOML file may give the bots and any option.
+
     Each game goes to the results file as it ends, and the same command resumes.
     """
     return run_and_show(setup, exports, as_json)

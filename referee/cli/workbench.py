@@ -7,6 +7,7 @@ import click
 from mexican_train.engine.rules import make_rules
 from mexican_train.referee.cli import options as shared
 from mexican_train.referee.cli.exit_status import FAILED
+from mexican_train.referee.cli.help import command
 from mexican_train.referee.common.game_options import Clocks, Terms
 from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.programs.folders import fingerprint_of_files
@@ -28,7 +29,15 @@ from mexican_train.referee.workbench.languages import (
 )
 
 
-@click.command("new-bot", epilog=f"Languages: {', '.join(each.name for each in LANGUAGES)}.")
+@command(
+    "new-bot",
+    examples={
+        "Write a Python bot in the folder mybot": "new-bot python mybot",
+        "Start from a strong bot that searches, in C++": "new-bot cpp mybot --search",
+    },
+    page="writing-a-bot.md",
+    epilog=f"Languages: {', '.join(each.name for each in LANGUAGES)}.",
+)
 @click.argument("name", metavar="LANGUAGE")
 @click.argument("folder", metavar="DIR")
 @click.option(
@@ -67,7 +76,21 @@ def new_bot_command(name: str, folder: str, search: bool) -> None:
             say(advice, fg="yellow")
 
 
-@click.command("check")
+@command(
+    "check",
+    examples={
+        "Check the bot in the folder mybot": "check mybot",
+        "Check what you will hand in, as the contest will run it": (
+            "check mybot.zip --movetime 100 --sandbox"
+        ),
+    },
+    page="bots.md",
+    common="--movetime --time --option",
+    groups={
+        "Clocks": "--time-margin --startup-time",
+        "Sandbox": "--sandbox --sandbox-memory --sandbox-processes --sandbox-read",
+    },
+)
 @click.argument("bot")
 @shared.bot_option
 @shared.limit_options
