@@ -23,6 +23,7 @@ _OTHER_TOOLS = {"CMakeLists.txt": "cmake", "meson.build": "meson", "pom.xml": "m
 _MOST_SCRIPTS = 50
 #: What a bot's code has, and a tool beside it has not.
 SPEAKS = r"mtiok|\bserve\("
+_LAUNCHER = re.compile(r"(?i)(run|start|launch)([_-]?bot)?\.(sh|bat|cmd|ps1)")
 _NOT_A_BOT = re.compile(
     r"(.*/)?(tests?|docs?|examples?|node_modules|vendor|CMakeFiles|gradle/wrapper|\.[^/]+)/.*"
     r"|(.*/)?(gradlew|mvnw|.*\.d\.ts)"
@@ -111,7 +112,32 @@ def infer_from_sources(folder: str, files: Collection[str], shown: str) -> Recip
     if name == "__main__.py" and package:
         root, module = os.path.split(package)
         return Recipe("", f"python3 -m {shlex.quote(module)}", _python_path(root), script)
+    launchers = [
+        name for name in own if _LAUNCHER.fullmatch(name) and not _LAUNCHER.fullmatch(script)
+    ]
+    # One that can be run here comes first.
+    for launcher in sorted(launchers, key=lambda name: name not in scripts):
+        if run := _as_launched(folder, script, launcher):
+            if run == f"./{launcher}" and launcher not in scripts:
+                why = f"{launcher} sets {script} up, and cannot be run on this system"
+                raise in_doubt(shown, why, run=f"./{script} --flag")
+            return Recipe("", run, evidence=launcher)
     return Recipe("", f"./{script}", evidence=script)
+
+
+def _as_launched(folder: str, script: str, launcher: str) -> str:
+    """How to run a script with the arguments or variables that its launcher gives it, if any."""
+    text = head(f"{folder}/{launcher}", MAX_TOML).decode("utf-8-sig", "replace")
+    text = re.sub(r"[\\^`]\r?\n", " ", text.replace("%~dp0", "./"))
+    text = re.sub(r"(?im)^[ \t@]*(::|rem\b|echo\b).*|(^|\s)#.*|\"?(\$[@*]|%\*)\"?", "", text)
+    calls = re.findall(rf"(?<![\w.-]){re.escape(os.path.basename(script))}\b[\"']?(.*)", text)
+    if not calls or re.search(r"mt.referee", text):  # It plays a game, and is no bot.
+        return ""
+    sets_variables = re.search(r"(?im)^[ \t@]*((export|set|env|exec env) +\"?|\$env:)?\w+ *=", text)
+    if sets_variables or len(calls) > 1 or not re.fullmatch(r"[\w\s.,:=/+-]*", calls[0]):
+        return f"./{launcher}"
+    # Plain words need no shell, so a batch file's serve on Linux too.
+    return shlex.join([f"./{script}", *calls[0].split()]) if calls[0].strip() else ""
 
 
 def _is_script(folder: str, name: str) -> bool:

@@ -17,7 +17,7 @@ LIBRARY = (ROOT / "docs/library.md").read_text("utf-8")
 ROOMY = "--movetime 20000"
 ADDED = {
     "check": ROOMY,
-    "compare": f"{ROOMY} --seed 1 --games 200 --jobs 1",
+    "compare": f"{ROOMY} --games 200 --jobs 1",
     "heavy.py": ROOMY,
     "mybot": ROOMY,
     "planner": ROOMY,
@@ -41,40 +41,31 @@ def shell(line):
     return done.stdout
 
 
-def follow_the_guide(*, measuring):
-    """The output of each command, by its line."""
-    outputs = {}
+@pytest.mark.slow
+def test_the_guide_prints_what_it_shows_and_its_bot_is_better():
+    printed = ""
     for language, text in blocks(GUIDE):
         if language == "python":
             bot = Path("mybot/bot.py")
             before, _, rest = bot.read_text().partition("def choose(")
             bot.write_text(before + text + rest[rest.index("\n\ndef ") :])
-        elif measuring or " compare " not in text:
-            outputs |= {line: shell(line) for line in text.splitlines()}
-    return outputs
+        elif language == "sh":
+            printed = "".join(map(shell, text.splitlines()))
+        else:
+            assert [line for line in text.splitlines() if line not in printed] == []
+    assert printed.count("Verdict: better") == 2
+    assert Path("game.html").exists()
+
+    debugging = blocks((ROOT / "docs/debugging.md").read_text("utf-8"))
+    (by_hand,) = [text for _, text in debugging if "--wire" in text]
+    answers = "".join(map(shell, by_hand.splitlines())).count("bestmove")
+    assert answers == Path("game.mtlog").read_text().count("~ asked 0 ") > 0
 
 
-def test_the_guide_leads_to_a_sound_bot_that_can_be_debugged():
-    outputs = follow_the_guide(measuring=False)
-    assert "passed all" in outputs["mt-referee check mybot"]
-    assert "string chain" in outputs["mt-referee replay second.mtlog --at 1:7 --seat 0"]
-    assert "is not legal" in outputs["mt-referee replay second.mtlog --at 1:7 --why 12-12@m"]
-    answers = outputs["python3 mybot/bot.py < seat0.txt"].count("bestmove")
-    assert answers == Path("second.mtlog").read_text().count("~ asked 0 ") > 0
-    assert Path("second.html").exists()
-
-
-@pytest.mark.slow
-def test_the_guides_bot_beats_greedy_and_the_starter():
-    outputs = follow_the_guide(measuring=True)
-    verdicts = [output for line, output in outputs.items() if " compare " in line]
-    assert len(verdicts) == 2
-    assert all("Verdict: better" in verdict for verdict in verdicts)
-
-
-def test_the_guide_lists_every_check_and_language():
-    for each in (*CHECKS, *LANGUAGES):
-        assert f"`{each.name}`" in GUIDE
+def test_the_manual_lists_every_check_and_language():
+    page = (ROOT / "docs/testing.md").read_text("utf-8")
+    assert [each.name for each in CHECKS if f"`{each.name}`" not in page] == []
+    assert [each.name for each in LANGUAGES if not re.search(rf"\b{each.name}[` ]", GUIDE)] == []
 
 
 def test_the_librarys_examples_run():

@@ -98,6 +98,34 @@ def test_a_folder_that_leaves_doubt_is_refused(files, words):
 
 
 @pytest.mark.posix
+@pytest.mark.parametrize(
+    ("name", "text", "says"),
+    [
+        ("run.sh", '#!/bin/sh\nexec python3 bot.py --deep 3 "$@"  # strong\n', "--deep 3"),
+        ("run.sh", "python3 bot.py \\\n  --deep\n", "--deep"),
+        ("run.sh", "WORD=set python3 bot.py\n", "set"),
+        ("start.sh", 'python3 bot.py "$(echo worked-out)"\n', "worked-out"),
+        ("Run.bat", '@echo off\r\nREM bot.py -x\r\npy "%~dp0bot.py" --deep %*\r\n', "--deep"),
+        ("run.sh", "no-such-python bot.py\n", "plain"),
+        ("run.sh", "mt-referee bot.py greedy\n", "plain"),
+        ("train.sh", "python3 bot.py --train\n", "plain"),
+    ],
+)
+def test_a_bot_gets_what_its_launcher_gives_it(name, text, says):
+    heard = "' '.join(sys.argv[1:]) or os.environ.get('WORD', 'plain')"
+    files = {"bot.py": PYTHON + "if __name__ == '__main__': pass\n", name: text}
+    write(files | {"strategy.py": "import os, sys\n" + strategy(heard)}, "b")
+    assert played("b")[0] == says
+
+
+@pytest.mark.posix
+def test_a_batch_file_whose_settings_would_be_lost_is_refused():
+    write({"bot.py": GUARDED, "run.bat": "set DEPTH=3\r\npy bot.py\r\n"}, "b")
+    with pytest.raises(InputError, match=r"run\.bat"):
+        read_entry("b")
+
+
+@pytest.mark.posix
 def test_every_command_takes_a_folder_or_an_archive_and_the_build_is_kept(monkeypatch):
     monkeypatch.setenv("COUNT", os.path.abspath("count"))
     write(BUILT, "b")
