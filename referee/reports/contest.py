@@ -26,8 +26,8 @@ def print_ruling(before: Standings, after: Standings) -> None:
     """The last ruling, and what it did to the places."""
     rulings = after.plan.rulings
     say(f"Ruling {len(rulings)}: {describe_ruling(rulings[-1], after.plan)}")
-    was = {row.name: row.place for row in before.rows}
-    now = {row.name: row.place for row in after.rows}
+    was = {after.plan.full_name(row.name): row.place for row in before.rows}
+    now = {after.plan.full_name(row.name): row.place for row in after.rows}
     moved = [name for name in was | now if was.get(name) != now.get(name)]
     for name in moved:
         if name not in now:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from mexican_train.protocol.transcript import Header
 from mexican_train.referee.common.seat_names import seat_word
@@ -13,14 +13,16 @@ from mexican_train.referee.system.shell import command_line, in_folder, path_wor
 from mexican_train.referee.table.conditions import Conditions
 
 
-def first_fault_lines(path: str, games: Iterable[tuple[str, int]]) -> Iterator[str]:
+def first_fault_lines(
+    path: str, games: Iterable[tuple[str, int]], called: Callable[[str], str] = str
+) -> Iterator[str]:
     """`games` has each bot's name, with the first game in which it faulted."""
     for name, game in games:
         with ResultsFile(path) as results:
             replay = results.replay(game)
             header = replay.header
             for fault in [it for it in replay.match.faults if header.names[it.seat] == name][:1]:
-                yield from ["", f"The first fault of {name} was in game {game}."]
+                yield from ["", f"The first fault of {called(name)} was in game {game}."]
                 yield from fault_report(header, fault)
                 command = repeat_command(results, game, header, fault.seat)
                 yield from f"To repeat it: {command}".split("\n")

@@ -238,9 +238,11 @@ def standings_report(results: ResultsFile, standings: Standings) -> Report:
 
 
 def standings_blocks(standings: Standings) -> Iterator[ReportItem]:
-    yield from (heading(standings), "", standings_table(standings.rows), "", *NOTES)
+    called = standings.plan.full_name
+    rows = [row._replace(name=called(row.name)) for row in standings.rows]
+    yield from (heading(standings), "", standings_table(rows), "", *NOTES)
     # Of a long table's gaps, only the first few and those that are told apart.
-    gaps = standings.gaps
+    gaps = [it._replace(ahead=called(it.ahead), behind=called(it.behind)) for it in standings.gaps]
     if shown := [gap for index, gap in enumerate(gaps) if index < _GAPS_SHOWN or gap.told_apart]:
         yield from ("", gap_table(shown))
         if len(shown) < len(gaps):
@@ -255,7 +257,10 @@ def standings_blocks(standings: Standings) -> Iterator[ReportItem]:
 def _where_to_look(results: ResultsFile, standings: Standings) -> Iterator[str]:
     firsts = [(name, tally.first_faulty_game) for name, tally in standings.tallies.items()]
     faulty = [(name, id) for name, id in firsts if id]
-    yield from [*first_fault_lines(results.path, faulty[:_FAULTS_SHOWN]), ""]
+    yield from [
+        *first_fault_lines(results.path, faulty[:_FAULTS_SHOWN], standings.plan.full_name),
+        "",
+    ]
     if not standings.due:
         has_more = standings.plan.has_other_seeds
         yield f"Seed:     {results.seed}" + " (games added later have other seeds)" * has_more

@@ -33,8 +33,24 @@ class Exports(NamedTuple):
     def are_wanted(self) -> bool:
         return bool(self.csv or self.html or self.book.files)
 
+    @property
+    def front_page(self) -> str | None:
+        """A name with no suffix is the site's folder, since no browser takes it for a page."""
+        if not self.html:
+            return None
+        if os.path.isdir(self.html):
+            # Any other folder may hold what must not be published, such as the hand-ins.
+            names = [name for name in os.listdir(self.html) if not name.startswith(".")]
+            is_folder = not names or not {"index.html", "index-games", "index-bots"}.isdisjoint(
+                names
+            )
+        else:
+            is_folder = not os.path.splitext(self.html)[1] and not os.path.lexists(self.html)
+        return os.path.join(self.html, "index.html") if is_folder else self.html
+
     def check(self, db: str) -> None:
-        given = db, self.csv, self.html, self.book.path
+        page = self.front_page
+        given = db, self.csv, page, self.html if self.html != page else None, self.book.path
         paths = [os.path.realpath(path) for path in given if path]
         if len(set(map(os.path.normcase, paths))) < len(paths):
             raise InputError("give the results file and each export a name of its own")
@@ -42,28 +58,29 @@ class Exports(NamedTuple):
             check_source(self.book.path, db)
         if self.csv:
             check_export(self.csv, CSV_START, "a CSV of standings")
-        if self.html:
+        if page:
             # A site's own folder is made for it.
-            folder = os.path.dirname(os.path.abspath(self.html))
+            folder = os.path.dirname(os.path.abspath(page))
             is_there = os.path.isdir(folder) or not os.path.isdir(os.path.dirname(folder))
             if is_there or os.path.lexists(folder):
-                check_export(self.html, REPORT_START, "a report")
+                check_export(page, REPORT_START, "a report")
             # Nobody publishes the working folder whole, since it has the hand-ins too.
             site = os.path.realpath(folder)
             for path in self.book.files if site != os.path.realpath(".") else ():
                 if Path(os.path.realpath(path)).is_relative_to(site):
                     raise InputError(
-                        f"{path} would be published with {self.html}; "
-                        "give the site a folder of its own, as in --html site/index.html"
+                        f"{path} would be published with {page}; "
+                        "give the site a folder of its own, as in --html site"
                     )
-        for path in filter(None, (self.csv, self.html)):
+        for path in filter(None, (self.csv, page)):
             check_source(path, db)
 
     def write(self, results: ResultsFile, report: Report, reporter: Reporter) -> None:
         self.check(results.path)  # Another event may have taken a name meanwhile.
-        if self.html and _is_standings(self.html) == (report.standings is None):
+        page = self.front_page
+        if page and _is_standings(page) == (report.standings is None):
             raise InputError(
-                f"{self.html} is a report on another kind of event; remove it, or give another name"
+                f"{page} is a report on another kind of event; remove it, or give another name"
             )
         if self.book.files:
             if report.standings is None:
@@ -77,13 +94,13 @@ class Exports(NamedTuple):
             write_export(self.csv, data, start, "a CSV of this kind of event")
             note_source(self.csv, results.path)
             reporter.notice(f"Wrote {self.csv}.")
-        if self.html:
+        if page:
             from mexican_train.referee.viewer.site import write_site
 
-            os.makedirs(os.path.dirname(os.path.abspath(self.html)), exist_ok=True)
-            write_site(self.html, results, report, self.pages, self.choices, reporter)
-            note_source(self.html, results.path)
-            reporter.notice(f"Wrote {self.html}; open it in a browser.")
+            os.makedirs(os.path.dirname(os.path.abspath(page)), exist_ok=True)
+            write_site(page, results, report, self.pages, self.choices, reporter)
+            note_source(page, results.path)
+            reporter.notice(f"Wrote {page}; open it in a browser.")
 
 
 def _is_standings(report: str) -> bool | None:

@@ -51,17 +51,17 @@ def kept(part):
 @pytest.mark.slow
 @pytest.mark.parametrize("flag", ["--csv", "--html"])
 def test_an_export_replaces_only_its_own_events(flag):
-    export = [flag, "out", "--pages", "1"]
+    export = [flag, "out.html", "--pages", "1"]
     call("tournament", "greedy", "random", *FEW, "--db", "one.db", *export, "--choices", "0")
     call("results", "one.db", *export, "--choices", "0")
-    before = Path("out").read_bytes()
+    before = Path("out.html").read_bytes()
     for command in ("tournament", "compare"):
         assert "one.db" in refusal(command, "greedy", "random", *FEW, "--db", "two.db", *export)
         assert not os.path.exists("two.db")
     # Of a file from another machine, only the kind is known.
-    shutil.copy("out", "copy")
-    assert "kind of event" in refusal("compare", "greedy", "random", *FEW, flag, "copy")
-    assert Path("out").read_bytes() == Path("copy").read_bytes() == before
+    shutil.copy("out.html", "copy.html")
+    assert "kind of event" in refusal("compare", "greedy", "random", *FEW, flag, "copy.html")
+    assert Path("out.html").read_bytes() == Path("copy.html").read_bytes() == before
     assert not os.path.exists("copy-games")
 
 

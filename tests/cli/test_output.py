@@ -95,10 +95,10 @@ def test_a_failed_write_leaves_the_file_that_was_there(arguments):
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
     shutil.copy(CUP, ".")
-    run(*arguments, "out")
-    before = Path("out").read_bytes(), sorted(Path().rglob("*"))
-    assert "cannot write out" in run(*arguments, "out", status=2, preexec_fn=limit).stderr
-    assert (Path("out").read_bytes(), sorted(Path().rglob("*"))) == before
+    run(*arguments, "out.html")
+    before = Path("out.html").read_bytes(), sorted(Path().rglob("*"))
+    assert "cannot write out.html" in run(*arguments, "out.html", status=2, preexec_fn=limit).stderr
+    assert (Path("out.html").read_bytes(), sorted(Path().rglob("*"))) == before
 
 
 @pytest.mark.posix

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -224,6 +225,10 @@ class TestEveryCommandAgrees:
         review = call_json("analyse", "t.db", "--seat", "a@1", "--nodes", 1, "--games", "all")
         assert review["covered"]["games"] == [2]
         assert "still counted: a@1." in call("results", "t.db").stdout
+        ruled = call("contest", "disqualify", "t.db", "b", "--reason", "r").stdout
+        shown = call("results", "t.db").stdout
+        assert set(re.findall(r"(?m)^\d+ +(\S+) ", shown)) == {"a@1", "a@2"}
+        assert not re.search(r"(?m)^a |over a ", ruled + shown)
 
     def test_two_hand_ins_with_one_name_are_refused(self):
         for name in ("a b", "a_b", "c"):

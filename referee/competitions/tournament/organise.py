@@ -17,7 +17,7 @@ from mexican_train.referee.competitions.figures.standings import Standings, fina
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
 from mexican_train.referee.competitions.tournament.hand_ins import known_as, record_of
 from mexican_train.referee.competitions.tournament.league import refuse_too_many
-from mexican_train.referee.competitions.tournament.play import Tournament
+from mexican_train.referee.competitions.tournament.play import WEAK_SEED_WARNING, Tournament
 from mexican_train.referee.programs.downloads import holder_of
 from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.programs.folders import composed
@@ -62,7 +62,7 @@ def commit(
         text = commitment.bind(results, beacon)
         write_export(output, text, text, "this commitment")
         if len(results.seed) < WEAK_SEED:
-            reporter.notice("Warning: a bot can guess so short a seed from its hand; give none.")
+            reporter.notice(WEAK_SEED_WARNING)
     return commitment.document_hash(text), output
 
 
