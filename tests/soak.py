@@ -1,5 +1,8 @@
 """A seeded soak: many games between bots that misbehave at random.
 
+`make soak` plays 1,000, four at a time. It fails on a hang, an exception, a transcript that does
+not verify or is too large, or a process or descriptor that is left over.
+
 Usage: python -m tests.soak [GAMES] [SEED]
 """
 
