@@ -1,5 +1,6 @@
 """Rule sets: the presets, the keys that change them, and the checks on both."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -116,6 +117,9 @@ PRESETS: dict[str, dict[str, Any]] = {
     "hub": _CLASSIC | {"engine": "dealt", "opening": "chain", "after_double": "anywhere"},
 }
 
+#: Each file there is a further preset, with changes to `classic`. In a checkout, engine/ is linked.
+READY_FOLDER = os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(__file__))), "rules")
+
 MAX_PLAYERS = 16
 
 # The default hand for 2, 3, 4 ... players.
@@ -140,9 +144,7 @@ def make_rules(
     if not isinstance(preset, str) or not hasattr(changes or {}, "items"):
         raise TypeError("make_rules takes a number of players, a preset's name and a dict of keys")
     players, preset = whole_number("players", players), preset.strip().lower()
-    if preset not in PRESETS:
-        raise RulesError(f"unknown preset {preset[:40]!r}; {suggest(preset, PRESETS)}")
-    values = PRESETS[preset] | dict(read_rule(*change) for change in (changes or {}).items())
+    values = preset_keys(preset) | dict(read_rule(*change) for change in (changes or {}).items())
     top = values["set"]
     if not 2 <= players <= MAX_PLAYERS:
         limit = "needs at least 2" if players < 2 else f"seats at most {MAX_PLAYERS}"
@@ -156,6 +158,31 @@ def make_rules(
             f"double-{top} set has {available} to deal; choose a smaller `hand` or a larger `set`"
         )
     return Rules(players=players, **values)
+
+
+@cache
+def preset_names() -> tuple[str, ...]:
+    """`classic`, `hub`, and the ready files in rules/."""
+    files = [os.path.splitext(name) for name in sorted(os.listdir(READY_FOLDER))]
+    return (*PRESETS, *[name for name, suffix in files if suffix == ".toml"])
+
+
+def ready_text(name: str) -> str:
+    """The file of a preset in rules/."""
+    with open(os.path.join(READY_FOLDER, f"{name}.toml"), encoding="utf-8") as file:
+        return file.read()
+
+
+@cache
+def preset_keys(name: str) -> dict[str, Any]:
+    """The keys that a preset sets. The result is shared, so leave it unchanged."""
+    if name in PRESETS:
+        return PRESETS[name]
+    if name not in preset_names():
+        raise RulesError(f"unknown preset {name[:40]!r}; {suggest(name, preset_names())}")
+    import tomllib
+
+    return _CLASSIC | dict(read_rule(*each) for each in tomllib.loads(ready_text(name)).items())
 
 
 def whole_number(name: str, value: Any) -> int:
@@ -262,7 +289,8 @@ def _settle_hand(given: int | dict[int, int] | None, players: int, preset: str, 
         if players not in given:
             known = ", ".join(map(str, sorted(given)))
             raise RulesError(
-                f"the `hand` table has no hand for {players} players, only for {known}; add one"
+                f"the `hand` table has no hand for {players} players, only for {known}; "
+                "add one, or set `hand` to a number"
             )
         return given[players]
     hands = (_HUB_HANDS if preset == "hub" else _HANDS)[top]

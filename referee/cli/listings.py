@@ -9,16 +9,40 @@ import click
 from mexican_train.bots.catalogue import BUILTINS, HUMAN, SUMMARIES, serve_builtin
 from mexican_train.engine.advice import rule_sheet
 from mexican_train.engine.errors import InputError
-from mexican_train.engine.rules import KEYS, PRESETS, Rules, describe_values, every_key, suggest
+from mexican_train.engine.rules import (
+    KEYS,
+    PRESETS,
+    Rules,
+    describe_values,
+    every_key,
+    preset_names,
+    ready_text,
+    suggest,
+)
 from mexican_train.referee.cli import options as shared
+from mexican_train.referee.cli.help import command
 from mexican_train.referee.common.rules_file import RuleChoice, choose_rules
 from mexican_train.referee.reports.terminal import print_json, say, say_lines
 from mexican_train.referee.system.streams import output_error
 
 
-@click.command("rules")
+@command(
+    "rules",
+    examples={
+        "Read the rules, and see what can be changed": "rules",
+        "Print a sheet for your table": "rules --rules mexicantrain-com --rule blank=50",
+        "Write positions to test your own rules code on": "rules --vectors 100",
+    },
+    page="rules.md",
+    common="--rules --rule --players --json --vectors --seed",
+)
 @shared.rules_options
-@click.option("--players", type=int, help="How many are at the table. Default: 4.")
+@click.option(
+    "--players",
+    type=int,
+    metavar="N",
+    help="How many are at the table. Default: any in the words, and otherwise 4.",
+)
 @shared.number_option(
     "--vectors",
     1,
@@ -35,7 +59,10 @@ def rules_command(
     seed: str | None,
     as_json: bool,
 ) -> None:
-    """List the presets and rule keys, or print --rules and --rule as a sheet for the players."""
+    """Print the rules in words, and list the presets and rule keys.
+
+    With --rules or --rule it prints only the words, as a sheet to hand to the players.
+    """
     if vectors is None and seed is not None:
         raise InputError("--seed goes with --vectors")
     if vectors is not None and as_json:
@@ -49,18 +76,40 @@ def rules_command(
         _print_vectors(tables[players], vectors, "vectors" if seed is None else seed)
     elif as_json:
         listed = {name: rules.as_dict() for name, rules in presets.items()}
-        print_json({"players": players, "rules": tables[players].as_dict(), "presets": listed})
-    elif base is not None or settings:
-        hands = {count: rules.hand for count, rules in tables.items()}
-        _print_sheet(rule_sheet(tables[players], hands))
+        chosen = tables[players].as_dict()
+        print_json({"players": players, "rules": chosen, "presets": listed, "ready": _ready()})
     else:
-        say(f"{'key':<15}{''.join(f'{name:<10}' for name in presets)}values", bold=True)
-        for key, about in KEYS.items():
-            values = "".join(f"{every_key(rules)[key]!s:<10}" for rules in presets.values())
-            say(f"{key:<15}{values}{describe_values(key)}")
-            say(f"  {about.meaning}", dim=True)
-        say()
-        say(f"For {players} players. Choose with --rules PRESET, --rules FILE or --rule key=value.")
+        hands = {count: rules.hand for count, rules in tables.items()}
+        is_chosen = base is not None or settings
+        say(f"Mexican Train: {'our' if is_chosen else 'the classic'} rules", bold=True)
+        _print_sheet(rule_sheet(tables[players], hands))
+        if not is_chosen:
+            _print_presets()
+            _print_keys(presets, players)
+
+
+def _ready() -> list[str]:
+    return [name for name in preset_names() if name not in PRESETS]
+
+
+def _print_presets() -> None:
+    say()
+    say("Presets: choose one, or a file of your own, with --rules", bold=True)
+    # A ready file's first line names its source.
+    sources = {name: ready_text(name).partition("\n")[0].lstrip("# ") for name in _ready()}
+    own = {"classic": "The rules above.", "hub": "Differs from classic as the table below shows."}
+    for name, about in (own | sources).items():
+        say(f"{name:<20}{about}")
+
+
+def _print_keys(presets: dict[str, Rules], players: int) -> None:
+    say()
+    say(f"Keys, for {players} players: change one with --rule key=value", bold=True)
+    say(f"{'key':<15}{''.join(f'{name:<10}' for name in presets)}values", bold=True)
+    for key, about in KEYS.items():
+        values = "".join(f"{every_key(rules)[key]!s:<10}" for rules in presets.values())
+        say(f"{key:<15}{values}{describe_values(key)}")
+        say(f"  {about.meaning}", dim=True)
 
 
 def _print_vectors(rules: Rules, count: int, seed: str) -> None:
@@ -73,7 +122,6 @@ def _print_vectors(rules: Rules, count: int, seed: str) -> None:
 
 
 def _print_sheet(sheet: dict[str, list[str]]) -> None:
-    say("Mexican Train: our rules", bold=True)
     for heading, sentences in sheet.items():
         say()
         say(heading, bold=True)
@@ -81,7 +129,11 @@ def _print_sheet(sheet: dict[str, list[str]]) -> None:
             say_lines(wrap(sentence, 80, initial_indent="- ", subsequent_indent="  "))
 
 
-@click.command("bots")
+@command(
+    "bots",
+    examples={"List them": "bots", "Run one as a program, to see the protocol": "bots greedy"},
+    page="playing.md",
+)
 @click.argument("name", required=False)
 @shared.json_option
 def bots_command(name: str | None, as_json: bool) -> None:

@@ -1,20 +1,26 @@
 """The `mt-referee` command: finds the subcommand, and turns errors into plain lines."""
 
 import gc
+import os
 import sys
 from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from mexican_train.engine.errors import Error
+from mexican_train.engine.errors import Error, InputError
 from mexican_train.protocol.text import printable
 from mexican_train.referee import VERSION
+from mexican_train.referee.cli import hints
 from mexican_train.referee.cli.exit_status import ERROR, of_error
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.system.shell import arguments
 from mexican_train.referee.system.shortage import naming_shortages
 from mexican_train.referee.system.signals import Terminated, unwind_on_termination
 from mexican_train.referee.system.streams import guard_streams, output_error
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 #: Each command's module, which is imported only when it is used.
 COMMANDS = {
@@ -34,6 +40,12 @@ COMMANDS = {
     "rules": "listings",
     "bots": "listings",
 }
+_JOBS = {
+    "Play": ("play", "resume", "rules", "bots"),
+    "Write a bot": ("new-bot", "check", "analyse", "compare", "tune", "export"),
+    "Settle a dispute": ("replay", "view"),
+    "Run a competition": ("tournament", "results", "contest"),
+}
 
 
 def find_command(name: str) -> click.Command:
@@ -52,21 +64,61 @@ class _Commands(click.Group):
         # What is imported stays to the end, so looking for garbage in it only costs time.
         gc.disable()
         try:
-            return find_command(cmd_name)
+            command = find_command(cmd_name)
         finally:
             gc.freeze()
             gc.enable()
+        if ctx.resilient_parsing:
+            from mexican_train.referee.cli.completion import teach
+
+            teach(command)
+        return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args[:1] == ["analyze"]:
             args = ["analyse", *args[1:]]
         elif args and args[0] not in (*COMMANDS, "--help", "-h", "--version"):
-            args = ["play", *args]
+            ctx.meta["bare"], args = args, ["play", *args]
         return super().parse_args(ctx, args or ["--help"])
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            hints.refuse_unknown_flags(click.Context(command, ctx, name), rest)
+        return name, command, rest
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (InputError, click.UsageError) as error:
+            # Only now, so that a bot which is called `verify` plays.
+            if "bare" in ctx.meta:
+                hints.explain_first_word(ctx, ctx.meta["bare"], error)
+            raise
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        from mexican_train.referee.cli.completion import first_word
+
+        return first_word(ctx, incomplete)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for job, names in _JOBS.items():
+            rows = [(name.ljust(width), _summary(find_command(name))) for name in names]
+            with formatter.section(job):
+                formatter.write_dl(rows)
+        click.Command.format_options(self, ctx, formatter)
+
+
+def _summary(command: click.Command) -> str:
+    """The first sentence of its help, whole."""
+    return command.get_short_help_str(limit=sys.maxsize)
 
 
 def _print_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
-    if wanted:
+    if wanted and not context.resilient_parsing:
         from mexican_train.engine.board import COMPILED
 
         click.echo(f"mt-referee {VERSION} ({'compiled' if COMPILED else 'uncompiled'} engine)")
@@ -77,6 +129,7 @@ def _print_version(context: click.Context, _: click.Parameter, wanted: bool) -> 
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"]},
     subcommand_metavar="BOT BOT [BOT...] | COMMAND [ARGS]...",
+    epilog="`mt-referee COMMAND --help` gives a command's examples and options.",
 )
 @click.option(
     "--version",
@@ -90,8 +143,9 @@ def _group() -> None:
     """A referee for Mexican Train dominoes.
 
     \b
-    Play a game:   mt-referee planner greedy ./mybot.py
-    Its options:   mt-referee play --help
+    Watch two built-in bots:  mt-referee planner greedy --watch
+    Take a seat yourself:     mt-referee human planner
+    Start a bot of your own:  mt-referee new-bot python mybot
     """
 
 
@@ -102,6 +156,10 @@ def main() -> None:
 def _run() -> int:
     guard_streams()
     unwind_on_termination()
+    if "_MT_REFEREE_COMPLETE" in os.environ:
+        from mexican_train.referee.cli.completion import adapt_bash
+
+        adapt_bash()
     try:
         with naming_shortages():
             status = _group.main(arguments(), prog_name="mt-referee", standalone_mode=False)

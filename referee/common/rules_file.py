@@ -12,6 +12,8 @@ from mexican_train.engine.rules import (
     Rules,
     RulesError,
     make_rules,
+    preset_keys,
+    preset_names,
     read_rule,
     suggest,
 )
@@ -61,28 +63,32 @@ def rules_from_table(table: Mapping[str, object], source: str) -> RuleChoice:
     """The choice in a table of rule keys and an optional `preset`."""
     values = {key.lower(): value for key, value in table.items()}
     preset = str(values.pop("preset", "classic")).strip().lower()
-    if preset not in PRESETS:
-        raise InputError(f"{source}: unknown preset {preset[:40]!r}; {suggest(preset, PRESETS)}")
+    try:
+        preset_keys(preset)
+        given = [read_rule(key, value) for key, value in values.items()]
+    except RulesError as error:
+        raise InputError(f"{source}: {error}") from None
     changes: dict[str, object] = {}
-    for key, value in values.items():
-        try:
-            name, settled = read_rule(key, value)
-        except RulesError as error:
-            raise InputError(f"{source}: {error}") from None
+    for name, settled in given:
         if changes.setdefault(name, settled) != settled:
             raise InputError(f"{source}: rule {name} is given twice; keep one")
     return RuleChoice(preset, changes)
 
 
+def means_preset(base: str, path: str) -> bool:
+    """`path` is where a file called `base` would be. One there comes before a ready file."""
+    name = base.strip().lower()
+    return name in PRESETS or (name in preset_names() and not os.path.isfile(path))
+
+
 def _read_base(base: str) -> RuleChoice:
-    if base.strip().lower() in PRESETS:
-        return RuleChoice(base.strip().lower())
-    if (
-        not os.path.exists(base)
-        and not base.lower().endswith(".toml")
-        and not os.path.dirname(base)
-    ):
-        raise InputError(f"{base!r} is no preset or file; {suggest(base.lower(), PRESETS)}")
+    name = base.strip().lower()
+    if means_preset(base, base):
+        return RuleChoice(name)
+    is_path = name.endswith(".toml") or os.path.dirname(base)
+    stem = os.path.basename(name).removesuffix(".toml")
+    if not os.path.exists(base) and (not is_path or stem in preset_names()):
+        raise InputError(f"{base!r} is no preset or file; {suggest(stem, preset_names())}")
     table = load_toml(base, MAX_RULES_FILE, "may_pass = drawn, one word on each side", _quote_words)
     section = table.get("rules")
     if isinstance(section, dict):

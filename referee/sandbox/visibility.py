@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import mexican_train
+from mexican_train.engine.rules import READY_FOLDER
 from mexican_train.referee.programs.command import handed_paths
 from mexican_train.referee.programs.interpreters import tsx_folder
 from mexican_train.referee.programs.program import Program, ProgramKind
@@ -68,7 +69,7 @@ def runtime_paths() -> list[str]:
     # An editable install keeps the layers outside the package's folder.
     for layer in ("engine", "protocol", "bots"):
         paths += sys.modules[f"mexican_train.{layer}"].__path__
-    return [path for path in paths if os.path.exists(path)]
+    return [path for path in (*paths, READY_FOLDER) if os.path.exists(path)]
 
 
 def bot_files_of(program: Program, runtimes: Sequence[str], caller: str) -> BotFiles:

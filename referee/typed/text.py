@@ -8,7 +8,7 @@ from itertools import dropwhile, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
-from mexican_train.engine.rules import MAX_PLAYERS, PRESETS, read_rule
+from mexican_train.engine.rules import MAX_PLAYERS, preset_names, read_rule
 from mexican_train.engine.tiles import Tile
 from mexican_train.protocol.text import printable
 from mexican_train.protocol.transcript import TranscriptError, numbered_lines
@@ -326,10 +326,11 @@ class TypedText:
         has_tile = any(map(TILE_LIKE.match, keys[1:3]))
         if is_named and (has_tile or (_is_like(second, _VERBS) and not second.startswith("play"))):
             return True
-        is_value = second in self._seats or second in PRESETS or _is_points(second)
+        presets = set(preset_names())
+        is_value = second in self._seats or second in presets or _is_points(second)
         if is_value and _is_like(first, (*HEADINGS, "totals", "winner", "starter", "first")):
             return True
-        is_rules = bool(PRESETS.keys() & keys) and {*keys} <= {*PRESETS, "house", "rules"}
+        is_rules = bool(presets & {*keys}) and {*keys} <= {*presets, "house", "rules"}
         return is_rules or self._count_scores(keys) > 1
 
     def _tells(self, line: Line) -> bool:
@@ -480,10 +481,12 @@ class TypedText:
         self.names.append(printable(name))
 
     def _read_rules(self, words: list[str]) -> None:
-        if words and words[0] in PRESETS:
+        if words and words[0] in preset_names():
             self.preset = words.pop(0)
         if len(words) % 2:
-            raise ValueError("the rules are classic or hub, then any changes, such as blank=50")
+            raise ValueError(
+                "the rules are classic or hub or another preset, then any changes, such as blank=50"
+            )
         self.changes.update(map(read_rule, words[::2], words[1::2]))
 
     def _read_round(self, line: Line) -> None:

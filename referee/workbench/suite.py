@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 from mexican_train.engine.errors import InputError
 from mexican_train.engine.events import Event
 from mexican_train.engine.round import Round
-from mexican_train.engine.rules import PRESETS, Rules, make_rules
+from mexican_train.engine.rules import Rules, make_rules, preset_names
 from mexican_train.engine.tiles import Move, Tile
 from mexican_train.engine.view import View
 from mexican_train.protocol.formatter import format_message
@@ -292,7 +292,8 @@ def _read_position(
 
 def _read_rules(text: str, players: int) -> Rules:
     words = text.lower().replace("=", " ").split()
-    preset = words.pop(0) if words and (words[0] in PRESETS or len(words) == 1) else "classic"
+    has_preset = words and (words[0] in preset_names() or len(words) == 1)
+    preset = words.pop(0) if has_preset else "classic"
     if len(words) % 2:
         raise ValueError("`rules` takes a preset, and then keys with a value each")
     return make_rules(players, preset, dict(zip(words[::2], words[1::2], strict=True)))

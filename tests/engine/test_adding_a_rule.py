@@ -24,7 +24,7 @@ def python(tmp_path_factory):
     folder = tmp_path_factory.mktemp("source")
     package, layers = folder / "mexican_train", ("engine", "protocol", "bots", "referee")
     shutil.copytree(ROOT / "src/mexican_train", package, ignore=shutil.ignore_patterns(*layers))
-    for layer in layers:
+    for layer in (*layers, "rules"):
         shutil.copytree(ROOT / layer, package / layer)
     source = (package / "engine/rules.py").read_text("utf-8")
     for place, addition in RECIPE.items():

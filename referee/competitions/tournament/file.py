@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mexican_train.engine.errors import InputError
-from mexican_train.engine.rules import PRESETS
-from mexican_train.referee.common.rules_file import rules_from_table
+from mexican_train.referee.common.rules_file import means_preset, rules_from_table
 from mexican_train.referee.common.toml_file import as_text, read_toml, with_known_keys
 from mexican_train.referee.programs.command import MANIFEST, is_archive
 from mexican_train.referee.programs.downloads import read_download
@@ -122,8 +121,9 @@ def _read_rules(table: dict[str, Any], path: str) -> tuple[str, ...]:
         return tuple(f"{key}={value}" for key, value in changes.items())
     if "rules" in table:
         base = as_text(table["rules"], "rules", path)
-        is_file = base.lower().endswith(".toml") or os.path.exists(_beside(path, base))
-        table["rules"] = _beside(path, base) if is_file and base.lower() not in PRESETS else base
+        file = _beside(path, base)
+        is_file = base.lower().endswith(".toml") or os.path.exists(file)
+        table["rules"] = file if is_file and not means_preset(base, file) else base
     return ()
 
 
