@@ -164,13 +164,18 @@ class EditThroughLinks(editable_wheel):
         super().run()
 
 
-packages = [PACKAGE, *(f"{PACKAGE}.{layer}" for layer in LAYERS)]
+# rules/ is only data, which the engine finds beside itself.
+folders = {f"{PACKAGE}.{folder}": folder for folder in (*LAYERS, "rules")}
+packages = [PACKAGE, *folders]
 packages += [f"{PACKAGE}.{layer}.{name}" for layer in LAYERS for name in find_packages(layer)]
 
 setup(
     packages=packages,
-    package_dir={PACKAGE: f"src/{PACKAGE}"} | {f"{PACKAGE}.{layer}": layer for layer in LAYERS},
-    package_data={"": ["py.typed", "templates/**/*", "starters/**/*", "*.json"]},
+    package_dir={PACKAGE: f"src/{PACKAGE}"} | folders,
+    package_data={
+        "": ["py.typed", "templates/**/*", "starters/**/*", "*.json"],
+        f"{PACKAGE}.rules": ["*.toml"],
+    },
     include_package_data=False,
     ext_modules=[
         Extension(

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 import click
-from click.shell_completion import BashComplete, CompletionItem, add_completion_class
+from click.shell_completion import BashComplete, CompletionItem, ZshComplete, add_completion_class
 
 from mexican_train.bots.catalogue import SUMMARIES
 from mexican_train.engine.rules import KEYS, describe_values, preset_names
@@ -96,5 +96,18 @@ class _Bash(BashComplete):
         return items
 
 
-def adapt_bash() -> None:
+class _Zsh(ZshComplete):
+    """click's script would drop the flag from `--rules=hub`, and put a space after `key=`."""
+
+    source_template = ZshComplete.source_template.replace(
+        "    for type", "    compset -P 1 '-*='\n    for type"
+    ).replace(
+        "compadd -U",
+        'local -a glued; [[ $completions[1] == *= ]] && glued=(-S "")\n'
+        '        compadd -U -i "$IPREFIX" "${glued[@]}"',
+    )
+
+
+def adapt_shells() -> None:
     add_completion_class(_Bash)
+    add_completion_class(_Zsh)

@@ -157,9 +157,9 @@ def _run() -> int:
     guard_streams()
     unwind_on_termination()
     if "_MT_REFEREE_COMPLETE" in os.environ:
-        from mexican_train.referee.cli.completion import adapt_bash
+        from mexican_train.referee.cli.completion import adapt_shells
 
-        adapt_bash()
+        adapt_shells()
     try:
         with naming_shortages():
             status = _group.main(arguments(), prog_name="mt-referee", standalone_mode=False)
