@@ -182,6 +182,7 @@ def _as_json(moment: Moment, turn: Sequence[Moment], seat: int | None) -> dict[s
     hands = _open_hands(round, seat)
     sees_choice = seat in (None, round.to_move) and not round.is_over
     sees_choice = sees_choice and not unknown_count(round, round.to_move)
+    taken = [each for each in turn if each.events]
     return {
         "at": moment.place,
         "round": round.round,
@@ -203,7 +204,10 @@ def _as_json(moment: Moment, turn: Sequence[Moment], seat: int | None) -> dict[s
         "doubles": list(map(train_word, round.doubles)),
         "owed": None if round.owed is None else train_word(round.owed),
         "totals": round.totals,
-        "actions": [seen for each in turn if (seen := _seen(each.events, seat))],
+        "actions": [_seen(each.events, seat) for each in taken],
+        "by_fallback": [
+            each.is_fallback if seat in (None, each.round.to_move) else None for each in taken
+        ],
     }
 
 

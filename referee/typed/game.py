@@ -44,11 +44,20 @@ class UnknownCount(NamedTuple):
     tiles: int
 
 
+class _Guess(NamedTuple):
+    """An action that was read after `skipped` untyped ones, and could also come after more."""
+
+    line: int = 0
+    nth: int = 0
+    skipped: int = 0
+
+
 class TypedGame:
     """Raises TranscriptError for text that cannot be read or that makes no game.
 
     `preset` replaces the one that the text names, and `changes` go on top of the text's own.
     `outside` has the lines around a game that is quoted in a message.
+    `retry` is for a second reading, which allows any untyped pass and takes that action later.
     """
 
     def __init__(
@@ -57,6 +66,7 @@ class TypedGame:
         preset: str | None = None,
         changes: Mapping[str, object] | None = None,
         outside: Iterable[Line] = (),
+        retry: _Guess | None = None,
     ) -> None:
         typed = TypedText(text)
         typed.refuse_any_part(outside)
@@ -79,10 +89,12 @@ class TypedGame:
         #: The mask of the doubles that can no longer be the engine.
         self._used = 0
         self.moments: list[Moment] = []
+        self._retry = retry
+        self._guesses: list[_Guess] = []
         try:
             for each in typed.rounds:
                 round, is_last = None, each is typed.rounds[-1]
-                number = self._number(each)
+                number, self._guesses = self._number(each), [_Guess()]
                 if each.is_blank and each.scores:
                     self._take_on_trust(each, number)
                 else:
@@ -92,6 +104,12 @@ class TypedGame:
                         return
                 self._check_claims(each, is_last)
         except Discrepancy as discrepancy:
+            for guess in self._guesses if retry is None else []:
+                with suppress(TranscriptError):
+                    other = TypedGame(text, preset, changes, retry=guess).discrepancy
+                    if other is not None and other.line <= discrepancy.line:
+                        continue
+                raise _in_doubt(discrepancy.cause, discrepancy.line) from None
             discrepancy.position = round
             self.status, self.discrepancy = Status.FAILED, discrepancy
             return
@@ -254,7 +272,9 @@ class TypedGame:
         self.gaps += [UnknownCount(round.round, *each) for each in enumerate(counts) if each[1]]
         is_closed = bool(typed.claims) or not is_last
         # Passes need not be typed, so those that end the round are taken as made.
-        *_, (skipped, final) = _implied(round, _GOING_ON if is_closed else None)
+        *_, (skipped, final) = _implied(
+            round, _GOING_ON if is_closed else None, is_closed and self._retry is not None
+        )
         self._skip(round, skipped * final.is_over)
         self._pass_if_forced(round)
         if round.is_over:
@@ -398,9 +418,11 @@ class TypedGame:
             example = f"`{self._names[0]} {round.engine}-{round.engine}`"
             reason = f"with tiles unknown, say who laid the engine, as in {example}"
             raise TranscriptError(reason, action.line)
-        positions = _implied(round, action)
-        if action.follows and action.seat is not None:
+        positions = _implied(round, action, self._retry is not None)
+        if is_same_turn := action.follows and action.seat is not None:
             positions = islice(positions, 1 + _declines(round, action))
+        elif self._retry and self._retry[:2] == (action.line, index):
+            positions = islice(positions, self._retry.skipped + 1, None)
         refusals = []
         for skipped, position in positions:
             if _declines(position, action):
@@ -410,6 +432,8 @@ class TypedGame:
                 return
             move, refusal = _judge(position, action, self._names)
             if refusal is None:
+                if action.kind == "played" and not is_same_turn and _may_come_round(position):
+                    self._guesses.append(_Guess(action.line, index, skipped))
                 self._skip(round, skipped)
                 self._apply(round, action, move, unknown, index)
                 return
@@ -498,8 +522,18 @@ def _refused(action: Action, refusal: Explanation, may_lack_passes: bool) -> Inp
     """A line is not called false if passes that were left out could make it true."""
     if not may_lack_passes:
         return _false(action, refusal)
-    doubt = "under may_pass always, a pass with an empty yard cannot be guessed, so type each one"
-    return TranscriptError(f"{doubt}; if none is missing, this is wrong: {refusal}", action.line)
+    return _in_doubt(str(refusal), action.line)
+
+
+def _in_doubt(reason: str, line: int) -> TranscriptError:
+    doubt = "a pass or an `ends` before this line cannot be guessed, so type each one"
+    return TranscriptError(f"{doubt}; if none is missing, this is wrong: {reason}", line)
+
+
+def _may_come_round(round: Round) -> bool:
+    """Whether the seat on turn could stop, and be on turn again with nothing typed in between."""
+    later = (each for _, each in _implied(round, any_pass=True) if each.turn != round.turn)
+    return not _passes_leave_no_trace(round) and round.to_move in (each.to_move for each in later)
 
 
 def _passes_leave_no_trace(round: Round) -> bool:
@@ -554,12 +588,14 @@ def _may_go_untyped(round: Round, action: Action | None) -> bool:
     return _declines(round, action) or (last.kind == "drew" and action.seat != last.seat)
 
 
-def _implied(round: Round, action: Action | None = None) -> Iterator[tuple[int, Round]]:
+def _implied(
+    round: Round, action: Action | None = None, any_pass: bool = False
+) -> Iterator[tuple[int, Round]]:
     """The round, and what it becomes by each action that need not be typed, with their count."""
     yield 0, round
     # With an empty yard two laps of passes can come before a play.
     for count in range(1, 3 * round.players + 2):
-        if not _may_go_untyped(round, action):
+        if not (_may_go_untyped(round, action) or (any_pass and round.find(PASS) is not None)):
             return
         round = round.copy()
         _take_implied(round)
