@@ -1,6 +1,11 @@
 """What `--sign` adds to a tournament of quick games: `python benchmarks/signing.py [GAMES]`.
 
 It compares processor time, the bots' included, so that a busy machine matters little.
+
+Each game takes one signature, and so does each save of a results file. One process signs for all
+tables. On a busy AMD EPYC, a signature from a key's file cost 0.2 ms with Ed25519, 0.3 ms with
+ECDSA and 6 ms with RSA of 3072 bits (the mean of 200). Checking reads the whole file: it added
+0.45 s to `results --game` for 10,000 games of four players, which take 200 MB.
 """
 
 import os

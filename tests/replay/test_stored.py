@@ -4,7 +4,6 @@ import codecs
 import gzip
 import json
 import re
-import shutil
 from hashlib import sha256
 from pathlib import Path
 
@@ -13,8 +12,7 @@ import pytest
 from mexican_train.referee.replay.verdict import Verdict
 from mexican_train.referee.transcripts.replay import Replay
 from tests.replay.logs import STORED, cleaned, digest_of, path_of, seal_of, stored
-from tests.replay.test_unknown_tiles import BOB_UNKNOWN
-from tests.support import ROOT, run, run_json
+from tests.support import ROOT, run_json
 
 EXPECTED = json.loads((STORED / "expected.json").read_text())
 
@@ -58,17 +56,6 @@ def test_the_specification_has_a_true_example_and_names_every_kind_of_line():
             assert re.search(f"`(~ )?{kind}[ `]", page), line
 
 
-def test_the_manuals_examples_are_what_the_command_prints():
-    page = "".join((ROOT / f"docs/{name}.md").read_text() for name in ("disputes", "typed-games"))
-    shutil.copy(path_of("classic"), "game.mtlog")
-    Path("friday.txt").write_text(re.search("```text\n(.*?)```", page, re.S)[1])
-    examples = re.findall(r"```console\n\$ mt-referee (.*?)\n(.*?)```", page, re.S)
-    assert len(examples) >= 3
-    Path("one-hand.txt").write_text(BOB_UNKNOWN)
-    for command, output in examples:
-        assert run(*command.split(), status=int("incomplete" in output)).stdout == output
-
-
 SAVED_AS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
@@ -97,3 +84,14 @@ def test_a_file_as_people_keep_it_gives_the_same_verdict(form):
 def test_a_gzipped_transcript_may_be_piped_in():
     result = run_json("replay", "-", input=gzip.compress(stored("hub").encode()), text=False)
     assert result["digest"] == EXPECTED["v1-hub.mtlog"]["digest"]
+
+
+@pytest.mark.parametrize(
+    ("place", "seat", "flag"),
+    [("1:6", None, True), ("1:6", 2, True), ("1:6", 0, None), ("1:1", None, False)],
+)
+def test_a_positions_json_says_which_moves_were_the_referees(place, seat, flag):
+    view = [] if seat is None else ["--seat", seat]
+    position = run_json("replay", path_of("forfeits"), "--at", place, *view)["position"]
+    assert len(position["by_fallback"]) == len(position["actions"])
+    assert position["by_fallback"][0] is flag

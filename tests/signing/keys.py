@@ -95,7 +95,7 @@ def openssh_accepts_game(key):
     """Run the manual's commands on game.mtlog."""
     need_openssh_and_shell()
     Path("organiser.pub").write_bytes(Path(f"{key}.pub").read_bytes())
-    commands = documented("docs/signing.md", "sh", "ssh-keygen -Y verify")
+    commands = documented("spec/SIGNATURES.md", "sh", "-n mt-referee-game")
     done = subprocess.run(["sh", "-c", commands], capture_output=True, text=True)
     good = 'Good "mt-referee-game" signature for organiser' in done.stdout
     assert good == (done.returncode == 0)
