@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import re
+import shlex
 import shutil
 import stat
 from contextlib import suppress
@@ -23,7 +24,7 @@ from mexican_train.referee.programs.program import (
     Program,
     ProgramKind,
 )
-from mexican_train.referee.programs.recipes import infer_from_sources
+from mexican_train.referee.programs.recipes import infer_from_sources, launchers_arguments
 from mexican_train.referee.programs.settle import settle
 from mexican_train.referee.programs.tools import TOOLS, Build, build_with
 from mexican_train.referee.system.shell import in_shell, is_executable
@@ -54,6 +55,8 @@ def build_entry(entry: Entry, name: str, builder: Builder) -> Program:
         raise InputError(f"cannot build {name} in {family}: {describe_os_error(error)}") from None
     run, _, note = run.partition("\0")
     if entry.recipe.evidence:
+        if entry.recipe.build and (words := launchers_arguments(entry.folder, entry.files, run)):
+            run = (shlex.quote(run) if os.path.isfile(os.path.join(folder, run)) else run) + words
         built = f"built with `{entry.recipe.build}` and " * bool(entry.recipe.build)
         usual = f"Going by {entry.recipe.evidence}, {name} is {built}run as `{run}`."
         builder.warn(note or usual)

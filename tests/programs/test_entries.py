@@ -119,6 +119,22 @@ def test_a_bot_gets_what_its_launcher_gives_it(name, text, says):
 
 
 @pytest.mark.posix
+@pytest.mark.parametrize(
+    ("name", "text", "says"),
+    [
+        ("run.sh", "cc -o ./bot a.c -lm && exec ./bot --deep 3\n", "--deep 3"),
+        ("run.bat", "gcc -o bot.exe a.c\r\n.\\bot.exe --deep\r\n", "--deep"),
+        ("run.sh", "cc -o ./bot a.c\n./bot\n", ""),
+    ],
+)
+def test_a_built_program_gets_its_launchers_arguments(name, text, says):
+    need("make")
+    make = "bot:\n\tcp a.txt bot\n\tchmod +x bot\n"
+    write({"Makefile": make, "a.txt": shell("$*"), name: text}, "b")
+    assert played("b")[0] == says
+
+
+@pytest.mark.posix
 def test_a_batch_file_whose_settings_would_be_lost_is_refused():
     write({"bot.py": GUARDED, "run.bat": "set DEPTH=3\r\npy bot.py\r\n"}, "b")
     with pytest.raises(InputError, match=r"run\.bat"):
