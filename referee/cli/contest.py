@@ -123,6 +123,7 @@ def check(setup: Tournament, as_json: bool, **_: object) -> int:
     reworded={
         "--db": "The results file to start. Default: one named after the folder or TOML file,"
         " or else a new one here.",
+        "--games": "The games in all. Default: about 100 for each bot.",
         "--scheduler": (
             "The games will be played on this Dask cluster, so do not try to start the bots here."
         ),

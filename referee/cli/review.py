@@ -137,7 +137,8 @@ class _AnalyseOptions(NamedTuple):
 @click.option(
     "--games",
     metavar="N|all",
-    help="How many games of a results file to look at. Default: a sample.",
+    help="How many games of a results file to look at. Default: a sample with about 3000"
+    " choices, or 500 if the engine is uncompiled.",
 )
 @shared.number_option(
     "--top", 0, None, "How many of the costliest moves to list. Default: 10.", default=10
