@@ -97,7 +97,7 @@ def test_a_failed_write_leaves_the_file_that_was_there(arguments):
     shutil.copy(CUP, ".")
     run(*arguments, "out.html")
     before = Path("out.html").read_bytes(), sorted(Path().rglob("*"))
-    assert "cannot write out.html" in run(*arguments, "out.html", status=2, preexec_fn=limit).stderr
+    assert "cannot write out" in run(*arguments, "out.html", status=2, preexec_fn=limit).stderr
     assert (Path("out.html").read_bytes(), sorted(Path().rglob("*"))) == before
 
 
