@@ -95,7 +95,7 @@ def explain_first_word(ctx: click.Context, words: Sequence[str], error: Exceptio
         find_bots([word], people=True)
     except InputError as no_bot:
         message = f"{word[:200]!r} is no command or bot." if known else str(no_bot)
-        raise InputError(f"{message}\n{hint}") from None
+        raise InputError(f"{message} {hint}") from None
     # Such as `init` or `test`, which are programs on many machines.
     if known:
         raise InputError(f"{error}\n{word[:200]!r} was taken for a bot. {hint}") from None
@@ -157,8 +157,9 @@ def refuse_unknown_flags(ctx: click.Context, words: Sequence[str]) -> None:
         return
     lines = []
     for flag, values in _unknown_flags(ctx, words):
-        advice = [f"\n  {each}" for each in dict.fromkeys(_for_flag(ctx, flag, values))]
-        lines.append(f"no such option {flag[:60]}{''.join(advice)}")
+        advice = dict.fromkeys(_for_flag(ctx, flag, values))
+        gap = ": " if len(advice) == 1 else "\n  "
+        lines.append(gap.join([f"no such option {flag[:60]}", *advice]))
     if lines:
         raise click.UsageError("\n".join(dict.fromkeys(lines)), ctx)
 

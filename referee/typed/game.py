@@ -12,7 +12,14 @@ from mexican_train.engine.errors import InputError
 from mexican_train.engine.events import SILENT_MOVES, face_down
 from mexican_train.engine.round import Round
 from mexican_train.engine.rulebook import Explanation, train_name
-from mexican_train.engine.rules import Rules, RulesError, deal_picks_engine, engine_of, make_rules
+from mexican_train.engine.rules import (
+    Rules,
+    RulesError,
+    deal_picks_engine,
+    engine_of,
+    make_rules,
+    preset_keys,
+)
 from mexican_train.engine.scores import RoundResult, total_range
 from mexican_train.engine.tiles import END, PASS, Move, Tile, full_set, tile_code, train_word
 from mexican_train.protocol.match import Match
@@ -507,9 +514,10 @@ class TypedGame:
 def _settle_rules(typed: TypedText, preset: str | None, given: Mapping[str, object]) -> Rules:
     # Unless the rules say otherwise, the first hand shows how many tiles this table deals.
     sizes = [hand.size for round in typed.rounds for hand in round.hands.values() if hand.size]
-    changes = ({"hand": sizes[0]} if sizes else {}) | typed.changes | dict(given)
+    preset = preset or typed.preset
     try:
-        return make_rules(len(typed.names), preset or typed.preset, changes)
+        shown = {"hand": sizes[0]} if sizes and "hand" not in preset_keys(preset) else {}
+        return make_rules(len(typed.names), preset, shown | typed.changes | dict(given))
     except RulesError as error:
         raise TranscriptError(str(error), typed.rounds[0].line) from None
 

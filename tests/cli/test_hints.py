@@ -26,7 +26,7 @@ def advice_for(line):
     context = click.Context(_group, info_name="mt-referee", help_option_names=["-h", "--help"])
     with pytest.raises(click.UsageError) as caught:
         hints.refuse_unknown_flags(click.Context(find_command(name), context, name), words)
-    return re.findall(r"(?m)^  (.*)", caught.value.message)
+    return re.findall(r"(?m)^(?:  |no such option \S+: )(.*)", caught.value.message)
 
 
 def test_the_help_has_each_command_once_under_a_job_with_its_whole_summary():

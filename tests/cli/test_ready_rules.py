@@ -82,3 +82,13 @@ def test_a_tournament_file_names_one_or_a_file_beside_it(tmp_path):
 def test_a_typed_game_names_one():
     game = TypedGame(f"rules {NAME} set=6\nhand Ann 6-2 2-1\nhand Bob 4-1 6-5\nAnn 6-2")
     assert game.moments[0].round.rules.after_double == "doubles"
+
+
+def test_in_a_typed_game_the_hand_of_a_preset_counts_as_that_of_a_file_does():
+    deal = "hand Ann 9-2 2-1\nhand Bob 4-1 6-5"
+    assert TypedGame(f"rules classic\n{deal}").discrepancy is None
+    named, spelled = (
+        TypedGame(f"rules {rules}\n{deal}").discrepancy
+        for rules in ("florida-good-sam", "hand=12 first_engine=9 after_double=anywhere")
+    )
+    assert named.reason == spelled.reason
