@@ -4,7 +4,6 @@ import json
 import os
 import platform
 import re
-import shlex
 import shutil
 import stat
 from contextlib import suppress
@@ -14,7 +13,7 @@ from mexican_train.engine.errors import InputError
 from mexican_train.protocol.text import printable
 from mexican_train.referee.common.files import describe_os_error
 from mexican_train.referee.programs.cache import Tree, family_of, kept_copy, list_tree
-from mexican_train.referee.programs.command import is_runner, locate, remote_runner
+from mexican_train.referee.programs.command import MANIFEST, is_runner, locate, remote_runner
 from mexican_train.referee.programs.entries import Entry
 from mexican_train.referee.programs.folders import copy_files, hash_files, make_runnable
 from mexican_train.referee.programs.interpreters import instead_of, own_venv
@@ -23,8 +22,9 @@ from mexican_train.referee.programs.program import (
     BuildFailed,
     Program,
     ProgramKind,
+    in_words,
 )
-from mexican_train.referee.programs.recipes import infer_from_sources, launchers_arguments
+from mexican_train.referee.programs.recipes import infer_from_sources
 from mexican_train.referee.programs.settle import settle
 from mexican_train.referee.programs.tools import TOOLS, Build, build_with
 from mexican_train.referee.system.shell import in_shell, is_executable
@@ -34,6 +34,7 @@ _NOT_A_PROGRAM = re.compile(
     r".*\.(so|dylib|o|a)(\.\d+)*|target/.*/(build|deps|examples|incremental)/.*"
     r"|(.*/)?(node_modules|CMakeFiles|meson-private|\.m2)/.*"
 )
+_LAUNCHER = re.compile(r"(?i)(run|start|launch)([_-]?bot)?\.(sh|bat|cmd|ps1)")
 #: How a tool says that this machine lacks it, its plugins, or the version that the project wants.
 _MACHINE_LACKS = re.compile(
     r"\b(cmake|meson|mvn): (command )?not found|'(cmake|meson|mvn)' is not recognized"
@@ -55,15 +56,24 @@ def build_entry(entry: Entry, name: str, builder: Builder) -> Program:
         raise InputError(f"cannot build {name} in {family}: {describe_os_error(error)}") from None
     run, _, note = run.partition("\0")
     if entry.recipe.evidence:
-        if entry.recipe.build and (words := launchers_arguments(entry.folder, entry.files, run)):
-            run = (shlex.quote(run) if os.path.isfile(os.path.join(folder, run)) else run) + words
         built = f"built with `{entry.recipe.build}` and " * bool(entry.recipe.build)
         usual = f"Going by {entry.recipe.evidence}, {name} is {built}run as `{run}`."
-        builder.warn(note or usual)
+        builder.warn((note or usual) + _launchers_passed_over(entry, run))
     try:
         return _program(entry, run, folder)
     except InputError as error:
         raise BuildFailed(f"{name} cannot be run: {error}") from None
+
+
+def _launchers_passed_over(entry: Entry, run: str) -> str:
+    """They are named, and not followed: an entry on record must keep the command that it had."""
+    launchers = sorted(filter(_LAUNCHER.fullmatch, entry.files))
+    if not launchers or any(os.path.basename(word) in launchers for word in run.split()):
+        return ""
+    return (
+        f" Arguments and variables are not taken from {in_words(launchers)}. If the bot needs "
+        f"them, give `run`, with any `build` and `env`, in an {MANIFEST}."
+    )
 
 
 def _program(entry: Entry, run: str, folder: str) -> Program:

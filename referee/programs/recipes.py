@@ -23,9 +23,6 @@ _OTHER_TOOLS = {"CMakeLists.txt": "cmake", "meson.build": "meson", "pom.xml": "m
 _MOST_SCRIPTS = 50
 #: What a bot's code has, and a tool beside it has not.
 SPEAKS = r"mtiok|\bserve\("
-_LAUNCHER = re.compile(r"(?i)(run|start|launch)([_-]?bot)?\.(sh|bat|cmd|ps1)")
-#: Arguments that mean the same with and without a shell.
-_PLAIN = r"[\w \t\r.,:=/+-]*"
 _NOT_A_BOT = re.compile(
     r"(.*/)?(tests?|docs?|examples?|node_modules|vendor|CMakeFiles|gradle/wrapper|\.[^/]+)/.*"
     r"|(.*/)?(gradlew|mvnw|.*\.d\.ts)"
@@ -114,53 +111,7 @@ def infer_from_sources(folder: str, files: Collection[str], shown: str) -> Recip
     if name == "__main__.py" and package:
         root, module = os.path.split(package)
         return Recipe("", f"python3 -m {shlex.quote(module)}", _python_path(root), script)
-    launchers = [
-        name for name in own if _LAUNCHER.fullmatch(name) and not _LAUNCHER.fullmatch(script)
-    ]
-    # One that can be run here comes first.
-    for launcher in sorted(launchers, key=lambda name: name not in scripts):
-        if run := _as_launched(folder, script, launcher):
-            if run == f"./{launcher}" and launcher not in scripts:
-                why = f"{launcher} sets {script} up, and cannot be run on this system"
-                raise in_doubt(shown, why, run=f"./{script} --flag")
-            return Recipe("", run, evidence=launcher)
     return Recipe("", f"./{script}", evidence=script)
-
-
-def _commands(folder: str, launcher: str) -> str:
-    """Its text without comments, messages and the arguments that it only passes on."""
-    text = head(f"{folder}/{launcher}", MAX_TOML).decode("utf-8-sig", "replace")
-    text = re.sub(r"[\\^`]\r?\n", " ", text.replace("%~dp0", "./"))
-    text = re.sub(r"(?im)^[ \t@]*(::|rem\b|echo\b).*|(^|\s)#.*|\"?(\$[@*]|%\*)\"?", "", text)
-    # One that starts the referee plays a game, and is no bot.
-    return "" if re.search(r"mt.referee", text) else text
-
-
-def launchers_arguments(folder: str, files: Collection[str], run: str) -> str:
-    """The plain words that a launcher puts after a built program or a main class, to follow `run`.
-
-    The launcher itself is not run, since it may well build again, which a confined bot cannot.
-    """
-    name = re.escape(re.split(r"[/\\ ]", run.strip("'\""))[-1].removesuffix(".exe"))
-    program = rf"(?:[\w./\\-]*[/\\]|java\b.* )?{name}(?:\.exe)?|cargo run\b.*? --"
-    call = rf'(?m)(?:^|&&|;)[ \t@]*(?:exec +)?"?(?:{program})"?[ \t]+({_PLAIN})$'
-    for launcher in sorted(filter(_LAUNCHER.fullmatch, files), reverse=True):
-        if len(calls := re.findall(call, _commands(folder, launcher))) == 1:
-            return "".join([f" {word}" for word in calls[0].split()])
-    return ""
-
-
-def _as_launched(folder: str, script: str, launcher: str) -> str:
-    """How to run a script with the arguments or variables that its launcher gives it, if any."""
-    text = _commands(folder, launcher)
-    calls = re.findall(rf"(?<![\w.-]){re.escape(os.path.basename(script))}\b[\"']?(.*)", text)
-    if not calls:
-        return ""
-    sets_variables = re.search(r"(?im)^[ \t@]*((export|set|env|exec env) +\"?|\$env:)?\w+ *=", text)
-    if sets_variables or len(calls) > 1 or not re.fullmatch(_PLAIN, calls[0]):
-        return f"./{launcher}"
-    # Plain words need no shell, so a batch file's serve on Linux too.
-    return shlex.join([f"./{script}", *calls[0].split()]) if calls[0].strip() else ""
 
 
 def _is_script(folder: str, name: str) -> bool:

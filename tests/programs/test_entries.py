@@ -97,48 +97,43 @@ def test_a_folder_that_leaves_doubt_is_refused(files, words):
         read_entry(write(files, "b"))
 
 
-@pytest.mark.posix
 @pytest.mark.parametrize(
-    ("name", "text", "says"),
+    ("name", "text"),
     [
-        ("run.sh", '#!/bin/sh\nexec python3 bot.py --deep 3 "$@"  # strong\n', "--deep 3"),
-        ("run.sh", "python3 bot.py \\\n  --deep\n", "--deep"),
-        ("run.sh", "WORD=set python3 bot.py\n", "set"),
-        ("start.sh", 'python3 bot.py "$(echo worked-out)"\n', "worked-out"),
-        ("Run.bat", '@echo off\r\nREM bot.py -x\r\npy "%~dp0bot.py" --deep %*\r\n', "--deep"),
-        ("run.sh", "no-such-python bot.py\n", "plain"),
-        ("run.sh", "mt-referee bot.py greedy\n", "plain"),
-        ("train.sh", "python3 bot.py --train\n", "plain"),
+        ("run.sh", "exec python3 bot.py --depth 9\n"),
+        ("run.sh", "python3 bot.py < in.txt\n"),
+        ("run.bat", "python bot.py %1 %2 & pause\r\n"),
+        ("run.bat", "set PYTHONUNBUFFERED=1\r\ntitle bot.py\r\npython bot.py\r\n"),
+        ("run.bat", "copy bot.py backup.py\r\n"),
+        ("run.ps1", "python bot.py $args\r\n"),
     ],
 )
-def test_a_bot_gets_what_its_launcher_gives_it(name, text, says):
-    heard = "' '.join(sys.argv[1:]) or os.environ.get('WORD', 'plain')"
-    files = {"bot.py": PYTHON + "if __name__ == '__main__': pass\n", name: text}
-    write(files | {"strategy.py": "import os, sys\n" + strategy(heard)}, "b")
-    assert played("b")[0] == says
+def test_a_launcher_leaves_a_script_the_command_that_releases_have_recorded(name, text):
+    write({"bot.py": GUARDED, name: text}, "b")
+    assert entrant("b").settings()["bot"] == "./bot.py"
 
 
 @pytest.mark.posix
-@pytest.mark.parametrize(
-    ("name", "text", "says"),
-    [
-        ("run.sh", "cc -o ./bot a.c -lm && exec ./bot --deep 3\n", "--deep 3"),
-        ("run.bat", "gcc -o bot.exe a.c\r\n.\\bot.exe --deep\r\n", "--deep"),
-        ("run.sh", "cc -o ./bot a.c\n./bot\n", ""),
-    ],
-)
-def test_a_built_program_gets_its_launchers_arguments(name, text, says):
+@pytest.mark.slow
+def test_a_built_program_keeps_its_command_and_its_launcher_is_named():
     need("make")
     make = "bot:\n\tcp a.txt bot\n\tchmod +x bot\n"
-    write({"Makefile": make, "a.txt": shell("$*"), name: text}, "b")
-    assert played("b")[0] == says
+    write({"Makefile": make, "a.txt": shell("given $#"), "run.sh": "./bot --depth 9\n"}, "b")
+    says, errors = played("b")
+    assert says == "given 0"
+    assert "run.sh" in errors
+    text = Path("g.mtlog").read_text()
+    Path("g.mtlog").write_text(text[: text.index("\n1:2 ") + 1])
+    assert "run.sh" in run("resume", "g.mtlog").stderr
+    assert "given 2" not in Path("g.mtlog").read_text()
 
 
 @pytest.mark.posix
-def test_a_batch_file_whose_settings_would_be_lost_is_refused():
-    write({"bot.py": GUARDED, "run.bat": "set DEPTH=3\r\npy bot.py\r\n"}, "b")
-    with pytest.raises(InputError, match=r"run\.bat"):
-        read_entry("b")
+def test_a_launcher_that_is_itself_the_bot_is_not_said_to_be_passed_over():
+    files = {"run.sh": "#!/bin/sh\nexec sh play.sh deep\n", "run.bat": "sh play.sh deep\r\n"}
+    says, errors = played(write(files | {"play.sh": shell("$1")}, "b"))
+    assert says == "deep"
+    assert "run.bat" not in errors
 
 
 @pytest.mark.posix
