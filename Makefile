@@ -4,11 +4,14 @@ BOTS ?= planner greedy random
 BIN := .venv/bin
 DEV := .venv-dev/bin
 # Dates would not show that a file was renamed or deleted.
-CHECKSUM := find engine protocol bots referee src pyproject.toml setup.py -type f -not -name '*.pyc' \
-	-not -path '*.egg-info/*' -exec cksum {} + | sort | cksum
+CHECKSUM := find engine protocol bots referee rules src pyproject.toml setup.py -type f \
+	-not -name '*.pyc' -not -path '*.egg-info/*' -exec cksum {} + | sort | cksum
 INSTALL := -m pip install --quiet --disable-pip-version-check
+# Not written as $(MAKE) in the recipe, which `make -n` would then run.
+BOTH := $(MAKE) --no-print-directory -j2
 
-.PHONY: play install dev test test-uncompiled test-slow soak benchmark lint clean always
+.PHONY: play install dev test test-uncompiled test-slow soak benchmark lint clean always \
+	wheel dependencies
 
 play: install
 	$(BIN)/mt-referee $(BOTS)
@@ -63,8 +66,25 @@ VERSION := -c 'import sys; print(sys.version)'
 
 .venv/installed: .venv/made always
 	@sum=$$($(CHECKSUM)); [ "$$sum" = "$$(cat $@ 2>/dev/null)" ] && exit; \
-	echo "Installing into .venv (compiling takes a minute or two)"; \
-	rm -f $@; $(BIN)/python $(INSTALL) . && echo "$$sum" > $@
+	echo "Installing into .venv (compiling takes about a minute)"; \
+	rm -f $@; $(BOTH) wheel dependencies \
+	&& $(BIN)/python $(INSTALL) --no-deps --force-reinstall build/wheel/*.whl && echo "$$sum" > $@
+
+# pip would write bytecode for every file, and most of SciPy, Cython and the like is never imported.
+# These two steps have Python write it on import instead, even where it is told to write none.
+wheel dependencies: export PIP_COMPILE := 0
+wheel dependencies: export PYTHONDONTWRITEBYTECODE :=
+
+wheel:
+	@rm -rf build/wheel
+	@$(BIN)/python -m pip wheel --quiet --disable-pip-version-check --no-deps -w build/wheel .
+
+LIST := -c 'import sys, tomllib; print(*tomllib.load(sys.stdin.buffer)["project"]["dependencies"], sep="\n")'
+dependencies:
+	@$(BIN)/python $(LIST) < pyproject.toml > .venv/requirements.txt
+	@$(BIN)/python $(INSTALL) -r .venv/requirements.txt
+	@$(BIN)/python -m compileall -qq -x 'site-packages/(numpy|scipy|pygments/lexers)/' .venv/lib; \
+	$(BIN)/python -c 'import choix, cmaes, numpy.random' 2>/dev/null || true
 
 .venv/with-%: pyproject.toml .venv/made | .venv/installed
 	$(BIN)/python $(INSTALL) ".[$*]"

@@ -1,9 +1,12 @@
 """Installs the top-level folders as one package and compiles each module that has a .pxd."""
 
 import ast
+import gc
 import os
 import re
 import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from setuptools import Extension, find_packages, setup
@@ -18,17 +21,44 @@ LAYERS = ("engine", "protocol", "bots", "referee")
 STAGE = Path("build/cython")
 # Modules of constants and small functions, which the compiled ones take in as C. See `declare`.
 INLINED = ("engine/codes", "engine/fast", "bots/champion/inputs", "bots/champion/sizes")
+# Cython's own helpers, such as its function type, are compiled once, into this module.
+HELPERS = f"{PACKAGE}._cyutility"
 DIRECTIVES = {
     "language_level": 3,
     "annotation_typing": False,
     "infer_types": True,
     "cdivision": True,
     "auto_pickle": False,
+    "emit_code_comments": False,
 }
-# Python's own -O3 -g takes much longer to build.
-SPEED_FLAGS = [] if "CFLAGS" in os.environ else ["-O2", "-ftree-vectorize", "-g0"]
-# On Arm, GCC and Clang would round a * b + c once, where Python rounds it twice.
-FLAGS = [*SPEED_FLAGS, "-ffp-contract=off"] if os.name == "posix" else []
+# How hard to optimise each module or package, where that is not -O2.
+LEVELS = {
+    # These mostly call Python, so more would cost much time to compile and gain next to no speed.
+    "-O1": ("_cyutility", "engine.tiles", "protocol.match", "protocol.parser", "referee."),
+    # These are small, and handle every byte of the protocol.
+    "-O3": ("protocol.buffer", "protocol.scanner"),
+}
+# Cython marks the code that runs once, at import. It is long, so GCC is told not to optimise it.
+PRELUDE = STAGE / "prelude.h"
+PRELUDE_TEXT = """#if defined(__GNUC__) && !defined(__clang__)
+#define CYTHON_SMALL_CODE __attribute__((cold, optimize("O0")))
+#endif
+"""
+
+
+def flags(name: str) -> list[str]:
+    """A module's options for GCC and Clang. Python's own -O3 -g takes much longer to build."""
+    if os.name != "posix":
+        return []
+    # On Arm, they would round a * b + c once, where Python rounds it twice.
+    exact = ["-ffp-contract=off"]
+    if "CFLAGS" in os.environ:
+        return exact
+    module = name.removeprefix(f"{PACKAGE}.")
+    level = next((each for each in LEVELS if module.startswith(LEVELS[each])), "-O2")
+    vectors = [] if level == "-O1" else ["-ftree-vectorize"]
+    direct_calls = ["-fno-plt"] if sys.platform == "linux" else []
+    return [*exact, level, *vectors, *direct_calls, "-g0", "-include", str(PRELUDE)]
 
 
 def keep_only(wanted: set[Path], folder: Path) -> None:
@@ -81,6 +111,7 @@ def stage() -> None:
         declarations = declare(Path(f"{module}.py").read_text("utf-8"))
         wanted[STAGE / PACKAGE / f"{module}.pxd"] = declarations.encode()
     translations = {path.with_suffix(".c") for path in wanted if path.suffix == ".pxd"}
+    translations.add(STAGE.joinpath(*HELPERS.split(".")).with_suffix(".c"))
     changed = [path for path in wanted if not path.exists() or path.read_bytes() != wanted[path]]
     # Cython overlooks what a module takes in through an INLINED one, such as a class's layout.
     shared = {*STAGE.glob(f"{PACKAGE}/engine/*.pxd")}
@@ -89,6 +120,20 @@ def stage() -> None:
     for path in changed:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(wanted[path])
+
+
+def translate(name: str) -> list[str]:
+    """The C source of a staged module, which Cython writes if it is out of date."""
+    from Cython.Build import cythonize
+
+    source = STAGE.joinpath(*name.split(".")).with_suffix(".c" if name == HELPERS else ".py")
+    (translated,) = cythonize(
+        Extension(name, [str(source)]),
+        include_path=[str(STAGE)],
+        compiler_directives=DIRECTIVES,
+        shared_utility_qualified_name=HELPERS,
+    )
+    return translated.sources
 
 
 class BuildWithoutLeftovers(build):
@@ -111,7 +156,6 @@ class BuildAllOrNothing(build_ext):
     def run(self) -> None:
         if not self.editable_mode and not os.environ.get("MT_REFEREE_UNCOMPILED"):
             try:
-                self.parallel = os.cpu_count()
                 super().run()
                 return
             except (BaseError, CCompilerError, OSError) as error:
@@ -121,23 +165,22 @@ class BuildAllOrNothing(build_ext):
         self.extensions = []
 
     def build_extensions(self) -> None:
-        from Cython.Build import cythonize
-
         STAGE.mkdir(parents=True, exist_ok=True)
         probe = STAGE / "probe.c"
         probe.write_text("#include <Python.h>\n")
         self.compiler.compile([str(probe)], output_dir=self.build_temp)
 
         stage()
-        staged = [
-            Extension(each.name, [str(STAGE.joinpath(*each.name.split(".")).with_suffix(".py"))])
-            for each in self.extensions
-        ]
-        translated = cythonize(staged, include_path=[str(STAGE)], compiler_directives=DIRECTIVES)
-        sources = {each.name: each.sources for each in translated}
-        for extension in self.extensions:
-            extension.sources = sources[extension.name]
-        super().build_extensions()
+        PRELUDE.write_text(PRELUDE_TEXT)
+        # Cython's trees are large and long-lived, so collecting often would find nothing.
+        gc.set_threshold(200_000)
+        with ThreadPoolExecutor(os.cpu_count()) as compilers:
+            builds = []
+            for extension in self.extensions:
+                extension.sources = translate(extension.name)
+                builds.append(compilers.submit(self.build_extension, extension))
+        for each in builds:
+            each.result()
 
 
 class EditThroughLinks(editable_wheel):
@@ -168,6 +211,11 @@ class EditThroughLinks(editable_wheel):
 folders = {f"{PACKAGE}.{folder}": folder for folder in (*LAYERS, "rules")}
 packages = [PACKAGE, *folders]
 packages += [f"{PACKAGE}.{layer}.{name}" for layer in LAYERS for name in find_packages(layer)]
+compiled = [
+    ".".join((PACKAGE, *declarations.with_suffix("").parts))
+    for layer in LAYERS
+    for declarations in sorted(Path(layer).rglob("*.pxd"))
+]
 
 setup(
     packages=packages,
@@ -178,13 +226,7 @@ setup(
     },
     include_package_data=False,
     ext_modules=[
-        Extension(
-            ".".join((PACKAGE, *declarations.with_suffix("").parts)),
-            [str(declarations.with_suffix(".py"))],
-            extra_compile_args=FLAGS,
-        )
-        for layer in LAYERS
-        for declarations in sorted(Path(layer).rglob("*.pxd"))
+        Extension(name, [], extra_compile_args=flags(name)) for name in (HELPERS, *compiled)
     ],
     cmdclass={
         "build": BuildWithoutLeftovers,

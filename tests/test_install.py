@@ -101,6 +101,8 @@ def install_and_use(package, source, kind, env):
     assert played["digest"] == run_json(*GAME)["digest"]
     assert json.loads(installed("replay", "g.mtlog", "--json"))["verified"]
     installed("view", "g.mtlog", "-o", "g.html")
+    named = json.loads(installed("rules", "--rules", "mexicantrain-com", "--json"))
+    assert named["rules"]["after_double"] == "doubles"
     installed("new-bot", "python", "mine")
     assert "<script" in Path("g.html").read_text("utf-8")
     (packages,) = Path("venv").rglob("site-packages")
