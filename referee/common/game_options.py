@@ -14,6 +14,8 @@ from mexican_train.protocol.transcript import FaultPolicy, Header, Player
 from mexican_train.referee.common.files import decode, read_bytes
 
 MAX_SEED = 4096
+#: A seed with fewer characters may be found by trying seeds against one of its deals.
+WEAK_SEED = 20
 _A_DAY = 86_400
 MAX_MILLISECONDS = _A_DAY * 1000
 

@@ -33,7 +33,12 @@ from mexican_train.referee.table.conditions import Conditions, hidden_in, is_sig
 from mexican_train.referee.table.log_file import LogFile
 from mexican_train.referee.table.process_seat import ProcessSeat
 from mexican_train.referee.table.seat import Seat, SeatLeft, close_seats
-from mexican_train.referee.table.seating import Launcher, check_options, check_some_bot_offers
+from mexican_train.referee.table.seating import (
+    Launcher,
+    check_options,
+    check_some_bot_offers,
+    warn_of_short_seed,
+)
 
 if TYPE_CHECKING:
     from mexican_train.referee.play.people import People
@@ -98,6 +103,8 @@ def host_game(
         pin_to_core(hosting.pin)
     bots = [program for program in programs if not program.is_person]
     seating = launcher.seating(bots)
+    if seating.is_confined:
+        warn_of_short_seed(match.header.seed, warn)
     sheet = None if hosting.as_json else ScoreSheet(match.header)
     people = _people(match, hosting) if len(bots) < len(programs) else None
     players: list[Program | Seat] = [

@@ -30,6 +30,7 @@ _START = (
 _START_OF_DATA = (
     rb'(\xef\xbb\xbf)?(\s*#[^\n]*\n)*+\s*mtsuite \d|\{"version":\d+,"game":[^,]*,"player":'
 )
+_SEED = re.compile(rb'^Seed: |"seed": "')
 LFS_POINTER = re.compile(
     rb"version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\n(?:ext-.*\n)*"
     rb"oid sha256:([0-9a-f]{64})\r?\n"
@@ -67,6 +68,14 @@ def lfs_notes(folder: str, names: Iterable[str], bot: str) -> list[str]:
 def is_saved_output(path: str) -> bool:
     """Whether it is output of the referee's that could have been saved for a bot to read."""
     return was_redirected_to(path) or is_export(path)
+
+
+def is_saved_seed(path: str) -> bool:
+    """Whether a shell has saved output of ours there that gives a seed, as text or as JSON."""
+    if not was_redirected_to(path) or is_export(path):
+        return False
+    with open(path, "rb") as file:
+        return any(map(_SEED.search, file))
 
 
 def is_export(path: str) -> bool:

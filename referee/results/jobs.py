@@ -11,8 +11,6 @@ from mexican_train.referee.programs.program import Program
 if TYPE_CHECKING:
     from mexican_train.referee.transcripts.replay import Replay
 
-#: A seed with fewer characters may be found by trying seeds against one of its deals.
-WEAK_SEED = 20
 # No bot's own name has a space, so none can pass for a stand-in.
 _STAND_IN = "greedy (stand-in for "
 

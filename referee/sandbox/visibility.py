@@ -14,6 +14,7 @@ import mexican_train
 from mexican_train.engine.rules import READY_FOLDER
 from mexican_train.referee.programs.command import handed_paths
 from mexican_train.referee.programs.interpreters import tsx_folder
+from mexican_train.referee.programs.outputs import is_output, is_saved_seed
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.system.child import CannotRun
 
@@ -126,8 +127,8 @@ def _stem_length(name: str, bot: BotFiles) -> int:
 
 
 def secrets_in(paths: Iterable[str], skipped: Container[str]) -> set[str]:
-    """What a bot must not reach among its own files: transcripts and results files by any name,
-    and all that `evident_secrets` finds."""
+    """What a bot must not reach among its own files: what the referee wrote, by any name, saved
+    output that has a seed, and all that `evident_secrets` finds."""
     found: set[str] = set()
     for count, (path, is_evident) in enumerate(_walk(paths, skipped)):
         if count == MAX_FILES:
@@ -171,13 +172,15 @@ def _walk(paths: Iterable[str], skipped: Container[str]) -> Iterator[tuple[str, 
 def _holds_deals(path: str) -> bool:
     # A file that we may not read is closed to the bot too.
     with suppress(FileNotFoundError, PermissionError):
-        return _starts_a_record(path, os.stat(path).st_ctime_ns)
+        return _is_record(path, os.stat(path).st_ctime_ns)
     return False
 
 
 @functools.lru_cache(maxsize=65_536)
-def _starts_a_record(path: str, changed: int) -> bool:
+def _is_record(path: str, changed: int) -> bool:
     """A file is read again only when it has `changed`."""
+    if is_output(path) or is_saved_seed(path):
+        return True
     with open(path, "rb", buffering=0) as file:
         start = file.read(4 * _START_BYTES)
     if start.startswith(b"\x1f\x8b"):

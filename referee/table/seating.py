@@ -13,6 +13,7 @@ from mexican_train.bots.catalogue import BUILTINS
 from mexican_train.engine.errors import InputError
 from mexican_train.protocol.match import Match
 from mexican_train.protocol.messages import Option
+from mexican_train.referee.common.game_options import WEAK_SEED
 from mexican_train.referee.common.limits import Timeouts
 from mexican_train.referee.programs.found_bot import FoundBot, make_ready
 from mexican_train.referee.programs.program import (
@@ -107,6 +108,12 @@ class Launcher:
         box = self.conditions.sandbox
         assert box is not None
         return Sandbox(box._replace(readable=(*box.readable, *build_tools())), [], self.hidden)
+
+
+def warn_of_short_seed(seed: str, warn: Warn) -> None:
+    """For a seed that is meant to be kept from the bots, by a sandbox or in a contest."""
+    if len(seed) < WEAK_SEED:
+        warn("Warning: a bot can guess so short a seed from its hand; give none.")
 
 
 def _launch_unconfined(program: Program) -> Child:

@@ -8,6 +8,7 @@ from hashlib import sha256
 
 from mexican_train.engine.board import COMPILED
 from mexican_train.protocol.text import printable
+from mexican_train.referee.common.game_options import WEAK_SEED
 from mexican_train.referee.common.local_paths import fault_without_folders, without_folders
 from mexican_train.referee.competitions.figures.costliest import Review
 from mexican_train.referee.competitions.figures.feedback import Entrants
@@ -17,7 +18,7 @@ from mexican_train.referee.competitions.tune.tuning import trials_in_words
 from mexican_train.referee.reports.feedback import feedback_report
 from mexican_train.referee.reports.report import Games, Report, Section
 from mexican_train.referee.reports.standings import played_in_words
-from mexican_train.referee.results.jobs import WEAK_SEED, JobResult
+from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.records import CompetitionKind, Rerun, Void
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.transcripts.replay import Replay

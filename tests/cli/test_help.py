@@ -135,6 +135,9 @@ def test_the_flags_for_play_do_not_change_a_commitment():
         "--jobs",
         "3",
         "--pin",
+        "--retire",
+        "greedy",
+        "--new-versions",
         "--max-bots",
         "2",
         "--html",
@@ -147,4 +150,5 @@ def test_the_flags_for_play_do_not_change_a_commitment():
         "1",
     ]
     assert call_json(*line, *more) == first
+    assert call_json(*line[:-1], "new.db", *more)["db"] == "new.db"
     assert not Path("t.html").exists()

@@ -80,6 +80,50 @@ def test_earlier_transcripts_and_results_are_hidden_by_any_name_at_any_depth():
     assert probe(code) == ["broken.gz", "notes.md", "probe.py", "weights.gz"]
 
 
+@pytest.mark.slow
+def test_pages_and_saved_output_do_not_give_away_the_deals_of_a_game_that_goes_on():
+    os.mkdir("a")
+    run("greedy", "greedy", *GAME, "--log", "whole.mtlog")
+    lines = Path("whole.mtlog").read_text().splitlines(keepends=True)
+    Path("cut.mtlog").write_text("".join(lines[: len(lines) // 2]))
+    subprocess.run([*COMMAND, "view", "cut.mtlog", "-o", "a/page.html"], capture_output=True)
+    saved = {
+        "verdict.txt": "replay cut.mtlog",
+        "verdict.json": "replay cut.mtlog --json",
+        "book.jsonl": "export whole.mtlog",
+        "rules.json": "rules --json",
+    }
+    for name, words in saved.items():
+        with open(f"a/{name}", "w") as file:
+            subprocess.run([*COMMAND, *words.split()], stdout=file)
+    with_seed = {path.name for path in Path("a").iterdir() if GAME[-1] in path.read_text()}
+    assert with_seed == {"page.html", "verdict.txt", "verdict.json"}
+    assert probe("result = sorted(os.listdir('a'))") == ["book.jsonl", "probe.py", "rules.json"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "line",
+    [
+        "play greedy random",
+        "compare greedy random --games 2 --jobs 1",
+        "tune mybot --param double --games 48 --compare-games 2 --players 2 --jobs 1",
+    ],
+)
+def test_every_command_points_out_a_short_seed_once(line):
+    run("new-bot", "shell", "mybot")
+    words = [*line.split(), *GAME, "--rule", "set=6", "--rule", "hand=2", "--sandbox"]
+    done = subprocess.run([*COMMAND, *words], capture_output=True, text=True)
+    assert done.returncode in (0, 1), done.stderr
+    assert done.stderr.count("can guess") == 1
+
+
+@pytest.mark.slow
+def test_a_long_seed_or_an_unconfined_game_gets_no_warning():
+    for flags in (GAME, [*GAME[:4], "--sandbox"]):
+        assert "can guess" not in run("greedy", "random", *flags).stderr
+
+
 def test_a_transcript_is_hidden_among_the_files_named_after_a_bot():
     os.makedirs("a/ann_data")
     for name in ("ann.mtlog.gz", "ann_data/g.mtlog", "ann_data/weights"):

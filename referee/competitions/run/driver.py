@@ -27,7 +27,7 @@ from mexican_train.referee.system.shortage import as_shortage
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.log_file import LogFile
 from mexican_train.referee.table.seat import BotDidNotStart
-from mexican_train.referee.table.seating import Launcher, Warn
+from mexican_train.referee.table.seating import Launcher, Warn, warn_of_short_seed
 
 Kind = TypeVar("Kind", bound=Settings)
 
@@ -192,6 +192,8 @@ def _play(competition: Competition, executor: Executor, programs: Sequence[Progr
     if competition.is_over():
         reporter.notice(stored_result_notice(results))
         return
+    if competition.options.sandbox:
+        warn_of_short_seed(results.seed, reporter.notice)
     if competition.reopens():
         executor.check(programs)  # `_check_bots` starts none for a concluded file.
         results.set_fact("outcome", None)

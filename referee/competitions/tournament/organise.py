@@ -7,6 +7,7 @@ Each ruling is checked, recorded for good with its reason, and returns the new s
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from mexican_train.engine.errors import InputError
@@ -17,18 +18,19 @@ from mexican_train.referee.competitions.figures.standings import Standings, fina
 from mexican_train.referee.competitions.reporter import SILENT, Reporter
 from mexican_train.referee.competitions.tournament.hand_ins import known_as, record_of
 from mexican_train.referee.competitions.tournament.league import refuse_too_many
-from mexican_train.referee.competitions.tournament.play import WEAK_SEED_WARNING, Tournament
+from mexican_train.referee.competitions.tournament.play import Tournament
 from mexican_train.referee.programs.downloads import holder_of
 from mexican_train.referee.programs.find import find_bots
 from mexican_train.referee.programs.folders import composed
 from mexican_train.referee.results import commitment
 from mexican_train.referee.results.beacon import normal_source
-from mexican_train.referee.results.jobs import WEAK_SEED, stand_in_name
+from mexican_train.referee.results.jobs import stand_in_name
 from mexican_train.referee.results.plan import TournamentPlan
 from mexican_train.referee.results.programs import settings_of
 from mexican_train.referee.results.records import Add, AnyRuling, Disqualify, Reinstate, Rerun, Void
 from mexican_train.referee.results.results_file import ResultsFile
 from mexican_train.referee.signing.private_key import load_key
+from mexican_train.referee.table.seating import warn_of_short_seed
 
 MAX_REASON = 2000
 
@@ -38,7 +40,8 @@ def commit(
 ) -> tuple[str, str]:
     """Start the results file and write its commitment. Returns that file's hash and path."""
     output = output or os.path.splitext(tournament.path)[0] + "-commitment.json"
-    options = tournament.options
+    # These two change a league that is being played, so they are no part of a commitment.
+    options = tournament.options = replace(tournament.options, retire=(), new_versions=False)
     beacon = None if options.beacon is None else normal_source(options.beacon)
     with tournament.open(reporter) as results:
         tournament.admit(committing=True)
@@ -61,8 +64,7 @@ def commit(
         tournament.put_on_record()
         text = commitment.bind(results, beacon)
         write_export(output, text, text, "this commitment")
-        if len(results.seed) < WEAK_SEED:
-            reporter.notice(WEAK_SEED_WARNING)
+        warn_of_short_seed(results.seed, reporter.notice)
     return commitment.document_hash(text), output
 
 

@@ -33,7 +33,7 @@ from mexican_train.referee.programs.found_bot import FoundBot
 from mexican_train.referee.programs.outputs import lfs_notes
 from mexican_train.referee.programs.program import BuildFailed, Program
 from mexican_train.referee.results.commitment import beacon_for_play, dealing_seed
-from mexican_train.referee.results.jobs import WEAK_SEED, Job, JobResult, stand_in_name
+from mexican_train.referee.results.jobs import Job, JobResult, stand_in_name
 from mexican_train.referee.results.plan import Lineup, TournamentPlan, first_block, for_reuse
 from mexican_train.referee.results.programs import (
     as_recorded,
@@ -59,7 +59,6 @@ from mexican_train.referee.sandbox.settings import SandboxChoice, SandboxSetting
 from mexican_train.referee.table.seating import Launcher
 
 _USUAL_TABLE = 4
-WEAK_SEED_WARNING = "Warning: a bot can guess so short a seed from its hand; give none."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,8 +158,6 @@ class Tournament(Competition):
         if self._beacon is not None and self._beacon != self.results.beacon:
             self.results.set_fact("beacon_value", self._beacon.value)
             self.notice(f"The beacon's value is now fixed as: {self._beacon.value}")
-        if self.options.sandbox and len(self.results.seed) < WEAK_SEED:
-            self.notice(WEAK_SEED_WARNING)
         self._record_bots(self._seated)
         return self._played, self._played + self._due
 
