@@ -57,7 +57,8 @@ class Command(click.Command):
         for heading, rows in self._sections(ctx).items():
             blocks += [_section(heading, rows, formatter.width)] if rows else []
         blocks += _paragraphs(self.epilog, formatter.width)
-        blocks += [f"The manual has more, in docs/{self.page}."] if self.page else []
+        if self.page:
+            blocks.append(f"See also docs/{self.page} in mt-referee's source folder.")
         formatter.write("\n\n".join(blocks))
 
     def _sections(self, ctx: click.Context) -> dict[str, list[tuple[str, str]]]:

@@ -34,10 +34,6 @@ _FILES = {
     ".db": ("results", "contest verify"),
     ".toml": ("tournament",),
 }
-_COMPLETION = """To turn on completion, add the line for your shell to its startup file:
-  bash:  eval "$(_MT_REFEREE_COMPLETE=bash_source mt-referee)"
-  zsh:   eval "$(_MT_REFEREE_COMPLETE=zsh_source mt-referee)"
-  fish:  _MT_REFEREE_COMPLETE=fish_source mt-referee | source"""
 
 #: The flags and engine settings of fastchess and cutechess, and ours for each, the best first.
 _FLAGS = {
@@ -77,8 +73,6 @@ _ADVICE = {
     "engines": "use `mt-referee bots`",
     "version": "use `mt-referee --version`",
     "v": "use `mt-referee --version`",
-    **dict.fromkeys(("draw", "resign", "maxmoves", "tb"), "leave it out; no game is adjudicated"),
-    **dict.fromkeys(("ratinginterval", "scoreinterval", "autosaveinterval"), "leave it out"),
 }
 
 
@@ -106,8 +100,6 @@ def _for_known_word(ctx: click.Context, word: str, rest: Sequence[str]) -> str |
     from mexican_train.referee.system.shell import quoted
 
     name = word.lower()
-    if name in ("completion", "completions"):
-        return _COMPLETION
     if name == "help" and rest and rest[0] in (commands := _commands(ctx)):
         path = " ".join(rest[:2])
         return _try([f"{path if path in commands else rest[0]} --help"])

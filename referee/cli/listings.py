@@ -83,6 +83,10 @@ def rules_command(
         is_chosen = base is not None or settings
         say(f"Mexican Train: {'our' if is_chosen else 'the classic'} rules", bold=True)
         _print_sheet(rule_sheet(tables[players], hands))
+        if choice.preset not in PRESETS:
+            say()
+            say(f"About {choice.preset}", bold=True)
+            say_lines(wrap(" ".join(_note(choice.preset)), 80, break_on_hyphens=False))
         if not is_chosen:
             _print_presets()
             _print_keys(presets, players)
@@ -92,11 +96,15 @@ def _ready() -> list[str]:
     return [name for name in preset_names() if name not in PRESETS]
 
 
+def _note(name: str) -> list[str]:
+    """A ready file's comments: its source, and then where it differs or has not been checked."""
+    return [line.lstrip("# ") for line in ready_text(name).splitlines() if line.startswith("#")]
+
+
 def _print_presets() -> None:
     say()
     say("Presets: choose one, or a file of your own, with --rules", bold=True)
-    # A ready file's first line names its source.
-    sources = {name: ready_text(name).partition("\n")[0].lstrip("# ") for name in _ready()}
+    sources = {name: _note(name)[0] for name in _ready()}
     own = {"classic": "The rules above.", "hub": "Differs from classic as the table below shows."}
     for name, about in (own | sources).items():
         say(f"{name:<20}{about}")

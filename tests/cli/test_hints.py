@@ -5,7 +5,7 @@ import re
 import click
 import pytest
 
-from mexican_train.referee.cli import hints
+from mexican_train.referee.cli import completion, hints
 from mexican_train.referee.cli.main import COMMANDS, _group, find_command
 from tests.support import ROOT, run, run_json
 
@@ -113,6 +113,17 @@ def test_a_hint_names_only_flags_that_the_command_or_the_one_it_names_has(name):
             (flag,) = re.findall(r"--[a-z-]+", part)
             for path in re.findall(r"`mt-referee (.*?)`", part) or [name]:
                 assert flag in flags_of(path), (spelling, advice)
+
+
+@pytest.mark.parametrize(
+    ("shell", "patches"),
+    [
+        (completion._Bash, ["compopt -o nospace"]),
+        (completion._Zsh, ["compset -P 1", 'compadd -U -i "$IPREFIX"']),
+    ],
+)
+def test_each_patch_to_clicks_completion_scripts_finds_its_place(shell, patches):
+    assert [shell.source_template.count(patch) for patch in patches] == [1] * len(patches)
 
 
 def test_a_short_flag_still_takes_its_value_attached(tmp_path):

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import re
 
 from mexican_train import make_rules
 from mexican_train.engine.advice import rules_in_words
+from mexican_train.referee.cli.listings import rules_command
 from mexican_train.referee.common.rules_file import choose_rules
 from mexican_train.referee.competitions.tournament.file import _read_rules
 from mexican_train.referee.typed.game import TypedGame
@@ -44,6 +46,18 @@ def test_rules_begins_with_the_words_and_lists_the_files():
     assert all(path.stem in text for path in FILES)
     listed = run_json("rules")
     assert (listed["ready"], [*listed["presets"]]) == ([p.stem for p in FILES], ["classic", "hub"])
+
+
+def test_the_sheet_of_a_ready_file_has_its_whole_note(capsys):
+    for path in FILES:
+        note = " ".join(re.findall(r"(?m)^# (.*)", path.read_text("utf-8")))
+        rules_command.main(["--rules", path.stem.upper()], standalone_mode=False)
+        assert note in " ".join(capsys.readouterr().out.split())
+
+
+def test_a_file_of_your_own_does_not_get_the_note_of_its_namesake(tmp_path):
+    (tmp_path / NAME).write_text("blank = 7")
+    assert "mexicantrain.com" not in run("rules", "--rules", NAME).stdout
 
 
 def test_a_transcript_has_the_keys_and_not_the_name(tmp_path):
