@@ -84,7 +84,7 @@ def new_bot_command(name: str, folder: str, search: bool) -> None:
             "check mybot.zip --movetime 100 --sandbox"
         ),
     },
-    page="bots.md",
+    page="testing.md",
     common="--movetime --time --option",
     groups={
         "Clocks": "--time-margin --startup-time",
