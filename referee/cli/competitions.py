@@ -26,6 +26,7 @@ from mexican_train.referee.reports.standings import standings_report
 from mexican_train.referee.reports.terminal import print_json, say, say_lines, warn
 from mexican_train.referee.results.records import CompetitionKind
 from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.results.settings import latest_paths
 from mexican_train.referee.signing.signers import Signers
 from mexican_train.referee.system.shell import command_line, path_word
 from mexican_train.referee.system.signals import Terminated
@@ -167,6 +168,12 @@ def run_and_show(competition: Competition, exports: Exports, as_json: bool) -> i
     return 0
 
 
+class _ResultsPath(click.types.StringParamType):
+    def get_missing_message(self, param: click.Parameter, ctx: click.Context | None) -> str | None:
+        lines = [f"\n  {command_line('results', path_word(path))}" for path in latest_paths(5)]
+        return "This folder's latest results, the newest first:" + "".join(lines) if lines else None
+
+
 @command(
     "results",
     examples={
@@ -182,7 +189,7 @@ def run_and_show(competition: Competition, exports: Exports, as_json: bool) -> i
         "Single games": "--list --game --output --before-ruling",
     },
 )
-@click.argument("path", metavar="DB")
+@click.argument("path", metavar="DB", type=_ResultsPath())
 @click.option(
     "--bot", metavar="NAME", help="Show a tournament's feedback for that entrant or version."
 )

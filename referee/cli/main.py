@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from importlib import import_module
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,7 +15,7 @@ from mexican_train.referee import VERSION
 from mexican_train.referee.cli import hints
 from mexican_train.referee.cli.exit_status import ERROR, of_error
 from mexican_train.referee.common.files import describe_os_error
-from mexican_train.referee.system.shell import arguments
+from mexican_train.referee.system.shell import arguments, quoted
 from mexican_train.referee.system.shortage import naming_shortages
 from mexican_train.referee.system.signals import Terminated, unwind_on_termination
 from mexican_train.referee.system.streams import guard_streams, output_error
@@ -165,7 +166,9 @@ def _run() -> int:
             status = _group.main(arguments(), prog_name="mt-referee", standalone_mode=False)
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "mt-referee"
-        return _fail(f"{error.format_message()}\nSee `{path} --help`.")
+        return _fail(f"{error.format_message()}{_about_quotes()}\nSee `{path} --help`.")
+    except InputError as error:
+        return _fail(f"{error}{_about_quotes()}", of_error(error))
     except Error as error:
         return _fail(str(error), of_error(error))
     except click.ClickException as error:
@@ -179,6 +182,14 @@ def _run() -> int:
     if (lost := output_error()) and not isinstance(lost, BrokenPipeError):
         return _fail(f"cannot write to standard output: {describe_os_error(lost)}")
     return status if isinstance(status, int) else 0
+
+
+def _about_quotes() -> str:
+    """A line for an error, if the shell seems to have split a path at its space."""
+    for first, second in pairwise(arguments()):
+        if second and os.path.exists(path := f"{first} {second}"):
+            return f"\nA path with a space needs quotes: {quoted(path)}"
+    return ""
 
 
 def _fail(message: str, status: int = ERROR) -> int:

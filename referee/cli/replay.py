@@ -551,7 +551,7 @@ class _Candidates:
         if was and not is_same and candidate.entry and earlier.began_game(header):
             is_same = earlier.had_sha256(candidate.entry, was)
         if is_meant and not is_same:
-            warn(f"The files of {candidate.name} are not those with which {player.name} played.")
+            warn(f"The files of {candidate.name} are not those that played this game.")
 
 
 def _recorded(path: str, header: Header | None) -> Conditions:

@@ -102,7 +102,7 @@ def _difference(header: Header, seat: int, answer: Answer, same: int) -> list[st
     if fault is not None:
         is_again = moment.fault is not None and moment.fault.kind == fault.kind
         what = "makes the same fault again" if is_again else "makes a new fault"
-        return [*lines, f"{name} {what} {after}.", *fault_report(header, fault)]
+        return [*lines, f"{name} {what} {after}.", *fault_report(header, fault, answer.output)]
     lines += [
         f"{name} first differs {after}.",
         f"  sent:     {answer.go}",
@@ -129,7 +129,8 @@ def _fault_lines(name: str, position: Position, reply: Reply) -> list[str]:
     assert position.go.clock is not None
     view = position.view
     header = Header(view.rules, "", (Player(name, ""),) * view.players, position.go.clock)
-    _, *evidence = fault_report(header, reply.fault)  # Its first line needs a turn's number.
+    # Its first line needs a turn's number.
+    _, *evidence = fault_report(header, reply.fault, reply.output)
     return [f"Fault ({reply.fault.kind}): {name} {reply.fault.reason}", *evidence]
 
 

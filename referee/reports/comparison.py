@@ -1,7 +1,6 @@
 """The reports on a comparison, and on a tuning, which ends with one."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from mexican_train.engine.view import Clock
 from mexican_train.referee.common.game_options import clock_in_words
@@ -57,7 +56,7 @@ def _comparison_blocks(comparison: Comparison) -> Iterator[ReportItem]:
     verdict, *lines = _verdict_lines(comparison)
     yield Strong(verdict, _COLOURS.get(comparison.verdict))
     yield from lines
-    yield from ("", _bots_table(comparison.summary()), "")
+    yield from ("", _bots_table(comparison), "")
     if comparison.test.pairs:
         yield from (_play_table(comparison), "")
     yield from _notes(comparison)
@@ -93,12 +92,15 @@ def _verdict_lines(comparison: Comparison) -> list[str]:
     if test.pairs:
         span = " to ".join(map(_rating, summary["interval"]))
         wins = 100 * (summary["new"]["win_rate"] - summary["old"]["win_rate"])
+        gain = f"{summary['gain']:+z.1f} rating points"
+        if abs(summary["gain"]) >= MOST_GAIN:
+            gain = f"{summary['gain']:+.0f} rating points, where the scale ends"
         lines += [
-            f"Gain: {_rating(summary['gain'])} rating points (above 0 favours {new})",
+            f"Gain: {gain} (above 0 favours {new})",
             f"{100 * test.confidence:g}% interval: "
             + (span if test.is_bounded() else "too few games for one"),
             f"Change: lead {summary['lead']:+z.1f} points, own total "
-            f"{-summary['difference']:+z.1f} points, wins {wins:+z.1f} in 100 games",
+            f"{-summary['difference']:+z.1f} points, win rate per seat {wins:+z.1f}%",
         ]
     lines += _setup_lines(comparison)
     saved = f"; stopping early saved {summary['games_saved']}" if summary["games_saved"] else ""
@@ -109,6 +111,12 @@ def _notes(comparison: Comparison) -> list[str]:
     test, lines = comparison.test, []
     if comparison.earlier_verdict:
         lines.append(f"An earlier release said `{comparison.earlier_verdict}`, by another test.")
+    if test.is_face_to_face and test.new.seats > 2 * test.pairs:
+        equal = 2 * test.pairs / (test.new.seats + test.old.seats)
+        lines.append(
+            f"The two bots fill all the seats, so per seat equal bots win {equal:.1%}, "
+            f"and one that wins every game {2 * equal:.1%}."
+        )
     if test.pairs and not test.unequal_pairs:
         lines.append("The two games of every pair ended with the same totals.")
         if comparison.is_one_bot:
@@ -149,18 +157,22 @@ def _setup_lines(comparison: Comparison) -> list[str]:
     return lines
 
 
-def _bots_table(summary: dict[str, Any]) -> ReportTable:
+def _bots_table(comparison: Comparison) -> ReportTable:
+    summary, test = comparison.summary(), comparison.test
+    games = test.pairs * (2 if test.is_face_to_face else 1)
+    won = {"NEW": test.new.wins, "OLD": test.old.wins}
     bots = [("NEW", summary["new"]), ("OLD", summary["old"])]
     bots += [("", opponent) for opponent in summary["opponents"] if opponent["faults"]]
     rows = []
     for role, bot in bots:
         has_figures = bot.get("mean_total") is not None
-        total = f"{bot['mean_total']:.1f}" if has_figures else "-"
-        wins = f"{bot['win_rate']:.1%}" if has_figures else "-"
-        rows.append(
-            [f"{role:3} {bot['name']}", total, wins, f"{bot['faults']}", f"{bot['forfeits']}"]
-        )
-    return ReportTable("bots", ["", "Mean total", "Win rate", "Faults", "Forfeits"], rows)
+        figures = ["-"] * 3
+        if has_figures:
+            wins = f"{won[role]:.1f}".removesuffix(".0")  # A tied win is shared.
+            figures = [f"{bot['mean_total']:.1f}", f"{wins} of {games}", f"{bot['win_rate']:.1%}"]
+        rows.append([f"{role:3} {bot['name']}", *figures, f"{bot['faults']}", f"{bot['forfeits']}"])
+    headings = ["", "Mean total", "Games won", "Win rate per seat", "Faults", "Forfeits"]
+    return ReportTable("bots", headings, rows)
 
 
 def _play_table(comparison: Comparison) -> ReportTable:

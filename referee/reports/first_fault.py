@@ -23,7 +23,8 @@ def first_fault_lines(
             header = replay.header
             for fault in [it for it in replay.match.faults if header.names[it.seat] == name][:1]:
                 yield from ["", f"The first fault of {called(name)} was in game {game}."]
-                yield from fault_report(header, fault)
+                notes = [it for it in replay.notes if (it.seat, it.id) == (fault.seat, fault.id)]
+                yield from fault_report(header, fault, [(it.kind, it.text) for it in notes])
                 command = repeat_command(results, game, header, fault.seat)
                 yield from f"To repeat it: {command}".split("\n")
 

@@ -1,8 +1,9 @@
 """The score sheet, printed a row at a time."""
 
+import re
 import shutil
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import click
 
@@ -15,6 +16,7 @@ from mexican_train.referee.reports.timing import account_lines
 _LEFT = len("Round Engine")
 _NARROWEST = 4
 _ENDS = {"out": "", "stalled": "stalled", "yard": "yard out", "unchecked": "not checked"}
+_NODE_FRAME = re.compile(r"\s*at (.* \()?node:\S+$")
 
 
 class ScoreSheet:
@@ -112,8 +114,8 @@ def print_facts(facts: Mapping[str, str | None]) -> None:
             say(f"{label + ':':<12}{value}")
 
 
-def fault_report(header: Header, fault: Fault) -> list[str]:
-    """A fault and its evidence, as lines."""
+def fault_report(header: Header, fault: Fault, output: Iterable[tuple[str, str]] = ()) -> list[str]:
+    """A fault and its evidence, as lines. `output` is what the bot wrote during that question."""
     name = header.players[fault.seat].name
     place = f"round {fault.round}, turn {fault.turn}" if fault.id else "before the first deal"
     lines = [f"Fault ({fault.kind}), {place}: {name} in seat {fault.seat} {fault.reason}"]
@@ -123,4 +125,15 @@ def fault_report(header: Header, fault: Fault) -> list[str]:
     lines += [f"  {line}" for line in account_lines(header, fault)]
     if fault.hint:
         lines.append(f"  hint:   {fault.hint}")
-    return lines + [f"  stderr: {line}" for line in fault.stderr]
+    return lines + [f"  stderr: {line}" for line in _useful_errors(fault.stderr, output)]
+
+
+def _useful_errors(tail: Sequence[str], output: Iterable[tuple[str, str]]) -> list[str]:
+    """Node's own frames push the place of a crash out of the tail: its file, source and caret."""
+    lines = [line for line in tail if not _NODE_FRAME.match(line)]
+    if len(lines) == len(tail):
+        return lines
+    written = [text for kind, text in output if kind == "stderr"]
+    carets = [at for at, text in enumerate(written) if at >= 2 and set(text.strip()) == {"^"}]
+    place = written[carets[-1] - 2 : carets[-1] + 1] if carets else []
+    return [line for line in place if line not in lines] + lines

@@ -13,6 +13,7 @@ from mexican_train.engine.errors import Error, InputError
 from mexican_train.referee.common.game_options import clock_flag, clock_in_words
 from mexican_train.referee.programs.folders import FINGERPRINT_DIGITS
 from mexican_train.referee.programs.found_bot import FoundBot
+from mexican_train.referee.programs.outputs import is_results_file
 from mexican_train.referee.results.programs import as_recorded, changes
 from mexican_train.referee.results.records import (
     BotSettings,
@@ -164,7 +165,8 @@ def refuse_other_settings(
     if found:
         lines = [f"{results.path} has other settings:", *[f"  {it}" for it in dict.fromkeys(found)]]
         lines.append("Put them back to resume, or choose another --db to start afresh.")
-        lines[-1] += " A file whose name ends in .log never counts." * bool(changed_bots)
+        if changed_bots:
+            lines.append("If the bot itself wrote the file, a name ending in .log would exempt it.")
         raise InputError("\n".join(lines))
 
 
@@ -200,12 +202,28 @@ def default_path(
     return path, why + (_about_size(os.path.dirname(folder)) if folder else [])
 
 
-def _own_folder() -> str:
-    """One for each working folder, so that projects do not meet. Empty if it cannot be written."""
+def latest_paths(most: int) -> list[str]:
+    """The results files that are in the working folder or were made from it, the newest first."""
+    times = {}
     with suppress(OSError):
-        working = os.path.realpath(".")  # Windows has many spellings for one folder.
-        mark = sha256(os.fsencode(working)).hexdigest()[:6]
-        folder = os.path.join(state_home(), "results", f"{os.path.basename(working)[:40]}-{mark}")
+        for folder in "", glob.escape(_state_folder()):
+            for path in glob.glob(os.path.join(folder, "*.db")):
+                if os.path.isfile(path) and is_results_file(path):
+                    times[path] = os.path.getmtime(path)
+    return sorted(times, key=times.__getitem__, reverse=True)[:most]
+
+
+def _state_folder() -> str:
+    """One for each working folder, so that projects do not meet."""
+    working = os.path.realpath(".")  # Windows has many spellings for one folder.
+    mark = sha256(os.fsencode(working)).hexdigest()[:6]
+    return os.path.join(state_home(), "results", f"{os.path.basename(working)[:40]}-{mark}")
+
+
+def _own_folder() -> str:
+    """The state folder, which this makes. Empty if it cannot be written."""
+    with suppress(OSError):
+        folder = _state_folder()
         if os.path.isabs(folder):  # It is not for a user who has no home.
             make_home(state_home(), folder)
             if os.access(folder, os.W_OK):

@@ -34,10 +34,11 @@ class Reply(NamedTuple):
     output: Sequence[tuple[str, str]] = ()
 
     def as_json(self) -> dict[str, Any]:
+        output = () if self.fault else self.output  # A fault has its own evidence.
         return {
             "now": self.move and str(self.move),
             "fault": self.fault and self.fault.as_dict() | {"turn": None},
-            "output": [{"kind": kind, "text": text} for kind, text in self.output],
+            "output": [{"kind": kind, "text": text} for kind, text in output],
         }
 
 
@@ -151,7 +152,7 @@ def reply_to(seat: ProcessSeat, lines: bytes, round: Round, question: int, limit
         failure = raised
     go, time = lines.decode().splitlines()[-1], seat.timing(began, limit)
     fault = Fault(round.to_move, round.round, 0, failure.kind, question, sent=go, time=time)
-    return Reply(None, failure.as_evidence_for(fault))
+    return Reply(None, failure.as_evidence_for(fault), tuple(seat.notes))
 
 
 def _stand_in(player: Player) -> list[Program]:

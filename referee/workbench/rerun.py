@@ -281,7 +281,7 @@ def _ask(
     reply = reply_to(seat, lines, moment.round, question.id, limit or allowed)
     if reply.move is None:
         fault = reply.fault and reply.fault._replace(turn=question.turn, earlier_games=games)
-        return Answer(Outcome.FAULT, moment, go, recorded, fault=fault)
+        return Answer(Outcome.FAULT, moment, go, recorded, fault=fault, output=reply.output)
     # The move is played, since the rules say whether a transcript would have its call.
     round = moment.round.copy()
     done = len(round.events or [])
