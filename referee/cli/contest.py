@@ -23,7 +23,7 @@ from mexican_train.referee.reports.progress import TERMINAL
 from mexican_train.referee.reports.standings import standings_report
 from mexican_train.referee.reports.terminal import print_json, warn
 from mexican_train.referee.results.results_file import ResultsFile
-from mexican_train.referee.system.shell import quoted
+from mexican_train.referee.system.shell import command_line, path_word, quoted
 
 _db_argument = click.argument("path", metavar="DB")
 
@@ -193,7 +193,7 @@ def verify(
 
     It replays every game in the results file DB, and holds the standings to COMMITMENT, the file
     or the hash that was published before play. No bot is run. The exit status is 1 if anything
-    is wrong.
+    is wrong, or an --entry was left out.
     """
     found = verify_tournament(path, published, entry, TERMINAL, **given)
     if as_json:
@@ -228,6 +228,8 @@ def _rule(ruling: Callable[..., Standings], path: str, as_json: bool, **values: 
         print_ruling(before, standings)
     if standings.due:
         warn(f"To play what is due, run the tournament of {quoted(path)} again.")
+    warn("A site or CSV from before this ruling is out of date. Give --html or --csv its name:")
+    warn(f"  {command_line('results', path_word(path), '--html', 'site')}")
 
 
 @contest_command.command(

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from mexican_train.engine.errors import InputError
@@ -73,6 +74,24 @@ def rules_from_table(table: Mapping[str, object], source: str) -> RuleChoice:
         if changes.setdefault(name, settled) != settled:
             raise InputError(f"{source}: rule {name} is given twice; keep one")
     return RuleChoice(preset, changes)
+
+
+def name_of_rules(rules: Rules) -> str:
+    """As in "hub, with blank=50". Only the keys are stored, so this is the nearest preset, with
+    any others that give the same rules at this table."""
+    own = rules._asdict()
+    presets: dict[tuple[str, ...], list[str]] = {}
+    for name in preset_names():
+        with suppress(RulesError):  # It may not seat so many with the set that it has.
+            keys = make_rules(rules.players, name)._asdict()
+            changes = tuple(f"{key}={it}" for key, it in own.items() if it != keys[key])
+            presets.setdefault(changes, []).append(name)
+    if not presets:
+        return " ".join(f"{key}={it}" for key, it in rules.as_dict().items())
+    changes = min(presets, key=len)
+    first, *alike = presets[changes]
+    words = first + f" (the same as {', '.join(alike)})" * bool(alike)
+    return words + f", with {' '.join(changes)}" * bool(changes)
 
 
 def means_preset(base: str, path: str) -> bool:

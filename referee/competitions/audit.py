@@ -86,13 +86,15 @@ class Audit:
     signed: Signed | None = None
     beacon: Beacon | None = None
     entries: list[FoundEntry] = field(default_factory=list)
-    #: Empty if there is a problem.
+    #: Empty if there is a problem with the results.
     findings: list[Finding] = field(default_factory=list)
-    #: Whether the file says that every game was confined. None if there is a problem.
+    #: Whether the file says that every game was confined. None if the results have a problem.
     sandbox: bool | None = None
     is_concluded: bool = True
     #: The games that count and that no commitment covers, as they came of later decisions.
     uncovered: Sequence[int] = ()
+    #: The problems which say only that a given entry was left out. The results may verify still.
+    left_out: list[str] = field(default_factory=list)
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -104,7 +106,7 @@ class Audit:
             "sandbox": self.sandbox,
             "uncovered_games": list(self.uncovered),
             "entries": [entry._asdict() for entry in self.entries],
-            **findings_as_json(self.findings),
+            **findings_as_json([] if self.problems else self.findings),
             **(self.standings.as_dict() if self.standings else {}),
         }
 
@@ -149,6 +151,7 @@ def verify_tournament(
     audit.findings.append(_signature_finding(audit.signed, signers is not None))
     if audit.problems:
         audit.findings, audit.sandbox = [], None
+    audit.problems += audit.left_out
     return audit
 
 
@@ -179,7 +182,10 @@ def _audit_tournament(
         matches = [_found(results, folder, it) for it in plan.bots if _is_its(results, it, entry)]
         audit.entries += matches
         if not matches:
-            problems.append(f"no bot in the tournament has the files of {folder}")
+            left_out = list(_left_out(results, folder, entry))
+            audit.left_out += left_out
+            if not left_out:
+                problems.append(f"no bot in the tournament has the files of {folder}")
     if (seed := commitment.dealing_seed(results)) is not None:
         with reporter.progress(0, results.count()) as advance:
             found = _game_problems(results, seed, audit.signed, advance)
@@ -243,6 +249,18 @@ def _is_its(results: ResultsFile, version: str, given: Entry | FoundBot) -> bool
     # A script may have played as itself, or as an entry of loose files.
     as_entry = fingerprint_of_files(given.files(), is_entry=False)
     return stored.fingerprint == given.fingerprint or stored.sha256 == [as_entry]
+
+
+def _left_out(results: ResultsFile, path: str, given: Entry | FoundBot) -> Iterator[str]:
+    files = given.files if isinstance(given, Entry) else given.files()
+    fingerprint = fingerprint_of_files(files, isinstance(given, Entry))
+    for name, cause in results.plan.left_out.items():
+        failure = results.facts.failures.get(name)
+        if fingerprint and failure and failure.fingerprint == fingerprint:
+            yield (
+                f"the results file records that the files of {path} were handed in as {name}, "
+                f"and left out: {cause}"
+            )
 
 
 def _found(results: ResultsFile, path: str, name: str) -> FoundEntry:

@@ -43,7 +43,7 @@ def print_ruling(before: Standings, after: Standings) -> None:
 
 
 def print_audit(path: str, audit: Audit) -> None:
-    if audit.problems:
+    if audit.problems != audit.left_out:
         for problem in audit.problems:
             is_path = not problem.partition(" ")[0].removesuffix("'s").isalpha()
             say(problem if is_path else problem[0].upper() + problem[1:])
@@ -58,3 +58,5 @@ def print_audit(path: str, audit: Audit) -> None:
     say(f"Verified: all {audit.games} games replay{outcome}.", fg="green")
     print_blocks(beacon_lines(audit.beacon))
     print_findings(audit.findings)
+    for words in audit.left_out:
+        say(f"The results verify, but {words}", fg="yellow")

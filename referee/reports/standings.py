@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from mexican_train.referee.common.plural import counted
+from mexican_train.referee.common.rules_file import name_of_rules
 from mexican_train.referee.common.timestamps import date_in_words
 from mexican_train.referee.competitions.figures.standings import (
     Gap,
@@ -130,12 +131,13 @@ def _in_clauses(change: Change, plan: TournamentPlan) -> str:
     return "; ".join(clauses) or "no entry is left out any more"
 
 
-def heading(standings: Standings, field: str = "") -> str:
+def heading(standings: Standings) -> str:
     plan = standings.plan
     games = counted(standings.games, "game")
     due = f" ({standings.due} more to play)" if standings.due else ""
     format = plan.settings.format.replace("-", " ").capitalize()
-    field = field or f"{len(plan.bots)} bots"
+    field, entrants = f"{len(plan.bots)} bots", len({*map(plan.entrant_of, plan.bots)})
+    field += f" from {counted(entrants, 'entrant')}" * (entrants < len(plan.bots))
     return f"{format} of {field} at tables of {plan.terms.rules.players}: {games}{due}"
 
 
@@ -248,6 +250,7 @@ def standings_blocks(standings: Standings) -> Iterator[ReportItem]:
         if len(shown) < len(gaps):
             yield f"Further neighbours that are not told apart: {len(gaps) - len(shown)}."
         yield GAP_NOTE
+    yield f"Rules: {name_of_rules(standings.plan.terms.rules)}."
     yield f"Sandbox: {sandbox_in_words(standings.plan)}"
     yield from roster_lines(standings)
     for number, ruling in enumerate(standings.plan.rulings, 1):

@@ -11,7 +11,7 @@ from mexican_train.engine.advice import house_rules, rules_in_words
 from mexican_train.protocol.transcript import Player
 from mexican_train.referee import VERSION
 from mexican_train.referee.common.game_options import Terms
-from mexican_train.referee.common.plural import counted
+from mexican_train.referee.common.rules_file import name_of_rules
 from mexican_train.referee.competitions.figures.scoreboard import scoreboard
 from mexican_train.referee.competitions.figures.standings import Standings, sandbox_in_words
 from mexican_train.referee.reports.standings import (
@@ -32,6 +32,7 @@ from mexican_train.referee.results import commitment
 from mexican_train.referee.results.jobs import JobResult
 from mexican_train.referee.results.records import BotSettings
 from mexican_train.referee.results.results_file import ResultsFile
+from mexican_train.referee.system.shell import command_line
 from mexican_train.referee.viewer.page_file import Site
 from mexican_train.referee.viewer.report_page import plot_of, report_template
 
@@ -54,6 +55,8 @@ def front_page(
     plan, called = standings.plan, standings.plan.full_name
     ratings = plot_of([(called(row.name), row.rating, row.interval) for row in placed])
     script = (files(__package__) / "templates" / "standings.js").read_text("utf-8")
+    facts = _facts(results, standings)
+    digest = facts.get("Commitment")
     return report_template("standings.html").render(
         site=site,
         script=script,
@@ -65,7 +68,7 @@ def front_page(
         apart={gap.ahead for gap in neighbours if gap and gap.told_apart},
         spreads={each[0]: each for each in ratings.rows} if ratings else {},
         has_class=bool(results.facts.hand_ins),
-        heading=heading(standings, counted(len(standings.entrants), "entrant")),
+        heading=heading(standings),
         standings=standings,
         table=standings_table(rows),
         notes=NOTES,
@@ -82,7 +85,8 @@ def front_page(
         games=game_list(games, plan, results.count()),
         played=f"The bots have played {played_in_words(results.count(), standings.games)}.",
         links=links,
-        facts=_facts(results, standings),
+        facts=facts,
+        verify=digest and command_line("contest", "verify", "RESULTS", digest, "--entry", "ENTRY"),
     )
 
 
@@ -94,13 +98,13 @@ def _seed(results: ResultsFile, standings: Standings) -> str:
 
 
 def terms_in_words(terms: Terms, bots: Mapping[str, BotSettings]) -> dict[str, str]:
-    house = house_rules(terms.rules)
+    sentences = [rules_in_words(terms.rules)[0], *house_rules(terms.rules)]
     players = []
     for name, bot in bots.items():
         own = bot.clock.as_clock() if bot.clock else None
         players.append(Player(name, "", clock=own, untimed=bot.untimed))
     return {
-        "Rules": " ".join([rules_in_words(terms.rules)[0], *(house or ["The rules are classic."])]),
+        "Rules": " ".join([f"{name_of_rules(terms.rules)}.", *sentences]),
         "Clock": clocks_in_words(terms.clock, terms.margin, players),
         "On a fault": terms.on_fault,
     }

@@ -21,7 +21,7 @@ def test_the_guide_leads_to_a_site_and_a_verified_contest():
         if language == "toml":
             # Fewer games, and a clock that a busy machine cannot run out.
             text = text.replace("games = 40", "games = 4").replace("= 1000", "= 60000")
-            Path("cup.toml").write_text(text + "[rules]\nrounds = 1\n")
+            Path("cup.toml").write_text(text + 'rule = ["rounds=1"]\n')
             continue
         for line in text.splitlines():
             _, *words = shlex.split(line)
