@@ -29,8 +29,7 @@ _db_argument = click.argument("path", metavar="DB")
 
 #: The options of `tournament` that neither `check` nor `commit` has a use for.
 _FOR_PLAY = (
-    "--pin --retire --new-versions --beacon-value"
-    " --html --title --pages --choices --csv --roster --gradebook"
+    "--pin --retire --new-versions --html --title --pages --choices --csv --roster --gradebook"
 )
 _ONE_COMMAND_LINE = (
     "It accepts the other options of `tournament` too, so that one command line serves"
@@ -78,7 +77,7 @@ def contest_command(context: click.Context) -> None:
         "Clocks and faults": "--time --time-margin --startup-time --no-clock --on-fault",
         "For the estimate": "--games --gauntlet --jobs --max-bots",
     },
-    hidden=f"{_FOR_PLAY} --skip-broken --seed --seed-file --beacon --scheduler",
+    hidden=f"{_FOR_PLAY} --skip-broken --seed --seed-file --beacon --beacon-value --scheduler",
     reworded={
         "--db": "The tournament's results file, in which the checks are kept for the entrants'"
         " feedback. Default: the one that `contest commit` would use.",
@@ -123,6 +122,7 @@ def check(setup: Tournament, as_json: bool, **_: object) -> int:
     reworded={
         "--db": "The results file to start. Default: one named after the folder or TOML file,"
         " or else a new one here.",
+        "--beacon-value": "Refused for a new commitment. Give it to `tournament` once it exists.",
         "--games": "The games in all. Default: about 100 for each bot.",
         "--scheduler": (
             "The games will be played on this Dask cluster, so do not try to start the bots here."

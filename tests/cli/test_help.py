@@ -150,5 +150,6 @@ def test_the_flags_for_play_do_not_change_a_commitment():
         "1",
     ]
     assert call_json(*line, *more) == first
+    assert "--beacon-value" in flags_of("contest commit", hidden=False)  # It is refused.
     assert call_json(*line[:-1], "new.db", *more)["db"] == "new.db"
     assert not Path("t.html").exists()
