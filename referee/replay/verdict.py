@@ -154,18 +154,23 @@ class Verdict:
         self.viewer: int | None = None
         #: The numbers of the lines around the game, which are not checked.
         self.left_out: list[int] = []
+        #: What follows a line's number, if that does not count the lines of the file itself.
+        self.counted_in = ""
         try:
             game = self._judge(read_log(path) if text is None else text, base, settings)
         except DamagedHeader as error:
             self.status = Status.UNFINISHED if error.cut_short else Status.FAILED
             self.discrepancy = Discrepancy(error.line or 1, error.found, error.reason)
         except TranscriptError as error:
-            raise InputError(f"{path}: {error}") from None
+            where = self.counted_in if error.line else ""
+            raise InputError(f"{path}: {error}{where}") from None
         else:
             self.match, self.status, self.discrepancy = game.match, game.status, game.discrepancy
 
     def _judge(self, whole: str, base: str | None, settings: Sequence[str]) -> Replay | TypedGame:
-        text, left_out = unpack(whole)
+        text, left_out, decoded = unpack(whole)
+        if decoded is not None:
+            whole, self.counted_in = decoded, " (as numbered in the decoded message)"
         self.left_out = list(left_out)
         number, first = next(numbered_lines(text), (None, ""))
         is_transcript = first.startswith("mtlog")

@@ -10,6 +10,7 @@ from mexican_train.referee.reports.score_sheet import ScoreSheet, fault_report, 
 from mexican_train.referee.reports.table_picture import WIDTH, table_picture
 from mexican_train.referee.reports.terminal import say, say_lines
 from mexican_train.referee.transcripts.excerpt import Excerpt
+from mexican_train.referee.transcripts.mail import TRANSCRIPT_LINE
 from mexican_train.referee.transcripts.moments import turn_of
 from mexican_train.referee.transcripts.replay import Replay
 from mexican_train.referee.transcripts.status import Status
@@ -49,9 +50,13 @@ def print_verdict(verdict: Verdict) -> None:
     say(one_line(verdict), fg=_COLOURS.get(verdict.status, "yellow"), bold=True)
     if found is not None:
         say(f"  {found.line} | {found.found}")
-    if verdict.replay and verdict.left_out and verdict.status == Status.FAILED:
-        say("Mail can do such damage. Before you suspect a forgery, ask for it as an attachment.")
-    say_lines(_left_out_lines(verdict.left_out))
+        # A well-formed record that breaks a rule is not the work of a mail program.
+        may_be_mangled = found.rule is None or not TRANSCRIPT_LINE.match(found.found)
+        is_inline = verdict.replay and verdict.left_out
+        if is_inline and may_be_mangled and verdict.status == Status.FAILED:
+            say("Mail can break a line or change its spaces, but it changes no name or number.")
+            say("To rule that out, ask for the transcript as an attachment.")
+    say_lines(_left_out_lines(verdict.left_out, verdict.counted_in))
     print_findings(verdict.findings)
 
 
@@ -91,7 +96,7 @@ def _detail(verdict: Verdict) -> str:
         return "leave out --seat to see where and why"
     if found is not None:
         place = f", at {turn_of(found.position)}" if found.position else ""
-        return f"line {found.line}{place}: {found.cause}"
+        return f"line {found.line}{verdict.counted_in}{place}: {found.cause}"
     assert match is not None
     if replay is None:
         if not verdict.moments:
@@ -105,7 +110,11 @@ def _detail(verdict: Verdict) -> str:
         return f"{legal}; it stops at {turn_of(round)}, with {name} on turn"
     if replay.status == Status.UNFINISHED:
         place = f", at {turn_of(match.game.round)}" if match.in_round else ""
-        return f"cut short after line {replay.last_line}{place}; all before that is right"
+        return (
+            f"cut short after line {replay.last_line}{verdict.counted_in}{place}; "
+            "the moves so far follow the rules, but the seal is missing, "
+            "so a changed name or time would not show"
+        )
     if replay.status == Status.ABORTED:
         return "the game was stopped at its first fault; all up to there is right"
     return "its beginning was taken over from another game" if verdict.origin else ""
@@ -159,11 +168,12 @@ def _versions_lines(versions: Versions) -> list[str]:
     return [*lines, settled] if versions.conflict else lines
 
 
-def _left_out_lines(numbers: Sequence[int]) -> list[str]:
+def _left_out_lines(numbers: Sequence[int], counted_in: str) -> list[str]:
     if not numbers:
         return []
     listed = ", ".join(map(str, numbers[:8])) + (", ..." if numbers[8:] else "")
-    return [f"Not part of the game, and not checked: line{'s' * (len(numbers) > 1)} {listed}."]
+    lines = f"line{'s' * (len(numbers) > 1)} {listed}{counted_in}"
+    return [f"Not part of the game, and not checked: {lines}."]
 
 
 def _leader_lines(game: TypedGame) -> list[str]:

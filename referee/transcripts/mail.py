@@ -32,10 +32,12 @@ TRANSCRIPT_LINE = re.compile(
 
 
 class Received(NamedTuple):
-    #: The game. Each line has the number that it had in the message.
+    #: The game. Each line has the number that it had in the message, once that was decoded.
     text: str
     #: The numbers of the lines around it, which are left out and so are not checked.
     left_out: tuple[int, ...] = ()
+    #: The text or attachment whose lines are counted, if it had to be decoded.
+    decoded: str | None = None
 
 
 def unpack(text: str) -> Received:
@@ -43,10 +45,15 @@ def unpack(text: str) -> Received:
 
     The seal is checked against what this gives, so a wrong guess here cannot verify.
     """
-    if _ENCODED.search(text, 0, _MAX_HEADERS):
-        if len(text) > _MAX_CHARACTERS:
-            raise _past_the_limit()
-        text = _decoded(text)
+    if not _ENCODED.search(text, 0, _MAX_HEADERS):
+        return _game_in(text)
+    if len(text) > _MAX_CHARACTERS:
+        raise _past_the_limit()
+    decoded = _decoded(text)
+    return _game_in(decoded)._replace(decoded=None if decoded == text else decoded)
+
+
+def _game_in(text: str) -> Received:
     is_wrapped = _WRAPPED_RULES.search(text, 0, 1 << 20) is not None
     last_line = text[-5000:].strip().rpartition("\n")[2].strip()
     if text.startswith("mtlog") and TRANSCRIPT_LINE.match(last_line) and not is_wrapped:

@@ -22,7 +22,7 @@ from mexican_train.referee.common.spelling import (
 )
 
 MAX_TYPED, MAX_LINE, MAX_NAME = 1 << 20, 2000, 64
-_MAX_TITLE_LINES = 1000
+_MAX_TITLE_LINES, _MAX_ERRORS = 1000, 10
 HEADINGS = ("players", "rules", "round", "engine", "hand", "scores")
 TILE_LIKE = re.compile(r"[0-9]+[-|:/][0-9]")
 #: Each stands for one tile that is not known, or alone for a whole hand.
@@ -45,8 +45,12 @@ _PAD_DASH = re.compile(
     r"|(?<=[^\W\d])(?:\s?[-\u2013\u2014]\s(?=-?\d)|[-\u2013\u2014](?=\d+\s*(?:[,;]|$)))"
 )
 _NO_PLAY = re.compile(
-    r"\b(?:can['\u2019]?t|cannot|could(?:n['\u2019]t| not)) (?:play|go)\b", re.IGNORECASE
+    r"\b(?:can['\u2019]?t|cannot|could(?:n['\u2019]?t| not)) "
+    r"(?:go|(?:play|cover)(?: it| the double(?![- ]\w))?)\b",
+    re.IGNORECASE,
 )
+#: `double-9` on the `rules` line, which `words_of` has made a tile.
+_SET = re.compile(r"\b(?:set )?([0-9]+)-\1\b(?: set\b(?! [0-9]))?")
 
 _ACTIONS = {
     "played": "play plays played",
@@ -163,8 +167,19 @@ def read_lines(text: str) -> Iterator[Line]:
             rest = rest[counted.end() :]
         if _PAD_LINE.match(rest):
             rest = _PAD_DASH.sub(" ", rest)
-        if words := words_of(_NO_PLAY.sub("passes", rest)):
+        if words := _hand_first(words_of(_NO_PLAY.sub("passes", rest))):
             yield Line(number, line, words, _as_hand(rest, words))
+
+
+def _hand_first(words: list[str]) -> list[str]:
+    """`Ann's hand: 6-5` is `hand Ann 6-5`, and `my hand` is that of the player called Me."""
+    at = next((at for at, word in enumerate(words) if _is_tile(word)), 0)
+    if at < 2 or _key(words, at - 1) != "hand" or not all(map(_is_tile, words[at:])):
+        return words
+    owner = " ".join(words[: at - 1])
+    if owner.casefold() == "my":
+        return ["hand", "Me", *words[at:]]
+    return ["hand", *owner[:-2].split(), *words[at:]] if owner.endswith("'s") else words
 
 
 def lines_among(text: str, numbers: Collection[int]) -> Iterator[Line]:
@@ -284,6 +299,8 @@ class TypedText:
         # Where a player is called by a number, numbers are names.
         if not any(is_number(name) and name != str(at) for at, name in enumerate(self.names)):
             self._seats |= {str(seat): seat for seat in range(len(self.names))}
+        if "me" in self._seats:
+            self._seats.setdefault("i", self._seats["me"])
         if len(self.names) > MAX_PLAYERS:
             raise TranscriptError(f"a game seats at most {MAX_PLAYERS} players", number)
         lines = [line._replace(words=join_names(line.words, self.names)) for line in lines]
@@ -292,11 +309,7 @@ class TypedText:
         last = next((at for at in reversed(range(len(lines))) if self._tells(lines[at])), 0)
         #: The numbers of the lines that were taken for a title or a closing remark.
         self.left_out = [line.number for line in lines[:first] + lines[last + 1 :]]
-        for line in lines[first : last + 1]:
-            try:
-                self._read(line)
-            except (ValueError, InputError) as error:
-                raise TranscriptError(printable(str(error)), line.number) from None
+        self._read_all(lines[first : last + 1])
         if not self.rounds:
             raise TranscriptError(
                 "there is no round; begin one with a line like `hand Ann 6-2 5-1`"
@@ -369,6 +382,21 @@ class TypedText:
             if not is_filler or (key in self._seats and is_placed):
                 kept.append(word)
         return kept
+
+    def _read_all(self, lines: Sequence[Line]) -> None:
+        """Goes on past a line that cannot be read, to report each cause with its first line."""
+        causes: dict[str, int] = {}
+        for line in lines:
+            try:
+                self._read(line)
+            except (ValueError, InputError) as error:
+                causes.setdefault(printable(str(error)), line.number)
+                if len(causes) == _MAX_ERRORS:
+                    break
+        if causes:
+            (cause, number), *others = causes.items()
+            more = [f"line {at}: {other}" for other, at in others]
+            raise TranscriptError("\n".join([cause, *more]), number)
 
     def _read(self, line: Line) -> None:
         words, as_hand = line.words, line.as_hand
@@ -481,11 +509,12 @@ class TypedText:
         self.names.append(printable(name))
 
     def _read_rules(self, words: list[str]) -> None:
+        words = _SET.sub(r"set \1", " ".join(words)).split()
         if words and words[0] in preset_names():
             self.preset = words.pop(0)
         if len(words) % 2:
             raise ValueError(
-                "the rules are classic or hub or another preset, then any changes, such as blank=50"
+                "the rules are classic or hub or another preset, then any changes, such as set=9"
             )
         self.changes.update(map(read_rule, words[::2], words[1::2]))
 
@@ -524,7 +553,7 @@ class TypedText:
         seat = self._seat(words[0])
         if seat in self.rounds[-1].hands:
             raise ValueError(f"{self.names[seat]} already has a hand in this round")
-        tiles = [read_tile(word) for word in words[1:] if word.casefold() not in UNKNOWN_WORDS]
+        tiles = [_tile(word) for word in words[1:] if word.casefold() not in UNKNOWN_WORDS]
         size = len(words) - 1 if tiles or words[2:] else 0
         self.rounds[-1].hands[seat] = TypedHand(line.number, line.text, tiles, size)
 
@@ -562,8 +591,8 @@ class TypedText:
                 if _is_points(key):
                     raise ValueError(f"'{key}' is not a tile; write 6-5, or `Ann scores {key}`")
                 if not any(map(str.isdigit, key)):
-                    raise ValueError(f"`{word[:40]}` is no tile and no action; {_REMARK}")
-                actions.append(action._replace(tile=read_tile(word)))
+                    raise ValueError(self._stray(word, line))
+                actions.append(action._replace(tile=_tile(word)))
             elif kind in _CLAIMS:
                 actions.append(_claim(action, word, words))
             elif key == "marker" and following in ("on", "off"):
@@ -578,25 +607,39 @@ class TypedText:
                     raise ValueError(f"name the tile, as in `{word} 9-3`")
                 tile = words.pop(0)
                 is_unknown = kind == "drew" and following in UNKNOWN_WORDS
-                actions.append(action._replace(tile=None if is_unknown else read_tile(tile)))
+                actions.append(action._replace(tile=None if is_unknown else _tile(tile)))
             else:
                 actions.append(action)
         if not actions:
             raise ValueError("say what was done: a tile, `draws` and a tile, or `passes`")
         return actions
 
+    def _stray(self, word: str, line: Line) -> str:
+        """What is wrong with a word that has no place in a move."""
+        if seat := self._seats.get(word.casefold().removesuffix("'s")):
+            name = " ".join(self.names[seat - 1 : seat + 1])
+            if name.casefold() in line.text.casefold():
+                listed = ", ".join([*self.names[: seat - 1], name, *self.names[seat + 1 :]])
+                return f"if {name} is one player, write `players {listed}`, with commas"
+        return f"`{word[:40]}` is no tile and no action; {_REMARK}"
+
     def _seat(self, word: str) -> int:
         key = word.casefold()
         seat = self._seats.get(key, self._seats.get(key.removesuffix("'s")))
         if seat is None:
             known = ", ".join(self.names)
-            raise ValueError(f"`{word[:40]}` is not a player; they are {known}; {_REMARK}")
+            remedy = "write your name" if key in ("i", "me", "my") else _REMARK
+            raise ValueError(f"`{word[:40]}` is not a player; they are {known}; {remedy}")
         return seat
 
     def _train(self, words: list[str], seat: int | None, is_named: bool) -> int:
         word = words.pop(0) if words else "its"  # As in `on her train`, without its fillers.
         if is_named and is_number(word) and word in self._seats:
             return self._seats[word]
+        key = word.casefold()
+        is_mine = key in ("my", "mine") and key not in self._seats
+        if is_mine and self._seats.get("me", seat) != seat:
+            raise ValueError(f"`{word}` could mean two trains here; write `on Me` or `on own`")
         train = find_train(word, self.names, seat)
         if train is None:
             raise ValueError(f"`{word[:40]}` is not a train; give m or {', '.join(self.names)}")
@@ -616,6 +659,14 @@ def _claim(action: Action, verb: str, words: list[str]) -> Action:
     if action.kind in ("score", "total", "trails") or (action.kind == "wins" and words):
         action = action._replace(points=_points(words.pop(0) if words else verb))
     return action
+
+
+def _tile(word: str) -> Tile:
+    try:
+        return read_tile(word)
+    except ValueError:
+        # Every set has this one.
+        raise ValueError(f"`{word[:40]}` is not a tile; write one like 6-5") from None
 
 
 def _key(words: list[str], at: int) -> str:

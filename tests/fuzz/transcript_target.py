@@ -38,7 +38,8 @@ def check_file(data):
         return "position"
     except InputError as error:
         message = str(error)
-        assert message.isprintable()
+        # A typed game's further errors each begin a line.
+        assert re.sub(r"\n(?=line [0-9]+: )", "", message).isprintable()
         return "refused"
     json.dumps(verdict.as_json())
     lines = [one_line(verdict)]

@@ -173,6 +173,33 @@ def test_a_signature_survives_mail(form):
     assert run_json("replay", "-", "--signer", SIGNED / "organiser.pub", input=text)["verified"]
 
 
+def test_a_file_without_its_seal_is_not_called_right():
+    forged = LOG.replace("~ player 0 ", "~ player 0 x").rpartition("seal ")[0]
+    said = run("replay", "-", input=forged, status=1).stdout
+    assert "the seal is missing" in said
+    assert "is right" not in said
+
+
+def test_mail_is_blamed_only_for_what_it_can_do():
+    doctored = LOG.replace("gameover totals ", "gameover totals 1")
+    broken = LOG.replace(LINES[PLAY], LINES[PLAY].replace(" played", "\nplayed"))
+    for text, is_advised in ((doctored, False), (broken, True)):
+        said = run("replay", "-", input=f"Hi,\n{text}", status=1).stdout
+        assert ("attachment" in said) == is_advised
+
+
+@pytest.mark.parametrize("encoding", ["quoted-printable", "base64"])
+def test_a_line_number_in_an_encoded_message_says_what_it_counts(encoding):
+    mail = as_mail(LOG.replace(LINES[PLAY], "oops"), encoding)
+    said = run("replay", "-", input=mail, status=1).stdout
+    assert f"failed, line {PLAY + 2} (as numbered in the decoded message)" in said
+
+
+def test_a_claim_below_a_quoted_game_is_seen_in_an_encoded_message():
+    with pytest.raises(InputError, match=r"line 10: .*not quoted.*decoded message"):
+        verdict_of(as_mail(quoted(FRIDAY) + "scores 0 5\n", "base64"))
+
+
 def test_a_seal_says_which_version_is_true():
     forged = resealed(LOG.replace("~ player 0 ", "~ player 0 x"))
     done = run("replay", "-", SAMPLE, "--seal", LINES[-1], input=forged, status=1)

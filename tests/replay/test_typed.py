@@ -66,6 +66,10 @@ def test_random_games_under_all_rules_are_scored_as_the_engine_scored_them(terse
     "text",
     [
         FRIDAY.upper(),
+        FRIDAY.replace("set=6", "double-6"),
+        FRIDAY.replace("set=6", "classic, double six set, blank=0"),
+        FRIDAY.replace("hand Ann", "my hand:").replace("Ann", "I played"),
+        FRIDAY.replace("hand Bob", "Uncle Bob's hand:").replace("\nBob", "\nUncle Bob"),
         FRIDAY.replace("-", "\u2013").replace(" ", "\u00a0"),
         FRIDAY.replace("-", " | "),
         FRIDAY.replace("-", ":"),
@@ -127,6 +131,10 @@ def test_an_illegal_action_gets_its_line_and_rule(text, line, rule, reason):
         (HANDS + "Ann 6-5@x", "line 4: `x` is not a train"),
         (HANDS + "Ann 65", "line 4: '65' is not a tile"),
         (HANDS + "Ann 9-5", "line 4: 9-5 is not in the double-6 set"),
+        (HANDS + "Ann drew nothing", "line 4: `nothing` is not a tile; write one like 6-5"),
+        (HANDS + "I played 6-5", "line 4: `I` is not a player.*write your name"),
+        (HANDS.replace("Bob", "Me") + "Ann 6-5 on my train", "line 4: .*`on Me` or `on own`"),
+        ("players A Uncle Joe\nhand A 12-0\nUncle Joe 12-1", "line 3: .*`players A, Uncle Joe`"),
         (HANDS + "Ann plays", "line 4: name the tile"),
         (HANDS + "Ann\nAnn 6-5", "line 4: say what was done"),
         (HANDS + "rules hub", "line 4: the `rules` line belongs before"),
@@ -155,6 +163,20 @@ def test_an_illegal_action_gets_its_line_and_rule(text, line, rule, reason):
 def test_a_line_that_cannot_be_read_gets_its_number_and_the_cause(text, message):
     with pytest.raises(TranscriptError, match=message):
         TypedGame(text)
+
+
+def test_one_run_reports_each_cause_once():
+    text = HANDS.replace("set=6", "set=six") + "Anne 6-5\nBob 6-4@x\nAnne 5-5\nBob 4-1"
+    said = run("replay", "-", input=text, status=2).stderr
+    assert re.findall(r"line ([0-9]+):", said) == ["1", "4", "5"]
+    assert len(said.splitlines()) == 3
+
+
+def test_a_player_who_could_not_cover_has_passed():
+    text = HANDS.replace("5-2", "2-1") + "Ann 6-5\nBob 6-4\nAnn 5-5\nAnn drew, "
+    said, plain = TypedGame(text + "couldn't cover it"), TypedGame(text + "passes")
+    assert said.discrepancy is None
+    assert said.match.game.round.to_move == plain.match.game.round.to_move == 1
 
 
 @pytest.mark.parametrize(
