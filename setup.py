@@ -204,6 +204,7 @@ class EditThroughLinks(editable_wheel):
                 link.unlink(missing_ok=True)
                 made.rename(link)
         self.package_dir = self.distribution.package_dir = {"": "src"}
+        self.distribution.packages.remove(f"{PACKAGE}.rules")  # The engine finds it in place.
         super().run()
 
 
