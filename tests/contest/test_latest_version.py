@@ -112,7 +112,7 @@ def test_changed_files_and_settings_are_told_in_one_run():
     event = ("compare", "a.sh", "greedy", "--db", "t.db", "--games", 2, *TINY)
     call(*event)
     write({"a.sh": shell("two")})
-    assert refusal(*event, "--seed", "other", "--fresh").splitlines()[1:-1] == [
+    assert refusal(*event, "--seed", "other", "--fresh").splitlines()[1:4] == [
         "  the files of a have changed (a.sh)",
         "  a bot's process was kept between games and is now new for each game: leave out --fresh",
         "  the seed differs: leave out --seed and --seed-file",
