@@ -30,7 +30,6 @@ from mexican_train.referee.sandbox.visibility import (
     evident_secrets,
     given_to,
     is_on_path,
-    is_within,
     is_within_any,
     own_entries,
     runtime_paths,
@@ -47,6 +46,7 @@ from mexican_train.referee.system.confined import (
     remedy_for_refusal,
     return_to_owner,
 )
+from mexican_train.referee.system.shell import is_within
 
 
 def environment(search_path: str, memory: int) -> dict[str, str]:

@@ -17,6 +17,7 @@ from mexican_train.referee.programs.interpreters import tsx_folder
 from mexican_train.referee.programs.outputs import is_output, is_saved_seed
 from mexican_train.referee.programs.program import Program, ProgramKind
 from mexican_train.referee.system.child import CannotRun
+from mexican_train.referee.system.shell import is_within
 
 MAX_FILES = 100_000
 MAX_ENTRIES = 1000
@@ -99,10 +100,6 @@ def given_to(program: Program) -> set[str]:
 
 def is_on_path(program: str) -> bool:
     return program == sys.executable or os.path.dirname(program) in os.get_exec_path()
-
-
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
 def is_within_any(path: str, folders: Iterable[str]) -> bool:

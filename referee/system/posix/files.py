@@ -120,7 +120,7 @@ def updating(path: str) -> Iterator[None]:
     """Wait for our turn to read a file and write it back. The lock is on its folder, since the
     file is replaced or may not exist."""
     with ExitStack() as stack:
-        with suppress(ImportError, OSError):  # Not every system has locks.
+        with suppress(OSError):  # Not every file system has locks.
             import fcntl
 
             folder = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)

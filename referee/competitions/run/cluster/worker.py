@@ -19,6 +19,7 @@ from mexican_train.referee.programs.found_bot import FoundBot
 from mexican_train.referee.programs.program import Program, ProgramKind, hash_file, in_words
 from mexican_train.referee.programs.settle import Listing
 from mexican_train.referee.results.jobs import Job, JobResult
+from mexican_train.referee.system.shell import is_within
 from mexican_train.referee.table.conditions import Conditions
 from mexican_train.referee.table.seating import Launcher
 from mexican_train.referee.table.trial import recognised
@@ -149,7 +150,7 @@ def _local(program: Program, origin: str, is_confined: bool) -> FoundBot:
     is_entry, source = program.kind == ProgramKind.ENTRY, program.source
     hashes = {} if is_entry else dict(program.watched)
     # A program that was found on PATH may lie elsewhere here.
-    paths = [source] if is_entry else [each for each in hashes if _is_within(each, origin)]
+    paths = [source] if is_entry else [each for each in hashes if is_within(each, origin)]
     text = _moved(source, origin) if source else program.text
     if program.working:  # A revision is read from this machine's copy of the repository.
         typed, _, commit = program.text.rpartition("@")
@@ -182,13 +183,9 @@ def _local(program: Program, origin: str, is_confined: bool) -> FoundBot:
     return entrant._replace(program=entrant.program._replace(text=program.text))
 
 
-def _is_within(path: str, folder: str) -> bool:
-    return os.path.commonpath([path, folder]) == folder
-
-
 def _moved(path: str, origin: str) -> str:
     root = os.environ.get(ROOT_VARIABLE)
-    if not root or not _is_within(path, origin):
+    if not root or not is_within(path, origin):
         return path
     return os.path.abspath(os.path.join(root, os.path.relpath(path, origin)))
 
